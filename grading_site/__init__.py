@@ -1,0 +1,1 @@
+"""Caifen's site and command line."""

@@ -1,0 +1,47 @@
+"""The `caifen` command."""
+
+import importlib
+import os
+import sys
+
+import click
+import django
+
+# Each verb's module is imported only when it is asked for, so that no verb pays for another's libraries.
+VERBS = {
+    "serve": "serve",
+    "grade": "grade",
+    "evaluate": "evaluate",
+    "similarity": "similarity",
+    "cluster": "cluster",
+    "inspect": "inspect",
+    "resources": "resources",
+    "backup": "backup",
+    "restore": "backup",
+}
+
+
+class Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in VERBS:
+            return None
+        return getattr(importlib.import_module(f"{__name__}.{VERBS[cmd_name]}"), cmd_name)
+
+
+@click.group(cls=Verbs)
+def caifen() -> None:
+    """Caifen grades Chinese short answers."""
+
+
+def main() -> None:
+    from grading_site.files.values import BadFile
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"
+    django.setup()
+    try:
+        caifen(prog_name="caifen")
+    except BadFile as refusal:
+        sys.exit(str(refusal))

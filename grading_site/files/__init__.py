@@ -1,0 +1,1 @@
+"""Teachers' files to plain values and back. No ORM."""

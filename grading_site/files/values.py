@@ -1,0 +1,80 @@
+"""What the readers return and the writers take."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from termsim_engine.scoring.rubric import QuestionType
+
+
+class BadFile(Exception):
+    """The file cannot be used. The message, in the user's language, names the row and the cause."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notice:
+    """A doubt for the teacher to settle. `question` counts from 1, and is None for the file as a whole."""
+
+    message: str
+    question: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Picture:
+    """A PNG, JPEG, GIF or WebP image."""
+
+    content_type: str
+    data: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperQuestion:
+    """`reference` is an open question's standard answer, or else a key as `termsim_engine`'s `Key.text` spells it."""
+
+    type: QuestionType
+    prompt: str
+    reference: str = ""
+    max_score: Decimal | None = None
+    options: tuple[str, ...] = ()
+    explanation: str = ""
+    pictures: tuple[Picture, ...] = ()
+    label: str = ""
+    """The number that the file gives the question, which need not be its position."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paper:
+    questions: tuple[PaperQuestion, ...]
+    title: str = ""
+    declared_total: Decimal | None = None
+    warnings: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class RosterEntry:
+    number: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Roster:
+    students: tuple[RosterEntry, ...]
+    warnings: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response:
+    """`question` is the position in the paper, from 1. `name` is the student's, if the file gives it."""
+
+    student: str
+    question: int
+    text: str
+    mark: Decimal | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Responses:
+    """At most one response for each student and question."""
+
+    answers: tuple[Response, ...]
+    warnings: tuple[Notice, ...] = ()

@@ -1,0 +1,1 @@
+"""Chinese word, term and sentence similarity, and short-answer grading. No Django, no settings."""

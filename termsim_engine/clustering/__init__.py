@@ -1,0 +1,1 @@
+"""Groups of like sentences and like answers."""

@@ -1,0 +1,1 @@
+"""Grades for a whole class, corrected by the teacher's marks."""

@@ -1,0 +1,1 @@
+"""Cilin and HowNet, and fetching the language resources."""

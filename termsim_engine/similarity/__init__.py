@@ -1,0 +1,1 @@
+"""How alike two words, terms or sentences are."""

@@ -1,0 +1,1 @@
+"""Raw text to normalised characters, words and parses, always with offsets into the original."""

@@ -1,0 +1,1 @@
+from grading_site.settings.offline import *  # noqa: F403
