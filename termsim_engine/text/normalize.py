@@ -1,0 +1,73 @@
+"""One spelling for text that reads the same: full-width forms, traditional characters, radicals and letter case."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from opencc import OpenCC
+
+_SUPERSCRIPTS = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ")
+# PDFs put these radicals in place of the characters they look like, and NFKC leaves them.
+_LOOK_ALIKES = str.maketrans(
+    "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳戶−⁄∕",
+    "民虎西见角贝车长长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟户-//",
+)
+
+
+@dataclass(frozen=True)
+class Normalized:
+    """`text`, and for each of its characters the span of `raw` that it came from."""
+
+    raw: str
+    text: str
+    starts: tuple[int, ...]
+    ends: tuple[int, ...]
+
+    def raw_span(self, start: int, end: int) -> tuple[int, int]:
+        """Where `text[start:end]` stands in the raw text."""
+        first = self.starts[start] if start < len(self.starts) else len(self.raw)
+        return first, self.ends[end - 1] if end > start else first
+
+
+def normalize(raw: str) -> Normalized:
+    """Fold `raw`, keeping what changes its meaning: 10² becomes 10^2 and ① becomes (1), never bare digits."""
+    pieces: list[str] = []
+    starts: list[int] = []
+    ends: list[int] = []
+    for start, end in _letters(raw):
+        piece = _fold(raw[start:end])
+        if raw[start] in _SUPERSCRIPTS and raw[start - 1 : start] not in _SUPERSCRIPTS:
+            piece = "^" + piece
+        pieces.append(piece)
+        starts += [start] * len(piece)
+        ends += [end] * len(piece)
+    return Normalized(raw, "".join(pieces), tuple(starts), tuple(ends))
+
+
+def _letters(raw: str) -> Iterator[tuple[int, int]]:
+    """Each character with the accents that follow it."""
+    start = 0
+    for end in range(1, len(raw) + 1):
+        if end == len(raw) or not unicodedata.combining(raw[end]):
+            yield start, end
+            start = end
+
+
+@lru_cache(maxsize=1 << 15)
+def _fold(letter: str) -> str:
+    name = unicodedata.name(letter[0], "")
+    if unicodedata.category(letter[0]) in ("Cf", "Cs") or letter[0] == "\0" or name.startswith("VARIATION SELECTOR"):
+        return ""
+    if "CIRCLED" in name and (number := unicodedata.numeric(letter[0], None)) is not None:
+        return f"({number:.0f})"
+    folded = unicodedata.normalize("NFKC", letter).casefold().translate(_LOOK_ALIKES)
+    if name.startswith("VULGAR FRACTION"):
+        return " " + folded
+    # A character at a time, so that a word folds the same way in every sentence.
+    return folded if folded.isascii() else _simplifier().convert(folded)
+
+
+@cache
+def _simplifier() -> OpenCC:
+    return OpenCC("t2s")
