@@ -1,0 +1,226 @@
+"""Cutting a standard answer into its items, by numbering, weights, punctuation or the shape of a list."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import pairwise
+
+from termsim_engine.scoring.instructions import WEIGHT, amount
+from termsim_engine.text.normalize import normalize
+from termsim_engine.text.verdict import find_verdict
+from termsim_engine.text.wordlists import word_set
+
+_ORDINAL = "[一二三四五六七八九十]"
+_NUMBERINGS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"[(（]({_ORDINAL})[)）]",
+        rf"(?<!\w)({_ORDINAL})[、.．]",
+        r"(?<![A-Za-z])[(（]\s?(\d{1,2})\s?[)）]",
+        r"(?<![\dA-Za-z.．、(（=+*/^-])(\d{1,2})(?:[.．、](?!\d{1,3}(?![\d年]))|[)）])",
+        r"([①-⑳⑴-⒇⒈-⒛❶-❿])",
+        rf"(?<!\w)({_ORDINAL})(?:是|要|来)",
+        rf"(?<!\w)[第其]({_ORDINAL})[点条]?[,，、:：是]",
+    )
+]
+_BRACKETED = r"[(（《“\[][^()（）《》“”\[\]]{0,60}[)）》”\]]"
+_SENTENCE_END = r"[。;；!！\n]|(?<![.\d])(?<!\.\w)\.(?=\s+[A-Z]|\s*[一-鿿])"
+_LEAD_IN = re.compile(r"[:：]|——|包括了?|包含了?|分为|分成|主要有|[有是]|由(?!于)|\b(?:are|includes?)\b")
+_COUNT = r"[两二三四五六七八九十几\d][种类个点条项大]"
+_COUNTED = re.compile(rf"(?:以下|如下|{_COUNT}).{{0,4}}$|\b(?:ways|types|kinds|following)$")
+_LIST_TAIL = re.compile(r"(?:等.{0,4}|[两二三四五六七八九十\d](?:种|类|个|部分|方面).{0,2}|[所而]?[组构]成)$")
+_DEPENDENT = re.compile(
+    r"^(?:当|如果|若|假如|由于|因为|为了|对于|根据|(?:if|when|because)\b)|(?:时|的话|后|下|中)$", re.I
+)
+_EXAMPLE = re.compile(r"例如|比如|譬如|举例|举个例子|for example", re.I)
+_CONTINUES = re.compile(r"因此|所以|这说明|可见|也就是说|即|that is|i\.e\.|including|except", re.I)
+_EDGE = " \t\r\n　,，、;；。:：.．—-•·*"
+_LONGEST_LIST_ITEM = 14
+
+
+@dataclass(frozen=True)
+class Item:
+    """`weight` is the one that the teacher wrote; without one, items share the points by `size`."""
+
+    text: str
+    weight: Decimal | None = None
+    size: float = 1
+
+
+class Given:
+    """The wording that the question gives away."""
+
+    def __init__(self, prompt: str) -> None:
+        self._pairs = set(re.findall(r"(?=([a-z0-9]+|[^\W_]{2}))", normalize(prompt).text))
+
+    def news_in(self, text: str) -> int:
+        """About how many characters `text` adds to the question."""
+        return sum(size for size, given in self._pieces(text) if not given)
+
+    def covers(self, text: str, share: float) -> bool:
+        return self.news_in(text) <= (1 - share) * sum(size for size, _ in self._pieces(text))
+
+    def _pieces(self, text: str) -> Iterator[tuple[int, bool]]:
+        """English words and Han characters, sized, and whether the question has them: no dictionary is needed."""
+        folded = normalize(text).text
+        for piece in re.finditer(r"[a-z0-9]+|[^\W_]", folded):
+            at = piece.start()
+            if piece[0].isascii():
+                yield 2 * (piece[0] not in word_set("function")), piece[0] in self._pairs
+            elif piece[0] not in "的了是在可":
+                yield 1, folded[at : at + 2] in self._pairs or folded[max(at - 1, 0) : at + 1] in self._pairs
+
+
+def outline(content: str, given: Given) -> list[Item]:
+    """The items in order, each with its weight if the teacher wrote one."""
+    if blocks := _numbered(content, given):
+        items = [item for block in blocks for item in _weighed(block, whole=True)]
+    elif len(weighed := _weighed(content, whole=False)) > 1:
+        items = weighed
+    else:
+        items = _unmarked(WEIGHT.sub("", content), given)
+    return [replace(item, text=text) for item in items if _has_content(text := item.text.strip(_EDGE))]
+
+
+def is_verdict(text: str) -> bool:
+    folded = normalize(text).text.strip(_EDGE)
+    verdict = find_verdict(folded)
+    return bool(verdict and verdict.start == 0 and verdict.end == len(folded))
+
+
+def ends_on_a_number(text: str) -> bool:
+    """Whether a numbered list breaks off just after one of its numbers."""
+    runs = (_in_sequence(numbering, text) for numbering in _NUMBERINGS)
+    return any(len(run) > 1 and not text[run[-1].end() :].strip(_EDGE) for run in runs)
+
+
+def _numbered(content: str, given: Given) -> list[str]:
+    runs = [run for numbering in _NUMBERINGS if len(run := _in_sequence(numbering, content)) > 1]
+    if not runs:
+        return []
+    marks = min(runs, key=lambda run: run[0].start())
+    ends = [mark.start() for mark in marks[1:]] + [len(content)]
+    blocks = [content[mark.end() : end] for mark, end in zip(marks, ends, strict=True)]
+    # What stands before the list is its heading, unless it is a sentence or a verdict of its own.
+    preamble = content[: marks[0].start()].strip()
+    statements = _split(preamble, _SENTENCE_END)
+    if statements and not re.search(rf"(?:{_SENTENCE_END}|[)）])$", preamble) and not is_verdict(statements[-1]):
+        statements.pop()
+    if len(statements) > 1 and not WEIGHT.search(content):
+        return []
+    if WEIGHT.search(preamble):
+        return [preamble[: list(WEIGHT.finditer(preamble))[-1].end()], *blocks]
+    return [text for text in statements if is_verdict(text) or not given.covers(text, 0.5)] + blocks
+
+
+def _in_sequence(numbering: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    run: list[re.Match[str]] = []
+    for mark in numbering.finditer(text):
+        number = int(mark[1]) if mark[1].isdecimal() else unicodedata.numeric(mark[1])
+        if number == len(run) + 1:
+            run.append(mark)
+    return run
+
+
+def _weighed(text: str, *, whole: bool) -> list[Item]:
+    """Cut after each weight. A numbered item with one weight stays whole, wherever the weight stands in it."""
+    marks = list(WEIGHT.finditer(text))
+    if not marks or (whole and len(marks) == 1):
+        return [Item(WEIGHT.sub("", text), amount(marks[0]) if marks else None)]
+    starts = [0] + [mark.end() for mark in marks]
+    items = [Item(text[start : mark.start()], amount(mark)) for start, mark in zip(starts, marks, strict=False)]
+    return [item for item in (*items, Item(text[starts[-1] :])) if _has_content(item.text)]
+
+
+def _unmarked(content: str, given: Given) -> list[Item]:
+    opening, *rest = re.split(r"[,，。.;；:：!！\n]|(?<![A-Za-z]) ", content.strip(), maxsplit=1)
+    if rest and is_verdict(opening):
+        return [Item(opening), *_unmarked(rest[0], given)]
+    sentences = _split(_without_lead_in(content, given), _SENTENCE_END)
+    if len(sentences) == 1:
+        return [Item(text) for text in _list_items(sentences[0])] or _clauses(sentences[0], given)
+    telling = [text for text in sentences if _length(text) <= _LONGEST_LIST_ITEM or not given.covers(text, 1)]
+    return [Item(text) for thought in _thoughts(telling or sentences) for text in _labelled_list(thought) or [thought]]
+
+
+def _thoughts(sentences: list[str]) -> list[str]:
+    """An example, its working and a conclusion stay with the statement that they serve."""
+    thoughts: list[str] = []
+    in_example = False
+    for sentence in sentences:
+        in_example = bool(_EXAMPLE.match(sentence) or (in_example and re.search(r"\d|第[一二三]", sentence)))
+        if thoughts and (in_example or _CONTINUES.match(sentence)):
+            thoughts[-1] += ("; " if sentence.isascii() else "。") + sentence
+        else:
+            thoughts.append(sentence)
+    return thoughts
+
+
+def _without_lead_in(content: str, given: Given) -> str:
+    """Drop an opening that only restates the question and announces a list, such as 细胞的结构包括：."""
+    first = re.split(_SENTENCE_END, content[:120], maxsplit=1)[0]
+    cut = 0
+    for lead in _LEAD_IN.finditer(first):
+        heading, rest = first[cut : lead.start()], content[lead.end() :]
+        if lead[0] in (":", "：", "——"):
+            is_label = len(heading) < 4 and re.search("[:：]|——", rest)
+            announces = _COUNTED.search(heading) or (given.covers(heading, 0.6) and not is_label)
+        else:
+            listed = rest.partition("。")[0]
+            announces = given.covers(heading, 0.6 if cut else 0.75) and "，" not in listed and _list_items(listed)
+        if announces and _has_content(rest) and not heading.endswith(("不", "没")):
+            cut = lead.end()
+    return re.sub(rf"^{_COUNT}[,，]", "", content[cut:])
+
+
+def _list_items(sentence: str) -> list[str]:
+    """The items of a sentence that is nothing but a list of short things."""
+    listed = _LIST_TAIL.sub("", sentence.strip(_EDGE))
+    items = _split(listed, "、") if "、" in listed else _split(listed, "[,，]")
+    if not items:
+        return []
+    longest = max(map(len, items[:-1]), default=_LONGEST_LIST_ITEM)
+    joined = _split(items[-1], r"(?<=\w\w)(?:以及|和|及|与)(?=\w\w)|\band\b")
+    if len(items) == 1 or len(items[-1]) > longest + 1:
+        items[-1:] = joined
+    short = all(_length(item) <= _LONGEST_LIST_ITEM and not re.search("[,，]", item) for item in items)
+    return items if short and len(items) > 1 and not any(_DEPENDENT.search(item) for item in items) else []
+
+
+def _labelled_list(sentence: str) -> list[str]:
+    """The items of 优点：轻便、耐用, each under its label."""
+    labelled = re.fullmatch(r"(\w{1,6})(?:[:：]|——)(.+)", sentence.strip())
+    return [f"{labelled[1]}：{item}" for item in _list_items(labelled[2])] if labelled else []
+
+
+def _clauses(sentence: str, given: Given) -> list[Item]:
+    """A lone sentence is cut at its commas, but a condition or a scrap stays with the clause that it leads to."""
+    comma = ", " if sentence.isascii() else "，"
+    points: list[str] = []
+    unfinished = False
+    for clause in _split(sentence, r"，|,(?!\d)"):
+        scrap = given.news_in(clause) < 3 or _CONTINUES.match(clause) or _EXAMPLE.match(clause)
+        if points and (unfinished or scrap):
+            points[-1] += comma + clause
+        else:
+            points.append(clause)
+        unfinished = given.news_in(points[-1]) < 3 or bool(_DEPENDENT.search(clause))
+    return [Item(text, size=math.sqrt(max(given.news_in(text), 4))) for text in points]
+
+
+def _split(text: str, separator: str) -> list[str]:
+    """Split outside brackets and quotation marks."""
+    cuts = [found.span() for found in re.finditer(f"{_BRACKETED}|(?P<cut>{separator})", text) if found["cut"]]
+    pieces = (text[start:end].strip() for (_, start), (end, _) in pairwise([(0, 0), *cuts, (len(text), 0)]))
+    return [piece for piece in pieces if _has_content(piece)]
+
+
+def _length(text: str) -> int:
+    return len(re.sub(r"[A-Za-z]+\s*", "字字字", re.sub(_BRACKETED, "", text)))
+
+
+def _has_content(text: str) -> bool:
+    return any(character.isalnum() or character in "√×✓✗" for character in text)
