@@ -1,13 +1,15 @@
 """One spelling for text that reads the same: full-width forms, traditional characters, radicals and letter case."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
 from opencc import OpenCC
 
-_SUPERSCRIPTS = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+# A whole exponent, or a character with its accents.
+_LETTER = re.compile(f"[{_SUPERSCRIPTS}]{{1,20}}|.[\u0300-\u036f\u3099\u309a]{{0,4}}", re.DOTALL)
 # PDFs put these radicals in place of the characters they look like, and NFKC leaves them.
 _LOOK_ALIKES = str.maketrans(
     "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳戶−⁄∕",
@@ -35,23 +37,17 @@ def normalize(raw: str) -> Normalized:
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
-    for start, end in _letters(raw):
-        piece = _fold(raw[start:end])
-        if raw[start] in _SUPERSCRIPTS and raw[start - 1 : start] not in _SUPERSCRIPTS:
-            piece = "^" + piece
+    for letter in _LETTER.finditer(raw):
+        piece = _fold(letter[0])
         pieces.append(piece)
-        starts += [start] * len(piece)
-        ends += [end] * len(piece)
+        starts += [letter.start()] * len(piece)
+        ends += [letter.end()] * len(piece)
     return Normalized(raw, "".join(pieces), tuple(starts), tuple(ends))
 
 
-def _letters(raw: str) -> Iterator[tuple[int, int]]:
-    """Each character with the accents that follow it."""
-    start = 0
-    for end in range(1, len(raw) + 1):
-        if end == len(raw) or not unicodedata.combining(raw[end]):
-            yield start, end
-            start = end
+def fold(raw: str) -> str:
+    """`normalize(raw).text`, sooner."""
+    return "".join(map(_fold, _LETTER.findall(raw)))
 
 
 @lru_cache(maxsize=1 << 15)
@@ -62,6 +58,8 @@ def _fold(letter: str) -> str:
     if "CIRCLED" in name and (number := unicodedata.numeric(letter[0], None)) is not None:
         return f"({number:.0f})"
     folded = unicodedata.normalize("NFKC", letter).casefold().translate(_LOOK_ALIKES)
+    if letter[0] in _SUPERSCRIPTS:
+        return f"^({folded})" if "+" in folded[1:-1] or "-" in folded[1:-1] else "^" + folded
     if name.startswith("VULGAR FRACTION"):
         return " " + folded
     # A character at a time, so that a word folds the same way in every sentence.

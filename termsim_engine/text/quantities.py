@@ -22,12 +22,13 @@ _HAN = "[零〇一二两三四五六七八九十][零〇一二两三四五六七
 _COUNTED = rf"(?:{any_of('units')}|[个种类条处次年月日天倍位名层级项步岁元度份对根只成周])"
 _ATOM = r"[a-zα-ω\d]+(?:\.\d+[a-zα-ω]*)?"
 _OPERAND = rf"[({{]*-?{_ATOM}(?:[({{]+-?{_ATOM})*[)}}]*"
-_FORMULA = rf"{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))){_OPERAND})*"
+_FORMULA = rf"{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))|(?<=log) | (?=log)){_OPERAND})*"
+_RANGE_START = r"[\d.]+(?=-[\d.]+(?![-+*/^=\d.]))"
 _QUANTITY = re.compile(
     rf"(?P<base>{_DIGITS}|{_HAN})的?(?P<power>{_FORMULA}|{_HAN})\)?次[方幂]"
     rf"|(?P<whole>百|千|{_HAN})分之(?P<part>{_HAN}|{_DIGITS})"
     rf"|(?P<digits>{_DIGITS}) ?(?P<scale>万亿|[百千]万|[万亿%]|千(?![米克瓦焦帕]))"
-    rf"|(?P<formula>(?:(?<![a-z\d)])[-负](?=\d))?(?:\d{{1,3}}(?:,\d{{3}})+(?![\d,])|{_FORMULA}))"
+    rf"|(?P<formula>(?:(?<![a-z\d)])[-负](?=\d))?(?:\d{{1,3}}(?:,\d{{3}})+(?![\d,])|{_RANGE_START}|{_FORMULA}))"
     rf"|(?<![第统唯单万同逐])(?P<han>{_HAN})"
 )
 _COUNTS_SOMETHING = re.compile(_COUNTED)

@@ -1,0 +1,143 @@
+"""Fit the coefficients that turn a part's measures into credit, and validate them on questions left out of the fit.
+
+python benchmarks/fit_credit.py DATA [--write]
+
+DATA holds the marked sets `ads`, `le` and `mohler`.
+"""
+
+import argparse
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from marked_sets import Graded, agreement, figures, load
+from numpy.typing import NDArray
+from scipy.optimize import least_squares
+from tricky_answers import load_cases
+
+from termsim_engine.lexicons.resources import Resources
+from termsim_engine.scoring.awarding import part_shares, share_kept
+from termsim_engine.scoring.credit import Measures, credits
+from termsim_engine.scoring.drafting import rubric_warnings
+from termsim_engine.scoring.meaning import Embedder
+from termsim_engine.scoring.points import PointsAssessor
+from termsim_engine.scoring.rubric import Question
+from termsim_engine.similarity.language import Language
+
+Array = NDArray[np.float64]
+
+# How much each set counts in all, whatever its size.
+PULL = {"ads": 1.0, "le": 0.5, "mohler": 0.4, "tricky": 1.0}
+FOLDS = 5
+RIDGE = 1e-5
+AGAINST = ("replaced", "behind", "brevity")
+
+
+@dataclass(frozen=True)
+class Row:
+    """An answer's grade is `settled` plus `weights` times the credits of the parts that no rule settles."""
+
+    source: str
+    question: int
+    mark: float
+    settled: float
+    weights: list[float]
+    measures: list[Measures]
+
+
+def rows(
+    source: str, number: int, question: Question, marks: dict[str, float], assessor: PointsAssessor
+) -> Iterator[Row]:
+    for mark, (_, _, (examination,)) in zip(marks.values(), assessor.examine(list(marks)), strict=True):
+        standard, verdict = examination.standard, examination.verdict
+        worth = [float(point.weight / question.max_score) * share_kept(examination) for point in standard.source.points]
+        settled = sum(worth[point] for point, holds in standard.verdicts.items() if verdict and verdict.holds == holds)
+        weights, measures = [], []
+        for wording in standard.wordings:
+            for part, share in zip(wording.parts, part_shares(wording, examination), strict=True):
+                finding = examination.findings[part]
+                if finding.settled is None:
+                    weights.append(share * worth[part.point])
+                    measures.append(finding.measures)
+                else:
+                    settled += share * worth[part.point] * finding.settled
+        yield Row(source, number, mark, settled, weights, measures)
+
+
+def examine_all(data: Path, language: Language, embed: Embedder) -> list[Row]:
+    questions = [
+        (name, marked.question, dict(zip(marked.texts, map(marked.share, marked.marks), strict=True)))
+        for name in ("ads", "le", "mohler")
+        for marked in load(data / name)
+    ]
+    for question, cases in load_cases(Path(__file__).parent / "tricky" / "tuning.toml"):
+        questions.append(("tricky", question, {case.text: case.deserved for case in cases}))
+    return [
+        row
+        for number, (source, question, marks) in enumerate(questions)
+        # A standard answer that is cut off would teach nothing true.
+        if not rubric_warnings(question)
+        for row in rows(source, number, question, marks, PointsAssessor(question, language, embed))
+    ]
+
+
+class Table:
+    def __init__(self, chosen: Sequence[Row]) -> None:
+        self.marks = np.array([row.mark for row in chosen])
+        self.sources = np.array([row.source for row in chosen])
+        self._settled = np.array([row.settled for row in chosen])
+        self._owners = np.repeat(np.arange(len(chosen)), [len(row.weights) for row in chosen])
+        self._weights = np.array([weight for row in chosen for weight in row.weights])
+        self._measures = np.array([measures for row in chosen for measures in row.measures])
+
+    def grades(self, coefficients: Array) -> Array:
+        earned = np.bincount(self._owners, self._weights * credits(self._measures, coefficients), len(self.marks))
+        return np.minimum(self._settled + earned, 1)
+
+    def fit(self) -> Array:
+        """Least squares, with each coefficient held to the sign that its measure should have."""
+        pull = np.sqrt([PULL[source] / np.sum(self.sources == source) for source in self.sources])
+        signs = np.array([-1 if name in (*AGAINST, "bias") else 1 for name in Measures._fields])
+
+        def errors(sizes: Array) -> Array:
+            return np.concatenate([pull * (self.grades(signs * sizes) - self.marks), RIDGE**0.5 * sizes[1:]])
+
+        return signs * least_squares(errors, np.r_[2, np.full(len(signs) - 1, 0.3)], bounds=(0, np.inf)).x
+
+
+def report(title: str, examined: Sequence[Row], grades: Sequence[float]) -> None:
+    for source in PULL:
+        graded = [
+            Graded(grade, row.mark, False) for row, grade in zip(examined, grades, strict=True) if row.source == source
+        ]
+        print(title, source, figures({name: agreement(graded)[name] for name in ("r", "qwk", "mae")}))
+
+
+def validate(examined: Sequence[Row]) -> None:
+    folds = [[row for row in examined if row.question % FOLDS == fold] for fold in range(FOLDS)]
+    fits = [Table([row for other in folds if other is not fold for row in other]).fit() for fold in folds]
+    grades = [grade for fold, fit in zip(folds, fits, strict=True) for grade in Table(fold).grades(fit)]
+    report("held out", [row for fold in folds for row in fold], grades)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--write", action="store_true", help="replace the engine's coefficients")
+    arguments = parser.parse_args()
+    language = Language(Resources.from_environment())
+    examined = examine_all(arguments.data, language, Embedder(language.encoder.encode))
+    validate(examined)
+    coefficients = Table(examined).fit().round(2) + 0
+    report("fitted", examined, Table(examined).grades(coefficients).tolist())
+    named = json.dumps(dict(zip(Measures._fields, coefficients.tolist(), strict=True)), indent=2) + "\n"
+    print(named)
+    if arguments.write:
+        Path(str(files("termsim_engine.scoring") / "credit.json")).write_text(named, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+"""What to call a group: the points that its answers have and lack, and wording that sets them apart."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from termsim_engine.clustering.group import Group
+from termsim_engine.scoring.evidence import Assessment, Outcome
+
+_CLAUSE = re.compile(r"(?:[^，,。；;！？!?\n]|(?<=\d),(?=\d))+")
+_NEARLY_ALL = 0.8
+_SAMPLE = 30
+_LONGEST_PHRASE = 40
+
+
+class Namer:
+    def __init__(self, texts: Sequence[str], assessments: Sequence[Assessment]) -> None:
+        self._texts, self._assessments = texts, assessments
+
+    def group(self, members: Sequence[int], representative: int) -> Group:
+        evidence = [point for index in members for point in self._assessments[index].evidence]
+        met = Counter(point.text for point in evidence if point.outcome is Outcome.MET)
+        lacked = Counter(point.text for point in evidence if not point.earned and point.outcome is not Outcome.MET)
+        points = [point.text for point in self._assessments[representative].evidence]
+        return Group(
+            members=tuple(sorted(members)),
+            representative=representative,
+            has=tuple(text for text in points if met[text] >= _NEARLY_ALL * len(members)),
+            lacks=tuple(text for text in points if lacked[text] >= _NEARLY_ALL * len(members)),
+            phrase=self._phrase(members, representative),
+        )
+
+    def _phrase(self, members: Sequence[int], representative: int) -> str:
+        """The representative's clause that contradicts a point, or else the one that most members echo and no point holds."""
+        text, evidence = self._texts[representative], self._assessments[representative].evidence
+        if evidence and all(point.outcome is Outcome.MET for point in evidence):
+            return ""
+        wrong = [match.start for point in evidence if point.outcome is Outcome.CONTRADICTED for match in point.matches]
+        right = [match.start for point in evidence if point.outcome is Outcome.MET for match in point.matches]
+        shared = Counter(pair for index in members[:_SAMPLE] for pair in _pairs(self._texts[index]))
+
+        def merit(clause: re.Match[str]) -> tuple[bool, bool, float]:
+            pairs = _pairs(clause[0])
+            return (
+                any(clause.start() <= start < clause.end() for start in wrong),
+                not any(clause.start() <= start < clause.end() for start in right),
+                sum(shared[pair] for pair in pairs) / (len(pairs) + 3),
+            )
+
+        best = max(_CLAUSE.finditer(text), key=merit, default=None)
+        return (best[0] if best else text).strip()[:_LONGEST_PHRASE]
+
+
+def _pairs(text: str) -> set[str]:
+    return {text[start : start + 2] for start in range(len(text) - 1)}

@@ -1,0 +1,159 @@
+"""Points and evidence from an examination. What the points earn always adds up to the grade."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from termsim_engine.scoring.amounts import tidy
+from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.examining import Examination, Finding
+from termsim_engine.scoring.rubric import ScoringPoint
+from termsim_engine.scoring.wording import Part, Wording
+from termsim_engine.text.normalize import Normalized
+
+_MET = 0.85
+_MISSED = 0.1
+_FORFEITS = 0.85
+_WORTH_SHOWING = 0.5
+_MOST_MATCHES = 40
+# What is left of the reasons when they lead to the wrong conclusion, and of words that say nothing.
+_AFTER_WRONG_CONCLUSION = 0.25
+_AFTER_GAMING = 0.25
+_UNSPOKEN_VERDICT = 0.5
+
+
+@dataclass(frozen=True)
+class _Credit:
+    share: float = 0
+    matches: tuple[Match, ...] = ()
+    doubt: Doubt | None = None
+
+
+def award(
+    examination: Examination, credits: Mapping[Part, float], source: Normalized, ceiling: Decimal
+) -> tuple[PointEvidence, ...]:
+    """`source` is the answer before its spans were blanked or respelt."""
+    standard = examination.standard
+    points = standard.source.points
+    earned = [_Credit(doubt=Doubt.PERSON_ONLY if point.person_only else None) for point in points]
+    for wording in sorted(standard.wordings, key=lambda wording: wording.forfeits):
+        if wording.parts and not points[wording.point].person_only:
+            credit = _of_wording(wording, examination, credits, source)
+            if not wording.forfeits:
+                earned[wording.point] = max(
+                    credit, earned[wording.point], key=lambda each: (each.share, bool(each.doubt))
+                )
+            elif all(_is_said(examination.findings[part]) for part in wording.parts):
+                earned[wording.point] = _Credit(0, credit.matches, Doubt.FORFEITED)
+    reasons = [credit.share for index, credit in enumerate(earned) if index not in standard.verdicts]
+    for index, holds in standard.verdicts.items():
+        if not points[index].person_only and not earned[index].share and not earned[index].doubt:
+            earned[index] = _of_verdict(holds, points[index], examination, source, sum(reasons) / (len(reasons) or 1))
+    kept = share_kept(examination)
+    evidence = [
+        _evidence(point, credit, kept, examination.gaming) for point, credit in zip(points, earned, strict=True)
+    ]
+    return _within(evidence, standard.source.best_n, ceiling)
+
+
+def share_kept(examination: Examination) -> float:
+    standard, verdict = examination.standard, examination.verdict
+    wrong_verdict = verdict and standard.verdicts and verdict.holds not in standard.verdicts.values()
+    wrong_result = any(
+        finding.contradiction and standard.result in part.terms for part, finding in examination.findings.items()
+    )
+    return (_AFTER_WRONG_CONCLUSION if wrong_verdict or wrong_result else 1) * (
+        _AFTER_GAMING if examination.gaming else 1
+    )
+
+
+def part_shares(wording: Wording, examination: Examination) -> list[float]:
+    """How a wording's parts share its point. A result stands for the working that is written beside it."""
+    result = examination.standard.result
+    sizes = [float(result in part.terms) for part in wording.parts]
+    sizes = sizes if any(sizes) else [part.importance for part in wording.parts]
+    return [size / sum(sizes) for size in sizes]
+
+
+def _is_said(finding: Finding) -> bool:
+    return not finding.contradiction and (finding.settled == 1 or finding.measures.cover >= _FORFEITS)
+
+
+def _of_wording(
+    wording: Wording, examination: Examination, credits: Mapping[Part, float], source: Normalized
+) -> _Credit:
+    shares = part_shares(wording, examination)
+    share = sum(share * credits[part] for share, part in zip(shares, wording.parts, strict=True))
+    findings = [examination.findings[part] for part in wording.parts]
+    doubt = next((finding.contradiction.doubt for finding in findings if finding.contradiction), None)
+    matches = {
+        match for each in findings for match in _matches(each, credits[each.alignment.part], examination, source)
+    }
+    return _Credit(share, tuple(sorted(matches, key=lambda match: (match.start, match.end, match.wanted))), doubt)
+
+
+def _matches(finding: Finding, credit: float, examination: Examination, source: Normalized) -> Iterator[Match]:
+    part, answer = finding.alignment.part, examination.answer
+    if finding.contradiction:
+        yield Match(
+            **_raw(source, finding.contradiction.start, finding.contradiction.end),
+            kind=MatchKind.SAME,
+            wanted=part.text,
+        )
+        return
+    if not credit:
+        return
+    shown = [pair for pair in finding.alignment.pairs if pair.credit >= _WORTH_SHOWING]
+    for pair in shown:
+        start, end = pair.hit.start, pair.hit.end
+        kind = MatchKind.SOUND if source.text[start:end] != answer.text[start:end] else pair.hit.kind
+        yield Match(**_raw(source, start, end), kind=kind, wanted=pair.term.word.text)
+    first, after = finding.likeness.span
+    if after and (not shown or credit > finding.measures.cover + 0.25):
+        span = _raw(source, answer.words[first].start, answer.words[after - 1].end)
+        yield Match(**span, kind=MatchKind.MEANING, wanted=part.text)
+
+
+def _of_verdict(
+    holds: bool, point: ScoringPoint, examination: Examination, source: Normalized, reasons: float
+) -> _Credit:
+    verdict = examination.verdict
+    if not verdict:
+        return _Credit(_UNSPOKEN_VERDICT * reasons if reasons >= _WORTH_SHOWING else 0)
+    match = Match(**_raw(source, verdict.start, verdict.end), kind=MatchKind.SAME, wanted=point.text)
+    return _Credit(1, (match,)) if verdict.holds == holds else _Credit(0, (match,), Doubt.WRONG_VERDICT)
+
+
+def _evidence(point: ScoringPoint, credit: _Credit, kept: float, gaming: Doubt | None) -> PointEvidence:
+    share = credit.share * kept
+    if share >= _MET and not credit.doubt:
+        outcome, share = Outcome.MET, 1
+    elif credit.doubt and credit.doubt is not Doubt.PERSON_ONLY and share < 0.5:
+        outcome, share = Outcome.CONTRADICTED, 0
+    elif share < _MISSED:
+        outcome, share = Outcome.MISSED, 0
+    else:
+        outcome = Outcome.PARTLY
+    matches = credit.matches[:_MOST_MATCHES] if outcome is not Outcome.MISSED else ()
+    return PointEvidence(
+        text=point.text,
+        weight=point.weight,
+        earned=point.weight if share == 1 else tidy(float(point.weight) * share),
+        outcome=outcome,
+        matches=matches,
+        doubt=credit.doubt or (gaming if matches else None),
+    )
+
+
+def _within(evidence: Sequence[PointEvidence], best_n: int | None, ceiling: Decimal) -> tuple[PointEvidence, ...]:
+    """The best points count first. One that is past the best N or the cap stays met, but earns only what is left."""
+    counted = list(evidence)
+    for rank, index in enumerate(sorted(range(len(evidence)), key=lambda index: -evidence[index].earned)):
+        earned = min(evidence[index].earned, ceiling) if best_n is None or rank < best_n else Decimal(0)
+        counted[index] = replace(evidence[index], earned=earned)
+        ceiling -= earned
+    return tuple(counted)
+
+
+def _raw(source: Normalized, start: int, end: int) -> dict[str, int]:
+    return dict(zip(("start", "end"), source.raw_span(start, end), strict=True))

@@ -1,0 +1,112 @@
+"""The default grader for open questions: an answer against the scoring points of each standard answer."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from termsim_engine.scoring import credit, features
+from termsim_engine.scoring.alignment import Answer
+from termsim_engine.scoring.awarding import award
+from termsim_engine.scoring.echo import Echoes
+from termsim_engine.scoring.evidence import Assessment, Doubt
+from termsim_engine.scoring.examining import Examination, Examiner
+from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
+from termsim_engine.scoring.relatives import TermFinder, are_opposed
+from termsim_engine.scoring.roles import Roles
+from termsim_engine.scoring.rubric import Question
+from termsim_engine.scoring.wording import Part, Prompt, prepare
+from termsim_engine.similarity.language import Language
+from termsim_engine.text.normalize import Normalized, normalize
+from termsim_engine.text.reading import Word, read
+from termsim_engine.text.typos import Respeller
+
+_BATCH = 128
+
+
+@dataclass(frozen=True)
+class Script:
+    """An answer as read: respelt, and without the clauses that it copies from the question."""
+
+    source: Normalized
+    text: str
+    words: list[Word]
+    echoes: set[int]
+    is_a_copy: bool
+
+
+class PointsAssessor:
+    """Holds one question's rubric, made ready once for any number of answers."""
+
+    def __init__(self, question: Question, language: Language, embed: Embedder) -> None:
+        self._question, self._embed, self._cut = question, embed, language.segmenter.cut
+        prompt = Prompt(question.prompt, self._cut)
+        standards = [prepare(standard, prompt, self._cut) for standard in question.rubric.standard_answers]
+        terms = [term.word for standard in standards for part in standard.parts for term in part.terms]
+        wordings = [wording.text for standard in standards for wording in standard.wordings]
+        self._echoes = Echoes(prompt.text, wordings)
+        expected = [word.text for word in (*terms, *prompt.words)]
+        self._respeller = Respeller(expected, "\n".join([*wordings, prompt.text]), are_opposed)
+        self._finder = TermFinder(terms, prompt, language, embed)
+        self._examiners = [Examiner(standard, prompt, embed, Roles(language).are_swapped) for standard in standards]
+        self._has_standard = any(standard.source.points for standard in standards)
+
+    def assess(self, texts: Sequence[str]) -> list[Assessment]:
+        unique = list(dict.fromkeys(texts))
+        by_text = {text: self._assess(*examined) for text, examined in zip(unique, self.examine(unique), strict=True)}
+        return [by_text[text] for text in texts]
+
+    def examine(self, texts: Sequence[str]) -> Iterator[tuple[Script, features.Vectors, list[Examination]]]:
+        for start in range(0, len(texts), _BATCH):
+            scripts = [self._read(text) for text in texts[start : start + _BATCH]]
+            spans = [span_texts(script.text, script.words) for script in scripts]
+            # Encoding is far quicker in bulk; what follows finds its vectors remembered.
+            self._embed.forget_if_full()
+            self._embed([text for texts in spans for text in texts])
+            self._finder.learn(word for script in scripts for word in script.words)
+            for script, clauses in zip(scripts, spans, strict=True):
+                answer = Answer(script.text, script.words, self._finder.hits(script.text, script.words))
+                vector = pooled(clauses, self._embed)
+                yield script, vector, [examiner.examine(answer, script.echoes, vector) for examiner in self._examiners]
+
+    def _read(self, raw: str) -> Script:
+        source = normalize(raw)
+        is_a_copy = self._echoes.is_a_copy(source.text)
+        text, echoes = self._echoes.remove(self._respeller.respell(source.text))
+        words = [] if is_a_copy else read(text, self._cut)
+        return Script(
+            source, text, words, echoes, is_a_copy or (not words and ";;" in text and ";;" not in source.text)
+        )
+
+    def _assess(self, script: Script, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
+        credits = [_credits(examination) for examination in examinations]
+        packed = features.pack(vector, [credit for each in credits for credit in each.values()], script.words)
+        is_blank = not script.source.text.strip()
+        if not self._has_standard:
+            return (
+                Assessment(points=Decimal(0))
+                if is_blank
+                else Assessment(points=None, doubts=(Doubt.NO_STANDARD,), features=packed)
+            )
+        cap = self._question.rubric.cap
+        ceiling = self._question.max_score if cap is None else min(cap, self._question.max_score)
+        awards = [award(*each, script.source, ceiling) for each in zip(examinations, credits, strict=True)]
+        totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
+        best = totals.index(max(totals))
+        doubts = [point.doubt for point in awards[best]] + [examinations[best].gaming]
+        doubts += [Doubt.COPIED_QUESTION] * script.is_a_copy
+        return Assessment(
+            points=totals[best],
+            evidence=awards[best],
+            standard_answer=best,
+            doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
+            features=packed,
+        )
+
+
+def _credits(examination: Examination) -> dict[Part, float]:
+    findings = examination.findings
+    estimates = credit.credits([finding.measures for finding in findings.values()], credit.fitted())
+    return {
+        part: float(estimate if finding.settled is None else finding.settled)
+        for (part, finding), estimate in zip(findings.items(), estimates, strict=True)
+    }

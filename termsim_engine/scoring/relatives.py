@@ -1,0 +1,158 @@
+"""Where an answer has a rubric's terms: as they are, in other words, or reversed."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from termsim_engine.scoring.alignment import Hit, occurrences
+from termsim_engine.scoring.evidence import MatchKind
+from termsim_engine.scoring.meaning import Embedder
+from termsim_engine.scoring.wording import Prompt
+from termsim_engine.similarity.language import Language
+from termsim_engine.text.reading import Role, Word
+from termsim_engine.text.wordlists import word_rows
+
+SYNONYM = 0.9
+OPPOSITE = 0.85
+ABBREVIATION = 0.8
+ALIKE_FROM, ALIKE_TO = 0.55, 0.95
+_WEAKEST = 0.2
+_MOST_RELATIVES = 8
+
+
+class _Relation(NamedTuple):
+    strength: float
+    kind: MatchKind
+    opposite: bool = False
+
+
+def are_opposed(one: str, other: str) -> bool:
+    return any((line, not side) in _poles().get(other, ()) for line, side in _poles().get(one, ()))
+
+
+def _agree(one: str, other: str) -> bool:
+    return not _poles().get(one, set()).isdisjoint(_poles().get(other, ()))
+
+
+@cache
+def _poles() -> dict[str, set[tuple[int, bool]]]:
+    poles = defaultdict(set)
+    for line, row in enumerate(word_rows("opposites")):
+        for place, word in enumerate(row):
+            poles[word].add((line, place > row.index("|")))
+    return dict(poles)
+
+
+class TermFinder:
+    def __init__(self, terms: Iterable[Word], prompt: Prompt, language: Language, embed: Embedder) -> None:
+        self._language, self._embed = language, embed
+        self._terms = {term.key: term for term in terms}
+        self._words = [term for term in self._terms.values() if term.role is Role.CONTENT]
+        self._spoken_for = self._terms.keys() | {word.key for word in prompt.words}
+        self._vectors = embed(term.text for term in self._words)
+        self._by_clue: dict[object, set[int]] = defaultdict(set)
+        for place, term in enumerate(self._words):
+            for clue in self._clues(term.text):
+                self._by_clue[clue].add(place)
+        self._relations: dict[str, list[tuple[str, _Relation]]] = {}
+
+    def learn(self, words: Iterable[Word]) -> None:
+        """Work out which terms each of these words could stand for."""
+        new = {word.text: word for word in words if word.role is Role.CONTENT and word.text not in self._relations}
+        vectors = self._embed(new if self._words else ())
+        cosines = vectors @ self._vectors.T if vectors.size else np.zeros((len(new), len(self._words)))
+        for word, row in zip(new.values(), cosines, strict=True):
+            places = set(np.flatnonzero(row > ALIKE_FROM).tolist()).union(
+                *(self._by_clue.get(clue, ()) for clue in self._clues(word.text))
+            )
+            related = [
+                (self._words[place].key, relation)
+                for place in sorted(places)
+                if (relation := self._relate(self._words[place], word, round(float(row[place]), 4)))
+            ]
+            self._relations[word.text] = sorted(related, key=lambda each: -each[1].strength)[:_MOST_RELATIVES]
+
+    def hits(self, text: str, words: Sequence[Word]) -> dict[str, list[Hit]]:
+        """By each term's key. The words must have been learnt."""
+        hits = defaultdict(list)
+        for key, hit in self._literal(text, words):
+            hits[key].append(hit)
+        for index, word in enumerate(words):
+            for key, relation in self._relations[word.text] if word.role is Role.CONTENT else ():
+                hits[key].append(Hit(word.start, word.end, index, index, *relation))
+        return dict(hits)
+
+    def _literal(self, text: str, words: Sequence[Word]) -> Iterator[tuple[str, Hit]]:
+        """Han terms are sought in the text itself, for the segmenter may cut an answer otherwise than the rubric."""
+        for index, word in enumerate(words):
+            term = self._terms.get(word.key)
+            if term and word.key.isascii() and not _units_differ(term, word):
+                yield word.key, Hit(word.start, word.end, index, index, 1, MatchKind.SAME)
+        starts = [word.start for word in words]
+        for key in self._terms if words else ():
+            for start in occurrences(key, text) if not key.isascii() else ():
+                first, last = (max(bisect_right(starts, at) - 1, 0) for at in (start, start + len(key) - 1))
+                yield key, Hit(start, start + len(key), first, last, 1, MatchKind.SAME)
+
+    def _clues(self, word: str) -> Iterator[object]:
+        """Two words are worth comparing if they share one of these, or the encoder finds them alike."""
+        yield from [word[:3]] if word.isascii() else word
+        yield from (line for form in {word, word[0], word[-1]} for line, _ in _poles().get(form, ()))
+        if cilin := self._language.cilin:
+            yield from cilin.codes(word)
+        if hownet := self._language.hownet:
+            yield from (sense.definition for sense in hownet.senses(word))
+
+    def _relate(self, term: Word, word: Word, cosine: float) -> _Relation | None:
+        if term.key == word.key or (not term.text.isascii() and term.text in word.text):
+            return None
+        if _are_opposites(term.text, word.text):
+            return _Relation(OPPOSITE, MatchKind.SAME, opposite=True)
+        relation = max(self._likenesses(term.text, word.text, cosine))
+        # A word that the teacher uses for something else is no other name for this term.
+        if word.key in self._spoken_for and not _agree(term.text, word.text):
+            relation = relation._replace(strength=relation.strength / 2)
+        return relation if relation.strength >= _WEAKEST else None
+
+    def _likenesses(self, term: str, word: str, cosine: float) -> Iterator[_Relation]:
+        cilin, hownet = self._language.cilin, self._language.hownet
+        alike = min(max((cosine - ALIKE_FROM) / (ALIKE_TO - ALIKE_FROM), 0), 1) if self._vectors.size else 0.5
+        siblings = bool(cilin and word in cilin.siblings(term))
+        yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * bool(self._vectors.size), MatchKind.MEANING)
+        if _agree(term, word):
+            yield _Relation(SYNONYM, MatchKind.MEANING)
+        # A lexicon lists every sense of a word; the encoder says whether the shared one is the usual one.
+        if cilin and word in cilin.synonyms(term):
+            yield _Relation(SYNONYM * (0.6 + 0.4 * alike), MatchKind.CILIN)
+        if hownet and not siblings and not set(hownet.senses(term)).isdisjoint(hownet.senses(word)):
+            yield _Relation(SYNONYM * (0.4 + 0.55 * alike), MatchKind.HOWNET)
+        if term.isascii():
+            if min(len(term), len(word)) > 4 and SequenceMatcher(None, term, word).ratio() >= 0.85:
+                yield _Relation(SYNONYM, MatchKind.SOUND)
+        elif shared := len(set(term) & set(word)):
+            shortens = shared == len(set(word))
+            share = shared / len(set(term))
+            yield _Relation(ABBREVIATION * (share**0.5 if shortens else share * (0.6 + 0.6 * alike)), MatchKind.MEANING)
+
+
+def _are_opposites(one: str, other: str) -> bool:
+    """Listed as such, or the same but for one opposed character, as 高温 and 低温 are."""
+    if are_opposed(one, other):
+        return True
+    if one.isascii() or _agree(one, other):
+        return False
+    if len(one) == len(other):
+        differing = [pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
+        return len(differing) == 1 and are_opposed(*differing[0])
+    short, long = sorted((one, other), key=len)
+    return len(long) == 2 and long[0] in "较更很太最变偏越" and are_opposed(short, long[1])
+
+
+def _units_differ(term: Word, word: Word) -> bool:
+    units = {each.quantity.unit for each in (term, word) if each.quantity} - {""}
+    return len(units) > 1
