@@ -6,6 +6,8 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+from termsim_engine.text.sentences import is_word
+
 # jieba's source has escapes that newer Pythons warn of, and it imports the deprecated pkg_resources.
 with warnings.catch_warnings(action="ignore"):
     import jieba
@@ -56,7 +58,3 @@ class Segmenter:
     def frequency(self, word: str) -> float:
         """The word's share of running text, by jieba's dictionary; 0 if it is not there."""
         return self._tokenizer.FREQ.get(word, 0) / self._tokenizer.total
-
-
-def is_word(piece: str) -> bool:
-    return any(map(str.isalnum, piece))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from termsim_engine.text.sentences import is_word
+
 
 class Arc(NamedTuple):
     """A five-tuple, its fields in order of weight."""
@@ -35,7 +37,7 @@ class Tree:
     @property
     def dependents(self) -> list[int]:
         """The node at which each of `arcs` ends."""
-        words = [any(map(str.isalnum, node.text)) for node in self.nodes]
+        words = [is_word(node.text) for node in self.nodes]
         return [at for at, node in enumerate(self.nodes) if node.head != at and words[at] and words[node.head]]
 
     @property

@@ -1,0 +1,101 @@
+"""Reading a choice or a verdict as people and survey tools write it."""
+
+import re
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+from termsim_engine.text.normalize import fold
+from termsim_engine.text.verdict import find_verdict
+from termsim_engine.text.wordlists import word_set
+
+_LEAD = re.compile(r"(?:(?:正确)?答案?[是为]?|我?应?选[择项]?|answer\b)[\s:]*")
+_GAP = re.compile(r"(?:[\s,;、/|┋.。&+()\[\]【】]|和|与|及|and\b)*")
+_LABEL = re.compile(r"[(\[【]?([a-z])(?:\s*[.、:)\]】]\s*|\s+|(?=[^\x00-\x7f]))")
+_WORD = re.compile(r"[a-z]+")
+_ITEM_END = re.compile(r"[┋|\n]|[\s,;、](?=[a-z][.、:)])|\Z")
+_SHORT_VERDICTS = {"t": True, "y": True, "v": True, "1": True, "✅": True, "f": False, "n": False, "x": False}
+_SHORT_VERDICTS |= {"0": False, "❌": False, "✕": False, "╳": False}
+_USUAL_LETTERS = 8
+
+
+def read_choice(raw: str, options: Sequence[str], *, several: bool) -> frozenset[str] | None:
+    """The letters chosen, in capitals, or None if `raw` is not plainly a choice."""
+    text = _spaced(raw)
+    letters = ascii_lowercase[: len(options) or _USUAL_LETTERS]
+    named = {name: letter for letter, option in zip(letters, options, strict=False) if (name := _spaced(option))}
+    # An option may itself be spelt with letters, as blood groups are; what the site stores comes first.
+    stored = set(raw.strip()) <= set(letters.upper()) and list(text) == sorted(set(text))
+    if stored and (several or len(text) == 1):
+        return frozenset(text.upper()) or None
+    if text in named:
+        return frozenset(named[text].upper())
+    lead = _LEAD.match(text)
+    chosen = _scan(text, letters, named) or (lead and _scan(text[lead.end() :], letters, named))
+    return frozenset(chosen.upper()) if chosen else None
+
+
+def read_verdict(raw: str, options: Sequence[str] = ()) -> bool | None:
+    """True for 对, √ or T. A letter stands for its option, or by custom A for true and B for false."""
+    text = _spaced(raw).strip("()[]【】 !")
+    if text in _SHORT_VERDICTS:
+        return _SHORT_VERDICTS[text]
+    if text in ("a", "b"):
+        return read_verdict(options["ab".index(text)]) if len(options) == 2 else text == "a"
+    if (label := _LABEL.match(text)) and (label[1] in "ab" or label[1] in _SHORT_VERDICTS):
+        text = text[label.end() :]
+    if text in word_set("true") | word_set("false"):
+        return text in word_set("true")
+    verdict = find_verdict(text)
+    if not verdict or text[verdict.end :].startswith(("还是", "或", "/")):
+        return None
+    second = find_verdict(text[verdict.end :])
+    return None if second and second.holds != verdict.holds else verdict.holds
+
+
+def _spaced(raw: str) -> str:
+    return re.sub(r"[^\S\n]+", " ", fold(raw)).strip().rstrip("。.")
+
+
+def _scan(text: str, letters: str, named: dict[str, str]) -> str:
+    """The letters of a list of items, or nothing if any item cannot be read."""
+    chosen, at = "", 0
+    while at < len(text):
+        if item := _item(text, at, letters, named):
+            chosen, at = chosen + item[0], item[1]
+        elif (gap := _GAP.match(text, at)) and gap.end() > at:
+            at = gap.end()
+        else:
+            return ""
+    return chosen
+
+
+def _item(text: str, at: int, letters: str, named: dict[str, str]) -> tuple[str, int] | None:
+    """The letters that the item at `at` stands for, and where it ends."""
+    label = _LABEL.match(text, at)
+    if label and label[1] in letters and (name := _name_at(text, label.end(), named)) and named[name] == label[1]:
+        return label[1], label.end() + len(name)
+    word = _WORD.match(text, at)
+    name = _name_at(text, at, named)
+    if name and not (len(name) == 1 and name in letters):
+        return named[name], at + len(name)
+    if label and label[1] in letters and label[0].rstrip()[-1] in ".、:)" and _is_wording(text, label.end(), named):
+        end = _ITEM_END.search(text, label.end())
+        return label[1], end.start() if end else len(text)
+    if word and set(word[0]) <= set(letters) and len(set(word[0])) == len(word[0]):
+        return word[0], word.end()
+    return None
+
+
+def _name_at(text: str, at: int, named: dict[str, str]) -> str:
+    """The longest option whose wording stands whole at `at`."""
+
+    def whole(name: str) -> bool:
+        edge = text[at + len(name) - 1 : at + len(name) + 1]
+        return not (len(edge) == 2 and edge.isascii() and edge.isalnum())
+
+    return max((name for name in named if text.startswith(name, at) and whole(name)), key=len, default="")
+
+
+def _is_wording(text: str, at: int, named: dict[str, str]) -> bool:
+    """Whether what follows a label is its option in other words, rather than another choice."""
+    return not _name_at(text, at, named) and not re.match(r"[a-z](?![a-z\d])|[a-h]+$|$", text[at : at + 30])
