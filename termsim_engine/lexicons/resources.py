@@ -21,8 +21,10 @@ _CONTENTS = {
     "cilin": (CILIN_FILE,),
     "hownet": (HOWNET_GLOSSARY, HOWNET_TREE),
     "parser": ("config.cfg",),
+    "vectors": ("words.npy", "rows.npy", "table.npy"),
     "encoder": ("model.bin",),
 }
+_VERSIONS = {"cilin": "0.0.3", "parser": "zh_core_web_sm-3.8.0", "vectors": "zh_core_web_md-3.8.0"}
 NAMES = tuple(_CONTENTS)
 
 
@@ -32,12 +34,12 @@ class ResourceMissing(Exception):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.name = name
+        self.setting = "CAIFEN_HOWNET" if name == "hownet" else "CAIFEN_RESOURCES"
 
     def __str__(self) -> str:
-        setting = "CAIFEN_HOWNET" if self.name == "hownet" else "CAIFEN_RESOURCES"
         return (
             f"The language resource '{self.name}' is missing. Run `caifen resources` to fetch it, "
-            f"or set {setting} to a folder copied from a machine that has it."
+            f"or set {self.setting} to a folder copied from a machine that has it."
         )
 
 
@@ -81,7 +83,7 @@ class Resources:
             return self.folder / f"encoder-{self._encoder_version()}-int8"
         if name == "hownet":
             return self.hownet_folder or self.folder / "hownet"
-        return self.folder / {"cilin": "cilin-0.0.3", "parser": "parser-zh_core_web_sm-3.8.0"}[name]
+        return self.folder / f"{name}-{_VERSIONS[name]}"
 
     def version(self, name: str) -> str:
         """Equal on any two machines whose copies give the same results."""

@@ -32,11 +32,14 @@ HOWNET_FILES = {
 }
 PARSER_PACKAGE = "spacy-model-zh_core_web_sm"
 PARSER_SHA256 = "d206b612314bb9d67e0e8a9ce616086f8a34a093979c7ac534b3fa55a8d1d282"
+VECTORS_PACKAGE = "spacy-model-zh_core_web_md"
+VECTORS_SHA256 = "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"
 ENCODER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 ENCODER_SHA256 = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
 
 _CONNECT_SECONDS = 4
 _STALL_SECONDS = 20
+_INDEX_SECONDS = 120
 
 
 def cilin(resources: Resources, scratch: Path) -> Path:
@@ -65,28 +68,41 @@ def hownet(resources: Resources, scratch: Path) -> Path:
 
 
 def parser(resources: Resources, scratch: Path) -> Path:
+    model = _spacy_model(resources.conda_channel, PARSER_PACKAGE, PARSER_SHA256, scratch)
+    for unused in ("ner", "tokenizer"):
+        shutil.rmtree(model / unused)
+    return model
+
+
+def vectors(resources: Resources, scratch: Path) -> Path:
+    from termsim_engine.lexicons.vectors import convert_vectors
+
+    model = _spacy_model(resources.conda_channel, VECTORS_PACKAGE, VECTORS_SHA256, scratch)
+    convert_vectors(model / "vocab", scratch / "vectors")
+    return scratch / "vectors"
+
+
+def _spacy_model(channel: str, name: str, sha256: str, scratch: Path) -> Path:
     from rattler.package_streaming import extract
 
-    package = scratch / "parser.conda"
-    asyncio.run(_download_parser(resources.conda_channel, package))
-    _verify(package, PARSER_SHA256)
+    package = scratch / f"{name}.conda"
+    asyncio.run(_download_from_channel(channel, name, sha256, package))
+    _verify(package, sha256)
     extract(package, scratch / "p")
     (config,) = (scratch / "p").glob("site-packages/*/*/config.cfg")
-    for unused in ("ner", "tokenizer"):
-        shutil.rmtree(config.parent / unused)
     return config.parent
 
 
-async def _download_parser(channel: str, package: Path) -> None:
+async def _download_from_channel(channel: str, name: str, sha256: str, package: Path) -> None:
     from rattler import Client, Gateway
     from rattler.package_streaming import download_to_writer
     from tqdm import tqdm
 
-    gateway = Gateway(cache_dir=package.parent / "index", client=Client(timeout=6 * _STALL_SECONDS))
-    offered = await gateway.query([channel], ["noarch"], [PARSER_PACKAGE], recursive=False)
-    pinned = [record for records in offered for record in records if record.sha256 == bytes.fromhex(PARSER_SHA256)]
+    gateway = Gateway(cache_dir=package.parent / "index", client=Client(timeout=_INDEX_SECONDS))
+    offered = await gateway.query([channel], ["noarch"], [name], recursive=False)
+    pinned = [record for records in offered for record in records if record.sha256 == bytes.fromhex(sha256)]
     if not pinned:
-        raise OSError(f"the channel {channel} does not offer the pinned build of {PARSER_PACKAGE}")
+        raise OSError(f"the channel {channel} does not offer the pinned build of {name}")
     with package.open("wb") as file, tqdm.wrapattr(file, "write", total=pinned[0].size) as watched:
         await download_to_writer(Client(), pinned[0].url, watched)
 
@@ -118,5 +134,6 @@ SOURCES: dict[str, Callable[[Resources, Path], Path]] = {
     "cilin": cilin,
     "hownet": hownet,
     "parser": parser,
+    "vectors": vectors,
     "encoder": encoder,
 }

@@ -12,7 +12,7 @@ _ALPHA = 1.6
 _FAR = 20
 _CACHED = 1 << 17
 
-SememePair = tuple[str | None, str | None, float]
+Pairing = list[tuple[str | None, str | None, float]]
 
 
 def by_distance(route: Route) -> float:
@@ -34,7 +34,7 @@ class Concepts:
     def __init__(
         self, hownet: HowNet, measure: Callable[[Route], float] = by_distance, *, shared_keys_only: bool = False
     ) -> None:
-        self._hownet, self._measure, self._shared_keys_only = hownet, measure, shared_keys_only
+        self.hownet, self._measure, self._shared_keys_only = hownet, measure, shared_keys_only
         self.sememes = lru_cache(_CACHED)(self._sememes)
         self._lists = lru_cache(_CACHED)(self._mean_of_pairs)
         self._senses_of = lru_cache(_CACHED)(hownet.senses)
@@ -65,10 +65,10 @@ class Concepts:
         symbols = self._keyed(first.symbols, second.symbols)
         return heads * (0.5 + plain * (0.2 + relations * (0.17 + 0.13 * symbols)))
 
-    def pair_up(self, first: Sequence[str], second: Sequence[str]) -> list[SememePair]:
+    def pair_up(self, first: Sequence[str], second: Sequence[str]) -> Pairing:
         """The best remaining pair, again and again, and then each leftover with None."""
         ones, others = list(first), list(second)
-        pairs: list[SememePair] = []
+        pairs: Pairing = []
         while ones and others:
             one, other = max(product(ones, others), key=lambda pair: self.sememes(*pair))
             ones.remove(one)
@@ -81,7 +81,7 @@ class Concepts:
             return 1.0
         if literals := first.startswith("(") + second.startswith("("):
             return UNMATCHED if literals == 1 else 0.0
-        return max(map(self._measure, self._hownet.tree.routes(first, second)), default=_ALPHA / (_FAR + _ALPHA))
+        return max(map(self._measure, self.hownet.tree.routes(first, second)), default=_ALPHA / (_FAR + _ALPHA))
 
     def _mean_of_pairs(self, first: tuple[str, ...], second: tuple[str, ...]) -> float:
         return fmean([value for _, _, value in self.pair_up(first, second)] or [1.0])

@@ -9,6 +9,7 @@ from termsim_engine.lexicons.hownet import HowNet
 from termsim_engine.lexicons.resources import CILIN_FILE, NAMES, ResourceMissing, Resources
 
 if TYPE_CHECKING:
+    from termsim_engine.lexicons.vectors import WordVectors
     from termsim_engine.similarity.encoder import Encoder
     from termsim_engine.text.parser import Parser
     from termsim_engine.text.segmenter import Segmenter
@@ -56,6 +57,13 @@ class Language:
         from termsim_engine.text.parser import Parser
 
         return Parser(folder, self.segmenter)
+
+    @cached_property
+    def vectors(self) -> "WordVectors | None":
+        from termsim_engine.lexicons.vectors import WordVectors
+
+        folder = self._folder("vectors")
+        return WordVectors(folder) if folder else None
 
     @cached_property
     def encoder(self) -> "Encoder | None":

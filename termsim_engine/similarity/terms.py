@@ -81,7 +81,7 @@ def match_terms(first: Sequence[str], second: Sequence[str], cilin: Cilin, pairi
 
 
 def greedy(levels: list[list[int]]) -> Pairs:
-    """From the shorter term's last word to its first, each takes the most similar unused word, the rightmost on ties."""
+    """From the shorter term's last word to its first, each takes the closest unused word, the rightmost on ties."""
     unused = list(reversed(range(len(levels[0]))))
     pairs = []
     for i in reversed(range(len(levels))):
