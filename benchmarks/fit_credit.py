@@ -20,7 +20,7 @@ from tricky_answers import load_cases
 
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring.awarding import part_shares, share_kept
-from termsim_engine.scoring.credit import Measures, credits
+from termsim_engine.scoring.credit import CURVES, FITTED, Measures, credits
 from termsim_engine.scoring.drafting import rubric_warnings
 from termsim_engine.scoring.meaning import Embedder
 from termsim_engine.scoring.points import PointsAssessor
@@ -30,10 +30,14 @@ from termsim_engine.similarity.language import Language
 Array = NDArray[np.float64]
 
 # How much each set counts in all, whatever its size.
-PULL = {"ads": 1.0, "le": 0.5, "mohler": 0.4, "tricky": 1.0}
+PULL = {"ads": 1.0, "le": 0.7, "mohler": 1.5, "tricky": 1.5}
+# These teachers give about this share for any attempt. That is theirs to teach by marking, so the fit sets it aside.
+LENIENCE = {"ads": 0.2, "le": 0.0, "mohler": 0.55, "tricky": 0.0}
 FOLDS = 5
 RIDGE = 1e-5
-AGAINST = ("replaced", "behind", "brevity")
+# The marked sets hold too few answers that repeat themselves to teach that one span must not earn twice.
+LEAST = {"behind": 5, "bias": 2}
+AGAINST = ("replaced", "unsaid", "behind", "bias")
 
 
 @dataclass(frozen=True)
@@ -60,7 +64,7 @@ def rows(
             for part, share in zip(wording.parts, part_shares(wording, examination), strict=True):
                 finding = examination.findings[part]
                 if finding.settled is None:
-                    weights.append(share * worth[part.point])
+                    weights.append(share * worth[part.point] * finding.ceiling)
                     measures.append(finding.measures)
                 else:
                     settled += share * worth[part.point] * finding.settled
@@ -100,12 +104,22 @@ class Table:
     def fit(self) -> Array:
         """Least squares, with each coefficient held to the sign that its measure should have."""
         pull = np.sqrt([PULL[source] / np.sum(self.sources == source) for source in self.sources])
-        signs = np.array([-1 if name in (*AGAINST, "bias") else 1 for name in Measures._fields])
+        floor = np.array([LENIENCE[source] for source in self.sources])
+        signs = np.array([[-1 if name in AGAINST else 1 for name in FITTED]] * len(CURVES))
+        least = np.array([LEAST.get(name, 0) for name in FITTED] * len(CURVES))
 
         def errors(sizes: Array) -> Array:
-            return np.concatenate([pull * (self.grades(signs * sizes) - self.marks), RIDGE**0.5 * sizes[1:]])
+            grades = floor + (1 - floor) * self.grades(signs * sizes.reshape(signs.shape))
+            return np.concatenate([pull * (grades - self.marks), RIDGE**0.5 * sizes])
 
-        return signs * least_squares(errors, np.r_[2, np.full(len(signs) - 1, 0.3)], bounds=(0, np.inf)).x
+        return signs * least_squares(errors, least + 1, bounds=(least, np.inf), ftol=1e-5).x.reshape(signs.shape)
+
+
+def as_json(coefficients: Array) -> str:
+    named = {
+        curve: dict(zip(FITTED, row, strict=True)) for curve, row in zip(CURVES, coefficients.tolist(), strict=True)
+    }
+    return json.dumps(named, indent=2) + "\n"
 
 
 def report(title: str, examined: Sequence[Row], grades: Sequence[float]) -> None:
@@ -133,7 +147,7 @@ def main() -> None:
     validate(examined)
     coefficients = Table(examined).fit().round(2) + 0
     report("fitted", examined, Table(examined).grades(coefficients).tolist())
-    named = json.dumps(dict(zip(Measures._fields, coefficients.tolist(), strict=True)), indent=2) + "\n"
+    named = as_json(coefficients)
     print(named)
     if arguments.write:
         Path(str(files("termsim_engine.scoring") / "credit.json")).write_text(named, encoding="utf-8")

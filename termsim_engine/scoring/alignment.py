@@ -13,6 +13,7 @@ from termsim_engine.text.reading import Role, Word
 
 _ANCHORS_TRIED = 6
 _HITS_TRIED = 40
+_SURE = 0.7
 _NEXT_CLAUSE = 0.8
 _ELSEWHERE = 0.4
 _OTHER_TOPIC = 0.9
@@ -35,6 +36,10 @@ class Hit:
     @property
     def exact(self) -> bool:
         return self.strength == 1
+
+    @property
+    def sure(self) -> bool:
+        return self.strength >= _SURE
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ class _Aligner:
         return not all(self._is_free(alignment.part, pair.hit) for pair in alignment.pairs)
 
     def take(self, alignment: Alignment) -> None:
-        for pair in alignment.near if alignment.fit >= 0.5 else ():
+        for pair in (pair for pair in alignment.near if pair.hit.sure and alignment.fit >= 0.5):
             for place in range(pair.hit.start, pair.hit.end):
                 self._owners.setdefault(place, (alignment.part.point, alignment.part.wording))
                 self._taken_as.setdefault(place, pair.term.word.key)

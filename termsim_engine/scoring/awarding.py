@@ -76,7 +76,7 @@ def part_shares(wording: Wording, examination: Examination) -> list[float]:
 
 
 def _is_said(finding: Finding) -> bool:
-    return not finding.contradiction and (finding.settled == 1 or finding.measures.cover >= _FORFEITS)
+    return not finding.contradiction and (finding.settled == 1 or finding.alignment.fit >= _FORFEITS)
 
 
 def _of_wording(
@@ -86,6 +86,8 @@ def _of_wording(
     share = sum(share * credits[part] for share, part in zip(shares, wording.parts, strict=True))
     findings = [examination.findings[part] for part in wording.parts]
     doubt = next((finding.contradiction.doubt for finding in findings if finding.contradiction), None)
+    if not doubt and share >= _MISSED and any(finding.changed for finding in findings):
+        doubt = Doubt.UNCERTAIN
     matches = {
         match for each in findings for match in _matches(each, credits[each.alignment.part], examination, source)
     }
@@ -105,11 +107,15 @@ def _matches(finding: Finding, credit: float, examination: Examination, source: 
         return
     shown = [pair for pair in finding.alignment.pairs if pair.credit >= _WORTH_SHOWING]
     for pair in shown:
-        start, end = pair.hit.start, pair.hit.end
+        word = answer.words[pair.hit.first]
+        start, end = (pair.hit.start, pair.hit.end) if pair.hit.exact else (word.start, word.end)
         kind = MatchKind.SOUND if source.text[start:end] != answer.text[start:end] else pair.hit.kind
         yield Match(**_raw(source, start, end), kind=kind, wanted=pair.term.word.text)
+    if finding.changed:
+        term, word = finding.changed
+        yield Match(**_raw(source, word.start, word.end), kind=MatchKind.MEANING, wanted=term.word.text)
     first, after = finding.likeness.span
-    if after and (not shown or credit > finding.measures.cover + 0.25):
+    if after and (not shown or credit > finding.alignment.fit + 0.25):
         span = _raw(source, answer.words[first].start, answer.words[after - 1].end)
         yield Match(**span, kind=MatchKind.MEANING, wanted=part.text)
 
@@ -128,7 +134,7 @@ def _evidence(point: ScoringPoint, credit: _Credit, kept: float, gaming: Doubt |
     share = credit.share * kept
     if share >= _MET and not credit.doubt:
         outcome, share = Outcome.MET, 1
-    elif credit.doubt and credit.doubt is not Doubt.PERSON_ONLY and share < 0.5:
+    elif credit.doubt not in (None, Doubt.PERSON_ONLY, Doubt.UNCERTAIN) and share < 0.5:
         outcome, share = Outcome.CONTRADICTED, 0
     elif share < _MISSED:
         outcome, share = Outcome.MISSED, 0

@@ -1,17 +1,16 @@
 """Similarity is not correctness: the ways in which a span that looks like a part says something else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from termsim_engine.scoring.alignment import Alignment, Answer, Pair
+from termsim_engine.scoring.alignment import Alignment, Answer
 from termsim_engine.scoring.evidence import Doubt
-from termsim_engine.scoring.wording import Term
+from termsim_engine.scoring.roles import Roles, is_turned_round
 from termsim_engine.text.reading import Role, Word
 from termsim_engine.text.wordlists import word_set
 
-_SAME_SUBJECT = 0.6
-_SAME_SUBJECT_BUT_FOR_A_NUMBER = 0.3
-_COMPARES = frozenset(("比", "than", "高于", "低于", "大于", "小于"))
+_SAME_STATEMENT = 0.7
+_LOOK_BACK = 4
 
 
 @dataclass(frozen=True)
@@ -23,114 +22,73 @@ class Contradiction:
     end: int
 
 
-@dataclass(frozen=True)
-class Setting:
-    """`keys` are the words of the rubric and `known` adds the question's. `swaps` tells if two terms changed roles."""
-
-    keys: frozenset[str]
-    known: frozenset[str]
-    swaps: Callable[[Alignment, Answer], bool]
-
-
-def find_contradiction(alignment: Alignment, answer: Answer, setting: Setting) -> Contradiction | None:
-    if not alignment.near:
+def find_contradiction(alignment: Alignment, answer: Answer, roles: Roles) -> Contradiction | None:
+    if not _is_the_same_statement(alignment, answer):
         return None
-    if wrong := _wrong_quantity(alignment, answer, setting):
-        return wrong
-    span = alignment.near[0].hit.start, alignment.near[-1].hit.end
-    if _is_displaced(alignment, answer, setting):
-        return Contradiction(Doubt.SWAPPED, *span)
-    if _closeness(alignment) < _SAME_SUBJECT:
-        return None
+    start, end = alignment.near[0].hit.start, alignment.near[-1].hit.end
     opposed = any(pair.hit.opposite for pair in alignment.near)
-    if alignment.is_off_topic:
-        # "B is thin" does not deny "A is thick".
-        return None if opposed else Contradiction(Doubt.SWAPPED, *span)
     denial = _denial(alignment, answer)
-    swapped = setting.swaps(alignment, answer)
+    if alignment.is_off_topic:
+        # "B is thin" does not deny "A is thick", but "B is thick" takes its place.
+        return None if opposed or denial is not None else Contradiction(Doubt.SWAPPED, start, end)
+    turned = is_turned_round(alignment, answer)
     # Two reversals agree: 不大 with 小, and B比A大 with A比B小.
-    if opposed and (denial or (swapped and any(word.text in _COMPARES for word in alignment.part.words))):
+    if opposed + (denial is not None) + turned == 2:
         return None
-    if denial:
-        return Contradiction(Doubt.NEGATED, min(denial[0], span[0]), max(denial[1], span[1]))
-    if opposed or swapped:
-        return Contradiction(Doubt.SWAPPED if swapped else Doubt.ANTONYM, *span)
-    return None
+    if denial is not None:
+        return Contradiction(Doubt.NEGATED, denial, end)
+    if opposed:
+        return Contradiction(Doubt.ANTONYM, start, end)
+    return Contradiction(Doubt.SWAPPED, start, end) if turned or roles.are_swapped(alignment, answer) else None
 
 
-def stand_ins(alignment: Alignment, answer: Answer) -> list[tuple[Term, Word]]:
-    """Terms whose place, between the same neighbours, the answer fills with a word that is no match for them."""
-    terms = alignment.part.terms
-    found = {pair.term.word.key: pair for pair in alignment.near if pair.hit.strength >= 0.75}
-    matched = {index for pair in found.values() for index in range(pair.hit.first, pair.hit.last + 1)}
-    replaced = []
-    for place, term in enumerate(terms):
-        if term.word.key in found or term.given:
-            continue
-        before = next(
-            (found[t.word.key] for t in reversed(terms[max(place - 2, 0) : place]) if t.word.key in found), None
-        )
-        after = next((found[t.word.key] for t in terms[place + 1 : place + 3] if t.word.key in found), None)
-        fillers = [_neighbour(answer, before, 1) if before else None, _neighbour(answer, after, -1) if after else None]
-        between = not (before and after) or all(index is not None and index not in matched for index in fillers)
-        filler = next((index for index in fillers if index is not None and index not in matched), None)
-        if filler is not None and between:
-            replaced.append((term, answer.words[filler]))
-    return replaced
-
-
-def _neighbour(answer: Answer, pair: Pair, step: int) -> int | None:
-    """The next telling word on one side of a hit, within its phrase."""
-    edge = pair.hit.last if step > 0 else pair.hit.first
-    for index in range(edge + step, edge + 3 * step, step):
-        if not 0 <= index < len(answer.words) or answer.words[index].phrase != answer.words[edge].phrase:
-            return None
-        if answer.words[index].tells:
-            return index
-    return None
-
-
-def _closeness(alignment: Alignment) -> float:
-    return sum(pair.term.importance * pair.hit.strength for pair in alignment.near) / alignment.part.importance
-
-
-def _is_displaced(alignment: Alignment, answer: Answer, setting: Setting) -> bool:
-    """Whether a term and another word of the rubric stand in each other's places, in different clauses."""
-    elsewhere = {pair.term.word.key for pair in alignment.pairs if not pair.near and pair.hit.exact}
-    own = {word.key for word in alignment.part.words}
-    if len(alignment.part.terms) > 4 or not all(pair.hit.exact for pair in alignment.pairs):
+def _is_the_same_statement(alignment: Alignment, answer: Answer) -> bool:
+    """Nearly all of the part's words with few others among them, as a contradiction must have to be believed."""
+    sure, terms = [pair for pair in alignment.near if pair.hit.sure], alignment.part.terms
+    if sum(pair.term.importance for pair in sure) < _SAME_STATEMENT * alignment.part.importance:
         return False
-    return len(alignment.pairs) == len(alignment.part.terms) and any(
-        term.word.key in elsewhere and word.key in setting.known - own for term, word in stand_ins(alignment, answer)
-    )
+    between = sum(word.tells for word in answer.words[sure[0].hit.first : sure[-1].hit.last + 1])
+    agreeing = sum(not pair.hit.opposite for pair in sure)
+    return len(sure) >= 0.6 * len(terms) and between <= 1.3 * len(terms) + 1 and (agreeing > 0 or len(terms) == 1)
 
 
-def _denial(alignment: Alignment, answer: Answer) -> tuple[int, int] | None:
-    """The span of the disagreement, if one side denies what the other asserts."""
-    first, last = alignment.near[0].hit, alignment.near[-1].hit
-    start = first.first
-    while start > max(first.first - 4, 0) and answer.words[start - 1].phrase == answer.words[first.first].phrase:
-        if answer.words[start - 1].tells and start < first.first:
-            break
-        start -= 1
-    said = answer.words[start : last.last + 1]
-    matched = {answer.words[index].start for pair in alignment.near for index in (pair.hit.first, pair.hit.last)}
-    wanted = {pair.term.word.start for pair in alignment.near}
-    in_answer, in_part = _negators(said), _negators(alignment.part.words)
+def _denial(alignment: Alignment, answer: Answer) -> int | None:
+    """Where the span starts, if one side denies what the other asserts."""
+    wanted, sure = alignment.part.words, [pair for pair in alignment.near if pair.hit.sure]
+    start, last = _reach_back(answer.words, alignment.near[0].hit.first), alignment.near[-1].hit.last
+    said = answer.words[start : last + 1]
+    in_answer, in_part = _negators(said), _negators(wanted)
     if len(in_answer) % 2 == len(in_part) % 2:
         return None
     if len(in_answer) > len(in_part):
+        matched = {answer.words[index].start for pair in sure for index in (pair.hit.first, pair.hit.last)}
         denies = sum(_governs(said, index, matched) for index in in_answer) > len(in_part)
-        hedged = _hedges(alignment.part.words)
+        hedged = _hedges(wanted, unless=said)
     else:
-        denies = sum(_governs(alignment.part.words, index, wanted) for index in in_part) > len(in_answer)
-        clause = [w for w in answer.words[max(start - 12, 0) : last.last + 6] if w.clause == said[-1].clause]
-        hedged = _hedges(clause, unless=alignment.part.words) or (not in_answer and bool(_negators(clause)))
-    return (said[0].start, last.end) if denies and not hedged else None
+        matched = {pair.term.word.start for pair in sure}
+        denies = sum(_governs(wanted, index, matched) for index in in_part) > len(in_answer)
+        clause = [word for word in answer.words[max(start - 12, 0) : last + 6] if word.clause == said[-1].clause]
+        hedged = _hedges(clause, unless=wanted) or (not in_answer and bool(_negators(clause)))
+    return said[0].start if denies and not hedged else None
+
+
+def _reach_back(words: Sequence[Word], first: int) -> int:
+    """Take in the negators and grammar that lead up to a span."""
+    start = first
+    while start > max(first - _LOOK_BACK, 0) and words[start - 1].phrase == words[first].phrase:
+        if words[start - 1].tells:
+            break
+        start -= 1
+    return start
 
 
 def _negators(words: Sequence[Word]) -> list[int]:
-    return [index for index, word in enumerate(words) if word.role is Role.NEGATOR]
+    """Not the 非 of 金属和非金属, which names a second thing and denies nothing."""
+    return [
+        index
+        for index, word in enumerate(words)
+        if word.role is Role.NEGATOR and not (word.text == "非" and index and words[index - 1].text in "和与及或跟")
+    ]
 
 
 def _governs(words: Sequence[Word], negator: int, matched: set[int]) -> bool:
@@ -138,33 +96,5 @@ def _governs(words: Sequence[Word], negator: int, matched: set[int]) -> bool:
     return next((word.start in matched for word in words[negator + 1 :] if word.tells), False)
 
 
-def _hedges(words: Sequence[Word], unless: Sequence[Word] = ()) -> bool:
+def _hedges(words: Sequence[Word], unless: Sequence[Word]) -> bool:
     return bool(({word.text for word in words} - {word.text for word in unless}) & word_set("hedges"))
-
-
-def _wrong_quantity(alignment: Alignment, answer: Answer, setting: Setting) -> Contradiction | None:
-    strict = [term for term in alignment.part.terms if term.strict]
-    if not strict:
-        return None
-    found = {pair.term.word.key: pair.hit for pair in alignment.pairs}
-    if hit := found.get(strict[-1].word.key):
-        # The right working can still end on a wrong result.
-        after = answer.words[hit.last + 1 : hit.last + 2]
-        ends_wrong = after and answer.text[hit.end : after[0].start].strip() == "=" and after[0].quantity
-        if ends_wrong and after[0].key not in setting.known and not after[0].quantity.is_formula:  # type: ignore[union-attr]
-            return Contradiction(Doubt.WRONG_NUMBER, hit.start, after[0].end)
-    missing = [term for term in strict if term.word.key not in found]
-    others = 1 - sum(term.importance for term in missing) / alignment.part.importance
-    if not missing or _closeness(alignment) < max(_SAME_SUBJECT * others, _SAME_SUBJECT_BUT_FOR_A_NUMBER / 3):
-        return None
-    first, last = alignment.near[0].hit, alignment.near[-1].hit
-    for word in answer.words[max(first.first - 3, 0) : last.last + 5]:
-        if word.quantity and word.clause == answer.words[first.first].clause:
-            misplaced = word.key in setting.keys and word.key not in {own.key for own in alignment.part.words}
-            if word.key not in setting.known or (misplaced and others > 0):
-                return Contradiction(wrong_kind(missing[-1]), word.start, word.end)
-    return None
-
-
-def wrong_kind(term: Term) -> Doubt:
-    return Doubt.WRONG_FORMULA if term.word.quantity and term.word.quantity.is_formula else Doubt.WRONG_NUMBER

@@ -1,46 +1,52 @@
 """From what was measured of a part to the share of it that an answer earns.
 
-The coefficients in `credit.json` are written by `benchmarks/fit_credit.py`.
+There are two logistic curves. In a list of names (线粒体、叶绿体) a near miss is a wrong answer, while a statement may be
+put in quite other words. Their coefficients, in `credit.json`, are written by `benchmarks/fit_credit.py`.
 """
 
 import json
-from collections.abc import Sequence
 from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit
+from numpy.typing import ArrayLike, NDArray
 
-# The ends of the curve are flattened, so that a clear match earns all and a faint one nothing.
+CURVES = ("statement", "name")
+# The ends of a curve are flattened, so that a clear match earns all and a faint one nothing.
 _MARGIN = 0.1
+_OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
 
 
 class Measures(NamedTuple):
-    bias: float
-    cover: float  # the share of the part's terms found, in any form
-    exact: float  # the share found word for word
+    sure: float  # the share of the part's terms found as they are, or as sure synonyms
+    loose: float  # the share found only as looser likenesses
     replaced: float  # the share whose place another word has taken
-    point_cover: float  # `cover` over the part's whole point
-    cosine: float  # the encoder's likeness to the best span that is still free
+    unsaid: float  # the share missing with no other words that could be saying it
+    meaning: float  # the encoder's likeness to the best span still free, less what the question gives away
     behind: float  # how much better that span suits another point
-    point_cosine: float
-    answer_cosine: float  # the whole answer against the whole standard answer
+    gist: float  # the same likeness, of the whole answer to the whole standard answer
+    on_question: float  # the whole answer's likeness to the question
     spare: float  # how much the student wrote that no other point has used
-    on_topic: float
-    brevity: float  # near 1 for a bare name, which must be given and not just approached
-    detail: float  # how much the standard answer says: teachers ask for less of a long one
+    abridged: float  # how far the span is the part's own characters with some left out
+    bias: float
+    is_name: bool
+    on_topic: float  # the strongest sign, of any kind, that the answer is about this
+
+
+FITTED = Measures._fields[:-2]
 
 
 @cache
 def fitted() -> NDArray[np.float64]:
     named = json.loads((files(__package__) / "credit.json").read_text(encoding="utf-8"))
-    return np.array([named[name] for name in Measures._fields])
+    return np.array([[named[curve][name] for name in FITTED] for curve in CURVES])
 
 
-def credits(
-    measures: Sequence[Measures] | NDArray[np.float64], coefficients: NDArray[np.float64]
-) -> NDArray[np.float64]:
-    curve = expit(np.reshape(measures, (-1, len(coefficients))) @ coefficients)
-    return np.clip((curve - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)
+def credits(measures: ArrayLike, coefficients: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A credit from 0 to 1 for each row of measures."""
+    rows = np.reshape(measures, (-1, len(Measures._fields)))
+    values, is_name, on_topic = rows[:, :-2], rows[:, -2], rows[:, -1]
+    curve = 1 / (1 + np.exp(-np.where(is_name, values @ coefficients[1], values @ coefficients[0])))
+    gate = np.clip((on_topic - _OFF_TOPIC) / (_ON_TOPIC - _OFF_TOPIC), 0, 1)
+    return gate * np.clip((curve - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)

@@ -1,33 +1,62 @@
 """One answer against one standard answer: what was found of each part, before any points are given."""
 
 import math
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
 from termsim_engine.scoring.alignment import Alignment, Answer, align
-from termsim_engine.scoring.contradictions import Contradiction, Setting, find_contradiction, stand_ins, wrong_kind
+from termsim_engine.scoring.contradictions import Contradiction, find_contradiction
 from termsim_engine.scoring.credit import Measures
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.features import Vectors
+from termsim_engine.scoring.figures import wrong_quantity, wrong_result
 from termsim_engine.scoring.gaming import Gaming
-from termsim_engine.scoring.meaning import Embedder, Likeness, Meaning
-from termsim_engine.scoring.wording import Part, Prompt, Standard
+from termsim_engine.scoring.meaning import Embedder, Gist, Likeness, Meaning
+from termsim_engine.scoring.roles import Roles, changed_term, displaced_terms, stand_ins
+from termsim_engine.scoring.wording import Part, Prompt, Standard, Term
+from termsim_engine.text.reading import Word
 from termsim_engine.text.verdict import Verdict, find_verdict
 
 _EARNS = 0.5
+_RECITED = 0.55
+_AND = ("和", "与", "及", "以及", "and")
+_HALF_A_PAIR = 0.6
+_DOUBTFUL = 0.5
+_MOST_SPARE_WORDS = 40
+_LONGEST_NAME = 4
 
 
 @dataclass(frozen=True)
 class Finding:
-    """`settled` is the part's credit where a rule decides it: 1 if it is there word for word, 0 if it is contradicted."""
+    """`settled` is the part's credit where a rule decides it: 1 if it is there word for word, 0 if contradicted."""
 
     alignment: Alignment
     likeness: Likeness
     measures: Measures
     contradiction: Contradiction | None
     settled: float | None
+    changed: tuple[Term, Word] | None
+
+    @property
+    def ceiling(self) -> float:
+        """No likeness makes up for a missing value or a changed term."""
+        found = {pair.term for pair in self.alignment.pairs}
+        lacks_value = any(term.strict and term not in found for term in self.alignment.part.terms)
+        return _DOUBTFUL if lacks_value or self.changed else _HALF_A_PAIR if self._lacks_its_fellow(found) else 1
+
+    def _lacks_its_fellow(self, found: set[Term]) -> bool:
+        """One of 甲和乙 is given, and nothing at all for the other."""
+        words = self.alignment.part.words
+        joined = {(words[at - 1], words[at + 1]) for at in range(1, len(words) - 1) if words[at].text in _AND}
+        return self.measures.unsaid > 0 and any(
+            (one.word, other.word) in joined and (one in found) != (other in found)
+            for one, other in pairwise(self.alignment.part.terms)
+        )
 
 
 @dataclass(frozen=True)
@@ -40,76 +69,108 @@ class Examination:
 
 
 class Examiner:
-    def __init__(
-        self, standard: Standard, prompt: Prompt, embed: Embedder, swaps: Callable[[Alignment, Answer], bool]
-    ) -> None:
-        self._standard, self._parts = standard, standard.parts
-        keys = frozenset(word.key for part in self._parts for word in part.words)
-        self._setting = Setting(keys, keys | {word.key for word in prompt.words}, swaps)
-        self._meaning = Meaning(standard, embed)
-        self._gaming = Gaming(standard, prompt)
-        self._detail = math.log1p(sum(part.importance for part in self._parts))
+    def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder, roles: Roles) -> None:
+        self._standard, self._parts, self._roles = standard, standard.parts, roles
+        self._keys = frozenset(word.key for part in self._parts for word in part.words)
+        self._known = self._keys | {word.key for word in prompt.words}
+        self._meaning = Meaning(standard, prompt, embed)
+        self._gaming = Gaming(standard)
+        names = {each.point for each in standard.wordings if sum(len(p.terms) for p in each.parts) <= _LONGEST_NAME}
+        self._lists_names = len(names) >= 0.75 * len(standard.source.points)
 
     def examine(self, answer: Answer, echoes: set[int], vector: Vectors) -> Examination:
         aligned = align(self._parts, answer, echoes)
-        earners = np.full(len(answer.words), -1)
-        for alignment in sorted(aligned.values(), key=lambda alignment: alignment.fit):
-            for pair in alignment.near if alignment.fit >= _EARNS else ():
-                earners[pair.hit.first : pair.hit.last + 1] = alignment.part.point
-        likenesses = self._meaning.compare(answer, aligned, earners)
-        overall = self._meaning.overall(vector)
-        covers = {part: _cover(aligned[part]) for part in self._parts}
-        own_words = {word.key for word in answer.words if word.tells and word.start not in echoes}
+        earners = _earners(aligned.values(), len(answer.words))
+        likenesses = self._meaning.compare(answer, earners)
+        gist = self._meaning.gist(vector)
+        spare = _spare(answer, echoes, earners)
+        displaced = displaced_terms(list(aligned.values()), answer)
+        recites = sum(word.key in self._keys for word in answer.words) >= _RECITED * len(answer.words)
         findings = {}
-        for wording in self._standard.wordings:
-            size = sum(part.importance for part in wording.parts)
-            point_cover = sum(covers[part] * part.importance for part in wording.parts) / (size or 1)
-            used = {answer.words[index].key for index in np.flatnonzero((earners >= 0) & (earners != wording.point))}
-            spare = math.log1p(min(len(own_words - used), 40))
-            for part in wording.parts:
-                alignment, likeness = aligned[part], likenesses[len(findings)]
-                replaced = sum(term.importance for term, _ in stand_ins(alignment, answer)) / part.importance
-                measures = Measures(
-                    bias=1,
-                    cover=covers[part],
-                    exact=sum(p.term.importance * p.credit for p in alignment.pairs if p.hit.exact) / part.importance,
-                    replaced=replaced,
-                    point_cover=point_cover,
-                    cosine=likeness.cosine,
-                    behind=max(-likeness.lead, 0),
-                    point_cosine=likeness.of_point,
-                    answer_cosine=overall,
-                    spare=spare,
-                    on_topic=spare * overall,
-                    brevity=1 / max(size, 1),
-                    detail=self._detail,
-                )
-                findings[part] = self._finding(alignment, likeness, measures, answer)
-        matched = {hit.first for key in self._setting.keys for hit in answer.hits.get(key, ()) if hit.exact}
+        for part, likeness in zip(self._parts, likenesses, strict=True):
+            alignment = aligned[part]
+            measures = self._measure(alignment, answer, likeness, gist, spare.get(part.point, spare[-1]))
+            contradiction, settled = self._settle(alignment, answer, displaced.get(part))
+            changed = changed_term(alignment, answer) if settled is None and recites else None
+            findings[part] = Finding(alignment, likeness, measures, contradiction, settled, changed)
+        matched = {hit.first for key in self._keys & answer.hits.keys() for hit in answer.hits[key] if hit.exact}
         verdict = find_verdict(answer.text) if self._standard.verdicts else None
-        is_whole = all(finding.settled == 1 for finding in findings.values())
-        gaming = self._gaming.find(answer, matched)
-        return Examination(self._standard, answer, findings, verdict, None if is_whole and False else gaming)
+        return Examination(self._standard, answer, findings, verdict, self._gaming.find(answer, matched))
 
-    def _finding(self, alignment: Alignment, likeness: Likeness, measures: Measures, answer: Answer) -> Finding:
+    def _measure(self, alignment: Alignment, answer: Answer, likeness: Likeness, gist: Gist, spare: int) -> Measures:
+        part = alignment.part
+        sure = sum(pair.term.importance * pair.credit for pair in alignment.pairs if pair.hit.sure) / part.importance
+        said = "".join(word.text for word in answer.words[slice(*likeness.span)] if word.tells)
+        return Measures(
+            sure=sure,
+            loose=alignment.fit - sure,
+            replaced=sum(term.importance for term, _ in stand_ins(alignment, answer)) / part.importance,
+            unsaid=_unsaid(alignment, answer, likeness),
+            meaning=likeness.news,
+            behind=likeness.behind,
+            gist=gist.news,
+            on_question=gist.question,
+            spare=math.log1p(min(spare, _MOST_SPARE_WORDS)),
+            abridged=_abridged(part, said),
+            bias=1,
+            is_name=self._lists_names,
+            on_topic=max(sure, gist.standard, likeness.cosine - 0.2),
+        )
+
+    def _settle(
+        self, alignment: Alignment, answer: Answer, displaced: tuple[int, int] | None
+    ) -> tuple[Contradiction | None, float | None]:
         result = self._standard.result
         if result and result in alignment.part.terms:
-            if any(pair.term is result for pair in alignment.pairs) or result.word.key in answer.hits:
-                return Finding(alignment, likeness, measures, None, 1)
-            values = [word for word in answer.words if word.quantity]
-            wrong = Contradiction(wrong_kind(result), values[-1].start, values[-1].end) if values else None
-            return Finding(alignment, likeness, measures, wrong, 0)
-        if contradiction := find_contradiction(alignment, answer, self._setting):
-            return Finding(alignment, likeness, measures, contradiction, 0)
-        return Finding(alignment, likeness, measures, None, 1 if _is_word_for_word(alignment) else None)
+            return (None, 1) if result.word.key in answer.hits else (wrong_result(result, answer), 0)
+        contradiction = (
+            wrong_quantity(alignment, answer, self._keys, self._known)
+            or (Contradiction(Doubt.SWAPPED, *displaced) if displaced else None)
+            or find_contradiction(alignment, answer, self._roles)
+        )
+        return contradiction, 0 if contradiction else 1 if _is_word_for_word(alignment) else None
 
 
-def _cover(alignment: Alignment) -> float:
-    return alignment.fit
+def _earners(alignments: Iterable[Alignment], words: int) -> NDArray[np.int_]:
+    """For each word of the answer, the point that it has earned for, or -1."""
+    earners = np.full(words, -1)
+    for alignment in sorted(alignments, key=lambda alignment: alignment.fit):
+        for pair in alignment.near if alignment.fit >= _EARNS else ():
+            earners[pair.hit.first : pair.hit.last + 1] = alignment.part.point
+    return earners
+
+
+def _spare(answer: Answer, echoes: set[int], earners: NDArray[np.int_]) -> dict[int, int]:
+    """By point, how many different words are left to it: saying a thing again adds none."""
+    own = {word.key for word in answer.words if word.tells and word.start not in echoes}
+    owners = {word.key: point for word, point in zip(answer.words, earners.tolist(), strict=True) if point >= 0}
+    free = len(own - owners.keys())
+    return {-1: free} | {point: free + count for point, count in Counter(owners.values()).items()}
+
+
+def _unsaid(alignment: Alignment, answer: Answer, likeness: Likeness) -> float:
+    part = alignment.part
+    used = {index for pair in alignment.pairs for index in range(pair.hit.first, pair.hit.last + 1)}
+    wanted = {term.word.key for term in part.terms}
+    others = sum(
+        answer.words[at].tells and answer.words[at].key not in wanted for at in set(range(*likeness.span)) - used
+    )
+    missing = 1 - sum(pair.term.importance for pair in alignment.pairs) / part.importance
+    return max(missing - others / len(part.terms), 0)
+
+
+def _abridged(part: Part, said: str) -> float:
+    """High for a note such as 耗氧产能, which takes a character from each term and adds none."""
+    if said.isascii():
+        return 0
+    touched = sum(term.importance for term in part.terms if any(letter in said for letter in term.word.text))
+    return touched / part.importance * (sum(letter in part.text for letter in said) / len(said)) ** 2
 
 
 def _is_word_for_word(alignment: Alignment) -> bool:
-    """Words that the question gives may be left out, unless the part has no others."""
+    """Words that the question gives may be left out, if they are not most of what the part says."""
     terms = alignment.part.terms
     found = {pair.term.word.key for pair in alignment.near if pair.hit.exact}
-    return all(term.word.key in found for term in [term for term in terms if not term.given] or terms)
+    return all(term.word.key in found for term in [term for term in terms if not term.given] or terms) and (
+        alignment.fit >= 0.7
+    )

@@ -1,34 +1,56 @@
 """Answers that hold the right words without saying anything: word salad, and every term of the chapter in a row."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, permutations
+from statistics import fmean
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.evidence import Doubt
-from termsim_engine.scoring.wording import Prompt, Standard
+from termsim_engine.scoring.wording import Standard
 from termsim_engine.text.reading import Role, Word
 
 _FEWEST_WORDS = 6
 _MOSTLY = 0.8
+_NEARLY_ALL = 0.9
 _IN_ORDER = 0.45
-_SKIP = 3
+_SAMPLE = 30
 _STRAY_ITEMS = 0.4
 
 
-class Gaming:
-    def __init__(self, standard: Standard, prompt: Prompt) -> None:
-        parts = standard.parts
-        runs = [[word for part in wording.parts for word in part.words] for wording in standard.wordings]
-        self._follows: dict[str, set[str]] = defaultdict(set)
-        for run in [*runs, prompt.words]:
-            for place, word in enumerate(run):
-                self._follows[word.key].update(later.key for later in run[place + 1 : place + 1 + _SKIP])
-        phrases = [list(phrase) for part in parts for _, phrase in groupby(part.words, key=lambda word: word.phrase)]
+class _Order:
+    """Which words follow closely on which, in the teacher's own text."""
+
+    def __init__(self, texts: Sequence[Sequence[Word]]) -> None:
+        self._pairs = {(one.key, other.key) for words in texts for one, other in pairwise(words)}
+        self._pairs |= {(one.key, other.key) for words in texts for one, other in zip(words, words[2:], strict=False)}
+        phrases = [list(phrase) for words in texts for _, phrase in groupby(words, key=lambda word: word.phrase)]
+        self._keys = {word.key for words in texts for word in words}
         self._openers = {phrase[0].key for phrase in phrases}
         self._closers = {phrase[-1].key for phrase in phrases}
-        self._text = " ".join([prompt.text, *(wording.text for wording in standard.wordings)])
-        self._asks_for_names = all(len(part.terms) <= 3 for part in parts)
+
+    def is_lost_in(self, words: Sequence[Word]) -> bool:
+        """Whole phrases may come in any order."""
+        pairs = [(one, other) for one, other in pairwise(words) if one.phrase == other.phrase]
+        pairs = [(one, other) for one, other in pairs if {one.key, other.key} <= self._keys]
+        if len(pairs) < _FEWEST_WORDS - 1:
+            return False
+        sample = [one for one, _ in pairs[:_SAMPLE]]
+        chance = fmean(self._follows(one, other) for one, other in permutations(sample, 2))
+        return fmean(self._follows(*pair) for pair in pairs) < chance + _IN_ORDER * (1 - chance)
+
+    def _follows(self, one: Word, other: Word) -> bool:
+        return (one.key, other.key) in self._pairs or (one.key in self._closers and other.key in self._openers)
+
+
+class Gaming:
+    def __init__(self, standard: Standard) -> None:
+        texts = [standard.words, *([word for part in each.parts for word in part.words] for each in standard.wordings)]
+        self._order = _Order(texts)
+        self._telling_order = _Order([[word for word in words if word.role is Role.CONTENT] for words in texts])
+        self._text = " ".join(
+            ("" if words and not words[0].text.isascii() else " ").join(w.text for w in words) for words in texts
+        )
+        self._asks_for_names = all(len(part.terms) <= 3 for part in standard.parts)
 
     def find(self, answer: Answer, matched: set[int]) -> Doubt | None:
         """`matched` indexes the answer's words that stand for something in the rubric."""
@@ -39,17 +61,11 @@ class Gaming:
         return Doubt.KEYWORD_LIST if self._is_keyword_list(answer, matched) else None
 
     def _is_shuffled(self, words: Sequence[Word]) -> bool:
-        """The rubric's own words, with hardly any two in the rubric's order."""
-        if sum(word.key in self._follows or word.text in self._text for word in words) < _MOSTLY * len(words):
+        """The rubric's own words and no others, in an order that is not the rubric's even if grammar is ignored."""
+        if sum(word.text in self._text for word in words) < _NEARLY_ALL * len(words):
             return False
-        pairs = [(one, other) for one, other in pairwise(words) if one.phrase == other.phrase]
-        return len(pairs) >= _FEWEST_WORDS - 1 and sum(self._is_in_order(*pair) for pair in pairs) < _IN_ORDER * len(
-            pairs
-        )
-
-    def _is_in_order(self, one: Word, other: Word) -> bool:
-        joins_phrases = one.key in self._closers and other.key in self._openers
-        return joins_phrases or other.key in self._follows.get(one.key, ()) or one.text + other.text in self._text
+        telling = [word for word in words if word.role is Role.CONTENT]
+        return self._order.is_lost_in(words) and self._telling_order.is_lost_in(telling)
 
     def _is_keyword_list(self, answer: Answer, matched: set[int]) -> bool:
         """Bare terms in a row, where the rubric asks for statements or many of the terms are beside the point."""

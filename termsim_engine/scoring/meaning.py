@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
+from numpy.typing import NDArray
 
-from termsim_engine.scoring.alignment import Alignment, Answer
+from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.features import Vectors, unit
-from termsim_engine.scoring.wording import Part, Standard
+from termsim_engine.scoring.wording import Prompt, Standard
 from termsim_engine.text.reading import Word
 
 _REMEMBERED = 30_000
 _LONGEST_CLAUSE = 30
 _CLAUSES_JOINED = 3
+_GIVEN_AWAY = 0.7
 _FREE_ENOUGH = 0.3
 
 Span = tuple[int, int]
@@ -41,18 +43,30 @@ class Embedder:
 
 @dataclass(frozen=True)
 class Likeness:
-    """The cosine of a part to its best free span, and by how much that span prefers it to any other point."""
+    """A part's cosine to its best free span, that cosine without what the question gives away, and its lag.
+
+    `behind` is how much more like another point the span is.
+    """
 
     cosine: float = 0
-    lead: float = 0
-    of_point: float = 0
+    news: float = 0
+    behind: float = 0
     span: Span = (0, 0)
+
+
+@dataclass(frozen=True)
+class Gist:
+    """A whole answer's cosines to the standard answer, to what that adds to the question, and to the question."""
+
+    standard: float = 0
+    news: float = 0
+    question: float = 0
 
 
 def clauses(words: Sequence[Word]) -> list[Span]:
     """Ranges of word indices. A long unpunctuated run is cut into even pieces."""
     spans = []
-    for _, run in groupby(range(len(words)), key=lambda index: words[index].clause):
+    for _, run in groupby(range(len(words)), key=lambda index: words[index].phrase):
         indices = list(run)
         pieces = (
             np.array_split(indices, -(-len(indices) // _LONGEST_CLAUSE))
@@ -72,46 +86,48 @@ def pooled(texts: Sequence[str], embed: Embedder) -> Vectors:
     return unit(np.array([len(text) for text in texts], np.float32) @ embed(texts))
 
 
+def _apart_from(question: Vectors, vectors: Vectors) -> Vectors:
+    return unit(vectors - _GIVEN_AWAY * (vectors @ question)[..., None] * question)
+
+
 class Meaning:
-    def __init__(self, standard: Standard, embed: Embedder) -> None:
+    def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder) -> None:
+        parts = standard.parts
         self._embed = embed
-        self._parts = standard.parts
-        self._points = np.array([part.point for part in self._parts])
-        self._vectors = embed(part.text for part in self._parts)
-        self._wordings = np.array(
-            [pooled([part.text for part in standard.wordings[each.wording].parts], embed) for each in self._parts]
-        )
-        self._whole = pooled([part.text for part in self._parts if not standard.wordings[part.wording].forfeits], embed)
+        self._points = np.array([part.point for part in parts])
+        self._parts = embed(part.text for part in parts)
+        question = pooled(span_texts(prompt.text, prompt.words) or [""], embed)
+        whole = pooled([part.text for part in parts if not standard.wordings[part.wording].forfeits] or [""], embed)
+        self._news = _apart_from(question, self._parts) if parts else self._parts
+        self._gist = np.array([whole, _apart_from(question, whole), question])
 
-    def overall(self, vector: Vectors) -> float:
-        return float(self._whole @ vector) if self._whole.size and vector.size else 0
+    def gist(self, vector: Vectors) -> Gist:
+        return Gist(*(self._gist @ vector).tolist()) if vector.size else Gist()
 
-    def compare(self, answer: Answer, aligned: dict[Part, Alignment], earners: np.ndarray) -> list[Likeness]:
-        """`earners` gives, for each word of the answer, the point that it has earned for, or -1."""
-        if not self._vectors.size or not answer.words:
-            return [Likeness()] * len(self._parts)
+    def compare(self, answer: Answer, earners: NDArray[np.int_]) -> list[Likeness]:
+        """One for each part. `earners` gives the point that each word has earned for, or -1."""
+        likenesses = [Likeness()] * len(self._points)
+        if not (self._parts.size and answer.words):
+            return likenesses
         spans, vectors = self._spans(answer)
-        cosines, of_points = self._vectors @ vectors.T, self._wordings @ vectors.T
+        cosines, (firsts, ends) = self._parts @ vectors.T, np.array(spans).T
         tells = np.array([word.tells for word in answer.words])
-        firsts, ends = np.array(spans).T
 
-        def count(chosen: np.ndarray) -> np.ndarray:
+        def count(chosen: NDArray[np.bool_]) -> NDArray[np.int_]:
             running = np.concatenate([[0], np.cumsum(chosen & tells)])
             return running[ends] - running[firsts]
 
-        points = np.unique(self._points)
-        best_of = np.array([cosines[self._points == point].max(0) for point in points])
-        ranked = np.sort(np.vstack([best_of, np.zeros(len(spans))]), axis=0)
-        likenesses = [Likeness()] * len(self._parts)
-        for point, best in zip(points, best_of, strict=True):
-            rival = np.where(best == ranked[-1], ranked[-2], ranked[-1])
-            taken = count((earners >= 0) & (earners != point))
-            free = (taken <= (1 - _FREE_ENOUGH) * count(tells)) | (count(earners == point) > 0)
-            for row in np.flatnonzero(self._points == point) if free.any() else ():
-                lead = cosines[row] - rival
-                at = int(np.where(free, cosines[row] + np.minimum(lead, 0), -9).argmax())
-                of_point = float(of_points[row][free].max())
-                likenesses[row] = Likeness(float(cosines[row, at]), float(lead[at]), of_point, spans[at])
+        points, taken, sizes = np.unique(self._points), count(earners >= 0), count(tells)
+        closest = np.array([cosines[self._points == point].max(0) for point in points])
+        runner_up, first = np.sort(np.vstack([closest, np.zeros(len(spans))]), axis=0)[-2:]
+        for point, own in zip(points, closest, strict=True):
+            free = (taken <= (1 - _FREE_ENOUGH) * sizes) | (count(earners == point) > 0)
+            rows = np.flatnonzero(self._points == point)
+            behind = np.maximum(np.where(own == first, runner_up, first) - cosines[rows], 0)
+            best = np.where(free, cosines[rows] - behind, -np.inf).argmax(1)
+            for row, at, lags in zip(rows, best, behind, strict=True) if free.any() else ():
+                news = float(self._news[row] @ vectors[at])
+                likenesses[row] = Likeness(float(cosines[row, at]), news, float(lags[at]), spans[at])
         return likenesses
 
     def _spans(self, answer: Answer) -> tuple[list[Span], Vectors]:

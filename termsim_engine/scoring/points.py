@@ -17,7 +17,7 @@ from termsim_engine.scoring.rubric import Question
 from termsim_engine.scoring.wording import Part, Prompt, prepare
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.normalize import Normalized, normalize
-from termsim_engine.text.reading import Word, read
+from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 
 _BATCH = 128
@@ -38,7 +38,7 @@ class PointsAssessor:
     """Holds one question's rubric, made ready once for any number of answers."""
 
     def __init__(self, question: Question, language: Language, embed: Embedder) -> None:
-        self._question, self._embed, self._cut = question, embed, language.segmenter.cut
+        self._question, self._embed, self._cut = question, embed, fine_cut(language.segmenter)
         prompt = Prompt(question.prompt, self._cut)
         standards = [prepare(standard, prompt, self._cut) for standard in question.rubric.standard_answers]
         terms = [term.word for standard in standards for part in standard.parts for term in part.terms]
@@ -47,7 +47,7 @@ class PointsAssessor:
         expected = [word.text for word in (*terms, *prompt.words)]
         self._respeller = Respeller(expected, "\n".join([*wordings, prompt.text]), are_opposed)
         self._finder = TermFinder(terms, prompt, language, embed)
-        self._examiners = [Examiner(standard, prompt, embed, Roles(language).are_swapped) for standard in standards]
+        self._examiners = [Examiner(standard, prompt, embed, Roles(language)) for standard in standards]
         self._has_standard = any(standard.source.points for standard in standards)
 
     def assess(self, texts: Sequence[str]) -> list[Assessment]:
@@ -107,6 +107,6 @@ def _credits(examination: Examination) -> dict[Part, float]:
     findings = examination.findings
     estimates = credit.credits([finding.measures for finding in findings.values()], credit.fitted())
     return {
-        part: float(estimate if finding.settled is None else finding.settled)
+        part: float(estimate * finding.ceiling if finding.settled is None else finding.settled)
         for (part, finding), estimate in zip(findings.items(), estimates, strict=True)
     }

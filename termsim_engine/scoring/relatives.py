@@ -21,6 +21,7 @@ SYNONYM = 0.9
 OPPOSITE = 0.85
 ABBREVIATION = 0.8
 ALIKE_FROM, ALIKE_TO = 0.55, 0.95
+_GAP = 0.25
 _WEAKEST = 0.2
 _MOST_RELATIVES = 8
 
@@ -54,6 +55,7 @@ class TermFinder:
         self._terms = {term.key: term for term in terms}
         self._words = [term for term in self._terms.values() if term.role is Role.CONTENT]
         self._spoken_for = self._terms.keys() | {word.key for word in prompt.words}
+        self._characters = set("".join(self._terms))
         self._vectors = embed(term.text for term in self._words)
         self._by_clue: dict[object, set[int]] = defaultdict(set)
         for place, term in enumerate(self._words):
@@ -75,7 +77,9 @@ class TermFinder:
                 for place in sorted(places)
                 if (relation := self._relate(self._words[place], word, round(float(row[place]), 4)))
             ]
-            self._relations[word.text] = sorted(related, key=lambda each: -each[1].strength)[:_MOST_RELATIVES]
+            related.sort(key=lambda each: -each[1].strength)
+            best = max((relation.strength for _, relation in related if not relation.opposite), default=0)
+            self._relations[word.text] = [each for each in related[:_MOST_RELATIVES] if each[1].strength > best - _GAP]
 
     def hits(self, text: str, words: Sequence[Word]) -> dict[str, list[Hit]]:
         """By each term's key. The words must have been learnt."""
@@ -84,7 +88,10 @@ class TermFinder:
             hits[key].append(hit)
         for index, word in enumerate(words):
             for key, relation in self._relations[word.text] if word.role is Role.CONTENT else ():
-                hits[key].append(Hit(word.start, word.end, index, index, *relation))
+                # Only the shared characters are used up, for 涨价 stands for both 价格 and 上涨.
+                shared = [at for at, letter in enumerate(word.text, word.start) if letter in key and not key.isascii()]
+                start, end = (shared[0], shared[-1] + 1) if shared and not relation.opposite else (word.start, word.end)
+                hits[key].append(Hit(start, end, index, index, *relation))
         return dict(hits)
 
     def _literal(self, text: str, words: Sequence[Word]) -> Iterator[tuple[str, Hit]]:
@@ -122,8 +129,10 @@ class TermFinder:
     def _likenesses(self, term: str, word: str, cosine: float) -> Iterator[_Relation]:
         cilin, hownet = self._language.cilin, self._language.hownet
         alike = min(max((cosine - ALIKE_FROM) / (ALIKE_TO - ALIKE_FROM), 0), 1) if self._vectors.size else 0.5
+        # The encoder knows little of a lone character.
+        trusted = bool(self._vectors.size) and min(len(term), len(word)) > 1
         siblings = bool(cilin and word in cilin.siblings(term))
-        yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * bool(self._vectors.size), MatchKind.MEANING)
+        yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * trusted, MatchKind.MEANING)
         if _agree(term, word):
             yield _Relation(SYNONYM, MatchKind.MEANING)
         # A lexicon lists every sense of a word; the encoder says whether the shared one is the usual one.
@@ -135,9 +144,11 @@ class TermFinder:
             if min(len(term), len(word)) > 4 and SequenceMatcher(None, term, word).ratio() >= 0.85:
                 yield _Relation(SYNONYM, MatchKind.SOUND)
         elif shared := len(set(term) & set(word)):
-            shortens = shared == len(set(word))
+            shortens = self._characters.issuperset(word)
             share = shared / len(set(term))
-            yield _Relation(ABBREVIATION * (share**0.5 if shortens else share * (0.6 + 0.6 * alike)), MatchKind.MEANING)
+            yield _Relation(
+                ABBREVIATION * (share**0.15 if shortens else share * (0.6 + 0.6 * alike)), MatchKind.MEANING
+            )
 
 
 def _are_opposites(one: str, other: str) -> bool:

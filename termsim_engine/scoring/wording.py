@@ -1,6 +1,5 @@
 """A rubric made ready for matching: each wording of a point as parts, and each part as weighted terms."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from termsim_engine.text.verdict import find_verdict
 _GIVEN_IMPORTANCE = 0.2
 _ILLUSTRATION_IMPORTANCE = 0.3
 _MOST_TELLING_QUANTITIES = 4
+_SHORTEST_LIST = 4
 _LONGEST_PART = 24
 _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个例子|for example|such as|e\.g")
 
@@ -60,6 +60,7 @@ class Standard:
     """`verdicts` holds the points that are a bare true or false; `result` is the value asked for, if that is all."""
 
     source: StandardAnswer
+    words: list[Word]
     wordings: tuple[Wording, ...]
     verdicts: dict[int, bool]
     result: Term | None
@@ -103,13 +104,23 @@ def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
     wordings = _with_topics(wordings, prompt)
     last = [term for wording in wordings if not wording.forfeits for part in wording.parts for term in part.terms]
     results = [term for term in last[-3:] if term.strict] if asks_only_for_value(prompt.text) else []
-    return Standard(source, tuple(wordings), verdicts, results[-1] if results else None)
+    return Standard(
+        source, read(normalize(source.text).text, cut), tuple(wordings), verdicts, results[-1] if results else None
+    )
 
 
 def _clauses(words: Sequence[Word]) -> list[tuple[Word, ...]]:
     runs = [tuple(run) for _, run in groupby(words, key=lambda word: word.clause)]
+    runs = [item for run in runs for item in _items(run)]
     runs = [run[start : start + _LONGEST_PART] for run in runs for start in range(0, len(run), _LONGEST_PART)]
     return [run for run in runs if any(word.tells for word in run)] or runs
+
+
+def _items(clause: tuple[Word, ...]) -> list[tuple[Word, ...]]:
+    """Each item of a list is a part, so that a list half given earns half."""
+    phrases = [tuple(run) for _, run in groupby(clause, key=lambda word: word.phrase)]
+    named = sum(any(word.role is Role.CONTENT for word in phrase) for phrase in phrases)
+    return phrases if len(phrases) == named >= _SHORTEST_LIST else [clause]
 
 
 def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[str]) -> tuple[Term, ...]:
@@ -120,7 +131,7 @@ def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[
     terms = []
     for word in sorted(telling.values(), key=lambda word: word.start):
         given = prompt.gives(word)
-        importance = _substance(word) / math.sqrt(in_points[word.key])
+        importance = _substance(word) / in_points[word.key] ** 0.75
         importance *= _GIVEN_IMPORTANCE if given else 1
         importance *= _ILLUSTRATION_IMPORTANCE if in_example or (is_data and word.quantity) else 1
         terms.append(Term(word, importance, given, strict=bool(word.quantity) and not (given or is_data)))

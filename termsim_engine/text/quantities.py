@@ -34,7 +34,9 @@ _QUANTITY = re.compile(
 _COUNTS_SOMETHING = re.compile(_COUNTED)
 _UNIT = re.compile(rf" ?({any_of('units')})(?![a-z\d])")
 # A small n after a number is far more often a variable than newtons.
-_UNIT_IN_FORMULA = re.compile(rf"(?<=\d)(?!n\b)({any_of('units')})(?![a-z\d])")
+_UNIT_IN_FORMULA = re.compile(
+    rf"(?<=\d)(?!n\b)({any_of('units')})(\^\d)?(?:[/*]{any_of('units')}(?:\^\d)?)*(?![a-z\d])"
+)
 _SYMBOL = re.compile(rf"\d+(?:\.\d+)?|{'|'.join(_FUNCTIONS)}|.")
 _LONGEST_FORMULA = 80
 
@@ -57,12 +59,15 @@ def find_quantities(text: str) -> Iterator[Quantity]:
         written = _as_formula(found)
         if written is None:
             continue
+        # Letters after numbers are units only if no other letter shows the whole to be algebra.
         bare = _UNIT_IN_FORMULA.sub("", written)
-        is_formula = not re.fullmatch(r"-?[\d.]+", bare)
-        unit = _UNIT_IN_FORMULA.search(written) or _UNIT.match(text, end)
-        if unit and unit.string is text:
-            end = unit.end()
-        yield Quantity(start, end, _value(bare), is_formula, _UNITS[unit[1]] if unit and not is_formula else "")
+        bare = written if any(map(str.isalpha, bare)) else bare
+        is_formula, unit = not re.fullmatch(r"-?[\d.]+", bare), ""
+        if not is_formula and (attached := _UNIT_IN_FORMULA.search(written)):
+            unit = _UNITS[attached[1]] + (attached[2] or "")
+        elif not is_formula and (following := _UNIT.match(text, end)):
+            unit, end = _UNITS[following[1]], following.end()
+        yield Quantity(start, end, _value(bare), is_formula, unit)
 
 
 def _as_formula(found: re.Match[str]) -> str | None:

@@ -5,11 +5,15 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import snowballstemmer
 
 from termsim_engine.text.quantities import Quantity, find_quantities
 from termsim_engine.text.wordlists import word_set
+
+if TYPE_CHECKING:
+    from termsim_engine.text.segmenter import Segmenter
 
 Cut = Callable[[str], Iterable[str]]
 
@@ -72,6 +76,18 @@ def read(text: str, cut: Cut) -> list[Word]:
             clause = clause if piece["pause"] else words[-1].clause + 1
             phrase = words[-1].phrase + 1
     return words
+
+
+def fine_cut(segmenter: "Segmenter") -> Cut:
+    """Cuts set phrases such as 经济增长 into their words, each of which can be reworded or reversed by itself."""
+
+    @lru_cache(maxsize=1 << 16)
+    def halves(word: str) -> tuple[str, ...]:
+        splits = [(word[:at], word[at:]) for at in range(2, len(word) - 1)]
+        best = max(splits, key=lambda split: min(map(segmenter.frequency, split)), default=None)
+        return (*halves(best[0]), *halves(best[1])) if best and all(map(segmenter.frequency, best)) else (word,)
+
+    return lambda run: [half for word in segmenter.cut(run) for half in halves(word)]
 
 
 @lru_cache(maxsize=1 << 16)

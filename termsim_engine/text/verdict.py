@@ -12,7 +12,7 @@ _LEAD = (
 )
 _VERDICT = re.compile(
     rf"(?:(?<![^\W\d_])|(?={_SUBJECT})){_LEAD}{{0,6}}?(?P<denial>不是?|没有|not )?"
-    rf"(?P<word>{any_of('true')}|{any_of('false')})(?:的|了)?(?P<rest>(?=因为|理由|原因|解释)|(?!\w))?"
+    rf"(?P<word>{any_of('true')}|{any_of('false')})(?:的|了)?(?:(?=因为|理由|原因|解释)|(?!\w))"
 )
 _PLAIN_OPENING = re.compile("(?P<denial>不)?(?P<word>正确|错误)")
 
@@ -34,8 +34,6 @@ def find_verdict(text: str) -> Verdict | None:
 
 
 def _stands_alone(match: re.Match[str]) -> bool:
-    if match["rest"] is None:
-        return False
     before, after = match.string[: match.start()].rstrip(" ")[-1:], match.string[match.end() :].lstrip(" ")[:1]
     # A space ends a Chinese clause, but not an English one; and × between numbers multiplies.
     if match["word"].isascii() or not match["word"].isalpha():
