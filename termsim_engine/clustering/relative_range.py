@@ -83,7 +83,7 @@ def nearest_links(sentences: Sequence[Sequence[Arc]], cilin: Cilin | None = None
         closer = np.flatnonzero(earlier > values[:at])
         targets[closer], values[closer] = at, earlier[closer]
     links: list[Link | None] = [None] * len(sentences)
-    for at in np.flatnonzero(values > FLOOR):
+    for at in np.flatnonzero(values > FLOOR).tolist():
         links[order[at]] = Link(order[targets[at]], float(values[at]))
     return links
 

@@ -15,16 +15,16 @@ DEFAULT_CONDA_CHANNEL = "conda-forge"
 CILIN_FILE = "cilin_ex.txt"
 HOWNET_GLOSSARY = "hownet.txt"
 HOWNET_TREE = "WHOLE.DAT"
+WORD_VECTORS = "word-vectors"
 ENCODER_WEIGHTS = "model.safetensors"
 
 _CONTENTS = {
     "cilin": (CILIN_FILE,),
     "hownet": (HOWNET_GLOSSARY, HOWNET_TREE),
-    "parser": ("config.cfg",),
-    "vectors": ("words.npy", "rows.npy", "table.npy"),
-    "encoder": ("model.bin",),
+    "parser": ("config.cfg", "parser/model", "vocab/vectors", f"{WORD_VECTORS}/table.npy"),
+    "encoder": ("model.bin", "tokenizer.json", "pooling.json"),
 }
-_VERSIONS = {"cilin": "0.0.3", "parser": "zh_core_web_sm-3.8.0", "vectors": "zh_core_web_md-3.8.0"}
+_VERSIONS = {"cilin": "0.0.3", "parser": "zh_core_web_md-3.8.0"}
 NAMES = tuple(_CONTENTS)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 import shutil
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from termsim_engine.lexicons.resources import (
     ENCODER_WEIGHTS,
     HOWNET_GLOSSARY,
     HOWNET_TREE,
+    WORD_VECTORS,
     Resources,
 )
 
@@ -30,10 +32,8 @@ HOWNET_FILES = {
         "dc350e4f8cb4d96a5f9fd25f97fde0ff0f94af1d38313c1b82ddd034a82b92c7",
     ),
 }
-PARSER_PACKAGE = "spacy-model-zh_core_web_sm"
-PARSER_SHA256 = "d206b612314bb9d67e0e8a9ce616086f8a34a093979c7ac534b3fa55a8d1d282"
-VECTORS_PACKAGE = "spacy-model-zh_core_web_md"
-VECTORS_SHA256 = "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"
+PARSER_PACKAGE = "spacy-model-zh_core_web_md"
+PARSER_SHA256 = "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"
 ENCODER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 ENCODER_SHA256 = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
 
@@ -68,41 +68,34 @@ def hownet(resources: Resources, scratch: Path) -> Path:
 
 
 def parser(resources: Resources, scratch: Path) -> Path:
-    model = _spacy_model(resources.conda_channel, PARSER_PACKAGE, PARSER_SHA256, scratch)
+    from rattler.package_streaming import extract
+
+    from termsim_engine.lexicons.vectors import convert_vectors
+
+    package = scratch / "parser.conda"
+    asyncio.run(_download_parser(resources.conda_channel, package))
+    _verify(package, PARSER_SHA256)
+    extract(package, scratch / "p")
+    (model,) = (config.parent for config in (scratch / "p").glob("site-packages/*/*/config.cfg"))
+    convert_vectors(model / "vocab", model / WORD_VECTORS)
     for unused in ("ner", "tokenizer"):
         shutil.rmtree(model / unused)
+    # spaCy finds a word by its hash. Of the half a million strings that it would load, it needs only its labels.
+    labels = json.loads((model / "meta.json").read_bytes())["labels"]
+    (model / "vocab/strings.json").write_text(json.dumps(labels["tagger"] + labels["parser"]), "utf-8")
     return model
 
 
-def vectors(resources: Resources, scratch: Path) -> Path:
-    from termsim_engine.lexicons.vectors import convert_vectors
-
-    model = _spacy_model(resources.conda_channel, VECTORS_PACKAGE, VECTORS_SHA256, scratch)
-    convert_vectors(model / "vocab", scratch / "vectors")
-    return scratch / "vectors"
-
-
-def _spacy_model(channel: str, name: str, sha256: str, scratch: Path) -> Path:
-    from rattler.package_streaming import extract
-
-    package = scratch / f"{name}.conda"
-    asyncio.run(_download_from_channel(channel, name, sha256, package))
-    _verify(package, sha256)
-    extract(package, scratch / "p")
-    (config,) = (scratch / "p").glob("site-packages/*/*/config.cfg")
-    return config.parent
-
-
-async def _download_from_channel(channel: str, name: str, sha256: str, package: Path) -> None:
+async def _download_parser(channel: str, package: Path) -> None:
     from rattler import Client, Gateway
     from rattler.package_streaming import download_to_writer
     from tqdm import tqdm
 
     gateway = Gateway(cache_dir=package.parent / "index", client=Client(timeout=_INDEX_SECONDS))
-    offered = await gateway.query([channel], ["noarch"], [name], recursive=False)
-    pinned = [record for records in offered for record in records if record.sha256 == bytes.fromhex(sha256)]
+    offered = await gateway.query([channel], ["noarch"], [PARSER_PACKAGE], recursive=False)
+    pinned = [record for records in offered for record in records if record.sha256 == bytes.fromhex(PARSER_SHA256)]
     if not pinned:
-        raise OSError(f"the channel {channel} does not offer the pinned build of {name}")
+        raise OSError(f"the channel {channel} does not offer the pinned build of {PARSER_PACKAGE}")
     with package.open("wb") as file, tqdm.wrapattr(file, "write", total=pinned[0].size) as watched:
         await download_to_writer(Client(), pinned[0].url, watched)
 
@@ -134,6 +127,5 @@ SOURCES: dict[str, Callable[[Resources, Path], Path]] = {
     "cilin": cilin,
     "hownet": hownet,
     "parser": parser,
-    "vectors": vectors,
     "encoder": encoder,
 }

@@ -26,14 +26,15 @@ class WordVectors:
 
 def convert_vectors(vocabulary: Path, target: Path) -> None:
     """From the `vocab` folder of a spaCy model."""
-    from spacy.strings import hash_string
+    from spacy.strings import StringStore
     from spacy.vectors import Vectors
 
     vectors = Vectors().from_disk(vocabulary)
     strings = json.loads((vocabulary / "strings.json").read_bytes())
-    words = sorted(word for word in strings if 0 < len(word) <= _LONGEST_WORD and hash_string(word) in vectors.key2row)
+    keys = StringStore()
+    words = sorted(word for word in strings if 0 < len(word) <= _LONGEST_WORD and keys[word] in vectors.key2row)
     table = vectors.data / np.maximum(np.linalg.norm(vectors.data, axis=1, keepdims=True), 1e-9)
     target.mkdir()
     np.save(target / "words.npy", np.array(words))
-    np.save(target / "rows.npy", np.array([vectors.key2row[hash_string(word)] for word in words], np.int32))
+    np.save(target / "rows.npy", np.array([vectors.key2row[keys[word]] for word in words], np.int32))
     np.save(target / "table.npy", table.astype(np.float16))

@@ -45,9 +45,8 @@ def measure_signals(pairs: Pairs, language: Language) -> list[dict[Signal, float
             signals[Signal.MEANING] = value
     if language.vectors:
         topics = topic_vectors([text for pair in pairs for text in pair], language.vectors, language.segmenter)
-        known = topics[::2].any(axis=1) & topics[1::2].any(axis=1)
         for at, value in enumerate(_cosines(topics)):
-            if known[at]:
+            if topics[2 * at].any() and topics[2 * at + 1].any():
                 measured[at][Signal.TOPIC] = value
     return measured
 

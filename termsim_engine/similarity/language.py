@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from termsim_engine.lexicons.cilin import Cilin
 from termsim_engine.lexicons.hownet import HowNet
-from termsim_engine.lexicons.resources import CILIN_FILE, NAMES, ResourceMissing, Resources
+from termsim_engine.lexicons.resources import CILIN_FILE, NAMES, WORD_VECTORS, ResourceMissing, Resources
 
 if TYPE_CHECKING:
     from termsim_engine.lexicons.vectors import WordVectors
@@ -60,10 +60,11 @@ class Language:
 
     @cached_property
     def vectors(self) -> "WordVectors | None":
+        """They are part of the parser's model, and are switched off with it."""
         from termsim_engine.lexicons.vectors import WordVectors
 
-        folder = self._folder("vectors")
-        return WordVectors(folder) if folder else None
+        folder = self._folder("parser")
+        return WordVectors(folder / WORD_VECTORS) if folder else None
 
     @cached_property
     def encoder(self) -> "Encoder | None":

@@ -28,7 +28,7 @@ class SentenceMatcher:
         self._language = language
         self._cilin = language.cilin
         self.concepts = Concepts(language.hownet) if language.hownet else None
-        self._parts = lru_cache(_CACHED)(lambda word: split_term(word, self._cilin))
+        self._parts = lru_cache(_CACHED)(split_term)
         self.word_similarity = lru_cache(_CACHED)(self._word_similarity)
 
     def read(self, texts: Sequence[str]) -> list[Sentence]:
@@ -63,7 +63,9 @@ class SentenceMatcher:
             if first in cilin and second in cilin:
                 values.append(word_similarity(first, second, cilin))
             else:
-                values.append(match_terms(self._parts(first), self._parts(second), cilin, alignment).value)
+                values.append(
+                    match_terms(self._parts(first, cilin), self._parts(second, cilin), cilin, alignment).value
+                )
         if self.concepts and (value := self.concepts.words(first, second)) is not None:
             values.append(value)
         return sum(values) / len(values) if values else 0.0

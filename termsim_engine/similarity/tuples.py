@@ -33,7 +33,8 @@ def arc_similarities(first: Sequence[Arc], second: Sequence[Arc], words: Likenes
     total = np.zeros((len(first), len(second)), np.float32)
     for field, (weight, compare) in enumerate(zip(WEIGHTS, (words, words, equality, equality, equality), strict=True)):
         total += weight * compare([arc[field] for arc in first], [arc[field] for arc in second])
-    return total / FULL
+    total /= FULL
+    return total
 
 
 def match_tuples(similarities: Matrix, *, one_to_one: bool = False) -> TupleMatch:

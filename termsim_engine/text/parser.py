@@ -16,7 +16,7 @@ _BATCH = 64
 class Parser:
     def __init__(self, folder: Path, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
-        # The words arrive cut, so the model's own segmenter, which is most of its size, is never loaded.
+        # The words arrive cut, so the model's own segmenter is never loaded.
         self._pipeline = spacy.load(
             folder, exclude=["tokenizer", "ner", "attribute_ruler"], config={"nlp.tokenizer.segmenter": "char"}
         )
