@@ -16,6 +16,8 @@ from termsim_engine.text.normalize import fold
 Points = NDArray[np.float32]
 Labels = NDArray[np.intp]
 
+_SETTLING_ROUNDS = 5
+
 
 def cluster_lines(texts: Sequence[str], language: Language, groups: int | None = None) -> list[int]:
     """A group for each text, numbered from 0 in order of appearance. Equal texts always share one.
@@ -35,9 +37,9 @@ def _cluster(texts: Sequence[str], language: Language, groups: int | None) -> La
     points = _place(texts, language)
     merges = linkage(points, "ward")
     if groups:
-        return _cut(merges, groups)
+        return _settle(points, _cut(merges, groups))
     counts = range(2, min(len(texts) - 1, 2 * math.isqrt(len(texts))) + 1)
-    return max((_cut(merges, count) for count in counts), key=lambda labels: _silhouette(points, labels))
+    return _settle(points, max((_cut(merges, count) for count in counts), key=lambda cut: _silhouette(points, cut)))
 
 
 def _place(texts: Sequence[str], language: Language) -> Points:
@@ -60,6 +62,27 @@ def _cut(merges: NDArray[np.float64], groups: int) -> Labels:
         sets.merge(joined, one)
         sets.merge(joined, other)
     return np.array(renumber(sets[at] for at in range(count)))
+
+
+def _settle(points: Points, labels: Labels) -> Labels:
+    """A merge is never undone, so each text now moves to the group that it is most like when it is left out."""
+    sizes = np.bincount(labels)
+    sums = np.zeros((len(sizes), points.shape[1]), np.float32)
+    np.add.at(sums, labels, points)
+    centres = unit_rows(sums)
+
+    def change(group: int, point: Points, by: int) -> None:
+        sizes[group] += by
+        sums[group] += by * point
+        centres[[group]] = unit_rows(sums[[group]])
+
+    for _ in range(_SETTLING_ROUNDS):
+        for at, point in enumerate(points):
+            if sizes[labels[at]] > 1:
+                change(labels[at], point, -1)
+                labels[at] = (centres @ point).argmax()
+                change(labels[at], point, 1)
+    return labels
 
 
 def _silhouette(points: Points, labels: Labels) -> float:

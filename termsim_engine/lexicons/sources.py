@@ -40,6 +40,7 @@ ENCODER_SHA256 = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd95591
 _CONNECT_SECONDS = 4
 _STALL_SECONDS = 20
 _INDEX_SECONDS = 120
+_PACKAGE_SECONDS = 3600
 
 
 def cilin(resources: Resources, scratch: Path) -> Path:
@@ -97,7 +98,7 @@ async def _download_parser(channel: str, package: Path) -> None:
     if not pinned:
         raise OSError(f"the channel {channel} does not offer the pinned build of {PARSER_PACKAGE}")
     with package.open("wb") as file, tqdm.wrapattr(file, "write", total=pinned[0].size) as watched:
-        await download_to_writer(Client(), pinned[0].url, watched)
+        await download_to_writer(Client(timeout=_PACKAGE_SECONDS), pinned[0].url, watched)
 
 
 def encoder(resources: Resources, scratch: Path) -> Path:

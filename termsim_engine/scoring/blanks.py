@@ -13,7 +13,7 @@ from termsim_engine.text.normalize import fold, normalize
 _SEPARATORS = tuple(map(re.compile, (r"[┋\t]", ";", r"\|", r",(?!\d{3}\b)", "[,、;]", r"\s*[,、;]\s*|\s+", "/")))
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _NUMBERING = re.compile(r"\(\d{1,2}\)|(?<![^\s,;])\d{1,2}[.、)](?!\d)|第[\d一二三四五六七八九十]+空:?")
-_IDLE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+_IDLE = re.compile(r"(?<!\d) | (?!\d)|(?<=[一-鿿])[,、;。] ?(?=[一-鿿])")
 # A leading zero marks a code, such as 0010, and not a number.
 _NUMBER = re.compile(
     r"(?P<digits>[-+]?(?:(?:[1-9]\d{0,2}(?:,\d{3}){1,9}|[1-9]\d{0,30}|0)(?:\.\d{1,30})?|\.\d{1,30}))"
@@ -54,12 +54,13 @@ def fill(key: Key, raw: str) -> Filling:
     best = max(fillings, key=lambda each: (not each.surplus, len(each.right), len(each.entries)))
     if best.right or len(best.entries) == len(blanks):
         return best
+    # No cut fits, so the answer may be a longer list than was asked for.
     return max(fillings, key=lambda each: (len(each.right), each.surplus))
 
 
 def plain(folded: str) -> str:
-    """Without the spaces, quotation marks and closing punctuation that do not change an answer."""
-    text = _IDLE_SPACE.sub("", " ".join(folded.split()))
+    """Without the spaces, quotation marks and pauses that do not change an answer."""
+    text = _IDLE.sub("", " ".join(folded.split()))
     return text.rstrip("。.,;、”》」").lstrip("“《「") or text
 
 
@@ -84,7 +85,7 @@ def _cuts(raw: str, count: int) -> Iterator[list[Entry]]:
         yield [entry(0, len(text))]
         return
     yield between(_LINE_BREAK)
-    if not _LINE_BREAK.search(text):
+    if not _LINE_BREAK.search(text.rstrip()):
         yield from map(between, _SEPARATORS)
     if first := _NUMBERING.match(text, len(text) - len(text.lstrip())):
         yield between(_NUMBERING, first.end())

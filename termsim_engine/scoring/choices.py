@@ -12,7 +12,7 @@ _LEAD = re.compile(r"(?:(?:正确)?答案?[是为]?|我?应?选[择项]?|answer\
 _GAP = re.compile(r"(?:[\s,;、/|┋.。&+()\[\]【】]|和|与|及|and\b)*")
 _LABEL = re.compile(r"[(\[【]?([a-z])(?:\s*[.、:)\]】]\s*|\s+|(?=[^\x00-\x7f]))")
 _WORD = re.compile(r"[a-z]+")
-_ITEM_END = re.compile(r"[┋|\n]|[\s,;、](?=[a-z][.、:)])|\Z")
+_WORDING = re.compile(r"(?:(?![\s,;、][a-z][.、:)])[^┋|\n]){1,300}")
 _SHORT_VERDICTS = {"t": True, "y": True, "v": True, "1": True, "✅": True, "f": False, "n": False, "x": False}
 _SHORT_VERDICTS |= {"0": False, "❌": False, "✕": False, "╳": False}
 _USUAL_LETTERS = 8
@@ -72,15 +72,21 @@ def _scan(text: str, letters: str, named: dict[str, str]) -> str:
 def _item(text: str, at: int, letters: str, named: dict[str, str]) -> tuple[str, int] | None:
     """The letters that the item at `at` stands for, and where it ends."""
     label = _LABEL.match(text, at)
-    if label and label[1] in letters and (name := _name_at(text, label.end(), named)) and named[name] == label[1]:
-        return label[1], label.end() + len(name)
-    word = _WORD.match(text, at)
-    name = _name_at(text, at, named)
-    if name and not (len(name) == 1 and name in letters):
+    label = label if label and label[1] in letters else None
+    if label and (name := _name_at(text, label.end(), named)):
+        if named[name] == label[1]:
+            return label[1], label.end() + len(name)
+        # One option's letter with another's wording: the options may have been shuffled.
+        if not name.isascii() and label[0].rstrip().endswith((".", ":")):
+            return None
+    elif label and label[0].rstrip()[-1] in ".、:)":
+        # The option in other words, so long as they name no further choice.
+        wording = _WORDING.match(text, label.end())
+        if wording and not any(set(word) <= set(letters) for word in _WORD.findall(wording[0])):
+            return label[1], wording.end()
+    if (name := _name_at(text, at, named)) and not (len(name) == 1 and name in letters):
         return named[name], at + len(name)
-    if label and label[1] in letters and label[0].rstrip()[-1] in ".、:)" and _is_wording(text, label.end(), named):
-        end = _ITEM_END.search(text, label.end())
-        return label[1], end.start() if end else len(text)
+    word = _WORD.match(text, at)
     if word and set(word[0]) <= set(letters) and len(set(word[0])) == len(word[0]):
         return word[0], word.end()
     return None
@@ -94,8 +100,3 @@ def _name_at(text: str, at: int, named: dict[str, str]) -> str:
         return not (len(edge) == 2 and edge.isascii() and edge.isalnum())
 
     return max((name for name in named if text.startswith(name, at) and whole(name)), key=len, default="")
-
-
-def _is_wording(text: str, at: int, named: dict[str, str]) -> bool:
-    """Whether what follows a label is its option in other words, rather than another choice."""
-    return not _name_at(text, at, named) and not re.match(r"[a-z](?![a-z\d])|[a-h]+$|$", text[at : at + 30])
