@@ -92,7 +92,8 @@ def test_an_undecided_verdict_goes_to_a_person(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["蒸发\n凝结", "蒸發；凝結", "汽化，凝结。", "蒸发、凝结", "蒸发┋凝结", " 蒸发　凝结", "①蒸发②凝结", "1. 蒸发\r\n2. 凝结",
+    ["蒸发\n凝结", "蒸發；凝結", "汽化，凝结。", "蒸发、凝结",
+     "蒸发┋凝结", " 蒸发　凝结", "①蒸发②凝结", "1. 蒸发\r\n2. 凝结",
      "第一空：蒸发 第二空：凝结", "蒸发\n\n凝结\n", "蒸发;凝结\n"],
 )  # fmt: skip
 def test_blanks_are_cut_however_they_are_separated(text):
