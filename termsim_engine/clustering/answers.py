@@ -70,7 +70,7 @@ def _blocks(assessed: Sequence[Assessment], profiles: Profiles) -> Iterator[Indi
 
 def _distances(profiles: Profiles, shares: Vectors, block: Indices) -> Vectors:
     distances = (
-        WORDING * (1 - profiles.wording(block, block))
+        WORDING * profiles.runs.gap(block, block)
         + MEANING * (1 - profiles.meaning(block, block))
         + CREDIT * np.sqrt(profiles.credit_gap(block, block))
         + SHARE * np.abs(shares[:, None] - shares)

@@ -1,4 +1,4 @@
-"""Which answer to mark next: the one whose mark would most reduce the uncertainty of the whole class."""
+"""Which answer to mark next: one whose grade is open, and whose mark would tell most about the rest of the class."""
 
 import numpy as np
 
@@ -10,22 +10,23 @@ _POOL = 500
 _PLANNED = 100
 
 
-def asking_order(kernel: Kernel, marked: Indices, unmarked: Indices, stakes: Matrix) -> Indices:
-    """`unmarked`, the most useful first. `stakes` says how much each answer's uncertainty matters.
+def asking_order(kernel: Kernel, marked: Indices, unmarked: Indices, copies: Matrix, openness: Matrix) -> Indices:
+    """`unmarked`, the most useful first. `openness` is each answer's chance of deserving neither all nor nothing.
 
-    The first picks are planned on a sample, each as if the ones before it were marked. The rest follow by their stakes.
+    The first picks are planned on a sample, each as if those before it were marked. The rest follow by openness.
     """
     pool = unmarked[:_POOL]
-    covariance = kernel.between(pool, pool)[0]
+    covariance = kernel.likeliest(pool, pool)
     if len(marked) and len(pool):
-        across = kernel.between(marked, pool)[0]
-        known = kernel.between(marked, marked)[0] + NOISES[0] * np.eye(len(marked))
+        across = kernel.likeliest(marked, pool)
+        known = kernel.likeliest(marked, marked) + NOISES[0] * np.eye(len(marked))
         covariance -= across.T @ np.linalg.solve(known, across)
+    worth, sizes = openness[pool] ** 2 + 1e-4, copies[pool]
     picks: list[int] = []
     for _ in range(min(_PLANNED, len(pool))):
-        gains = np.einsum("i,ij,ij->j", stakes[pool], covariance, covariance) / (covariance.diagonal() + NOISES[0])
+        gains = worth * (sizes @ covariance**2) / (covariance.diagonal() + NOISES[0])
         gains[picks] = -1
         picks.append(pick := int(gains.argmax()))
         covariance -= np.outer(covariance[pick], covariance[pick] / (covariance[pick, pick] + NOISES[0]))
     rest = np.setdiff1d(unmarked, pool[picks])
-    return np.concatenate([pool[picks], rest[np.argsort(-stakes[rest], kind="stable")]])
+    return np.concatenate([pool[picks], rest[np.argsort(-(copies * openness)[rest], kind="stable")]])

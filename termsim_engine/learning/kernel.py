@@ -7,37 +7,54 @@ from termsim_engine.scoring.profiles import Indices, Profiles
 
 Matrix = NDArray[np.float64]
 
-# Each row is one guess at what this teacher goes by: wording, meaning, or the parts of the rubric earned.
-BLENDS = np.array([[0.5, 0.3, 0.2], [0.8, 0.1, 0.1], [0.2, 0.7, 0.1], [0.25, 0.15, 0.6]])
-LENIENCE = 0.5
-SLOPE = 3.0
-TRAITS = 0.05
-CREDIT_REACH = 0.15
-MEANING_REACH = 1.0
+# Each row is one guess at what a teacher goes by: characters, phrases, meaning, or the parts of the rubric earned.
+BLENDS = np.array(
+    [
+        [0.60, 0.25, 0.20, 0.20],
+        [1.00, 0.40, 0.07, 0.10],
+        [0.20, 0.10, 0.50, 0.10],
+        [0.30, 0.10, 0.10, 0.60],
+    ]
+)
+# Variances of the trends: the teacher's lenience, trust in the rubric, and taste for long or typical answers.
+LENIENCE, TRUST, TASTE, DOUBT = 0.5, 1.5, 0.01, 3.0
+_CHARACTER_REACH = 2.0
+_CREDIT_REACH = 0.1
 
 
 class Kernel:
-    """A blend of likenesses, plus trends: the teacher's lenience, trust in the rubric, and taste for length."""
-
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
-        typicality = profiles.grams @ np.asarray(profiles.grams.mean(axis=0))
-        self.traits = np.column_stack([_standardized(profiles.lengths), _standardized(typicality)])
+        estimated = np.array([each.estimated for each in profiles.features])
+        tastes = [TASTE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
         self._trends = np.column_stack(
-            [np.full(len(shares), LENIENCE**0.5), SLOPE**0.5 * (shares - shares.mean()), TRAITS**0.5 * self.traits]
+            [
+                np.full(len(shares), LENIENCE**0.5),
+                TRUST**0.5 * (shares - shares.mean()),
+                *tastes,
+                DOUBT**0.5 * estimated * (1 - shares),
+            ]
         )
 
-    def between(self, rows: Indices, columns: Indices) -> Matrix:
+    def between(self, rows: Indices, columns: Indices, blends: Matrix = BLENDS) -> Matrix:
         """A matrix of covariances for each blend."""
+        meaning = self._profiles.meaning(rows, columns)
         likenesses = [
-            self._profiles.wording(rows, columns),
-            np.exp((self._profiles.meaning(rows, columns) - 1) / MEANING_REACH),
-            np.exp(-self._profiles.credit_gap(rows, columns) / CREDIT_REACH),
+            np.exp(-self._profiles.characters.gap(rows, columns) / _CHARACTER_REACH),
+            self._profiles.runs.overlap(rows, columns),
+            meaning * (1 + meaning),
+            np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
         ]
-        return np.tensordot(BLENDS, likenesses, 1) + self._trends[rows] @ self._trends[columns].T
+        return np.tensordot(blends, likenesses, 1) + self._trends[rows] @ self._trends[columns].T
 
-    def variance(self, rows: Indices) -> Matrix:
-        return 1 + (self._trends[rows] ** 2).sum(1)
+    def likeliest(self, rows: Indices, columns: Indices) -> Matrix:
+        """Covariances by the first blend alone."""
+        return self.between(rows, columns, BLENDS[:1])[0]
+
+    def variances(self, rows: Indices) -> Matrix:
+        """The diagonals of `between(rows, rows)`."""
+        ones, meaning = np.ones(len(rows)), (self._profiles.vectors[rows] ** 2).sum(1)
+        return BLENDS @ [ones, self._profiles.runs.sizes[rows], 2 * meaning, ones] + (self._trends[rows] ** 2).sum(1)
 
 
 def _standardized(values: NDArray[np.floating]) -> Matrix:

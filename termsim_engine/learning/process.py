@@ -12,8 +12,8 @@ from scipy.special import softmax
 from termsim_engine.learning.kernel import Kernel, Matrix
 from termsim_engine.scoring.profiles import Indices
 
-NOISES = (0.15, 0.05, 0.45)
-PRIOR_VARIANCE = 0.05
+NOISES = (0.08, 0.03, 0.2)
+PRIOR_VARIANCE = 0.04
 PRIOR_STRENGTH = 4.0
 _ROWS_AT_ONCE = 1000
 _MOVERS = 3
@@ -31,7 +31,7 @@ class Forecast:
 def forecast(kernel: Kernel, count: int, marked: Indices, gaps: Matrix) -> Forecast:
     result = Forecast(np.zeros(count), np.zeros(count), np.full((count, _MOVERS), -1))
     if not len(marked):
-        result.deviations[:] = np.sqrt(PRIOR_VARIANCE * (kernel.variance(np.arange(count)) + NOISES[0]))
+        result.deviations[:] = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
         return result
     ensemble = _Ensemble(kernel, marked, gaps)
     result.gaps[marked], result.deviations[marked], result.movers[marked] = ensemble.held_out()
@@ -59,7 +59,7 @@ class _Ensemble:
     def predict(self, rows: Indices) -> tuple[Matrix, Matrix, Indices]:
         covariances = self._kernel.between(rows, self._marked)
         explained = self._precisions @ ((covariances @ self._basis) ** 2).mT
-        spreads = np.maximum(self._kernel.variance(rows) - explained, 0) + self._noises
+        spreads = np.maximum(self._kernel.variances(rows)[:, None] - explained, 0) + self._noises
         mean, deviation = _average(
             self._pulls @ covariances.mT, spreads, self._misfit, self._log_volume, len(self._marked)
         )

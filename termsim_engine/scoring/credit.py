@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 CURVES = ("statement", "name")
 # The ends of a curve are flattened, so that a clear match earns all and a faint one nothing.
 _MARGIN = 0.1
-_OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
+OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
 
 
 class Measures(NamedTuple):
@@ -48,5 +48,5 @@ def credits(measures: ArrayLike, coefficients: NDArray[np.float64]) -> NDArray[n
     rows = np.reshape(measures, (-1, len(Measures._fields)))
     values, is_name, on_topic = rows[:, :-2], rows[:, -2], rows[:, -1]
     curve = 1 / (1 + np.exp(-np.where(is_name, values @ coefficients[1], values @ coefficients[0])))
-    gate = np.clip((on_topic - _OFF_TOPIC) / (_ON_TOPIC - _OFF_TOPIC), 0, 1)
+    gate = np.clip((on_topic - OFF_TOPIC) / (_ON_TOPIC - OFF_TOPIC), 0, 1)
     return gate * np.clip((curve - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)

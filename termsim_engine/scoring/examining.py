@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 from numpy.typing import NDArray
 
 from termsim_engine.scoring.alignment import Alignment, Answer, align
 from termsim_engine.scoring.contradictions import Contradiction, find_contradiction
-from termsim_engine.scoring.credit import Measures
+from termsim_engine.scoring.credit import OFF_TOPIC, Measures
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.figures import wrong_quantity, wrong_result
@@ -66,6 +67,16 @@ class Examination:
     findings: dict[Part, Finding]
     verdict: Verdict | None
     gaming: Doubt | None
+
+    @property
+    def estimated(self) -> float:
+        """The share of the parts for which the student wrote something that is neither plainly right nor wrong."""
+        if self.gaming or not self.findings:
+            return 0
+        return fmean(
+            each.settled is None and each.measures.spare > 0 and each.measures.on_topic > OFF_TOPIC
+            for each in self.findings.values()
+        )
 
 
 class Examiner:

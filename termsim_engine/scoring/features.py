@@ -17,21 +17,24 @@ _MOST_CLAIMS = 120
 
 
 class Features(msgspec.Struct, array_like=True, frozen=True):
-    """`credits` is a byte for each part of the rubric. `claims` pairs what is spoken of with what is said of it."""
+    """`credits` is a byte for each part of the rubric. `claims` pairs what is spoken of with what is said of it.
+
+    `estimated` is the share of the rubric where the answer's own words had to be weighed, no rule deciding.
+    """
 
     vector: bytes = b""
     credits: bytes = b""
     claims: bytes = b""
+    estimated: float = 0
 
 
 _DECODER = msgspec.msgpack.Decoder(Features)
 
 
-def pack(vector: Vectors, credits: Sequence[float], words: Sequence[Word]) -> bytes:
+def pack(vector: Vectors, credits: Sequence[float], words: Sequence[Word], estimated: float) -> bytes:
     scaled = np.rint(vector * (127 / (np.abs(vector).max(initial=0) or 1))).astype(np.int8)
-    return msgspec.msgpack.encode(
-        Features(scaled.tobytes(), bytes(round(255 * credit) for credit in credits), _claims(words).tobytes())
-    )
+    earned = bytes(round(255 * credit) for credit in credits)
+    return msgspec.msgpack.encode(Features(scaled.tobytes(), earned, _claims(words).tobytes(), round(estimated, 2)))
 
 
 def unpack(features: bytes) -> Features:

@@ -79,14 +79,13 @@ class PointsAssessor:
 
     def _assess(self, script: Script, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
         credits = [_credits(examination) for examination in examinations]
-        packed = features.pack(vector, [credit for each in credits for credit in each.values()], script.words)
+        earned = [credit for each in credits for credit in each.values()]
         is_blank = not script.source.text.strip()
+        if not self._has_standard and is_blank:
+            return Assessment(points=Decimal(0))
         if not self._has_standard:
-            return (
-                Assessment(points=Decimal(0))
-                if is_blank
-                else Assessment(points=None, doubts=(Doubt.NO_STANDARD,), features=packed)
-            )
+            packed = features.pack(vector, earned, script.words, estimated=1)
+            return Assessment(points=None, doubts=(Doubt.NO_STANDARD,), features=packed)
         cap = self._question.rubric.cap
         ceiling = self._question.max_score if cap is None else min(cap, self._question.max_score)
         awards = [award(*each, script.source, ceiling) for each in zip(examinations, credits, strict=True)]
@@ -99,7 +98,7 @@ class PointsAssessor:
             evidence=awards[best],
             standard_answer=best,
             doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
-            features=packed,
+            features=features.pack(vector, earned, script.words, examinations[best].estimated),
         )
 
 

@@ -12,25 +12,46 @@ from termsim_engine.scoring.features import Features, Vectors, stack, unit, unpa
 
 Indices = NDArray[np.intp]
 
-_BUCKETS = 1 << 18
+# Each shape gives the offsets of the characters that make up one gram.
+CHARACTERS = ((0,),)
+RUNS = ((0,), (0, 1), (0, 1, 2))
+_BITS = 20
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS_AT_ONCE = 2000
+_LONGEST = 3.0
+
+
+class Grams:
+    """Which grams each text shares with some other. A text of average length has size 1, and none is over 3."""
+
+    def __init__(self, texts: Sequence[str], shapes: Sequence[tuple[int, ...]]) -> None:
+        batches = (texts[start : start + _ROWS_AT_ONCE] for start in range(0, len(texts), _ROWS_AT_ONCE))
+        rows = sparse.vstack([_hashed(batch, shapes) for batch in batches], format="csr")
+        self._rows = rows[:, np.flatnonzero(np.bincount(rows.indices, minlength=1) > 1)]
+        counts = np.diff(self._rows.indptr)
+        self.sizes = np.minimum(counts / max(counts.mean(), 1), _LONGEST).astype(np.float32)
+        self._rows.data = np.repeat(np.sqrt(self.sizes / np.maximum(counts, 1), dtype=np.float32), counts)
+
+    def overlap(self, rows: Indices, columns: Indices) -> Vectors:
+        return (self._rows[rows] @ self._rows[columns].T).toarray()
+
+    def gap(self, rows: Indices, columns: Indices) -> Vectors:
+        return np.maximum(self.sizes[rows, None] + self.sizes[columns] - 2 * self.overlap(rows, columns), 0)
 
 
 @dataclass(frozen=True)
 class Profiles:
+    """`vectors` leave out what the whole class shares; `typicality` is how much nearer than most an answer is to that."""
+
     features: list[Features]
-    grams: sparse.csr_array
+    characters: Grams
+    runs: Grams
     vectors: Vectors
+    typicality: Vectors
     credits: Vectors
     lengths: Vectors
 
-    def wording(self, rows: Indices, columns: Indices) -> Vectors:
-        """Cosines of character n-grams."""
-        return (self.grams[rows] @ self.grams[columns].T).toarray()
-
     def meaning(self, rows: Indices, columns: Indices) -> Vectors:
-        """Cosines of the encoder's vectors, once what the whole class shares is taken away."""
         return self.vectors[rows] @ self.vectors[columns].T
 
     def credit_gap(self, rows: Indices, columns: Indices) -> Vectors:
@@ -43,34 +64,31 @@ class Profiles:
 def profile(texts: Sequence[str], assessments: Sequence[Assessment]) -> Profiles:
     features = [unpack(assessment.features) for assessment in assessments]
     vectors = unit(stack([each.vector for each in features], np.int8))
+    # One more than the class, so that a lone answer keeps a direction.
+    centre = vectors.sum(0) / (len(texts) + 1)
+    nearness = vectors @ centre
     return Profiles(
         features=features,
-        grams=_weighted_grams(texts),
-        vectors=unit(vectors - vectors.sum(0) / (len(texts) + 1)),
+        characters=Grams(texts, CHARACTERS),
+        runs=Grams(texts, RUNS),
+        vectors=unit(vectors - centre),
+        typicality=nearness - nearness.mean(),
         credits=stack([each.credits for each in features], np.uint8) / 255,
         lengths=np.log1p([len(text) for text in texts], dtype=np.float32),
     )
 
 
-def _weighted_grams(texts: Sequence[str]) -> sparse.csr_array:
-    batches = [_grams(texts[start : start + _ROWS_AT_ONCE]) for start in range(0, len(texts), _ROWS_AT_ONCE)]
-    grams = sparse.vstack(batches, format="csr")
-    answers_with = np.bincount(grams.indices, minlength=_BUCKETS)
-    grams.data = (1 + np.log((1 + len(texts)) / (1 + answers_with))).astype(np.float32)[grams.indices]
-    norms = np.sqrt(np.add.reduceat(grams.data**2, grams.indptr[:-1]))
-    grams.data /= np.repeat(norms, np.diff(grams.indptr))
-    return grams
-
-
-def _grams(texts: Sequence[str]) -> sparse.csr_array:
-    """Which runs of one to three characters each text holds, hashed."""
+def _hashed(texts: Sequence[str], shapes: Sequence[tuple[int, ...]]) -> sparse.csr_array:
     codes = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4").astype(np.uint64)
-    owners = np.repeat(np.arange(len(texts)), [len(text) for text in texts])
-    rows, columns, hashes = [], [], np.zeros(len(codes), np.uint64)
-    for reach in range(min(3, len(codes))):
-        hashes = (hashes[: len(codes) - reach] + codes[reach:]) * _MIXER
-        within = owners[reach:] == owners[: len(hashes)]
-        rows.append(owners[reach:][within])
-        columns.append((hashes[within] >> np.uint64(46)).astype(np.int32))
-    row, column = np.concatenate(rows).astype(np.int32), np.concatenate(columns)
-    return sparse.csr_array((np.ones(len(row), np.float32), (row, column)), shape=(len(texts), _BUCKETS))
+    owners = np.repeat(np.arange(len(texts), dtype=np.int32), [len(text) for text in texts])
+    rows, columns = [], []
+    for shape in shapes:
+        count = max(len(codes) - shape[-1], 0)
+        hashes = np.zeros(count, np.uint64)
+        for offset in shape:
+            hashes = (hashes + codes[offset : offset + count]) * _MIXER
+        within = owners[:count] == owners[shape[-1] :]
+        rows.append(owners[:count][within])
+        columns.append((hashes[within] >> np.uint64(64 - _BITS)).astype(np.int32))
+    row, column = np.concatenate(rows), np.concatenate(columns)
+    return sparse.csr_array((np.ones(len(row), np.float32), (row, column)), shape=(len(texts), 1 << _BITS))

@@ -26,6 +26,7 @@ _FORMULA = rf"{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))|(?<=log) | (?=l
 _RANGE_START = r"[\d.]+(?=-[\d.]+(?![-+*/^=\d.]))"
 _QUANTITY = re.compile(
     rf"(?P<base>{_DIGITS}|{_HAN})的?(?P<power>{_FORMULA}|{_HAN})\)?次[方幂]"
+    rf"|pow\((?P<raised>{_FORMULA}), ?(?P<exponent>[-+*/a-z\d ]{{1,20}})\)"
     rf"|(?P<whole>百|千|{_HAN})分之(?P<part>{_HAN}|{_DIGITS})"
     rf"|(?P<digits>{_DIGITS}) ?(?P<scale>万亿|[百千]万|[万亿%]|千(?![米克瓦焦帕]))"
     rf"|(?P<formula>(?:(?<![a-z\d)])[-负](?=\d))?(?:\d{{1,3}}(?:,\d{{3}})+(?![\d,])|{_RANGE_START}|{_FORMULA}))"
@@ -76,6 +77,8 @@ def _as_formula(found: re.Match[str]) -> str | None:
         if found["base"]:
             power = _balanced(found["power"]) if found["power"].isascii() else _number(found["power"])
             return f"{_number(found['base'])}^({power})"
+        if found["raised"]:
+            return f"({found['raised']})^({found['exponent']})".translate(_SIGNS)
         if found["whole"]:
             whole = {"百": 100, "千": 1000}.get(found["whole"]) or _number(found["whole"])
             return f"{_number(found['part']) / whole:.12f}"
