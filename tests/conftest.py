@@ -15,3 +15,67 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the reference data in a folder named shared beside the checkout")
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def resources():
+    from termsim_engine.lexicons.fetching import fetch_missing
+    from termsim_engine.lexicons.resources import Resources
+
+    found = Resources.from_environment()
+    if any(status.required and not status.present for status in found.status()):
+        fetch_missing(found)
+    return found
+
+
+@pytest.fixture
+def cast(db):
+    from tests.cast import make_cast
+
+    return make_cast()
+
+
+@pytest.fixture
+def exam(cast):
+    from tests.cast import make_exam
+
+    return make_exam(cast)
+
+
+@pytest.fixture
+def client_of():
+    """`client_of(user)` is a browser-like test client signed in as that user."""
+    from django.test import Client
+
+    def signed_in(user):
+        client = Client(headers={"accept": "text/html"})
+        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def work(resources):
+    """`work()` runs the real tasks in this process until a worker would have nothing left to do."""
+    from tests.workers import work
+
+    return work
+
+
+@pytest.fixture
+def page_of(live_server, chromium):
+    """`page_of(user)` is a Chromium page on the live server, signed in as that user or, given None, signed out."""
+    from tests.browsing import Pages
+
+    pages = Pages(chromium, live_server.url)
+    yield pages.open
+    pages.close()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from tests.browsing import launch
+
+    with launch() as browser:
+        yield browser

@@ -1,1 +1,22 @@
-from grading_site.settings.offline import *  # noqa: F403
+"""The site's own settings on a throw-away data folder."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["CAIFEN_DATA"] = tempfile.mkdtemp(prefix="caifen-tests-")
+atexit.register(shutil.rmtree, os.environ["CAIFEN_DATA"], ignore_errors=True)
+os.environ["CAIFEN_TIME_ZONE"] = "Asia/Shanghai"
+for name in ("CAIFEN_URL", "CAIFEN_DEMO", "CELERY_BROKER_URL", "DATABASE_URL"):
+    os.environ.pop(name, None)
+if "CAIFEN_TEST_DATABASE_URL" in os.environ:
+    os.environ["DATABASE_URL"] = os.environ["CAIFEN_TEST_DATABASE_URL"]
+
+from grading_site.settings.site import *  # noqa: E402, F403
+from grading_site.settings.site import DATA, DATABASES  # noqa: E402
+
+LANGUAGE_CODE = "en"
+if not os.environ.pop("DATABASE_URL", None):
+    # A file, so that threads lock each other out as they do in use.
+    DATABASES["default"]["TEST"] = {"NAME": DATA / "test.sqlite3"}

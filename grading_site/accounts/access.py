@@ -1,0 +1,35 @@
+"""Who may fetch what. Whatever is not yours is a 404, so that nobody learns that it exists."""
+
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from grading_site.accounts.models import Course, User
+
+
+def signed_in(request: HttpRequest) -> User:
+    if not isinstance(request.user, User):
+        raise Http404
+    return request.user
+
+
+def signed_in_teacher(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.teaches:
+        raise Http404
+    return user
+
+
+def signed_in_admin(request: HttpRequest) -> User:
+    user = signed_in(request)
+    if not user.is_admin:
+        raise Http404
+    return user
+
+
+def taught_courses(user: User) -> QuerySet[Course]:
+    return Course.objects.filter(teachers=user)
+
+
+def taught_course(user: User, course_id: int) -> Course:
+    return get_object_or_404(taught_courses(user), pk=course_id)

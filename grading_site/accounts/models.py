@@ -1,0 +1,65 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+
+class User(AbstractBaseUser):
+    """A student's username is their student number. An admin is also a teacher, of their own courses only."""
+
+    class Role(models.TextChoices):
+        ADMIN = "admin", _("Admin")
+        TEACHER = "teacher", _("Teacher")
+        STUDENT = "student", _("Student")
+
+    username = models.CharField(_("username"), max_length=64, unique=True)
+    name = models.CharField(_("name"), max_length=100)
+    role = models.CharField(_("role"), max_length=10, choices=Role)
+    is_active = models.BooleanField(default=True)
+    created_by = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = BaseUserManager["User"]()
+
+    USERNAME_FIELD = "username"
+
+    def __str__(self) -> str:
+        return self.name or self.username
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == self.Role.ADMIN
+
+    @property
+    def teaches(self) -> bool:
+        return self.role != self.Role.STUDENT
+
+
+class Course(models.Model):
+    name = models.CharField(_("name"), max_length=200)
+    teachers = models.ManyToManyField(User, related_name="courses")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Student(models.Model):
+    """A row of a course's roster. It has no account when the answers were collected elsewhere.
+
+    A student who leaves is only made inactive, because their work is kept.
+    """
+
+    course = models.ForeignKey(Course, models.PROTECT, related_name="students")
+    number = models.CharField(_("student number"), max_length=64)
+    name = models.CharField(_("name"), max_length=100, blank=True)
+    position = models.PositiveIntegerField()
+    user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="roster_rows")
+    active = models.BooleanField(default=True)
+
+    class Meta:
+        ordering = ["position", "pk"]
+        constraints = [models.UniqueConstraint(fields=["course", "number"], name="one_roster_row_a_number")]
+
+    def __str__(self) -> str:
+        return f"{self.number} {self.name}".strip()

@@ -1,0 +1,1 @@
+"""The REST layer over the same actions and access rules as the pages."""

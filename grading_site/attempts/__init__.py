@@ -1,0 +1,1 @@
+"""Sittings, answers, autosave and deadlines."""

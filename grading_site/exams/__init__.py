@@ -1,0 +1,1 @@
+"""Exams, questions and versioned rubrics."""

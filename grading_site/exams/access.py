@@ -1,0 +1,18 @@
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+
+from grading_site.accounts.models import User
+from grading_site.exams.models import Exam, Question
+
+
+def taught_exams(user: User) -> QuerySet[Exam]:
+    return Exam.objects.filter(course__teachers=user, deleted_at=None).select_related("course")
+
+
+def taught_exam(user: User, exam_id: int) -> Exam:
+    return get_object_or_404(taught_exams(user), pk=exam_id)
+
+
+def taught_question(user: User, question_id: int) -> Question:
+    questions = Question.objects.filter(exam__course__teachers=user, exam__deleted_at=None, removed_at=None)
+    return get_object_or_404(questions.select_related("exam__course", "current_rubric"), pk=question_id)

@@ -1,0 +1,34 @@
+"""Template filters and tags that every page has."""
+
+from decimal import Decimal
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.html import format_html
+
+register = template.Library()
+
+
+@register.filter
+def points(value: Decimal | float | str | None) -> str:
+    """3.50 as 3.5, and no score as a dash, never as 0."""
+    if value is None or value == "":
+        return "–"
+    return f"{round(Decimal(str(value)), 2).normalize() + 0:f}"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None or isinstance(share, str) else f"{share:.0%}"
+
+
+@register.simple_tag(takes_context=True)
+def nav_link(context: template.Context, name: str, *args: int, label: object) -> str:
+    """A link that knows whether it leads to this page, or to the tab that this page lies under."""
+    try:
+        url = reverse(name, args=args)
+    except NoReverseMatch:
+        url = "#"
+    match = context["request"].resolver_match
+    current = name in (context.get("tab"), match and match.view_name)
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)

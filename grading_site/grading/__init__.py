@@ -1,0 +1,1 @@
+"""Grades, marks, groups, release and appeals."""

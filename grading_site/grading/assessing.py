@@ -1,0 +1,117 @@
+"""The first half of grading: each answer against the rubric, in batches of about a second."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+from django.db import transaction
+from django.db.models import Count, F, QuerySet
+
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Question
+from grading_site.grading.models import Assessment, Grade, QuestionState
+from grading_site.grading.scores import submitted_answers
+from grading_site.jobs.models import Worker
+from grading_site.jobs.worker import grader
+from termsim_engine.scoring import evidence as engine
+
+BATCH_ANSWERS = 200
+BATCH_CHARS = 4_000
+MAX_TRIES = 3
+
+logger = logging.getLogger(__name__)
+
+
+def pending_answers() -> QuerySet[Answer]:
+    return submitted_answers(pending=True, question__exam__deleted_at=None)
+
+
+def locked_state(question_id: int) -> QuestionState:
+    """Every write to a question's grades or marks holds this lock."""
+    return QuestionState.objects.select_for_update().get_or_create(question_id=question_id)[0]
+
+
+@transaction.atomic
+def bring_up_to_date(question_id: int, fingerprint: str) -> Question:
+    """If the rubric or the engine has changed, all of the question's answers are graded again, never only some."""
+    state = locked_state(question_id)
+    question = Question.objects.select_related("current_rubric").get(pk=question_id)
+    if (state.rubric_id, state.fingerprint) != (question.current_rubric_id, fingerprint):
+        state.rubric, state.fingerprint = question.rubric, fingerprint
+        state.save(update_fields=["rubric", "fingerprint"])
+        Answer.objects.filter(question=question, assessment__isnull=False).update(pending=True, tries=0)
+    return question
+
+
+def claim_batch(worker: Worker) -> tuple[Question, list[Answer]] | None:
+    """The question with the least left to do goes first, so that a small regrade does not wait for a large import."""
+    unclaimed = pending_answers().filter(claimed_by=None)
+    shortest = unclaimed.values_list("question").annotate(left=Count("pk")).order_by("left", "question").first()
+    if shortest is None:
+        return None
+    with transaction.atomic():
+        question = bring_up_to_date(shortest[0], worker.fingerprint)
+        batch = _one_seconds_work(unclaimed.filter(question=question).order_by("pk")[:BATCH_ANSWERS])
+        Answer.objects.filter(pk__in=[answer.pk for answer in batch]).update(claimed_by=worker, tries=F("tries") + 1)
+    return question, batch
+
+
+def _one_seconds_work(answers: QuerySet[Answer]) -> list[Answer]:
+    batch: list[Answer] = []
+    size = 0
+    for answer in answers:
+        # After two failures an answer goes alone, so that only the one at fault is given up on.
+        alone = answer.tries >= MAX_TRIES - 1
+        if batch and (alone or size + len(answer.text) > BATCH_CHARS):
+            break
+        batch.append(answer)
+        size += len(answer.text)
+        if alone:
+            break
+    return batch
+
+
+def assess_batch(question: Question, batch: Sequence[Answer], worker: Worker) -> None:
+    try:
+        if any(answer.tries >= MAX_TRIES for answer in batch):
+            _store(question, batch, [engine.Assessment(points=None)], worker, failed=True)
+        else:
+            assessments = grader().assess(question.rubric.spec, [answer.text for answer in batch])
+            _store(question, batch, assessments, worker, failed=False)
+    except Exception:
+        logger.exception("Could not grade answers to question %d", question.pk)
+    finally:
+        Answer.objects.filter(claimed_by=worker).update(claimed_by=None)
+
+
+@transaction.atomic
+def _store(
+    question: Question, batch: Sequence[Answer], values: Sequence[engine.Assessment], worker: Worker, *, failed: bool
+) -> None:
+    state = locked_state(question.pk)
+    claimed = Answer.objects.filter(question=question, claimed_by=worker)
+    if (state.rubric_id, state.fingerprint) != (question.current_rubric_id, worker.fingerprint):
+        claimed.update(tries=0)
+        return
+    # An answer that was changed meanwhile stays pending, and one that another worker took over is theirs.
+    unchanged = set(claimed.select_for_update().values_list("pk", "revision"))
+    rows = [
+        Assessment(
+            answer=answer,
+            rubric=question.rubric,
+            fingerprint=worker.fingerprint,
+            points=value.points,
+            failed=failed,
+            content=msgspec.to_builtins(replace(value, features=b"")),
+            features=value.features,
+        )
+        for answer, value in zip(batch, values, strict=True)
+        if (answer.pk, answer.revision) in unchanged
+    ]
+    ids = [row.answer_id for row in rows]
+    Assessment.objects.filter(answer__in=ids).delete()
+    Grade.objects.filter(answer__in=ids).delete()
+    Assessment.objects.bulk_create(rows)
+    Answer.objects.filter(pk__in=ids).update(pending=False, claimed_by=None)
+    QuestionState.objects.filter(pk=question.pk).update(changes=F("changes") + 1, regroup=True, tries=0)

@@ -1,0 +1,147 @@
+"""The second half of grading: a whole class at once, learning from the marks and forming groups."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+import msgspec
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from grading_site.exams.models import Question
+from grading_site.grading.assessing import MAX_TRIES, bring_up_to_date, locked_state, pending_answers
+from grading_site.grading.models import Grade, Group, QuestionState
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.jobs.models import Worker
+from grading_site.jobs.worker import grader
+from termsim_engine.clustering import group as engine_groups
+from termsim_engine.learning import grade as engine_grades
+from termsim_engine.scoring.evidence import Assessment
+
+LEARNED_FIELDS = ["points", "adjustment", "uncertainty", "needs_review", "doubts", "mark_order", "moved_by"]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class AssessedClass:
+    """A question's assessed answers as the engine takes them. `marks` is keyed by position in these lists."""
+
+    ids: list[int]
+    texts: list[str]
+    assessments: list[Assessment]
+    marks: dict[int, Decimal]
+
+
+def assessed_class(question: Question) -> AssessedClass:
+    rows = (
+        with_scores(submitted_answers(question=question, pending=False, assessment__failed=False))
+        .order_by("pk")
+        .values_list(
+            "pk",
+            "text",
+            "revision",
+            "teacher_points",
+            "standing__mark__answer_revision",
+            "assessment__content",
+            "assessment__features",
+        )
+    )
+    found = AssessedClass([], [], [], {})
+    for index, (pk, text, revision, mark, marked_revision, content, features) in enumerate(rows):
+        found.ids.append(pk)
+        found.texts.append(text)
+        found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
+        # A mark given to an earlier text still counts as the score, but teaches nothing about this one.
+        if mark is not None and marked_revision == revision:
+            found.marks[index] = mark
+    return found
+
+
+def ready_to_learn() -> QuerySet[QuestionState]:
+    behind = QuestionState.objects.filter(learned__lt=F("changes"), claimed_by=None, tries__lt=MAX_TRIES)
+    return behind.exclude(Exists(pending_answers().filter(question=OuterRef("question"))))
+
+
+def learn(question_id: int, worker: Worker) -> None:
+    """Bring the question's grades, and its groups if they are due, up to date with its assessments and marks."""
+    ready = ready_to_learn().filter(pk=question_id)
+    if not ready.exists():
+        return
+    with transaction.atomic():
+        question = bring_up_to_date(question_id, worker.fingerprint)
+        if not ready.update(claimed_by=worker, tries=F("tries") + 1):
+            return
+        state = locked_state(question_id)
+    try:
+        _learn(question, state)
+    except Exception:
+        logger.exception("Could not grade the class on question %d", question_id)
+    finally:
+        QuestionState.objects.filter(pk=question_id, claimed_by=worker).update(claimed_by=None)
+
+
+def _learn(question: Question, seen: QuestionState) -> None:
+    from termsim_engine.grader import grade_class
+
+    spec, answers = question.rubric.spec, assessed_class(question)
+    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks)
+    changed = _changed_grades(question, answers.ids, grades)
+    groups = None
+    if seen.regroup:
+        groups = grader().group(spec, answers.texts, answers.assessments, engine_groups.Grouping(seen.grouping))
+    with transaction.atomic():
+        state = locked_state(question.pk)
+        if (state.claimed_by_id, state.rubric_id) != (seen.claimed_by_id, seen.rubric_id):
+            return
+        Grade.objects.bulk_create(
+            changed, update_conflicts=True, unique_fields=["answer"], update_fields=LEARNED_FIELDS
+        )
+        if groups is not None:
+            _replace_groups(question, answers.ids, groups)
+        state.learned, state.tries = seen.changes, 0
+        state.regroup = state.regroup and state.changes > seen.changes
+        state.save(update_fields=["learned", "tries", "regroup"])
+
+
+def _changed_grades(question: Question, ids: Sequence[int], grades: Sequence[engine_grades.Grade]) -> list[Grade]:
+    stored = Grade.objects.filter(answer__question=question).values_list("answer", *LEARNED_FIELDS)
+    old = {row[0]: row[1:] for row in stored}
+    changed = []
+    for answer_id, grade in zip(ids, grades, strict=True):
+        values = (
+            grade.points,
+            round(grade.adjustment, 2),
+            round(grade.uncertainty, 2),
+            grade.needs_review,
+            [doubt.value for doubt in grade.doubts],
+            grade.mark_order,
+            [ids[index] for index in grade.moved_by],
+        )
+        if old.get(answer_id) != values:
+            changed.append(Grade(answer_id=answer_id, **dict(zip(LEARNED_FIELDS, values, strict=True))))
+    return changed
+
+
+def _replace_groups(question: Question, ids: Sequence[int], groups: Sequence[engine_groups.Group]) -> None:
+    Group.objects.filter(question=question).delete()
+    rows = Group.objects.bulk_create(
+        Group(
+            question=question,
+            representative_id=ids[group.representative],
+            size=len(group.members),
+            has=group.has,
+            lacks=group.lacks,
+            phrase=group.phrase,
+        )
+        for group in groups
+    )
+    # An upsert, because bulk_update is many times slower. Every row exists, so the filler values are never stored.
+    filler = {"adjustment": 0, "uncertainty": 0, "needs_review": True, "mark_order": 0}
+    members = [
+        Grade(answer_id=ids[member], group=row, **filler)
+        for row, group in zip(rows, groups, strict=True)
+        for member in group.members
+    ]
+    Grade.objects.bulk_create(members, update_conflicts=True, unique_fields=["answer"], update_fields=["group"])

@@ -1,0 +1,89 @@
+"""Recording marks: the one door for the desk, groups, imports, appeals and the API."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import Enum
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import User
+from grading_site.exams.models import Question
+from grading_site.filters import points as show_points
+from grading_site.grading.models import Mark, Score
+from grading_site.grading.release.freezing import refreeze_marked
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.tasks import request_learning
+from grading_site.refusals import Conflict, Refusal
+
+MAX_COMMENT_CHARS = 2_000
+
+
+class Replaces(Enum):
+    ANY = "any"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewMark:
+    """`replaces` is the id of the latest mark that the teacher knew of, or None if they knew of none."""
+
+    answer_id: int
+    points: Decimal | None
+    replaces: int | Replaces | None = None
+    comment: str = ""
+    points_met: tuple[str, ...] | None = None
+
+
+@transaction.atomic
+def record_marks(
+    question: Question, new_marks: Sequence[NewMark], *, teacher: User, source: Mark.Source, saw_grade: bool
+) -> list[Mark]:
+    """Each mark replaces the machine's grade as the score, and teaches the grader. All are recorded or none."""
+    for new in new_marks:
+        _check(new, question)
+    # Taken first: it locks the question's state, so two teachers' marks are recorded one after the other.
+    request_learning(question)
+    ids = [new.answer_id for new in new_marks]
+    rows = with_scores(submitted_answers(question=question, pk__in=ids))
+    known = {row["pk"]: row for row in rows.values("pk", "revision", "machine_points", "standing__mark")}
+    if len(known) != len(ids):
+        raise Refusal(_("Only a submitted answer to this question can be marked, and only once at a time."))
+    marks = []
+    for new in new_marks:
+        answer = known[new.answer_id]
+        if new.replaces not in (Replaces.ANY, answer["standing__mark"]):
+            raise Conflict(_("Someone else has just marked this answer. Their mark was kept."))
+        marks.append(
+            Mark(
+                answer_id=new.answer_id,
+                answer_revision=answer["revision"],
+                teacher=teacher,
+                points=new.points,
+                comment=new.comment,
+                points_met=new.points_met,
+                source=source,
+                machine_points=None if answer["standing__mark"] else answer["machine_points"],
+                saw_grade=saw_grade,
+            )
+        )
+    Mark.objects.bulk_create(marks)
+    Score.objects.bulk_create(
+        [Score(answer_id=mark.answer_id, mark=mark) for mark in marks],
+        update_conflicts=True,
+        unique_fields=["answer"],
+        update_fields=["mark"],
+    )
+    refreeze_marked(marks, by=teacher)
+    return marks
+
+
+def _check(new: NewMark, question: Question) -> None:
+    points = new.points
+    if points is not None and not (
+        points.is_finite() and 0 <= points <= question.max_score and points == round(points, 2)
+    ):
+        message = _("A mark must be between 0 and %(maximum)s, with at most two decimal places.")
+        raise Refusal(message % {"maximum": show_points(question.max_score)})
+    if len(new.comment) > MAX_COMMENT_CHARS:
+        raise Refusal(_("A comment can have at most %(limit)d characters.") % {"limit": MAX_COMMENT_CHARS})

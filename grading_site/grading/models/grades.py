@@ -1,0 +1,87 @@
+"""What the machine says. Only workers write these rows, and all of them can be worked out again."""
+
+from functools import cached_property
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Question, RubricVersion
+from termsim_engine.clustering.group import Grouping
+from termsim_engine.scoring import evidence as engine
+
+
+class QuestionState(models.Model):
+    """How far a question's grades have caught up.
+
+    `changes` counts new assessments and marks. The grades are current when `learned` has reached it.
+    """
+
+    question = models.OneToOneField(Question, models.CASCADE, primary_key=True, related_name="state")
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, null=True, related_name="+")
+    fingerprint = models.CharField(max_length=200, blank=True)
+    grouping = models.CharField(max_length=10, default=Grouping.POINTS.value)
+    changes = models.PositiveIntegerField(default=0)
+    learned = models.PositiveIntegerField(default=0)
+    regroup = models.BooleanField(default=False)
+    tries = models.PositiveSmallIntegerField(default=0)
+    claimed_by = models.ForeignKey("jobs.Worker", models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.learned}/{self.changes}"
+
+
+class Assessment(models.Model):
+    """An answer against the rubric alone, with the evidence. `failed` means that a person must mark it."""
+
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="assessment")
+    rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+")
+    fingerprint = models.CharField(max_length=200)
+    points = models.DecimalField(max_digits=6, decimal_places=2, null=True)
+    failed = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    content = models.JSONField()
+    features = models.BinaryField()
+
+    def __str__(self) -> str:
+        return str(self.points)
+
+    @cached_property
+    def value(self) -> engine.Assessment:
+        """Without the features, which only learning and grouping need."""
+        return msgspec.convert(self.content, engine.Assessment)
+
+
+class Group(models.Model):
+    """Replaced, ids and all, whenever the question is grouped again."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="groups")
+    representative = models.ForeignKey(Answer, models.CASCADE, related_name="+")
+    size = models.PositiveIntegerField()
+    has = models.JSONField(default=list)
+    lacks = models.JSONField(default=list)
+    phrase = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"{self.size}: {self.phrase}"
+
+
+class Grade(models.Model):
+    """The assessment corrected by the teacher's marks on the other answers. `points` never saw this answer's mark.
+
+    It is a narrow row apart from the assessment because every mark rewrites a whole class of them.
+    """
+
+    answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="grade")
+    points = models.DecimalField(max_digits=6, decimal_places=2, null=True)
+    adjustment = models.DecimalField(max_digits=6, decimal_places=2)
+    uncertainty = models.FloatField()
+    needs_review = models.BooleanField()
+    doubts = models.JSONField(default=list)
+    mark_order = models.PositiveIntegerField()
+    moved_by = models.JSONField(default=list, help_text="The ids of the marked answers that moved this grade most.")
+    group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="grades")
+
+    def __str__(self) -> str:
+        return str(self.points)

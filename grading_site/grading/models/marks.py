@@ -1,0 +1,48 @@
+"""What the teacher says."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from grading_site.accounts.models import User
+from grading_site.attempts.models import Answer
+
+
+class Mark(models.Model):
+    """Never changed or deleted: a correction is a new mark, and one without points withdraws the last.
+
+    `machine_points` is what the machine said just before, so it cannot have learned from this mark.
+    It is null if the machine had said nothing, or if the answer had been marked before.
+    """
+
+    class Source(models.TextChoices):
+        SINGLE = "single", _("Marked singly")
+        CHECK = "check", _("Blind check")
+        GROUP = "group", _("Marked with its group")
+        IMPORT = "import", _("Imported")
+        APPEAL = "appeal", _("Appeal")
+
+    answer = models.ForeignKey(Answer, models.PROTECT, related_name="marks")
+    answer_revision = models.PositiveIntegerField()
+    teacher = models.ForeignKey(User, models.PROTECT, related_name="marks")
+    points = models.DecimalField(max_digits=6, decimal_places=2, null=True)
+    comment = models.TextField(blank=True)
+    points_met = models.JSONField(null=True, help_text="The texts of the scoring points ticked, if the teacher did.")
+    source = models.CharField(max_length=10, choices=Source)
+    machine_points = models.DecimalField(max_digits=6, decimal_places=2, null=True)
+    saw_grade = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return str(self.points)
+
+
+class Score(models.Model):
+    """Points to an answer's latest mark and latest released score. The machine never writes here."""
+
+    answer = models.OneToOneField(Answer, models.PROTECT, primary_key=True, related_name="standing")
+    mark = models.ForeignKey(Mark, models.PROTECT, null=True, related_name="+")
+    released = models.ForeignKey("ReleasedScore", models.PROTECT, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"answer {self.answer_id}"

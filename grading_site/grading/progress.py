@@ -1,0 +1,47 @@
+"""How far grading has come, read from the database alone."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count, F, Q
+
+from grading_site.exams.models import Exam
+from grading_site.grading.assessing import MAX_TRIES
+from grading_site.grading.models import QuestionState
+from grading_site.grading.scores import submitted_answers, with_scores
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """Counts of submitted answers. `doubtful` ones have only a grade; `unscored` ones have no grade and no mark."""
+
+    total: int = 0
+    assessed: int = 0
+    marked: int = 0
+    doubtful: int = 0
+    unscored: int = 0
+    learning: bool = False
+
+    @property
+    def busy(self) -> bool:
+        """Whether a worker still has something to do."""
+        return self.learning or self.assessed < self.total
+
+
+def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
+    """For the given questions, or else for the whole paper."""
+    ids = question_ids or list(exam.paper().values_list("pk", flat=True))
+    states = QuestionState.objects.filter(pk__in=ids, learned__lt=F("changes"), tries__lt=MAX_TRIES)
+    learning = set(states.values_list("pk", flat=True))
+    counts = (
+        with_scores(submitted_answers(question__in=ids))
+        .values("question")
+        .annotate(
+            total=Count("pk"),
+            assessed=Count("pk", filter=Q(pending=False, question__state__rubric=F("question__current_rubric"))),
+            marked=Count("teacher_points"),
+            doubtful=Count("machine_points", filter=Q(grade__needs_review=True, standing__mark__points=None)),
+            unscored=Count("pk") - Count("live_points"),
+        )
+    )
+    found = {row.pop("question"): row for row in counts}
+    return {pk: Progress(**found.get(pk, {}), learning=pk in learning and pk in found) for pk in ids}

@@ -1,0 +1,1 @@
+"""Releasing scores to students, and their appeals."""

@@ -1,0 +1,31 @@
+"""The one definition of an answer's score, for every page, export and API."""
+
+from typing import Any
+
+from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models.functions import Coalesce
+
+from grading_site.attempts.models import Answer
+
+
+def submitted_answers(**filters: Any) -> QuerySet[Answer]:
+    """The answers that count: handed in, to a question that is still in the paper."""
+    return Answer.objects.filter(attempt__submitted_at__isnull=False, question__removed_at=None, **filters)
+
+
+def with_scores(answers: QuerySet[Answer]) -> QuerySet[Any]:
+    """Annotate each answer with the following. Each is null, never 0, where there is none.
+
+    - `machine_points`: the grade, unless the text or the rubric has changed since.
+    - `teacher_points`: the latest mark, held to the question's maximum in case that was lowered.
+    - `live_points`: the mark if there is one, or else the grade.
+    - `score`: what counts. Release freezes it; until then it is `live_points`.
+    """
+    current = Q(pending=False, question__state__rubric=F("question__current_rubric"))
+    too_high = Q(standing__mark__points__gt=F("question__max_score"))
+    return answers.annotate(
+        machine_points=Case(When(current, then="grade__points")),
+        teacher_points=Case(When(too_high, then="question__max_score"), default="standing__mark__points"),
+        live_points=Coalesce("teacher_points", "machine_points"),
+        score=Coalesce("standing__released__points", "live_points"),
+    )

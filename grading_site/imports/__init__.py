@@ -1,0 +1,1 @@
+"""Uploads of papers, rosters and responses: read, previewed, corrected, then stored."""

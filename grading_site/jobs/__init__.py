@@ -1,0 +1,1 @@
+"""The Celery app, and work that a person is waiting for."""

@@ -1,0 +1,1 @@
+"""Agreement, paper analysis and exports. Read-only."""

@@ -1,0 +1,26 @@
+"""Where the site keeps its data. Readable before Django is set up."""
+
+import os
+import secrets
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+
+def data_folder() -> Path:
+    folder = Path(os.environ.get("CAIFEN_DATA") or user_data_path("caifen", appauthor=False)).expanduser().resolve()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def secret_key() -> str:
+    """The key from the environment, or else one made on the first run and kept with the data."""
+    if given := os.environ.get("CAIFEN_SECRET_KEY"):
+        return given
+    path = data_folder() / "secret-key"
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists() or not path.stat().st_size:
+            path.touch(mode=0o600)
+            path.write_text(secrets.token_urlsafe(50), "ascii")
+        return path.read_text("ascii")

@@ -1,0 +1,17 @@
+from django.urls import include, path
+
+from grading_site import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("healthz", views.health, name="health"),
+    path("language/", views.choose_language, name="language"),
+    path("", include("grading_site.accounts.urls")),
+    path("", include("grading_site.exams.urls")),
+    path("", include("grading_site.attempts.urls")),
+    path("", include("grading_site.grading.urls")),
+    path("", include("grading_site.grading.release.urls")),
+    path("", include("grading_site.imports.urls")),
+    path("", include("grading_site.reports.urls")),
+    path("", include("grading_site.api.urls")),
+]

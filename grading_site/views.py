@@ -1,0 +1,26 @@
+"""The addresses that belong to no app."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.i18n import set_language
+
+from grading_site.accounts.access import signed_in
+from grading_site.accounts.models import User
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return redirect("exams:home" if signed_in(request).teaches else "attempts:home")
+
+
+@login_not_required
+def health(request: HttpRequest) -> HttpResponse:
+    try:
+        User.objects.exists()
+    except DatabaseError:
+        return HttpResponse("no database", content_type="text/plain", status=503)
+    return HttpResponse("ok", content_type="text/plain")
+
+
+choose_language = login_not_required(set_language)
