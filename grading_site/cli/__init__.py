@@ -1,6 +1,7 @@
 """The `caifen` command."""
 
 import importlib
+import io
 import os
 import sys
 
@@ -19,6 +20,8 @@ VERBS = {
     "backup": "backup",
     "restore": "backup",
 }
+# These set Django up themselves, on the site's data.
+SITE_VERBS = {"serve", "backup", "restore", "password"}
 
 
 class Verbs(click.Group):
@@ -39,8 +42,13 @@ def caifen() -> None:
 def main() -> None:
     from grading_site.files.values import BadFile
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"
-    django.setup()
+    for stream in (sys.stdout, sys.stderr):
+        # Piped output would otherwise take Windows' legacy code page, which lacks many characters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not set(sys.argv[1:2]) & SITE_VERBS:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"
+        django.setup()
     try:
         caifen(prog_name="caifen")
     except BadFile as refusal:

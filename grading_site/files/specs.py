@@ -6,6 +6,9 @@ from grading_site.files.values import PaperQuestion
 from termsim_engine.scoring.drafting import draft_rubric
 from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric
 
+# For a paper that gives no points. Whoever uses these says so.
+DEFAULT_POINTS = dict.fromkeys(QuestionType, Decimal(2)) | {QuestionType.OPEN: Decimal(10)}
+
 
 def to_spec(question: PaperQuestion, max_score: Decimal) -> Question:
     """The site and `caifen grade` both start from this, which is why they give the same scores."""

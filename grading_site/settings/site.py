@@ -175,6 +175,7 @@ SESSION_COOKIE_NAME = "caifen-demo" if DEMO else "caifen"
 # Security
 
 PUBLIC_URL = os.environ.get("CAIFEN_URL", "").rstrip("/")
+SERVED_ON = os.environ.get("CAIFEN_SERVED_ON", "")
 # On a classroom network the site is reached by whatever address the laptop has today.
 ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or "", "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []

@@ -1,0 +1,30 @@
+"""Runs a module as a child of `serve`, and ends with `serve` however that ends: `python -m ...child MODULE ARGS`."""
+
+import os
+import runpy
+import sys
+import threading
+from contextlib import suppress
+
+import psutil
+
+
+def wait_for_end(supervisor: psutil.Process) -> None:
+    while supervisor.is_running() and supervisor.status() != psutil.STATUS_ZOMBIE:
+        with suppress(psutil.TimeoutExpired):
+            supervisor.wait(1)
+
+
+def watch() -> None:
+    with suppress(psutil.NoSuchProcess):
+        wait_for_end(psutil.Process(int(os.environ["CAIFEN_SUPERVISOR"])))
+    for descendant in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            descendant.kill()
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=watch, daemon=True).start()
+    sys.argv.pop(0)
+    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
