@@ -1,7 +1,7 @@
 """Groups of answers that deserve the same score: alike in the points that they earn, in meaning and in wording."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from decimal import Decimal
 
 import numpy as np
@@ -12,11 +12,12 @@ from termsim_engine.clustering.group import Group
 from termsim_engine.clustering.naming import Namer
 from termsim_engine.scoring.answers import distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Outcome
-from termsim_engine.scoring.features import Vectors, claims_of
+from termsim_engine.scoring.features import Features, Vectors, claims_of
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 
-WORDING, MEANING, CREDIT, SHARE = 0.5, 0.5, 1.0, 1.0
-REACH = 0.75
+# How much a difference counts: in wording, in meaning, in the parts earned and in the grade.
+WITH_RUBRIC = (0.36, 0.75, 0.75, 1.5)
+WITHOUT_RUBRIC = (0.95, 0.95, 0, 0)
 _APART = 1e9
 _LARGEST_BLOCK = 1000
 
@@ -33,6 +34,7 @@ def group_answers(texts: Sequence[str], assessments: Sequence[Assessment], max_s
     sizes = np.array([len(members) for members in distinct.members])
     for block in _blocks(assessed, profiles):
         distances = _distances(profiles, shares[block], block)
+        _set_apart(distances, [_stances(assessed[place], profiles.features[place]) for place in block])
         for cluster in _clusters(distances):
             centre = cluster[(distances[np.ix_(cluster, cluster)] @ sizes[block[cluster]]).argmin()]
             members = [index for place in block[cluster] for index in distinct.members[place]]
@@ -69,27 +71,40 @@ def _blocks(assessed: Sequence[Assessment], profiles: Profiles) -> Iterator[Indi
 
 
 def _distances(profiles: Profiles, shares: Vectors, block: Indices) -> Vectors:
+    """Answers nearer than 1 belong together. With no rubric to vouch for them, they must be closer in wording."""
+    wording, meaning, credit, share = WITH_RUBRIC if profiles.credits.size else WITHOUT_RUBRIC
     distances = (
-        WORDING * profiles.runs.gap(block, block)
-        + MEANING * (1 - profiles.meaning(block, block))
-        + CREDIT * np.sqrt(profiles.credit_gap(block, block))
-        + SHARE * np.abs(shares[:, None] - shares)
+        wording * profiles.runs.gap(block, block)
+        + meaning * np.maximum(1 - profiles.meaning(block, block), 0) * bool(profiles.vectors.size)
+        + credit * np.sqrt(profiles.credit_gap(block, block))
+        + share * np.abs(shares[:, None] - shares)
     )
-    stances = defaultdict(list)
-    for row, place in enumerate(block):
-        for subject, stance in claims_of(profiles.features[place]):
-            stances[subject].append((row, stance))
-    for said in stances.values():
-        if len({stance for _, stance in said}) > 1:
-            rows, stance = np.array(said).T
-            distances[np.ix_(rows, rows)] += _APART * (stance[:, None] != stance)
     np.fill_diagonal(distances, 0)
-    return np.maximum(distances, 0)
+    return distances
+
+
+def _stances(assessment: Assessment, features: Features) -> Iterator[tuple[int, int]]:
+    """What an answer asserts or denies, with which numbers, and which points it plainly has or lacks."""
+    yield from ((subject, stance) for subject, stance in claims_of(features))
+    for number, point in enumerate(assessment.evidence, 1):
+        if point.outcome is not Outcome.PARTLY:
+            yield -number, point.outcome is Outcome.MET
+
+
+def _set_apart(distances: Vectors, stances: Sequence[Iterable[tuple[int, int]]]) -> None:
+    by_subject = defaultdict(list)
+    for row, taken in enumerate(stances):
+        for subject, stance in taken:
+            by_subject[subject].append((row, stance))
+    for said in by_subject.values():
+        if len({stance for _, stance in said}) > 1:
+            rows, sides = np.array(said).T
+            distances[np.ix_(rows, rows)] += _APART * (sides[:, None] != sides)
 
 
 def _clusters(distances: Vectors) -> list[Indices]:
     """By average distance, which one pair set apart is enough to put out of reach."""
     if len(distances) == 1:
         return [np.array([0])]
-    labels = fcluster(linkage(squareform(distances, checks=False), "average"), REACH, "distance")
+    labels = fcluster(linkage(squareform(distances, checks=False), "average"), 1, "distance")
     return [np.flatnonzero(labels == label) for label in np.unique(labels)]

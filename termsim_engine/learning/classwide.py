@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from statistics import median_low
 
 from termsim_engine.learning.grade import Grade
-from termsim_engine.learning.opinions import Opinion, form_opinions
+from termsim_engine.learning.opinions import Opinion, Opinions
 from termsim_engine.scoring.answers import Distinct, distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
@@ -32,11 +32,9 @@ def grade_class(
     opinions: list[Opinion] = []
     order = [place for place in range(len(distinct.texts)) if place not in marked]
     if learns and distinct.texts:
-        full = float(question.max_score)
-        assessed = [assessments[members[0]] for members in distinct.members]
-        opinions, order = form_opinions(
-            distinct, assessed, {p: float(mark) / full for p, mark in verdicts.items()}, full
-        )
+        shares = {place: float(mark / question.max_score) for place, mark in verdicts.items()}
+        learnt = Opinions(question, distinct, assessments, shares)
+        opinions, order = [learnt[place] for place in range(len(distinct.texts))], learnt.asking_order()
     grades = {index: _grade(Decimal(0), assessments[index]) for index in distinct.blanks}
     for place, members in enumerate(distinct.members):
         for index in members:

@@ -16,7 +16,8 @@ BLENDS = np.array(
         [0.30, 0.10, 0.10, 0.60],
     ]
 )
-# Variances of the trends: the teacher's lenience, trust in the rubric, and taste for long or typical answers.
+# Variances of the trends: the teacher's lenience, trust in the rubric, taste for long or typical answers, and the
+# benefit of the doubt for words that the rubric could not place.
 LENIENCE, TRUST, TASTE, DOUBT = 0.5, 1.5, 0.01, 3.0
 _CHARACTER_REACH = 2.0
 _CREDIT_REACH = 0.1
@@ -25,14 +26,13 @@ _CREDIT_REACH = 0.1
 class Kernel:
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
-        estimated = np.array([each.estimated for each in profiles.features])
         tastes = [TASTE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
         self._trends = np.column_stack(
             [
                 np.full(len(shares), LENIENCE**0.5),
                 TRUST**0.5 * (shares - shares.mean()),
                 *tastes,
-                DOUBT**0.5 * estimated * (1 - shares),
+                DOUBT**0.5 * profiles.estimated * (1 - shares),
             ]
         )
 

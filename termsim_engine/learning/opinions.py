@@ -3,27 +3,27 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.special import ndtr
 
+from termsim_engine.learning import review
 from termsim_engine.learning.asking import asking_order
 from termsim_engine.learning.kernel import Kernel, Matrix
 from termsim_engine.learning.process import forecast
 from termsim_engine.scoring.answers import Distinct
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
+from termsim_engine.scoring.rubric import Question
 
 CONSENSUS = 1.5
-SS = 0.25
-SPREAD = 0.45
-RISKY = 0.1
 _FURTHEST_PULL = 0.2
 _SMALLEST_CLASS = 10
+_SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.45
 _MOST_MARKS_LEARNT = 600
 _MARKS_TO_JUDGE_RISK = 5
 _MARKS_TO_SETTLE_A_DOUBT = 3
-_LARGE_ERROR = 0.28
 
 
 @dataclass(frozen=True)
@@ -36,75 +36,98 @@ class Opinion:
     movers: tuple[int, ...]
 
 
-def form_opinions(
-    distinct: Distinct, assessed: Sequence[Assessment], marks: Mapping[int, float], max_score: float
-) -> tuple[list[Opinion], list[int]]:
-    """An opinion of each distinct answer that has not seen its own mark, and the unmarked ones in order of asking."""
-    profiles = profile(distinct.texts, assessed)
-    has_standard = all(each.points is not None for each in assessed)
-    shares = np.array([0.5 if each.points is None else float(each.points) / max_score for each in assessed])
-    estimated = np.array([each.estimated for each in profiles.features])
-    prior = _with_consensus(shares, estimated, profiles) if has_standard else shares
-    kernel = Kernel(profiles, prior)
-    marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
-    given = np.array([marks[place] for place in marked])
-    expected = forecast(kernel, len(assessed), marked, given - prior[marked])
-    others = np.full(len(assessed), len(marked))
-    others[marked] -= 1
-    means = prior + expected.gaps
-    means += (SS if has_standard else SPREAD) * estimated * _from_the_average(means, marked, given, others)
-    means = _held_at_the_ends(means, np.where(estimated, np.nan, shares), marked, given)
-    risks = _risk(means, expected.deviations)
-    seen = Counter(doubt for place in marked for doubt in assessed[place].doubts)
-    opinions = []
-    for place, assessment in enumerate(assessed):
-        own = len(marked) - others[place]
-        doubts = [doubt for doubt in assessment.doubts if _stands(doubt, seen[doubt] - own)]
-        if others[place] >= _MARKS_TO_JUDGE_RISK:
-            doubts += [Doubt.UNCERTAIN] * bool(risks[place] > RISKY)
-        elif others[place] or has_standard:
-            doubts += [Doubt.UNCERTAIN] * _is_a_guess(assessment)
-        opinions.append(
-            Opinion(
-                share=float(means[place]) if others[place] or has_standard else None,
-                deviation=float(expected.deviations[place]),
-                doubts=tuple(dict.fromkeys(doubts)),
-                movers=tuple(int(mover) for mover in expected.movers[place] if mover >= 0),
-            )
+class Opinions:
+    """No answer's share has seen its own mark. `marks` are shares, by place among the distinct answers."""
+
+    def __init__(
+        self, question: Question, distinct: Distinct, assessments: Sequence[Assessment], marks: Mapping[int, float]
+    ) -> None:
+        self._distinct, self._marks = distinct, marks
+        self._step = float(question.step / question.max_score)
+        self._assessed = assessed = [assessments[members[0]] for members in distinct.members]
+        self._has_standard = all(each.points is not None for each in assessed)
+        shares = np.array(
+            [0.5 if each.points is None else float(each.points / question.max_score) for each in assessed]
         )
-    unmarked = np.array([place for place in range(len(assessed)) if place not in marks], np.intp)
-    copies = np.array([len(members) for members in distinct.members], float)
-    openness = ndtr((1 - means) / expected.deviations) - ndtr(-means / expected.deviations)
-    return opinions, asking_order(kernel, marked, unmarked, copies, openness).tolist()
+        profiles = profile(distinct.texts, assessed)
+        prior = _with_consensus(shares, profiles) if self._has_standard else shares
+        self._kernel = Kernel(profiles, prior)
+        self._marked = marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
+        self._given = given = np.array([marks[place] for place in marked])
+        self._others = len(marked) - np.isin(np.arange(len(assessed)), marked)
+        self._forecast = forecast(self._kernel, len(assessed), marked, given - prior[marked])
+        means = prior + self._forecast.gaps
+        spread = _SPREAD if self._has_standard else _SPREAD_WITHOUT_STANDARD
+        means += spread * profiles.estimated * _from_the_average(means, marked, given, self._others)
+        self._means = _held_at_the_ends(means, np.where(profiles.estimated, np.nan, shares), marked, given)
+
+    def __getitem__(self, place: int) -> Opinion:
+        return Opinion(
+            share=float(self._means[place]) if self._others[place] or self._has_standard else None,
+            deviation=float(self._forecast.deviations[place]),
+            doubts=self._doubts(place),
+            movers=tuple(mover for mover in self._forecast.movers[place].tolist() if mover >= 0),
+        )
+
+    def asking_order(self) -> list[int]:
+        """The places of the unmarked answers, the most useful to mark first."""
+        means, deviations = self._means, self._forecast.deviations
+        unmarked = np.array([place for place in range(len(means)) if place not in self._marks], np.intp)
+        copies = np.array([len(members) for members in self._distinct.members], float)
+        openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
+        return asking_order(self._kernel, self._marked, unmarked, copies, openness).tolist()
+
+    @cached_property
+    def grades(self) -> Matrix:
+        return np.clip(np.round(self._means / self._step) * self._step, 0, 1)
+
+    @cached_property
+    def signs(self) -> Matrix:
+        return review.signs(
+            self._kernel, self._means, self._forecast.deviations, self.grades, self._marked, self._given
+        )
+
+    @cached_property
+    def _risky(self) -> list[bool]:
+        return (review.risks(self.signs) > review.RISKY).tolist()
+
+    @cached_property
+    def _doubts_marked(self) -> Counter[Doubt]:
+        return Counter(doubt for place in self._marked for doubt in self._assessed[place].doubts)
+
+    def _doubts(self, place: int) -> tuple[Doubt, ...]:
+        assessment, others = self._assessed[place], self._others[place]
+        own = len(self._marked) - others
+        doubts = [doubt for doubt in assessment.doubts if _stands(doubt, self._doubts_marked[doubt] - own)]
+        if others >= _MARKS_TO_JUDGE_RISK:
+            doubts += [Doubt.UNCERTAIN] * self._risky[place]
+        elif others or self._has_standard:
+            doubts += [Doubt.UNCERTAIN] * _is_a_guess(assessment)
+        return tuple(dict.fromkeys(doubts))
 
 
-def _with_consensus(shares: Matrix, estimated: Matrix, profiles: Profiles) -> Matrix:
+def _with_consensus(shares: Matrix, profiles: Profiles) -> Matrix:
     """Where the rubric is unsure, an answer that says what the class says is likelier to be right than an odd one.
 
-    The pulls average nothing over the class, and never touch a point that is plainly met, missed or contradicted.
+    A class that is all wrong gains nothing, for only an answer more typical than the average is pulled up.
     """
     if len(shares) < _SMALLEST_CLASS:
         return shares
     pulls = np.clip(CONSENSUS * profiles.typicality, -_FURTHEST_PULL, _FURTHEST_PULL)
-    return np.clip(shares + pulls * estimated, 0, 1)
-
-
-def _unsure_share(assessment: Assessment) -> float:
-    whole = sum(point.weight for point in assessment.evidence)
-    unsure = sum(point.weight for point in assessment.evidence if point.outcome is Outcome.PARTLY)
-    return float(unsure / whole) if whole else 0
+    return np.clip(shares + pulls * profiles.estimated, 0, 1)
 
 
 def _is_a_guess(assessment: Assessment) -> bool:
-    """Before there are marks to judge by: nothing is plainly met, yet the answer is not plainly wrong."""
+    """Before there are marks to judge by: a low grade that rests mostly on points partly met."""
     if assessment.points is None:
         return True
     whole = sum(point.weight for point in assessment.evidence)
-    return _unsure_share(assessment) > 0.5 and assessment.points < whole * 6 / 10
+    partly = sum(point.weight for point in assessment.evidence if point.outcome is Outcome.PARTLY)
+    return 2 * partly > whole and 10 * assessment.points < 6 * whole
 
 
 def _held_at_the_ends(means: Matrix, shares: Matrix, marked: Indices, given: Matrix) -> Matrix:
-    """An answer that plainly earned all, or nothing, moves no further than the teacher has moved another such answer."""
+    """An answer that plainly earned all, or nothing, moves no further than the teacher has moved another such."""
     for end in (0, 1):
         moves = np.where(shares[marked] == end, np.abs(given - end), 0)
         second, first = np.sort(np.r_[0, 0, moves])[-2:]
@@ -119,15 +142,7 @@ def _from_the_average(means: Matrix, marked: Indices, given: Matrix, others: Ind
     """Predictions huddle round the average mark. Adding some of this, more as marks come in, restores their spread."""
     totals = np.full(len(means), given.sum())
     totals[marked] -= given
-    centres = totals / np.maximum(others, 1)
-    return others / (others + 10) * (means - centres)
-
-
-def _risk(means: Matrix, deviations: Matrix) -> Matrix:
-    """The chance that the mark would be far from the grade, given that it cannot leave the scale."""
-    grades = np.clip(means, 0, 1)
-    below = ndtr((grades - _LARGE_ERROR - means) / deviations) * (grades > _LARGE_ERROR)
-    return below + ndtr((means - grades - _LARGE_ERROR) / deviations) * (grades < 1 - _LARGE_ERROR)
+    return others / (others + 10) * (means - totals / np.maximum(others, 1))
 
 
 def _stands(doubt: Doubt, marked_alike: int) -> bool:

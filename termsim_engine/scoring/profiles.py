@@ -49,6 +49,7 @@ class Profiles:
     vectors: Vectors
     typicality: Vectors
     credits: Vectors
+    estimated: Vectors
     lengths: Vectors
 
     def meaning(self, rows: Indices, columns: Indices) -> Vectors:
@@ -74,6 +75,7 @@ def profile(texts: Sequence[str], assessments: Sequence[Assessment]) -> Profiles
         vectors=unit(vectors - centre),
         typicality=nearness - nearness.mean(),
         credits=stack([each.credits for each in features], np.uint8) / 255,
+        estimated=np.array([each.estimated for each in features], np.float32),
         lengths=np.log1p([len(text) for text in texts], dtype=np.float32),
     )
 
