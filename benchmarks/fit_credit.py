@@ -7,6 +7,7 @@ DATA holds the marked sets `ads`, `le` and `mohler`.
 
 import argparse
 import json
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
@@ -30,9 +31,9 @@ from termsim_engine.similarity.language import Language
 Array = NDArray[np.float64]
 
 # How much each set counts in all, whatever its size.
-PULL = {"ads": 1.0, "le": 0.7, "mohler": 1.5, "tricky": 1.5}
+PULL = {"ads": 1.0, "le": 0.7, "mohler": 1.5, "tricky": 1.5, "strays": 1.0}
 # These teachers give about this share for any attempt. That is theirs to teach by marking, so the fit sets it aside.
-LENIENCE = {"ads": 0.2, "le": 0.0, "mohler": 0.55, "tricky": 0.0}
+LENIENCE = {"ads": 0.2, "le": 0.0, "mohler": 0.55, "tricky": 0.0, "strays": 0.0}
 FOLDS = 5
 RIDGE = 1e-5
 # The marked sets hold too few answers that repeat themselves to teach that one span must not earn twice.
@@ -52,9 +53,7 @@ class Row:
     measures: list[Measures]
 
 
-def rows(
-    source: str, number: int, question: Question, marks: dict[str, float], assessor: PointsAssessor
-) -> Iterator[Row]:
+def rows(source: str, question: Question, marks: dict[str, float], assessor: PointsAssessor) -> Iterator[Row]:
     for mark, (_, _, (examination,)) in zip(marks.values(), assessor.examine(list(marks)), strict=True):
         standard, verdict = examination.standard, examination.verdict
         worth = [float(point.weight / question.max_score) * share_kept(examination) for point in standard.source.points]
@@ -68,7 +67,7 @@ def rows(
                     measures.append(finding.measures)
                 else:
                     settled += share * worth[part.point] * finding.settled
-        yield Row(source, number, mark, settled, weights, measures)
+        yield Row(source, zlib.crc32(question.prompt.encode()), mark, settled, weights, measures)
 
 
 def examine_all(data: Path, language: Language, embed: Embedder) -> list[Row]:
@@ -77,14 +76,19 @@ def examine_all(data: Path, language: Language, embed: Embedder) -> list[Row]:
         for name in ("ads", "le", "mohler")
         for marked in load(data / name)
     ]
-    for question, cases in load_cases(Path(__file__).parent / "tricky" / "tuning.toml"):
-        questions.append(("tricky", question, {case.text: case.deserved for case in cases}))
+    tricky = load_cases(Path(__file__).parent / "tricky" / "tuning.toml")
+    questions += [("tricky", question, {case.text: case.deserved for case in cases}) for question, cases in tricky]
+    # One question's right answers are off the topic of another.
+    strays = [[case.text for case in cases if case.kind in ("paraphrase", "off_topic")] for _, cases in tricky]
+    for place, (question, _) in enumerate(tricky):
+        others = [text for texts in strays[:place] + strays[place + 1 :] for text in texts]
+        questions.append(("strays", question, dict.fromkeys(others, 0.0)))
     return [
         row
-        for number, (source, question, marks) in enumerate(questions)
+        for source, question, marks in questions
         # A standard answer that is cut off would teach nothing true.
         if not rubric_warnings(question)
-        for row in rows(source, number, question, marks, PointsAssessor(question, language, embed))
+        for row in rows(source, question, marks, PointsAssessor(question, language, embed))
     ]
 
 
@@ -123,7 +127,7 @@ def as_json(coefficients: Array) -> str:
 
 
 def report(title: str, examined: Sequence[Row], grades: Sequence[float]) -> None:
-    for source in PULL:
+    for source in ("ads", "le", "mohler", "tricky"):
         graded = [
             Graded(grade, row.mark, False) for row, grade in zip(examined, grades, strict=True) if row.source == source
         ]

@@ -17,8 +17,8 @@ from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
-CONSENSUS = 1.5
-_FURTHEST_PULL = 0.2
+_TYPICALITY = 2.0
+_MOST_VOUCHED = 0.6
 _SMALLEST_CLASS = 10
 _SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.45
 _MOST_MARKS_LEARNT = 600
@@ -50,7 +50,7 @@ class Opinions:
             [0.5 if each.points is None else float(each.points / question.max_score) for each in assessed]
         )
         profiles = profile(distinct.texts, assessed)
-        prior = _with_consensus(shares, profiles) if self._has_standard else shares
+        prior = _with_consensus(shares, profiles, assessed) if self._has_standard else shares
         self._kernel = Kernel(profiles, prior)
         self._marked = marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
         self._given = given = np.array([marks[place] for place in marked])
@@ -106,15 +106,17 @@ class Opinions:
         return tuple(dict.fromkeys(doubts))
 
 
-def _with_consensus(shares: Matrix, profiles: Profiles) -> Matrix:
-    """Where the rubric is unsure, an answer that says what the class says is likelier to be right than an odd one.
+def _with_consensus(shares: Matrix, profiles: Profiles, assessed: Sequence[Assessment]) -> Matrix:
+    """Where the rubric is unsure, an answer that reads like the class's best is likelier to be right than an odd one.
 
-    A class that is all wrong gains nothing, for only an answer more typical than the average is pulled up.
+    None is lifted past what those best answers earned, so a class that is all wrong gains nothing.
     """
     if len(shares) < _SMALLEST_CLASS:
         return shares
-    pulls = np.clip(CONSENSUS * profiles.typicality, -_FURTHEST_PULL, _FURTHEST_PULL)
-    return np.clip(shares + pulls * profiles.estimated, 0, 1)
+    vouching = profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
+    open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
+    room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
+    return np.maximum(shares + room * np.minimum(vouching, _MOST_VOUCHED), 0)
 
 
 def _is_a_guess(assessment: Assessment) -> bool:

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 CURVES = ("statement", "name")
 # The ends of a curve are flattened, so that a clear match earns all and a faint one nothing.
 _MARGIN = 0.1
-OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
+_OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
 
 
 class Measures(NamedTuple):
@@ -29,9 +29,17 @@ class Measures(NamedTuple):
     on_question: float  # the whole answer's likeness to the question
     spare: float  # how much the student wrote that no other point has used
     abridged: float  # how far the span is the part's own characters with some left out
+    relevant: float
+    spare_gist: float
+    cosine: float
     bias: float
-    is_name: bool
+    is_name: float
     on_topic: float  # the strongest sign, of any kind, that the answer is about this
+
+    @property
+    def leaves_room(self) -> bool:
+        """Whether there are words that could be saying this part in a way that the measures miss."""
+        return self.spare > 0 and self.on_topic > _OFF_TOPIC and self.is_name < 1
 
 
 FITTED = Measures._fields[:-2]
@@ -47,6 +55,6 @@ def credits(measures: ArrayLike, coefficients: NDArray[np.float64]) -> NDArray[n
     """A credit from 0 to 1 for each row of measures."""
     rows = np.reshape(measures, (-1, len(Measures._fields)))
     values, is_name, on_topic = rows[:, :-2], rows[:, -2], rows[:, -1]
-    curve = 1 / (1 + np.exp(-np.where(is_name, values @ coefficients[1], values @ coefficients[0])))
-    gate = np.clip((on_topic - OFF_TOPIC) / (_ON_TOPIC - OFF_TOPIC), 0, 1)
+    curve = 1 / (1 + np.exp(-(is_name * (values @ coefficients[1]) + (1 - is_name) * (values @ coefficients[0]))))
+    gate = np.clip((on_topic - _OFF_TOPIC) / (_ON_TOPIC - _OFF_TOPIC), 0, 1)
     return gate * np.clip((curve - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)

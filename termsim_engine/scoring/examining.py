@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import fmean
+from statistics import fmean, median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from termsim_engine.scoring.alignment import Alignment, Answer, align
 from termsim_engine.scoring.contradictions import Contradiction, find_contradiction
-from termsim_engine.scoring.credit import OFF_TOPIC, Measures
+from termsim_engine.scoring.credit import Measures
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.figures import wrong_quantity, wrong_result
@@ -29,7 +29,7 @@ _AND = ("和", "与", "及", "以及", "and")
 _HALF_A_PAIR = 0.6
 _DOUBTFUL = 0.5
 _MOST_SPARE_WORDS = 40
-_LONGEST_NAME = 4
+_NAME, _STATEMENT = 2.0, 3.2
 
 
 @dataclass(frozen=True)
@@ -70,13 +70,10 @@ class Examination:
 
     @property
     def estimated(self) -> float:
-        """The share of the parts for which the student wrote something that is neither plainly right nor wrong."""
+        """The share of the parts for which the student wrote something neither plainly right nor plainly wrong."""
         if self.gaming or not self.findings:
             return 0
-        return fmean(
-            each.settled is None and each.measures.spare > 0 and each.measures.on_topic > OFF_TOPIC
-            for each in self.findings.values()
-        )
+        return fmean(each.settled is None and each.measures.leaves_room for each in self.findings.values())
 
 
 class Examiner:
@@ -86,8 +83,7 @@ class Examiner:
         self._known = self._keys | {word.key for word in prompt.words}
         self._meaning = Meaning(standard, prompt, embed)
         self._gaming = Gaming(standard)
-        names = {each.point for each in standard.wordings if sum(len(p.terms) for p in each.parts) <= _LONGEST_NAME}
-        self._lists_names = len(names) >= 0.75 * len(standard.source.points)
+        self._nameness = _nameness(standard)
 
     def examine(self, answer: Answer, echoes: set[int], vector: Vectors) -> Examination:
         aligned = align(self._parts, answer, echoes)
@@ -112,19 +108,23 @@ class Examiner:
         part = alignment.part
         sure = sum(pair.term.importance * pair.credit for pair in alignment.pairs if pair.hit.sure) / part.importance
         said = "".join(word.text for word in answer.words[slice(*likeness.span)] if word.tells)
+        relevant = fmean([w.key in self._known for w in answer.words if w.tells] or [0])
         return Measures(
             sure=sure,
             loose=alignment.fit - sure,
             replaced=sum(term.importance for term, _ in stand_ins(alignment, answer)) / part.importance,
             unsaid=_unsaid(alignment, answer, likeness),
             meaning=likeness.news,
-            behind=likeness.behind,
+            behind=likeness.behind * (1 - _own_words_found(alignment)),
             gist=gist.news,
             on_question=gist.question,
             spare=math.log1p(min(spare, _MOST_SPARE_WORDS)),
             abridged=_abridged(part, said),
+            relevant=relevant,
+            spare_gist=math.log1p(min(spare, _MOST_SPARE_WORDS)) * gist.standard,
+            cosine=likeness.cosine,
             bias=1,
-            is_name=self._lists_names,
+            is_name=self._nameness,
             on_topic=max(sure, gist.standard, likeness.cosine - 0.2),
         )
 
@@ -140,6 +140,22 @@ class Examiner:
             or find_contradiction(alignment, answer, self._roles)
         )
         return contradiction, 0 if contradiction else 1 if _is_word_for_word(alignment) else None
+
+
+def _nameness(standard: Standard) -> float:
+    """From 1 where the standard answer is a list of short items or a single word, to 0 where it makes statements."""
+    sizes = [sum(part.importance for part in wording.parts) for wording in standard.wordings if wording.parts]
+    if not sizes:
+        return 0
+    size = median(sizes) * (2 if len(standard.source.points) == 1 else 1)
+    return min(max((_STATEMENT - size) / (_STATEMENT - _NAME), 0), 1)
+
+
+def _own_words_found(alignment: Alignment) -> float:
+    """The share found of the terms that set this part apart from the question and from every other point."""
+    own = [term for term in alignment.part.terms if not (term.given or term.shared)]
+    found = sum(pair.term in own for pair in alignment.near if pair.hit.sure and pair.hit.strength != 0.9)
+    return found / len(own) if own else 0
 
 
 def _earners(alignments: Iterable[Alignment], words: int) -> NDArray[np.int_]:

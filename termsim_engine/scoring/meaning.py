@@ -99,10 +99,13 @@ class Meaning:
         question = pooled(span_texts(prompt.text, prompt.words) or [""], embed)
         whole = pooled([part.text for part in parts if not standard.wordings[part.wording].forfeits] or [""], embed)
         self._news = _apart_from(question, self._parts) if parts else self._parts
-        self._gist = np.array([whole, _apart_from(question, whole), question])
+        self._question, self._whole, self._whole_news = question, whole, _apart_from(question, whole)
 
     def gist(self, vector: Vectors) -> Gist:
-        return Gist(*(self._gist @ vector).tolist()) if vector.size else Gist()
+        if not vector.size:
+            return Gist()
+        news = self._whole_news @ _apart_from(self._question, vector)
+        return Gist(float(self._whole @ vector), float(news), float(self._question @ vector))
 
     def compare(self, answer: Answer, earners: NDArray[np.int_]) -> list[Likeness]:
         """One for each part. `earners` gives the point that each word has earned for, or -1."""
@@ -111,6 +114,7 @@ class Meaning:
             return likenesses
         spans, vectors = self._spans(answer)
         cosines, (firsts, ends) = self._parts @ vectors.T, np.array(spans).T
+        news_of_spans = _apart_from(self._question, vectors)
         tells = np.array([word.tells for word in answer.words])
 
         def count(chosen: NDArray[np.bool_]) -> NDArray[np.int_]:
@@ -126,7 +130,7 @@ class Meaning:
             behind = np.maximum(np.where(own == first, runner_up, first) - cosines[rows], 0)
             best = np.where(free, cosines[rows] - behind, -np.inf).argmax(1)
             for row, at, lags in zip(rows, best, behind, strict=True) if free.any() else ():
-                news = float(self._news[row] @ vectors[at])
+                news = float(self._news[row] @ news_of_spans[at])
                 likenesses[row] = Likeness(float(cosines[row, at]), news, float(lags[at]), spans[at])
         return likenesses
 

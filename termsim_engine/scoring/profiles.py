@@ -35,6 +35,12 @@ class Grams:
     def overlap(self, rows: Indices, columns: Indices) -> Vectors:
         return (self._rows[rows] @ self._rows[columns].T).toarray()
 
+    def likeness_to_others(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each text's cosine to the rest, as a weighted mean."""
+        scales = 1 / np.sqrt(np.maximum(self.sizes, 1e-6))
+        total = scales * (self._rows @ (self._rows.T @ (weights * scales))) - weights * (self.sizes > 0)
+        return total / np.maximum(weights.sum() - weights, 1e-6)
+
     def gap(self, rows: Indices, columns: Indices) -> Vectors:
         return np.maximum(self.sizes[rows, None] + self.sizes[columns] - 2 * self.overlap(rows, columns), 0)
 

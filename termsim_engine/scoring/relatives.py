@@ -14,7 +14,7 @@ from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.meaning import Embedder
 from termsim_engine.scoring.wording import Prompt
 from termsim_engine.similarity.language import Language
-from termsim_engine.text.reading import Role, Word
+from termsim_engine.text.reading import Role, Word, stem
 from termsim_engine.text.wordlists import word_rows
 
 SYNONYM = 0.9
@@ -143,6 +143,10 @@ class TermFinder:
         if term.isascii():
             if min(len(term), len(word)) > 4 and SequenceMatcher(None, term, word).ratio() >= 0.85:
                 yield _Relation(SYNONYM, MatchKind.SOUND)
+            elif min(len(stem(term)), len(stem(word))) > 3 and (
+                word.startswith(stem(term)) or term.startswith(stem(word))
+            ):
+                yield _Relation(ABBREVIATION, MatchKind.MEANING)
         elif shared := len(set(term) & set(word)):
             shortens = self._characters.issuperset(word)
             share = shared / len(set(term))

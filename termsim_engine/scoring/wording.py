@@ -23,12 +23,16 @@ _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个�
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """A word to look for. It is `given` if the question holds it, and `strict` if another value in its place is wrong."""
+    """A word to look for.
+
+    It is `given` if the question holds it, `shared` if another point does, and `strict` if it is a value that must be right.
+    """
 
     word: Word
     importance: float
     given: bool
     strict: bool
+    shared: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,7 +138,8 @@ def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[
         importance = _substance(word) / in_points[word.key] ** 0.75
         importance *= _GIVEN_IMPORTANCE if given else 1
         importance *= _ILLUSTRATION_IMPORTANCE if in_example or (is_data and word.quantity) else 1
-        terms.append(Term(word, importance, given, strict=bool(word.quantity) and not (given or is_data)))
+        strict = bool(word.quantity) and not (given or is_data)
+        terms.append(Term(word, importance, given, strict, shared=in_points[word.key] > 1))
     return tuple(terms)
 
 

@@ -27,6 +27,7 @@ _PIECE = re.compile(
     rf"(?P<han>[{HAN}]+)|(?P<word>[^\W_{HAN}]+(?:['’][a-z]+|\+\+|#)?)"
     rf"|(?P<stop>[。;!?\n]|\.(?![a-z\d]))|(?P<comma>[,:→]|——|(?<=[{HAN}])\s+(?=[{HAN}]))|(?P<pause>、)"
 )
+_COMMON_ENOUGH = 5e-7
 _DENIAL_INSIDE = re.compile("^[没无非未](?=.)|不")
 
 
@@ -85,7 +86,8 @@ def fine_cut(segmenter: "Segmenter") -> Cut:
     def halves(word: str) -> tuple[str, ...]:
         splits = [(word[:at], word[at:]) for at in range(2, len(word) - 1)]
         best = max(splits, key=lambda split: min(map(segmenter.frequency, split)), default=None)
-        return (*halves(best[0]), *halves(best[1])) if best and all(map(segmenter.frequency, best)) else (word,)
+        is_sound = best and min(map(segmenter.frequency, best)) >= _COMMON_ENOUGH
+        return (*halves(best[0]), *halves(best[1])) if best and is_sound else (word,)
 
     return lambda run: [half for word in segmenter.cut(run) for half in halves(word)]
 
