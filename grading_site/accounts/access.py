@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from grading_site.accounts.models import Course, User
+from grading_site.accounts.models import Course, Student, User
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -33,3 +33,18 @@ def taught_courses(user: User) -> QuerySet[Course]:
 
 def taught_course(user: User, course_id: int) -> Course:
     return get_object_or_404(taught_courses(user), pk=course_id)
+
+
+def taught_student(user: User, student_id: int) -> Student:
+    students = Student.objects.filter(course__teachers=user).select_related("course", "user", "invited")
+    return get_object_or_404(students, pk=student_id)
+
+
+def all_teachers() -> QuerySet[User]:
+    return User.objects.exclude(role=User.Role.STUDENT).order_by("-is_active", "username")
+
+
+def administered_account(admin: User, user_id: int) -> User:
+    if not admin.is_admin:
+        raise Http404
+    return get_object_or_404(User, pk=user_id)

@@ -1,7 +1,13 @@
+import secrets
+
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+
+from grading_site.accounts.codes import derive_code, is_code
+
+FIRST_PASSWORD = "first$"
 
 
 class User(AbstractBaseUser):
@@ -34,6 +40,20 @@ class User(AbstractBaseUser):
     def teaches(self) -> bool:
         return self.role != self.Role.STUDENT
 
+    @property
+    def first_password(self) -> str | None:
+        """The password on this user's slip, until they choose their own."""
+        return derive_code(self.password) if self.password.startswith(FIRST_PASSWORD) else None
+
+    def issue_first_password(self) -> None:
+        """Only a random seed is stored, so a class's accounts need no hashing."""
+        self.password = FIRST_PASSWORD + secrets.token_hex(16)
+
+    def check_password(self, raw_password: str) -> bool:
+        if first := self.first_password:
+            return is_code(raw_password, first)
+        return super().check_password(raw_password)
+
 
 class Course(models.Model):
     name = models.CharField(_("name"), max_length=200)
@@ -48,6 +68,7 @@ class Student(models.Model):
     """A row of a course's roster. It has no account when the answers were collected elsewhere.
 
     A student who leaves is only made inactive, because their work is kept.
+    An `invited` student has an account from another teacher, and links it by entering `join_code`.
     """
 
     course = models.ForeignKey(Course, models.PROTECT, related_name="students")
@@ -55,6 +76,7 @@ class Student(models.Model):
     name = models.CharField(_("name"), max_length=100, blank=True)
     position = models.PositiveIntegerField()
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="roster_rows")
+    invited = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="invitations")
     active = models.BooleanField(default=True)
 
     class Meta:
@@ -63,3 +85,7 @@ class Student(models.Model):
 
     def __str__(self) -> str:
         return f"{self.number} {self.name}".strip()
+
+    @property
+    def join_code(self) -> str:
+        return derive_code(f"join {self.pk} {self.invited_id}")

@@ -167,6 +167,9 @@ AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_RESET_ON_SUCCESS = True
 AXES_DISABLE_ACCESS_LOG = True
 AXES_VERBOSE = False
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = "grading_site.accounts.lockouts.client_address"
+AXES_LOCKOUT_CALLABLE = "grading_site.accounts.views.signing_in.locked_out"
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
 SESSION_COOKIE_AGE = 12 * 60 * 60
 # Cookies ignore ports: trying the demo must not sign anyone out of the real site.

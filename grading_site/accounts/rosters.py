@@ -1,0 +1,196 @@
+"""Actions on a course's roster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.codes import as_typed
+from grading_site.accounts.courses import lock_course
+from grading_site.accounts.custody import CHUNK, chunks, known_to_outsiders, managed_ids
+from grading_site.accounts.models import Course, Student, User
+from grading_site.accounts.texts import checked_text
+from grading_site.files.values import RosterEntry
+from grading_site.refusals import Conflict, Refusal
+
+MAX_STUDENTS = 20_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Renaming:
+    number: str
+    old_name: str
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RosterChange:
+    """Students `not_in_file` stay on the roster. The last three are empty unless accounts were asked for."""
+
+    added: tuple[RosterEntry, ...]
+    renamed: tuple[Renaming, ...]
+    unchanged: tuple[RosterEntry, ...]
+    not_in_file: tuple[RosterEntry, ...]
+    new_accounts: tuple[str, ...]
+    invited: tuple[str, ...]
+    """Numbers with an account from another teacher. These students join with the code on their slip."""
+    unavailable: tuple[str, ...]
+    """Numbers that are someone else's username. These students are on the roster, but cannot sign in."""
+
+
+@dataclass
+class _Accounts:
+    """What each student number that has no account on this roster is to get."""
+
+    new: dict[str, User] = field(default_factory=dict)
+    linked: dict[str, User] = field(default_factory=dict)
+    invited: dict[str, User] = field(default_factory=dict)
+    unavailable: list[str] = field(default_factory=list)
+
+
+def preview_roster(
+    course: Course, entries: Sequence[RosterEntry], *, teacher: User, create_accounts: bool
+) -> RosterChange:
+    """What `apply_roster` would do."""
+    rows = {row.number: row for row in course.students.all()}
+    names = _names(entries, rows)
+    return _change(names, rows, _plan_accounts(course, names if create_accounts else {}, rows, teacher))
+
+
+@transaction.atomic
+def apply_roster(
+    course: Course, entries: Sequence[RosterEntry], *, teacher: User, create_accounts: bool, reorder: bool = True
+) -> RosterChange:
+    """Add and rename students. With `reorder`, entries that name most of the class also give the roster its order."""
+    lock_course(course)
+    rows = {row.number: row for row in course.students.all()}
+    names = _names(entries, rows)
+    accounts = _plan_accounts(course, names if create_accounts else {}, rows, teacher)
+    change = _change(names, rows, accounts)
+    try:
+        User.objects.bulk_create(accounts.new.values(), batch_size=CHUNK)
+    except IntegrityError as error:
+        raise Conflict(_("Someone else has just created one of these accounts. Try again.")) from error
+
+    before = {number: _stored(row) for number, row in rows.items()}
+    whole_class = reorder and len(change.unchanged) + len(change.renamed) > len(change.not_in_file)
+    for position, number in enumerate(names | rows if whole_class else rows | names, 1):
+        row = rows.setdefault(number, Student(course=course, number=number))
+        row.position = position
+        if number in names:
+            row.name, row.active = names[number], True
+        if account := accounts.new.get(number) or accounts.linked.get(number):
+            row.user, row.invited = account, None
+        elif number in accounts.invited:
+            row.invited = accounts.invited[number]
+    _save([row for number, row in rows.items() if _stored(row) != before.get(number)])
+    _rename_accounts(course, [rows[renaming.number] for renaming in change.renamed], teacher)
+    return change
+
+
+def add_student(course: Course, *, number: str, name: str, teacher: User) -> RosterChange:
+    number = as_typed(number)
+    if course.students.filter(number=number, active=True).exists():
+        raise Refusal(_("%(number)s is already on the roster.") % {"number": number})
+    entries = [RosterEntry(number=number, name=name)]
+    return apply_roster(course, entries, teacher=teacher, create_accounts=True, reorder=False)
+
+
+def create_missing_accounts(course: Course, *, teacher: User) -> RosterChange:
+    numbers = course.students.filter(active=True, user=None).values_list("number", flat=True)
+    entries = [RosterEntry(number=number, name="") for number in numbers]
+    return apply_roster(course, entries, teacher=teacher, create_accounts=True, reorder=False)
+
+
+@transaction.atomic
+def rename_student(student: Student, name: str, *, teacher: User) -> None:
+    student.name = checked_text(name, _("Name"), longest=100)
+    student.save(update_fields=["name"])
+    _rename_accounts(student.course, [student], teacher)
+
+
+def set_enrolled(student: Student, enrolled: bool) -> None:
+    """A removed student's work is kept, and comes back with them."""
+    student.active = enrolled
+    student.save(update_fields=["active"])
+
+
+def _names(entries: Sequence[RosterEntry], rows: dict[str, Student]) -> dict[str, str]:
+    """Each number once, in order. An empty name never replaces a known one."""
+    names: dict[str, str] = {}
+    number_label, name_label = _("Student number"), _("Name")
+    for entry in entries:
+        number = checked_text(entry.number, number_label, longest=64)
+        name = checked_text(entry.name, name_label, longest=100, required=False)
+        names[number] = name or names.get(number) or (rows[number].name if number in rows else "")
+    if len(names.keys() | rows.keys()) > MAX_STUDENTS:
+        raise Refusal(_("A course can have at most %(limit)d students.") % {"limit": MAX_STUDENTS})
+    return names
+
+
+def _plan_accounts(course: Course, names: dict[str, str], rows: dict[str, Student], teacher: User) -> _Accounts:
+    wanted = {number: as_typed(number) for number in names if number not in rows or rows[number].user_id is None}
+    found = {
+        user.username: user for chunk in chunks(wanted.values()) for user in User.objects.filter(username__in=chunk)
+    }
+    foreign = known_to_outsiders(found.values(), course)
+    taken = {as_typed(number) for number, row in rows.items() if row.user_id}
+    plan = _Accounts()
+    for number, username in wanted.items():
+        account = found.get(username)
+        if username in taken or not 0 < len(username) <= 64 or (account and not _could_be(account, names[number])):
+            plan.unavailable.append(number)
+        elif account:
+            (plan.invited if account.pk in foreign else plan.linked)[number] = account
+        else:
+            plan.new[number] = User(username=username, name=names[number], role=User.Role.STUDENT, created_by=teacher)
+            plan.new[number].issue_first_password()
+        taken.add(username)
+    return plan
+
+
+def _could_be(account: User, name: str) -> bool:
+    """Classes that each count from 01 give one number to different people."""
+    return not account.teaches and (not name or not account.name or as_typed(name) == as_typed(account.name))
+
+
+def _change(names: dict[str, str], rows: dict[str, Student], accounts: _Accounts) -> RosterChange:
+    old = {number: row.name for number, row in rows.items() if row.active}
+    entries = [RosterEntry(number=number, name=name) for number, name in names.items()]
+    return RosterChange(
+        added=tuple(entry for entry in entries if entry.number not in old),
+        renamed=tuple(
+            Renaming(number=number, old_name=old[number], name=name)
+            for number, name in names.items()
+            if old.get(number, name) != name
+        ),
+        unchanged=tuple(entry for entry in entries if old.get(entry.number) == entry.name),
+        not_in_file=tuple(RosterEntry(number=number, name=name) for number, name in old.items() if number not in names),
+        new_accounts=tuple(accounts.new),
+        invited=tuple(accounts.invited),
+        unavailable=tuple(accounts.unavailable),
+    )
+
+
+def _stored(row: Student) -> tuple[object, ...]:
+    return row.name, row.position, row.active, row.user_id, row.invited_id
+
+
+def _save(rows: list[Student]) -> None:
+    # An upsert, because bulk_update takes seconds for a few thousand rows.
+    for row in rows:
+        row.pk = None
+    Student.objects.bulk_create(
+        rows,
+        batch_size=CHUNK,
+        update_conflicts=True,
+        unique_fields=["course", "number"],
+        update_fields=["name", "position", "active", "user", "invited"],
+    )
+
+
+def _rename_accounts(course: Course, rows: list[Student], teacher: User) -> None:
+    managed = managed_ids(teacher, course) if rows else set()
+    accounts = [User(pk=row.user_id, name=row.name) for row in rows if row.user_id in managed]
+    User.objects.bulk_update(accounts, ["name"], batch_size=CHUNK // 3)
