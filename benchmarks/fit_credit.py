@@ -38,7 +38,7 @@ FOLDS = 5
 RIDGE = 1e-5
 # The marked sets hold too few answers that repeat themselves to teach that one span must not earn twice.
 LEAST = {"behind": 5, "bias": 2}
-AGAINST = ("replaced", "unsaid", "behind", "bias")
+AGAINST = ("replaced", "behind", "bias")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,10 @@ _ECHO = (-1, -1)
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """Where an answer has a term, or its opposite. `first` and `last` index the words that the span touches."""
+    """Where an answer has a term, or its opposite. `first` and `last` index the words that the span touches.
+
+    It is `literal` if it is made of the term's own characters.
+    """
 
     start: int
     end: int
@@ -32,6 +35,7 @@ class Hit:
     strength: float
     kind: MatchKind
     opposite: bool = False
+    literal: bool = True
 
     @property
     def exact(self) -> bool:

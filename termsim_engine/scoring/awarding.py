@@ -96,12 +96,9 @@ def _of_wording(
 
 def _matches(finding: Finding, credit: float, examination: Examination, source: Normalized) -> Iterator[Match]:
     part, answer = finding.alignment.part, examination.answer
-    if finding.contradiction:
-        yield Match(
-            **_raw(source, finding.contradiction.start, finding.contradiction.end),
-            kind=MatchKind.SAME,
-            wanted=part.text,
-        )
+    if wrong := finding.contradiction:
+        kind = MatchKind.DEPENDENCY if wrong.doubt is Doubt.SWAPPED else MatchKind.SAME
+        yield Match(**_raw(source, wrong.start, wrong.end), kind=kind, wanted=part.text)
         return
     if not credit:
         return
@@ -114,7 +111,7 @@ def _matches(finding: Finding, credit: float, examination: Examination, source: 
     if finding.changed:
         term, word = finding.changed
         yield Match(**_raw(source, word.start, word.end), kind=MatchKind.MEANING, wanted=term.word.text)
-    first, after = finding.likeness.span
+    first, after = finding.span
     if after and (not shown or credit > finding.alignment.fit + 0.25):
         span = _raw(source, answer.words[first].start, answer.words[after - 1].end)
         yield Match(**span, kind=MatchKind.MEANING, wanted=part.text)

@@ -20,20 +20,15 @@ _OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
 
 class Measures(NamedTuple):
     sure: float  # the share of the part's terms found as they are, or as sure synonyms
-    loose: float  # the share found only as looser likenesses
     replaced: float  # the share whose place another word has taken
-    unsaid: float  # the share missing with no other words that could be saying it
     meaning: float  # the encoder's likeness to the best span still free, less what the question gives away
     behind: float  # how much better that span suits another point
     gist: float  # the same likeness, of the whole answer to the whole standard answer
     on_question: float  # the whole answer's likeness to the question
     spare: float  # how much the student wrote that no other point has used
-    abridged: float  # how far the span is the part's own characters with some left out
-    relevant: float
-    spare_gist: float
-    cosine: float
+    spare_on_topic: float  # the same, as far as the answer is on the topic
     bias: float
-    is_name: float
+    is_name: float  # how far the curve for names applies
     on_topic: float  # the strongest sign, of any kind, that the answer is about this
 
     @property

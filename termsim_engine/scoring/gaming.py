@@ -44,7 +44,7 @@ class _Order:
 
 class Gaming:
     def __init__(self, standard: Standard) -> None:
-        texts = [standard.words, *([word for part in each.parts for word in part.words] for each in standard.wordings)]
+        texts = [standard.words, *(each.words for each in standard.wordings)]
         self._order = _Order(texts)
         self._telling_order = _Order([[word for word in words if word.role is Role.CONTENT] for words in texts])
         self._text = " ".join(

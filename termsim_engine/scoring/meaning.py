@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.features import Vectors, unit
-from termsim_engine.scoring.wording import Prompt, Standard
+from termsim_engine.scoring.wording import Part, Prompt, Standard
 from termsim_engine.text.reading import Word
 
 _REMEMBERED = 30_000
@@ -92,7 +92,7 @@ def _apart_from(question: Vectors, vectors: Vectors) -> Vectors:
 
 class Meaning:
     def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder) -> None:
-        parts = standard.parts
+        self._named = parts = standard.parts
         self._embed = embed
         self._points = np.array([part.point for part in parts])
         self._parts = embed(part.text for part in parts)
@@ -107,9 +107,9 @@ class Meaning:
         news = self._whole_news @ _apart_from(self._question, vector)
         return Gist(float(self._whole @ vector), float(news), float(self._question @ vector))
 
-    def compare(self, answer: Answer, earners: NDArray[np.int_]) -> list[Likeness]:
-        """One for each part. `earners` gives the point that each word has earned for, or -1."""
-        likenesses = [Likeness()] * len(self._points)
+    def compare(self, answer: Answer, earners: NDArray[np.int_]) -> dict[Part, Likeness]:
+        """`earners` gives the point that each word has earned for, or -1."""
+        likenesses = dict.fromkeys(self._named, Likeness())
         if not (self._parts.size and answer.words):
             return likenesses
         spans, vectors = self._spans(answer)
@@ -131,7 +131,7 @@ class Meaning:
             best = np.where(free, cosines[rows] - behind, -np.inf).argmax(1)
             for row, at, lags in zip(rows, best, behind, strict=True) if free.any() else ():
                 news = float(self._news[row] @ news_of_spans[at])
-                likenesses[row] = Likeness(float(cosines[row, at]), news, float(lags[at]), spans[at])
+                likenesses[self._named[row]] = Likeness(float(cosines[row, at]), news, float(lags[at]), spans[at])
         return likenesses
 
     def _spans(self, answer: Answer) -> tuple[list[Span], Vectors]:

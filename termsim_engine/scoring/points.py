@@ -48,7 +48,9 @@ class PointsAssessor:
         self._respeller = Respeller(expected, "\n".join([*wordings, prompt.text]), are_opposed)
         self._finder = TermFinder(terms, prompt, language, embed)
         self._examiners = [Examiner(standard, prompt, embed, Roles(language)) for standard in standards]
-        self._has_standard = any(standard.source.points for standard in standards)
+        points = [point for standard in standards for point in standard.source.points]
+        self._has_standard = not all(point.person_only for point in points)
+        self._why_ungraded = Doubt.PERSON_ONLY if points else Doubt.NO_STANDARD
 
     def assess(self, texts: Sequence[str]) -> list[Assessment]:
         unique = list(dict.fromkeys(texts))
@@ -85,7 +87,7 @@ class PointsAssessor:
             return Assessment(points=Decimal(0))
         if not self._has_standard:
             packed = features.pack(vector, earned, script.words, estimated=1)
-            return Assessment(points=None, doubts=(Doubt.NO_STANDARD,), features=packed)
+            return Assessment(points=None, doubts=(self._why_ungraded,), features=packed)
         cap = self._question.rubric.cap
         ceiling = self._question.max_score if cap is None else min(cap, self._question.max_score)
         awards = [award(*each, script.source, ceiling) for each in zip(examinations, credits, strict=True)]

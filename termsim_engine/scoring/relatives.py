@@ -91,7 +91,7 @@ class TermFinder:
                 # Only the shared characters are used up, for 涨价 stands for both 价格 and 上涨.
                 shared = [at for at, letter in enumerate(word.text, word.start) if letter in key and not key.isascii()]
                 start, end = (shared[0], shared[-1] + 1) if shared and not relation.opposite else (word.start, word.end)
-                hits[key].append(Hit(start, end, index, index, *relation))
+                hits[key].append(Hit(start, end, index, index, *relation, literal=bool(shared)))
         return dict(hits)
 
     def _literal(self, text: str, words: Sequence[Word]) -> Iterator[tuple[str, Hit]]:

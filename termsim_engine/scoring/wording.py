@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 
 from termsim_engine.scoring.drafting import asks_only_for_value
 from termsim_engine.scoring.outline import is_verdict
 from termsim_engine.scoring.rubric import StandardAnswer
-from termsim_engine.text.normalize import normalize
+from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
 from termsim_engine.text.verdict import find_verdict
 
@@ -21,7 +22,7 @@ _LONGEST_PART = 24
 _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个例子|for example|such as|e\.g")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Term:
     """A word to look for.
 
@@ -34,29 +35,40 @@ class Term:
     strict: bool
     shared: bool
 
+    @property
+    def sets_apart(self) -> bool:
+        return not (self.given or self.shared)
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """One clause of a wording. `topic` is what its point is about, where the rubric sets topics side by side."""
+    """One clause of a wording, or one item if it is `listed`.
+
+    `topic` is what it is said of, where the rubric sets topics side by side.
+    """
 
     point: int
     wording: int
     text: str
     words: tuple[Word, ...]
     terms: tuple[Term, ...]
+    listed: bool
     topic: str = ""
 
-    @property
+    @cached_property
     def importance(self) -> float:
         return sum(term.importance for term in self.terms)
 
 
 @dataclass(frozen=True, eq=False)
 class Wording:
+    """A point's own text, or one that the teacher accepts for it or that `forfeits` it."""
+
     text: str
+    words: list[Word]
     point: int
     forfeits: bool
-    parts: tuple[Part, ...]
+    parts: tuple[Part, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +88,7 @@ class Standard:
 
 class Prompt:
     def __init__(self, raw: str, cut: Cut) -> None:
-        self.text = normalize(raw).text
+        self.text = fold(raw)
         self.words = read(self.text, cut)
         self._keys = {word.key for word in self.words}
 
@@ -86,45 +98,44 @@ class Prompt:
 
 def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
     verdicts: dict[int, bool] = {}
-    texts: list[tuple[int, bool, str]] = []
+    wordings: list[Wording] = []
     for index, point in enumerate(source.points):
-        if is_verdict(point.text) and (verdict := find_verdict(normalize(point.text).text.strip())):
-            verdicts[index] = verdict.holds
-        elif not point.person_only:
-            texts.append((index, False, point.text))
-        texts += [(index, False, text) for text in point.accepted] + [(index, True, text) for text in point.forfeiting]
-    folded = [normalize(text).text for _, _, text in texts]
-    readings = [read(text, cut) for text in folded]
-    in_points = Counter(
-        key for _, key in {(text[0], w.key) for text, ws in zip(texts, readings, strict=True) for w in ws}
-    )
-    wordings = []
-    for number, ((point_index, forfeits, _), text, words) in enumerate(zip(texts, folded, readings, strict=True)):
-        parts = (
-            Part(point_index, number, text[run[0].start : run[-1].end], run, _terms(text, run, prompt, in_points))
-            for run in _clauses(words)
-        )
-        wordings.append(Wording(text, point_index, forfeits, tuple(parts)))
+        own = [] if point.person_only else [point.text]
+        if is_verdict(point.text) and (verdict := find_verdict(fold(point.text).strip())):
+            verdicts[index], own = verdict.holds, []
+        for forfeits, texts in ((False, [*own, *point.accepted]), (True, point.forfeiting)):
+            wordings += [Wording(text, read(text, cut), index, forfeits) for text in map(fold, texts)]
+    in_points = Counter(key for _, key in {(each.point, word.key) for each in wordings for word in each.words})
+    wordings = [
+        replace(each, parts=tuple(_parts(each, number, prompt, in_points))) for number, each in enumerate(wordings)
+    ]
     wordings = _with_topics(wordings, prompt)
-    last = [term for wording in wordings if not wording.forfeits for part in wording.parts for term in part.terms]
-    results = [term for term in last[-3:] if term.strict] if asks_only_for_value(prompt.text) else []
-    return Standard(
-        source, read(normalize(source.text).text, cut), tuple(wordings), verdicts, results[-1] if results else None
-    )
+    return Standard(source, read(fold(source.text), cut), tuple(wordings), verdicts, _result(source, wordings, prompt))
 
 
-def _clauses(words: Sequence[Word]) -> list[tuple[Word, ...]]:
-    runs = [tuple(run) for _, run in groupby(words, key=lambda word: word.clause)]
-    runs = [item for run in runs for item in _items(run)]
-    runs = [run[start : start + _LONGEST_PART] for run in runs for start in range(0, len(run), _LONGEST_PART)]
-    return [run for run in runs if any(word.tells for word in run)] or runs
+def _result(source: StandardAnswer, wordings: Sequence[Wording], prompt: Prompt) -> Term | None:
+    """The value on which the last point ends, if the question asks for one value and the teacher accepts no other."""
+    last = [wording for wording in wordings if wording.point == len(source.points) - 1 and not wording.forfeits]
+    if len(last) != 1 or not asks_only_for_value(prompt.text):
+        return None
+    ending = [term for part in last[0].parts for term in part.terms][-3:]
+    return next((term for term in reversed(ending) if term.strict), None)
 
 
-def _items(clause: tuple[Word, ...]) -> list[tuple[Word, ...]]:
-    """Each item of a list is a part, so that a list half given earns half."""
-    phrases = [tuple(run) for _, run in groupby(clause, key=lambda word: word.phrase)]
-    named = sum(any(word.role is Role.CONTENT for word in phrase) for phrase in phrases)
-    return phrases if len(phrases) == named >= _SHORTEST_LIST else [clause]
+def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str]) -> Iterator[Part]:
+    """A part for each clause, and for each item of a list, so that a list half given earns half."""
+    says_something = any(word.tells for word in wording.words)
+    for _, run in groupby(wording.words, key=lambda word: word.clause):
+        clause = tuple(run)
+        phrases = [tuple(phrase) for _, phrase in groupby(clause, key=lambda word: word.phrase)]
+        listed = len(phrases) >= _SHORTEST_LIST and not any(word.quantity for word in clause[1:-4])
+        for words in phrases if listed else [clause]:
+            for start in range(0, len(words), _LONGEST_PART):
+                piece = words[start : start + _LONGEST_PART]
+                if any(word.tells for word in piece) or not says_something:
+                    terms = _terms(wording.text, piece, prompt, in_points)
+                    text = wording.text[piece[0].start : piece[-1].end]
+                    yield Part(wording.point, number, text, piece, terms, listed and len(terms) <= 3)
 
 
 def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[str]) -> tuple[Term, ...]:

@@ -1,0 +1,117 @@
+"""The measures of one part against one answer, and the most that the part can earn whatever they say."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from termsim_engine.scoring.alignment import Alignment, Answer
+from termsim_engine.scoring.credit import Measures
+from termsim_engine.scoring.features import Vectors
+from termsim_engine.scoring.meaning import Meaning
+from termsim_engine.scoring.roles import stand_ins
+from termsim_engine.scoring.wording import Part, Standard
+
+_EARNS = 0.5
+_MOST_SPARE_WORDS = 40
+_NAME, _STATEMENT = 2.0, 3.2
+_AND = ("和", "与", "及", "以及", "and")
+# Ceilings on a part's credit.
+_WITHOUT_ITS_VALUE, _HALF_A_PAIR, _SAID_AGAIN = 0.5, 0.6, 0.1
+_MAY_GO_UNSAID = 0.3
+
+
+def nameness(standard: Standard) -> float:
+    """From 1 where the standard answer is a list of short items or a single word, to 0 where it makes statements."""
+    sizes = [sum(part.importance for part in wording.parts) for wording in standard.wordings if wording.parts]
+    size = median(sizes or [_STATEMENT]) * (2 if len(standard.source.points) == 1 else 1)
+    return min(max((_STATEMENT - size) / (_STATEMENT - _NAME), 0), 1)
+
+
+class Gauge:
+    """Holds what the parts of one answer have in common."""
+
+    def __init__(
+        self, answer: Answer, echoes: set[int], vector: Vectors, aligned: Mapping[Part, Alignment], meaning: Meaning
+    ) -> None:
+        self._answer, self._aligned = answer, aligned
+        earners = _earners(aligned.values(), len(answer.words))
+        self.likenesses = meaning.compare(answer, np.array(earners))
+        self._gist = meaning.gist(vector)
+        # Words are counted once, so that saying a thing again adds nothing.
+        owners = {word.key: point for word, point in zip(answer.words, earners, strict=True) if point >= 0}
+        self._unowned = len(
+            {word.key for word in answer.words if word.tells and word.start not in echoes} - owners.keys()
+        )
+        self._owned = Counter(owners.values())
+        self._marks_of = {term.word.key: part.point for part in aligned for term in part.terms if term.sets_apart}
+
+    def measures(self, part: Part, is_name: float) -> Measures:
+        alignment, likeness = self._aligned[part], self.likenesses[part]
+        sure = sum(pair.term.importance * pair.credit for pair in alignment.pairs if pair.hit.sure) / part.importance
+        spare = math.log1p(min(self._unowned + self._owned[part.point], _MOST_SPARE_WORDS))
+        return Measures(
+            sure=sure,
+            replaced=sum(term.importance for term, _ in stand_ins(alignment, self._answer)) / part.importance,
+            meaning=likeness.news,
+            behind=likeness.behind * (1 - _own_words_found(alignment)),
+            gist=self._gist.news,
+            on_question=self._gist.question,
+            spare=spare,
+            spare_on_topic=spare * self._gist.standard,
+            bias=1,
+            is_name=1 if part.listed else is_name,
+            on_topic=max(sure, self._gist.standard, likeness.cosine - 0.2),
+        )
+
+    def ceiling(self, part: Part) -> float:
+        """No likeness makes up for a missing value, for words left out, or for another point said twice."""
+        found = {pair.term for pair in self._aligned[part].pairs}
+        unsaid = self._unsaid(part)
+        joined = {
+            (one, other)
+            for one, joint, other in zip(part.words, part.words[1:], part.words[2:], strict=False)
+            if joint.text in _AND
+        }
+        halved = any(
+            (one.word, other.word) in joined and (one in found) != (other in found)
+            for one, other in pairwise(part.terms)
+        )
+        return min(
+            1 - max(unsaid - _MAY_GO_UNSAID, 0),
+            _HALF_A_PAIR if halved and unsaid > 0.01 else 1,
+            _WITHOUT_ITS_VALUE if any(term.strict and term not in found for term in part.terms) else 1,
+            _SAID_AGAIN if self._repeats_another_point(part) else 1,
+        )
+
+    def _unsaid(self, part: Part) -> float:
+        """The share of the part that is missing, with no other words in its span that could be saying it."""
+        pairs, words = self._aligned[part].pairs, self._answer.words
+        used = {index for pair in pairs for index in range(pair.hit.first, pair.hit.last + 1)}
+        others = {words[at].key for at in range(*self.likenesses[part].span) if words[at].tells and at not in used}
+        missing = 1 - sum(pair.term.importance for pair in pairs) / part.importance
+        return max(missing - len(others - {term.word.key for term in part.terms}) / len(part.terms), 0) if pairs else 0
+
+    def _repeats_another_point(self, part: Part) -> bool:
+        likeness = self.likenesses[part]
+        marks = {self._marks_of.get(word.key) for word in self._answer.words[slice(*likeness.span)]}
+        return likeness.behind > 0.1 and part.point not in marks and not marks.isdisjoint(self._owned)
+
+
+def _earners(alignments: Iterable[Alignment], words: int) -> list[int]:
+    """For each word of the answer, the point that it has earned for, or -1."""
+    earners = [-1] * words
+    for alignment in sorted(alignments, key=lambda alignment: alignment.fit):
+        for pair in alignment.near if alignment.fit >= _EARNS else ():
+            for index in range(pair.hit.first, pair.hit.last + 1):
+                earners[index] = alignment.part.point
+    return earners
+
+
+def _own_words_found(alignment: Alignment) -> float:
+    """The share found, whole or abridged, of the terms that set this part apart."""
+    found = sum(pair.term.sets_apart and pair.hit.sure and pair.hit.literal for pair in alignment.near)
+    return found and found / sum(term.sets_apart for term in alignment.part.terms)
