@@ -19,6 +19,7 @@ VERBS = {
     "resources": "resources",
     "backup": "backup",
     "restore": "backup",
+    "password": "password",
 }
 # These set Django up themselves, on the site's data.
 SITE_VERBS = {"serve", "backup", "restore", "password"}

@@ -1,9 +1,12 @@
 """A course's people: its teachers, its roster and their slips."""
 
+from urllib.parse import urlsplit
+
 import segno
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
@@ -13,7 +16,7 @@ from grading_site.accounts.forms import CourseForm, StudentForm, refusals_on, un
 from grading_site.accounts.lockouts import locked_usernames, unlock
 from grading_site.accounts.slips import roster_rows, slips_of
 from grading_site.accounts.users import reset_student_password
-from grading_site.addresses import class_url
+from grading_site.addresses import LOOPBACK, class_url
 
 STUDENTS_A_PAGE = 100
 SLIPS_A_PAGE = 480
@@ -133,6 +136,7 @@ def slips(request: HttpRequest, course_id: int) -> HttpResponse:
         "page": page,
         "slips": slips_of(course, page, teacher=teacher),
         "address": address,
+        "local_only": split_domain_port(urlsplit(address).netloc)[0] in LOOPBACK,
         "qr_code": segno.make_qr(address).svg_data_uri(border=0, omitsize=True),
         "tab": "accounts:roster",
     }
