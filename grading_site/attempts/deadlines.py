@@ -1,21 +1,86 @@
 """The server's clock ends an attempt, whatever the browser does."""
 
+from datetime import datetime, timedelta
+
 from django.db import transaction
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.models import Answer, Attempt, ExtraTime
+from grading_site.exams.models import Exam
+
+GRACE = timedelta(seconds=10)
+"""The page stops at the deadline. What was typed in the last second has this long to arrive."""
+
+
+def extra_minutes(exam_id: int, student_id: int) -> int:
+    return ExtraTime.objects.filter(exam=exam_id, student=student_id).values_list("minutes", flat=True).first() or 0
+
+
+def deadline_for(
+    exam: Exam, started_at: datetime, extra: int = 0, reopened_until: datetime | None = None
+) -> datetime | None:
+    """The time limit or the close of the exam, whichever comes first, plus the student's extra minutes."""
+    limit = started_at + timedelta(minutes=exam.time_limit) if exam.time_limit else None
+    regular = min(filter(None, [limit, exam.closes_at]), default=None)
+    granted = max(filter(None, [regular and regular + timedelta(minutes=extra), reopened_until]), default=None)
+    # Once scores are released, the class knows the answers.
+    return min(filter(None, [granted, exam.released_at]), default=None)
+
+
+def has_expired(deadline: datetime | None) -> bool:
+    return deadline is not None and timezone.now() > deadline + GRACE
+
+
+def locked_attempt(attempt_id: int) -> Attempt:
+    """The attempt with its deadline up to date, and submitted if that has passed.
+
+    Every change to an attempt holds this lock, so a save is either part of a submission or wholly after it.
+    """
+    attempt = Attempt.objects.select_for_update(of=["self"]).select_related("exam").get(pk=attempt_id)
+    if attempt.submitted_at is None:
+        extra = extra_minutes(attempt.exam_id, attempt.student_id)
+        deadline = deadline_for(attempt.exam, attempt.started_at, extra, attempt.reopened_until)
+        if deadline != attempt.deadline:
+            attempt.deadline = deadline
+            attempt.save(update_fields=["deadline"])
+        if has_expired(deadline):
+            submit_attempt(attempt, Attempt.Ending.DEADLINE)
+    return attempt
 
 
 @transaction.atomic
+def refresh_attempt(attempt_id: int) -> Attempt:
+    return locked_attempt(attempt_id)
+
+
+@transaction.atomic(savepoint=False)
 def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
     """Hand in whatever is saved. Doing it twice changes nothing."""
-    if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=timezone.now(), ending=ending):
+    now = timezone.now()
+    if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
-    blanks = [Answer(attempt=attempt, question=question) for question in attempt.exam.paper()]
-    Answer.objects.bulk_create(blanks, ignore_conflicts=True)
+    attempt.submitted_at, attempt.ending = now, ending
+    untouched = attempt.exam.paper().exclude(pk__in=attempt.answers.values("question")).values_list("pk", flat=True)
+    Answer.objects.bulk_create(Answer(attempt=attempt, question_id=question_id) for question_id in untouched)
     attempt.answers.update(pending=True, tries=0)
 
 
 def close_expired_attempts() -> None:
-    for attempt in Attempt.objects.filter(submitted_at=None, deadline__lt=timezone.now()):
-        submit_attempt(attempt, Attempt.Ending.DEADLINE)
+    """Submit what has run out of time, and follow the teachers' changes to the exams' times."""
+    under_way = Attempt.objects.filter(submitted_at=None)
+    for exam in Exam.objects.filter(pk__in=under_way.values("exam")):
+        for attempt_id in _due(exam, under_way.filter(exam=exam)):
+            refresh_attempt(attempt_id)
+
+
+def _due(exam: Exam, attempts: QuerySet[Attempt]) -> list[int]:
+    minutes = ExtraTime.objects.filter(exam=exam, student=OuterRef("student")).values("minutes")
+    rows = attempts.annotate(extra=Subquery(minutes)).values_list(
+        "pk", "deadline", "started_at", "extra", "reopened_until"
+    )
+    return [
+        pk
+        for pk, deadline, started_at, extra, reopened_until in rows
+        if has_expired(deadline) or deadline != deadline_for(exam, started_at, extra or 0, reopened_until)
+    ]

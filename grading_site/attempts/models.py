@@ -1,7 +1,8 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
-from grading_site.accounts.models import Student
+from grading_site.accounts.models import Student, User
 from grading_site.exams.models import Exam, Question
 from grading_site.jobs.models import Worker
 
@@ -10,12 +11,14 @@ class Attempt(models.Model):
     """A student's one sitting of an exam. A student with no attempt is absent, which is not the same as scoring 0.
 
     A submitted attempt has an answer, perhaps blank, to each question that was put to the student.
+    `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
     """
 
     class Ending(models.TextChoices):
-        STUDENT = "student"
-        DEADLINE = "deadline"
-        IMPORT = "import"
+        STUDENT = "student", _("Submitted by the student")
+        DEADLINE = "deadline", _("Submitted when time ran out")
+        TEACHER = "teacher", _("Submitted by the teacher")
+        IMPORT = "import", _("Collected elsewhere")
 
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="attempts")
     student = models.ForeignKey(Student, models.PROTECT, related_name="attempts")
@@ -23,6 +26,8 @@ class Attempt(models.Model):
     deadline = models.DateTimeField(null=True, blank=True)
     submitted_at = models.DateTimeField(null=True, blank=True)
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
+    reopened_until = models.DateTimeField(null=True, blank=True)
+    seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "student"], name="one_attempt_a_student")]
@@ -38,6 +43,7 @@ class Answer(models.Model):
     `revision` grows with every change of `text`, so a grade or a mark can tell whether it is about this text.
     `pending` is how the database says what is ungraded: whoever submits or changes a submitted answer sets it,
     with `tries` at 0, and a worker clears it. Nothing needs to reach the broker for that.
+    `stamp` and `writer` say when and on which page the text was typed; see `actions.Edit`.
     """
 
     attempt = models.ForeignKey(Attempt, models.PROTECT, related_name="answers")
@@ -45,6 +51,8 @@ class Answer(models.Model):
     text = models.TextField(blank=True)
     revision = models.PositiveIntegerField(default=0)
     saved_at = models.DateTimeField(default=timezone.now)
+    stamp = models.BigIntegerField(default=0)
+    writer = models.CharField(max_length=32, blank=True)
     pending = models.BooleanField(default=False)
     tries = models.PositiveSmallIntegerField(default=0)
     claimed_by = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+")
@@ -55,3 +63,40 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return self.text[:40]
+
+
+class KeptText(models.Model):
+    """Text that a student wrote but that is not their answer. The teacher can make it so."""
+
+    class Reason(models.TextChoices):
+        LATE = "late", _("Arrived after the paper was submitted")
+        OTHER_PAGE = "other_page", _("Written in another tab or on another device")
+        TOO_LONG = "too_long", _("Too long; this is its beginning")
+        REPLACED = "replaced", _("The answer before other text was accepted")
+
+    answer = models.ForeignKey(Answer, models.PROTECT, related_name="kept_texts")
+    text = models.TextField(blank=True)
+    reason = models.CharField(max_length=10, choices=Reason)
+    stamp = models.BigIntegerField()
+    writer = models.CharField(max_length=32, blank=True)
+    received_at = models.DateTimeField(default=timezone.now)
+    decided_at = models.DateTimeField(null=True, blank=True)
+    decided_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    accepted = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text[:40]
+
+
+class ExtraTime(models.Model):
+    """Minutes added for one student, both to the time limit and to the time at which the exam closes."""
+
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="extra_times")
+    student = models.ForeignKey(Student, models.CASCADE, related_name="extra_times")
+    minutes = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exam", "student"], name="one_extra_time_a_student")]
+
+    def __str__(self) -> str:
+        return f"+{self.minutes}"

@@ -1,0 +1,66 @@
+"""Who may fetch what. Whatever is not yours is a 404."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from grading_site.accounts.models import Student, User
+from grading_site.attempts.models import Attempt, KeptText
+from grading_site.exams.access import taught_exams
+from grading_site.exams.models import Exam, Picture
+
+
+def own_exams(user: User) -> QuerySet[Exam]:
+    """The published exams of the student's courses, and any other that they have sat."""
+    enrolled = Student.objects.filter(course=OuterRef("course"), user=user, active=True)
+    sat = Attempt.objects.filter(exam=OuterRef("pk"), student__user=user)
+    return Exam.objects.filter(Q(Exists(enrolled), published=True) | Exists(sat), deleted_at=None).select_related(
+        "course"
+    )
+
+
+def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
+    """The exam, and the user's row on its course's roster."""
+    exam = get_object_or_404(own_exams(user), pk=exam_id)
+    return exam, Student.objects.filter(course=exam.course_id, user=user).order_by("-active", "pk")[0]
+
+
+def own_attempt(user: User, attempt_id: int) -> Attempt:
+    """Even if the exam has been withdrawn or deleted: what a student writes is stored whatever the teacher clicks."""
+    return get_object_or_404(Attempt, pk=attempt_id, student__user=user)
+
+
+def may_see_questions(attempt: Attempt) -> bool:
+    """Only while writing, so that a student who has left the room cannot pass the paper on, and after release."""
+    exam = attempt.exam
+    if exam.deleted_at:
+        return False
+    if attempt.submitted_at:
+        return exam.released_at is not None
+    on_offer = exam.published and (exam.opens_at is None or exam.opens_at <= timezone.now())
+    return on_offer or attempt.reopened_until is not None
+
+
+def own_picture(user: User, picture_id: int) -> Picture:
+    picture = get_object_or_404(Picture.objects.defer("data"), pk=picture_id, question__removed_at=None)
+    attempts = Attempt.objects.filter(exam__questions=picture.question_id, student__user=user).select_related("exam")
+    if not any(map(may_see_questions, attempts)):
+        raise Http404
+    return picture
+
+
+def taught_student(exam: Exam, student_id: int) -> Student:
+    """`exam` comes from `taught_exam`."""
+    return get_object_or_404(exam.course.students, pk=student_id)
+
+
+def taught_attempt(user: User, attempt_id: int) -> Attempt:
+    return get_object_or_404(
+        Attempt.objects.select_related("exam", "student"), pk=attempt_id, exam__in=taught_exams(user)
+    )
+
+
+def taught_kept_text(user: User, kept_id: int) -> KeptText:
+    texts = KeptText.objects.filter(answer__attempt__exam__in=taught_exams(user))
+    return get_object_or_404(texts.select_related("answer__attempt__exam"), pk=kept_id)

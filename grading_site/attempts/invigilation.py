@@ -1,0 +1,114 @@
+"""What a teacher does during and after a sitting: give time, reopen, submit for a student, and accept kept text."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import Student, User
+from grading_site.attempts.deadlines import extra_minutes, locked_attempt, submit_attempt
+from grading_site.attempts.kept import adopt_text, late_texts
+from grading_site.attempts.models import Attempt, ExtraTime, KeptText
+from grading_site.exams.models import Exam
+from grading_site.refusals import Conflict, Refusal
+
+MAX_MINUTES = 30 * 24 * 60
+
+
+@transaction.atomic
+def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
+    """Before or during the exam. With enough minutes, a student who missed it can still start."""
+    _check_minutes(minutes, least=0)
+    ExtraTime.objects.update_or_create(exam=exam, student=student, defaults={"minutes": minutes})
+    if attempt := Attempt.objects.filter(exam=exam, student=student).first():
+        locked_attempt(attempt.pk)
+
+
+@transaction.atomic
+def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
+    """Move the deadline by adding to the student's extra time, so that it still follows the exam's own times."""
+    _check_minutes(minutes)
+    attempt = locked_attempt(attempt.pk)
+    _check_unreleased(attempt.exam)
+    if attempt.submitted_at:
+        raise Conflict(_("This paper has been submitted. Reopen it instead."))
+    if attempt.deadline is None:
+        raise Refusal(_("This exam has no deadline to extend."))
+    if attempt.reopened_until:
+        attempt.reopened_until += timedelta(minutes=minutes)
+        attempt.save(update_fields=["reopened_until"])
+    set_extra_time(attempt.exam, attempt.student, minutes=extra_minutes(attempt.exam_id, attempt.student_id) + minutes)
+    return locked_attempt(attempt.pk)
+
+
+@transaction.atomic
+def extend_everyone(exam: Exam, *, minutes: int) -> int:
+    """Extend every attempt that is under way, and say how many there were. Their next save or sweep picks it up."""
+    _check_minutes(minutes)
+    _check_unreleased(exam)
+    under_way = exam.attempts.filter(submitted_at=None)
+    students = list(under_way.values_list("student", flat=True))
+    ExtraTime.objects.bulk_create(
+        (ExtraTime(exam=exam, student_id=pk, minutes=0) for pk in students), ignore_conflicts=True
+    )
+    exam.extra_times.filter(student__in=students).update(minutes=F("minutes") + minutes)
+    under_way.exclude(reopened_until=None).update(reopened_until=F("reopened_until") + timedelta(minutes=minutes))
+    return len(students)
+
+
+@transaction.atomic
+def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
+    """Give the paper back for `minutes`, or until its own deadline if that is later, with any late text in place."""
+    _check_minutes(minutes)
+    _check_unreleased(attempt.exam)
+    attempt = locked_attempt(attempt.pk)
+    if attempt.submitted_at is None:
+        raise Conflict(_("This paper is already open."))
+    if attempt.student.user_id is None:
+        raise Refusal(_("This student has no account to sign in with."))
+    attempt.submitted_at, attempt.ending = None, ""
+    attempt.reopened_until = timezone.now() + timedelta(minutes=minutes)
+    attempt.save(update_fields=["submitted_at", "ending", "reopened_until"])
+    for kept in late_texts().filter(answer__attempt=attempt):
+        adopt_text(kept, teacher=teacher, submitted=False)
+    return locked_attempt(attempt.pk)
+
+
+@transaction.atomic
+def submit_for_student(attempt: Attempt) -> Attempt:
+    attempt = locked_attempt(attempt.pk)
+    submit_attempt(attempt, Attempt.Ending.TEACHER)
+    return attempt
+
+
+@transaction.atomic
+def accept_text(kept: KeptText, *, teacher: User) -> None:
+    """The text becomes the answer and is graded. The answer that it replaces is kept, so this can be undone."""
+    _check_unreleased(kept.answer.attempt.exam)
+    attempt = locked_attempt(kept.answer.attempt_id)
+    adopt_text(kept, teacher=teacher, submitted=attempt.submitted_at is not None)
+
+
+def accept_late_texts(exam: Exam, *, teacher: User) -> int:
+    """After an outage that hit the whole class. Each is its own transaction, so that no save waits for them all."""
+    texts = list(late_texts().filter(answer__attempt__exam=exam).select_related("answer__attempt__exam"))
+    for kept in texts:
+        accept_text(kept, teacher=teacher)
+    return len(texts)
+
+
+def dismiss_text(kept: KeptText, *, teacher: User) -> None:
+    """The answer stays as it is. The text is still there to accept later."""
+    KeptText.objects.filter(pk=kept.pk, decided_at=None).update(decided_at=timezone.now(), decided_by=teacher)
+
+
+def _check_minutes(minutes: int, least: int = 1) -> None:
+    if not least <= minutes <= MAX_MINUTES:
+        raise Refusal(_("Give a number of minutes from %(least)d to %(most)d.") % {"least": least, "most": MAX_MINUTES})
+
+
+def _check_unreleased(exam: Exam) -> None:
+    if Exam.objects.filter(pk=exam.pk, released_at__isnull=False).exists():
+        raise Refusal(_("The scores have been released, so the papers can no longer change."))

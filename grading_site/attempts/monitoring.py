@@ -1,0 +1,84 @@
+"""Who is absent, writing, offline or done."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from django.db import models
+from django.db.models import Count, Q
+from django.utils import timezone
+from django.utils.translation import pgettext_lazy
+
+from grading_site.attempts.kept import undecided_texts
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.exams.models import Exam
+
+OFFLINE_AFTER = timedelta(seconds=50)
+"""An open page calls at least every 15 seconds, and a call is noted at most every 20."""
+
+
+class Presence(models.TextChoices):
+    ABSENT = "absent", pgettext_lazy("sitting", "Not started")
+    WRITING = "writing", pgettext_lazy("sitting", "Writing")
+    OFFLINE = "offline", pgettext_lazy("sitting", "Offline")
+    DONE = "done", pgettext_lazy("sitting", "Submitted")
+
+
+@dataclass(frozen=True, kw_only=True, slots=True)
+class Seat:
+    """One student of the roster. The attempt's fields are None until they start."""
+
+    student_id: int
+    number: str
+    name: str
+    presence: Presence
+    extra_minutes: int
+    undecided_texts: int
+    attempt_id: int | None
+    deadline: datetime | None
+    seen_at: datetime | None
+    submitted_at: datetime | None
+
+
+def presence_of(seen_at: datetime | None, submitted_at: datetime | None) -> Presence:
+    if seen_at is None:
+        return Presence.ABSENT
+    if submitted_at:
+        return Presence.DONE
+    return Presence.OFFLINE if timezone.now() - seen_at > OFFLINE_AFTER else Presence.WRITING
+
+
+def seats(exam: Exam) -> list[Seat]:
+    """In roster order. A student who has left the course is listed only if they sat the exam."""
+    attempts = {
+        student: rest
+        for student, *rest in exam.attempts.values_list("student", "pk", "deadline", "seen_at", "submitted_at")
+    }
+    extra = dict(exam.extra_times.values_list("student", "minutes"))
+    kept = Counter(undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt", flat=True))
+    roster = exam.course.students.filter(Q(active=True) | Q(pk__in=exam.attempts.values("student")))
+    found = []
+    for pk, number, name in roster.values_list("pk", "number", "name"):
+        attempt_id, deadline, seen_at, submitted_at = attempts.get(pk, [None] * 4)
+        found.append(
+            Seat(
+                student_id=pk,
+                number=number,
+                name=name,
+                presence=presence_of(seen_at, submitted_at),
+                extra_minutes=extra.get(pk, 0),
+                undecided_texts=kept[attempt_id],
+                attempt_id=attempt_id,
+                deadline=deadline,
+                seen_at=seen_at,
+                submitted_at=submitted_at,
+            )
+        )
+    return found
+
+
+def answered_counts(attempts: Sequence[int | Attempt]) -> dict[int, int]:
+    """How many questions of the paper each of these attempts has an answer to."""
+    written = Answer.objects.filter(attempt__in=attempts, question__removed_at=None, text__regex=r"\S")
+    return dict(written.values_list("attempt").annotate(Count("pk")))

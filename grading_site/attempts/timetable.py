@@ -1,0 +1,88 @@
+"""A student's exams, and what they can do with each."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.utils import timezone
+
+from grading_site.accounts.models import User
+from grading_site.attempts.access import own_exams
+from grading_site.attempts.actions import window_for
+from grading_site.attempts.deadlines import deadline_for
+from grading_site.attempts.kept import undecided_texts
+from grading_site.attempts.models import Attempt, ExtraTime, KeptText
+from grading_site.exams.models import Exam
+
+
+class Stage(StrEnum):
+    """In the order in which the home page lists them."""
+
+    WRITING = "writing"
+    OPEN = "open"
+    COMING = "coming"
+    SUBMITTED = "submitted"
+    RELEASED = "released"
+    CLOSED = "closed"
+
+
+@dataclass(frozen=True)
+class Entry:
+    exam: Exam
+    attempt: Attempt | None
+    extra_minutes: int
+
+    @property
+    def stage(self) -> Stage:
+        if self.attempt is None:
+            return Stage(window_for(self.exam, self.extra_minutes))
+        if self.attempt.submitted_at is None:
+            return Stage.WRITING
+        return Stage.RELEASED if self.exam.released_at else Stage.SUBMITTED
+
+    @property
+    def closes_at(self) -> datetime | None:
+        return self.exam.closes_at and self.exam.closes_at + timedelta(minutes=self.extra_minutes)
+
+    @property
+    def minutes(self) -> int | None:
+        """How long the student has if they start as soon as they can."""
+        start = max(timezone.now(), self.exam.opens_at or timezone.now())
+        deadline = deadline_for(self.exam, start, self.extra_minutes)
+        return round((deadline - start) / timedelta(minutes=1)) if deadline and self.exam.time_limit else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """Question numbers only: the paper itself stays out of sight until release."""
+
+    questions: int
+    unanswered: list[int]
+    late: list[int]
+
+    @property
+    def answered(self) -> int:
+        return self.questions - len(self.unanswered)
+
+
+def timetable(user: User) -> list[Entry]:
+    attempts = {attempt.exam_id: attempt for attempt in Attempt.objects.filter(student__user=user)}
+    extra = dict(ExtraTime.objects.filter(student__user=user).values_list("exam", "minutes"))
+    entries = [Entry(exam, attempts.get(exam.pk), extra.get(exam.pk, 0)) for exam in own_exams(user)]
+
+    def order(entry: Entry) -> tuple[int, float]:
+        when = (entry.exam.opens_at or entry.exam.created_at).timestamp()
+        return list(Stage).index(entry.stage), when if entry.stage is Stage.COMING else -when
+
+    return sorted(entries, key=order)
+
+
+def receipt(attempt: Attempt) -> Receipt:
+    numbers = {pk: number for number, pk in enumerate(attempt.exam.paper().values_list("pk", flat=True), 1)}
+    texts = dict(attempt.answers.filter(question__in=numbers).values_list("question", "text"))
+    late = undecided_texts().filter(answer__attempt=attempt, reason=KeptText.Reason.LATE)
+    return Receipt(
+        questions=len(texts),
+        unanswered=sorted(numbers[pk] for pk, text in texts.items() if not text.strip()),
+        late=sorted({numbers[pk] for pk in late.values_list("answer__question", flat=True)}),
+    )

@@ -1,0 +1,82 @@
+"""A student's pages, and a teacher's rehearsal of them."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST, require_safe
+
+from grading_site.accounts.access import signed_in
+from grading_site.accounts.models import User
+from grading_site.attempts import access
+from grading_site.attempts.actions import start_attempt
+from grading_site.attempts.deadlines import deadline_for, extra_minutes, refresh_attempt
+from grading_site.attempts.models import Attempt
+from grading_site.attempts.paper import student_paper
+from grading_site.attempts.timetable import Entry, receipt, timetable
+from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
+from grading_site.exams.access import taught_exam
+from grading_site.exams.models import Exam
+
+EXAMS_A_PAGE = 30
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    user = signed_in(request)
+    page = Paginator(timetable(user), EXAMS_A_PAGE).get_page(request.GET.get("page"))
+    return render(request, "attempts/home.html", {"page": page, "outbox": _outbox(user)})
+
+
+@require_safe
+def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
+    """One address for the cover, the paper and the receipt, so that reloading is always the right thing to do."""
+    user = signed_in(request)
+    exam, student = access.own_exam(user, exam_id)
+    attempt = Attempt.objects.filter(exam=exam, student=student).first()
+    context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user)}
+    if attempt is None:
+        entry = Entry(exam, None, extra_minutes(exam.pk, student.pk))
+        size = exam.paper().aggregate(questions=Count("pk"), points=Sum("max_score"))
+        return render(request, "attempts/cover.html", {**context, **size, "entry": entry})
+    attempt = context["attempt"] = refresh_attempt(attempt.pk)
+    if attempt.submitted_at:
+        return render(request, "attempts/receipt.html", {**context, "receipt": receipt(attempt)})
+    if not access.may_see_questions(attempt):
+        return render(request, "attempts/withdrawn.html", context)
+    # The version is read before the paper, so that a change in between is fetched again rather than missed.
+    state = sitting_state(attempt, attempt.answers.all())
+    sitting = {"attempt": attempt.pk, "pace": autosave_seconds(exam), "state": state}
+    paper = {"paper": student_paper(exam), "picture_view": "attempts:picture", "sitting": sitting}
+    return render(request, "attempts/paper.html", context | paper)
+
+
+@require_POST
+def start(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam, student = access.own_exam(signed_in(request), exam_id)
+    start_attempt(exam, student=student)
+    return redirect("attempts:sit", exam.pk)
+
+
+@require_safe
+def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
+    found = access.own_picture(signed_in(request), picture_id)
+    return HttpResponse(bytes(found.data), content_type=found.content_type)
+
+
+@require_safe
+def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
+    """The student's page on an attempt that is never stored."""
+    exam = taught_exam(signed_in(request), exam_id)
+    attempt = Attempt(exam=exam, deadline=deadline_for(Exam(time_limit=exam.time_limit), timezone.now()))
+    sitting = {"attempt": None, "pace": autosave_seconds(exam), "state": sitting_state(attempt, [])}
+    paper = {"paper": student_paper(exam), "picture_view": "exams:picture", "sitting": sitting}
+    return render(request, "attempts/paper.html", {"exam": exam, "rehearsal": True, **paper})
+
+
+def _outbox(user: User) -> dict[str, str]:
+    return {**outbox_keys(user), "url": reverse("attempts:save", args=[0])}

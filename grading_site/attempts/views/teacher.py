@@ -1,0 +1,153 @@
+"""The Sitting tab."""
+
+from collections import Counter
+
+import segno
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST, require_safe
+
+from grading_site.accounts.access import signed_in
+from grading_site.addresses import class_url
+from grading_site.attempts import access, invigilation
+from grading_site.attempts.actions import window_for
+from grading_site.attempts.deadlines import extra_minutes
+from grading_site.attempts.kept import late_texts
+from grading_site.attempts.models import Attempt, KeptText
+from grading_site.attempts.monitoring import Presence, answered_counts, presence_of, seats
+from grading_site.exams.access import taught_exam
+from grading_site.refusals import Refusal
+
+SEATS_A_PAGE = 100
+
+
+@require_safe
+def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    everyone = seats(exam)
+    show, sought = request.GET.get("show", ""), request.GET.get("q", "").strip().casefold()
+    chosen = [
+        seat
+        for seat in everyone
+        if (show in ("", seat.presence) or (show == "kept" and seat.undecided_texts))
+        and sought in f"{seat.number} {seat.name}".casefold()
+    ]
+    page = Paginator(chosen, SEATS_A_PAGE).get_page(request.GET.get("page"))
+    answered = answered_counts([seat.attempt_id for seat in page if seat.attempt_id])
+    counts = Counter(seat.presence for seat in everyone)
+    context = {
+        "exam": exam,
+        "window": window_for(exam),
+        "show": show,
+        "page": page,
+        "rows": [(seat, answered.get(seat.attempt_id or 0, 0)) for seat in page],
+        "class_size": len(everyone),
+        "counts": [(presence, counts[presence]) for presence in Presence],
+        "under_way": counts[Presence.WRITING] + counts[Presence.OFFLINE],
+        "with_kept_text": sum(1 for seat in everyone if seat.undecided_texts),
+        "late": late_texts().filter(answer__attempt__exam=exam).count(),
+        "questions": exam.paper().count(),
+    }
+    if request.headers.get("HX-Request"):
+        return render(request, "attempts/seats.html", context)
+    address = class_url(request)
+    code = segno.make(address, micro=False).svg_data_uri(border=2, light="white", omitsize=True)
+    return render(request, "attempts/monitor.html", {**context, "address": address, "qr_code": code})
+
+
+@require_safe
+def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    student = access.taught_student(exam, student_id)
+    attempt = Attempt.objects.filter(exam=exam, student=student).first()
+    kept = KeptText.objects.filter(answer__attempt=attempt, answer__question__removed_at=None)
+    context = {
+        "exam": exam,
+        "tab": "attempts:monitor",
+        "student": student,
+        "attempt": attempt,
+        "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else Presence.ABSENT,
+        "extra_minutes": extra_minutes(exam.pk, student.pk),
+        "answered": answered_counts([attempt]).get(attempt.pk, 0) if attempt else 0,
+        "questions": exam.paper().count(),
+        "kept_texts": kept.select_related("answer__question", "decided_by").order_by("answer__question", "-stamp"),
+    }
+    return render(request, "attempts/seat.html", context)
+
+
+@require_POST
+def extra_time(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    invigilation.set_extra_time(exam, access.taught_student(exam, student_id), minutes=_minutes(request))
+    messages.success(request, _("The extra time is set."))
+    return redirect("attempts:seat", exam.pk, student_id)
+
+
+@require_POST
+def extend_everyone(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    count = invigilation.extend_everyone(exam, minutes=_minutes(request))
+    message = ngettext("%(count)d student has more time.", "%(count)d students have more time.", count)
+    messages.success(request, message % {"count": count})
+    return redirect("attempts:monitor", exam.pk)
+
+
+@require_POST
+def accept_late_texts(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    count = invigilation.accept_late_texts(exam, teacher=signed_in(request))
+    message = ngettext("%(count)d late answer was accepted.", "%(count)d late answers were accepted.", count)
+    messages.success(request, message % {"count": count})
+    return redirect("attempts:monitor", exam.pk)
+
+
+@require_POST
+def extend(request: HttpRequest, attempt_id: int) -> HttpResponse:
+    attempt = access.taught_attempt(signed_in(request), attempt_id)
+    invigilation.extend_attempt(attempt, minutes=_minutes(request))
+    return _done(request, attempt, _("Extended. The student's countdown follows within a few seconds."))
+
+
+@require_POST
+def reopen(request: HttpRequest, attempt_id: int) -> HttpResponse:
+    attempt = access.taught_attempt(signed_in(request), attempt_id)
+    invigilation.reopen_attempt(attempt, minutes=_minutes(request), teacher=signed_in(request))
+    return _done(request, attempt, _("Reopened with its answers. Ask the student to reload the page."))
+
+
+@require_POST
+def submit_for_student(request: HttpRequest, attempt_id: int) -> HttpResponse:
+    attempt = access.taught_attempt(signed_in(request), attempt_id)
+    invigilation.submit_for_student(attempt)
+    return _done(request, attempt, _("The paper is submitted."))
+
+
+@require_POST
+def accept_text(request: HttpRequest, kept_id: int) -> HttpResponse:
+    kept = access.taught_kept_text(signed_in(request), kept_id)
+    invigilation.accept_text(kept, teacher=signed_in(request))
+    return _done(request, kept.answer.attempt, _("That text is now the answer. If you had marked it, mark it again."))
+
+
+@require_POST
+def dismiss_text(request: HttpRequest, kept_id: int) -> HttpResponse:
+    kept = access.taught_kept_text(signed_in(request), kept_id)
+    invigilation.dismiss_text(kept, teacher=signed_in(request))
+    return _done(request, kept.answer.attempt, _("The answer stays as it is."))
+
+
+def _minutes(request: HttpRequest) -> int:
+    try:
+        return int(forms.IntegerField().clean(request.POST.get("minutes")))
+    except forms.ValidationError as error:
+        raise Refusal(_("Give the minutes as a whole number.")) from error
+
+
+def _done(request: HttpRequest, attempt: Attempt, message: str) -> HttpResponse:
+    messages.success(request, message)
+    return redirect("attempts:seat", attempt.exam_id, attempt.student_id)

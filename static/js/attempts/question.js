@@ -1,0 +1,50 @@
+// One question's fields, read and written as the text that the server stores.
+
+export class Question {
+  constructor(section) {
+    this.section = section;
+    this.id = Number(section.dataset.id);
+    this.fields = [...section.querySelectorAll("input, textarea")];
+    this.typed = ["open", "blank"].includes(section.dataset.type);
+    this.composing = false;
+  }
+
+  get number() {
+    return this.section.querySelector("[data-number]").dataset.number;
+  }
+
+  get answered() {
+    return this.typed ? this.fields.every((field) => field.value.trim()) : this.read() !== "";
+  }
+
+  read() {
+    if (!this.typed) return this.fields.map((field) => (field.checked ? field.value : "")).join("");
+    // The round trip mends half of a surrogate pair, which JSON can carry but the server cannot read.
+    const text = this.fields.map((field) => field.value).join("\n");
+    return new TextDecoder().decode(new TextEncoder().encode(text)).trimEnd();
+  }
+
+  write(text) {
+    if (text !== this.read()) {
+      const lines = this.section.dataset.type === "blank" ? text.split("\n") : [text];
+      const chosen = /^[A-Z]+$/.test(text) ? [...text] : [text];
+      this.fields.forEach((field, index) => {
+        if (this.typed) field.value = lines[index] ?? "";
+        else field.checked = chosen.includes(field.value);
+      });
+    }
+    // After the teacher's edit, the old answer may no longer fit the fields.
+    const earlier = this.section.querySelector("[data-earlier]");
+    earlier.hidden = this.read() === text.trimEnd();
+    earlier.querySelector("span").textContent = earlier.hidden ? "" : text;
+  }
+
+  lock(locked) {
+    this.section.querySelector("fieldset").disabled = locked;
+  }
+
+  showChanged() {
+    this.section.classList.add("changed");
+    this.section.querySelector("[data-changed]").hidden = false;
+  }
+}

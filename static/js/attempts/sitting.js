@@ -1,0 +1,197 @@
+// The page on which a student writes: when to save, what to tell them, and how the paper is submitted.
+
+import { Clock, asCountdown } from "./clock.js";
+import { Outbox, SignedOut } from "./outbox.js";
+import { Paper } from "./paper.js";
+
+const SOON_MS = 700;
+const RETRY_MS = 3_000;
+const IDLE_MS = 15_000;
+const NEWS_MS = 15_000;
+const MINUTE = 60_000;
+
+const byId = (id) => document.getElementById(id);
+const { attempt, pace, state: first } = JSON.parse(byId("sitting").textContent);
+const writer = crypto.getRandomValues(new Uint32Array(2)).join("-");
+const clock = new Clock(first.now);
+// A rehearsal has no attempt, and so nothing to send.
+const outbox = attempt && new Outbox();
+const paper = new Paper({ writer, now: () => clock.now(), onEdit });
+
+let { deadline, paper: version } = first;
+let connection = "online";
+let news = { name: "", until: 0 };
+let [calling, submitting, leaving, wasOver] = [false, false, false, false];
+let [lastCall, nextCall, timer] = [-Infinity, Infinity, undefined];
+
+const unsent = () => (outbox ? outbox.edits(attempt) : []);
+const timeLeft = () => (deadline === null ? Infinity : deadline - clock.now());
+
+// Saving
+
+function onEdit(edit) {
+  outbox?.put(attempt, edit);
+  callWithin(untilSaveIsDue());
+  draw();
+}
+
+function untilSaveIsDue() {
+  return Math.max(SOON_MS, lastCall + pace * 1000 - performance.now());
+}
+
+function callWithin(delay) {
+  if (!outbox || performance.now() + delay >= nextCall) return;
+  nextCall = performance.now() + delay;
+  clearTimeout(timer);
+  timer = setTimeout(callAndPlanNext, delay);
+}
+
+async function callAndPlanNext() {
+  nextCall = Infinity;
+  // The call under way may hang, and at the deadline there is no time to wait for it.
+  if (calling && timeLeft() > 0) return callWithin(SOON_MS);
+  calling = true;
+  await call();
+  calling = false;
+  // The spread keeps a class from calling in step after an outage.
+  if (connection !== "online" || timeLeft() <= 0) callWithin(RETRY_MS * (0.5 + Math.random()));
+  else callWithin(unsent().length ? untilSaveIsDue() : IDLE_MS);
+}
+
+async function call(options) {
+  const askedAt = (lastCall = performance.now());
+  try {
+    const state = await outbox.send(attempt, { writer, ...options });
+    clock.set(state.now, askedAt);
+    connection = "online";
+    if (state.submitted) reload();
+    else follow(state);
+  } catch (error) {
+    connection = error instanceof SignedOut ? "signedOut" : "offline";
+    // Reloading takes the paper off the screen. The age test keeps a lasting refusal from spinning the page.
+    if (connection === "signedOut" && !outbox.fragile && askedAt > RETRY_MS) reload();
+  }
+  draw();
+}
+
+function follow(state) {
+  if (state.deadline !== deadline) announce("extended");
+  deadline = state.deadline;
+  for (const [id, answer] of Object.entries(state.answers)) paper.show(Number(id), answer);
+  if (state.paper !== version) fetchPaper().catch(() => "The next call tries again.");
+}
+
+async function fetchPaper() {
+  const response = await fetch(location.href);
+  if (response.status >= 500) return;
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  if (!page.getElementById("sitting")) return response.ok || response.status === 404 ? reload() : undefined;
+  if (paper.composing) return;
+  version = JSON.parse(page.getElementById("sitting").textContent).state.paper;
+  if (paper.revise(page)) announce("changed");
+  draw();
+}
+
+function reload() {
+  if (leaving || (outbox.fragile && unsent().length)) return;
+  leaving = true;
+  location.reload();
+}
+
+// Telling the student
+
+function announce(name) {
+  news = { name, until: performance.now() + NEWS_MS };
+}
+
+function currentNotice() {
+  const left = timeLeft();
+  if (connection === "signedOut") return "signedOut";
+  if (connection === "offline") {
+    if (left <= 0) return "stranded";
+    if (left < 2 * MINUTE) return "hurry";
+    return outbox.fragile ? "fragile" : "offline";
+  }
+  if (left <= 0) return "over";
+  if (performance.now() < news.until) return news.name;
+  if (left < MINUTE) return "one";
+  return left < 5 * MINUTE && left > 5 * MINUTE - NEWS_MS ? "five" : "";
+}
+
+// A screen reader would read out the same words again each time that they were set.
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function draw() {
+  const left = timeLeft();
+  const over = left <= 0;
+  if (over && !wasOver) callWithin(Math.random() * 2 * SOON_MS);
+  wasOver = over;
+  paper.lock(over || submitting);
+  byId("paper").hidden = connection === "signedOut";
+  byId("countdown").hidden = deadline === null;
+  byId("countdown").classList.toggle("short", left < 5 * MINUTE);
+  if (deadline !== null) setText(byId("countdown").querySelector("strong"), asCountdown(left));
+  const saving = connection !== "online" ? "offline" : unsent().length ? "saving" : "saved";
+  byId("save-state").className = saving;
+  setText(byId("save-state"), byId("save-state").dataset[saving]);
+  setText(byId("notice"), byId("notice").dataset[currentNotice()] ?? "");
+}
+
+// Submitting
+
+function askToSubmit() {
+  const links = paper.unanswered().map(({ section, number }) =>
+    Object.assign(document.createElement("a"), { href: `#${section.id}`, textContent: number }),
+  );
+  byId("unanswered").querySelector("span").replaceChildren(...links);
+  byId("unanswered").hidden = links.length === 0;
+  byId("not-submitted").hidden = true;
+  byId("confirm").showModal();
+}
+
+async function submit() {
+  if (!outbox) return byId("leave").click();
+  byId("submit").disabled = submitting = true;
+  await call({ submit: true });
+  byId("submit").disabled = submitting = leaving;
+  byId("not-submitted").hidden = leaving;
+}
+
+document.addEventListener("click", ({ target }) => {
+  if (target.closest("[data-ask-to-submit]")) askToSubmit();
+  if (target.closest("#submit")) submit();
+  if (target.closest("#keep-writing, #unanswered a")) byId("confirm").close();
+});
+
+// Leaving
+
+document.querySelector("[data-sign-out]").addEventListener("submit", async (event) => {
+  if (!unsent().length) return;
+  event.preventDefault();
+  await call();
+  leaving = true;
+  event.target.submit();
+});
+
+function saveBeforeLeaving() {
+  if (unsent().length && !leaving) call({ leaving: true });
+}
+
+document.addEventListener("visibilitychange", () => (document.hidden ? saveBeforeLeaving() : callWithin(0)));
+addEventListener("pagehide", saveBeforeLeaving);
+addEventListener("beforeunload", (event) => {
+  if (!leaving && unsent().length && (connection !== "online" || outbox.fragile)) event.preventDefault();
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("online", () => callWithin(0));
+addEventListener("offline", () => callWithin(0));
+byId("questions").addEventListener("focusout", () => unsent().length && callWithin(SOON_MS));
+byId("questions").addEventListener("input", ({ target }) => target.value.length === target.maxLength && announce("full"));
+
+for (const [id, answer] of Object.entries(first.answers)) paper.show(Number(id), answer);
+for (const edit of unsent()) paper.show(edit.question_id, edit);
+callWithin(unsent().length ? 0 : pace * 1000);
+setInterval(draw, 250);
+draw();
