@@ -1,0 +1,166 @@
+"""The paper analysis (试卷分析): how the class did, and how well each question worked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import fmean
+
+import numpy as np
+from django.db.models import FloatField
+from django.db.models.functions import Cast
+
+from grading_site.exams.models import Exam, Question
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.reports import mistakes, statistics
+from grading_site.reports.mistakes import MissedPoint, OptionCount, ScoredAnswer, WrongIdea
+from grading_site.reports.reading import in_short_reads
+
+PASS_PERCENT = 60
+EXCELLENT_PERCENT = 85
+
+
+@dataclass(frozen=True, kw_only=True)
+class Band:
+    """Totals from `low` up to `high`, which only the last band includes."""
+
+    low: Decimal
+    high: Decimal
+    count: int
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Totals:
+    """Of the students whose every answer has a score. Any other total would be only a part of one."""
+
+    n: int
+    mean: float
+    median: float
+    deviation: float | None
+    highest: float
+    lowest: float
+    pass_rate: float
+    excellent_rate: float
+    difficulty: float | None
+    discrimination: float | None
+    reliability: float | None
+    bands: tuple[Band, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionAnalysis:
+    """`n` counts the scored answers."""
+
+    question_id: int
+    position: int
+    type: str
+    prompt: str
+    max_score: Decimal
+    n: int
+    mean: float | None
+    difficulty: float | None
+    discrimination: float | None
+    options: tuple[OptionCount, ...]
+    missed_points: tuple[MissedPoint, ...]
+    wrong_ideas: tuple[WrongIdea, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperAnalysis:
+    """Of the `submitted` attempts, `ungraded` ones lack a score and `partial` ones were not put every question."""
+
+    max_score: Decimal
+    submitted: int
+    absent: int
+    ungraded: int
+    partial: int
+    totals: Totals | None
+    questions: tuple[QuestionAnalysis, ...]
+
+
+def analyse_paper(exam: Exam) -> PaperAnalysis:
+    questions = list(exam.paper().select_related("current_rubric"))
+    scored, waiting = _read_scores(questions)
+    table = _score_table(scored, waiting)
+    maximum = sum((question.max_score for question in questions), Decimal(0))
+    options = mistakes.option_counts(questions)
+    missed, ideas = mistakes.missed_points(questions, scored), mistakes.wrong_ideas(questions, scored)
+
+    def analyse(question: Question, gap: float | None) -> QuestionAnalysis:
+        answers = scored[question.pk]
+        mean = fmean([answer.score for answer in answers]) if answers else None
+        return QuestionAnalysis(
+            question_id=question.pk,
+            position=question.position,
+            type=question.type,
+            prompt=question.prompt,
+            max_score=question.max_score,
+            n=len(answers),
+            mean=mean,
+            difficulty=_share(mean, question.max_score),
+            discrimination=_share(gap, 100 * question.max_score),
+            options=options.get(question.pk, ()),
+            missed_points=missed.get(question.pk, ()),
+            wrong_ideas=ideas.get(question.pk, ()),
+        )
+
+    submitted = exam.attempts.exclude(submitted_at=None).count()
+    return PaperAnalysis(
+        max_score=maximum,
+        submitted=submitted,
+        absent=exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student")).count(),
+        ungraded=submitted - len(table),
+        partial=int(np.isnan(table).any(axis=1).sum()),
+        totals=_totals(table, maximum) if len(table) else None,
+        questions=tuple(map(analyse, questions, statistics.score_gaps(table))),
+    )
+
+
+def _read_scores(questions: Sequence[Question]) -> tuple[dict[int, list[ScoredAnswer]], set[int]]:
+    """Each question's scored answers, and the attempts that have an answer with no score."""
+    scored: dict[int, list[ScoredAnswer]] = {question.pk: [] for question in questions}
+    waiting = set()
+    for ids in in_short_reads(questions):
+        # As floats: making a Decimal of each score would take longer than the query.
+        rows = with_scores(submitted_answers(question__in=ids)).values_list(
+            "question", "pk", "attempt", Cast("score", FloatField()), "grade__group"
+        )
+        for question_id, answer_id, attempt_id, score, group_id in rows:
+            if score is None:
+                waiting.add(attempt_id)
+            else:
+                scored[question_id].append(ScoredAnswer(answer_id, attempt_id, score, group_id))
+    return scored, waiting
+
+
+def _score_table(scored: dict[int, list[ScoredAnswer]], waiting: set[int]) -> statistics.Scores:
+    columns = [{answer.attempt_id: answer.score for answer in answers} for answers in scored.values()]
+    attempts = set().union(*columns) - waiting
+    table = np.array([[column.get(attempt, np.nan) for attempt in attempts] for column in columns])
+    return np.rint(100 * table.reshape(len(columns), len(attempts)).T)
+
+
+def _totals(table: statistics.Scores, maximum: Decimal) -> Totals:
+    hundredths, most = np.nansum(table, axis=1), int(100 * maximum)
+    totals, width = hundredths / 100, maximum / statistics.BANDS
+    return Totals(
+        n=len(totals),
+        mean=float(totals.mean()),
+        median=float(np.median(totals)),
+        deviation=float(totals.std(ddof=1)) if len(totals) > 1 else None,
+        highest=float(totals.max()),
+        lowest=float(totals.min()),
+        pass_rate=float(np.mean(100 * hundredths >= PASS_PERCENT * most)),
+        excellent_rate=float(np.mean(100 * hundredths >= EXCELLENT_PERCENT * most)),
+        difficulty=_share(float(totals.mean()), maximum),
+        discrimination=_share(statistics.score_gaps(hundredths[:, None])[0], 100 * maximum),
+        reliability=statistics.cronbach_alpha(table),
+        bands=tuple(
+            Band(low=band * width, high=(band + 1) * width, count=count, share=count / len(totals))
+            for band, count in enumerate(statistics.band_counts(hundredths, most))
+        ),
+    )
+
+
+def _share(points: float | None, maximum: Decimal) -> float | None:
+    return points / float(maximum) if points is not None and maximum else None

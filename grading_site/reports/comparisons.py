@@ -1,0 +1,95 @@
+"""Which mark is set against which grade. No grade used here had seen the mark that it is set against."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Value, When
+from django.db.models.functions import Coalesce
+
+from grading_site.grading.models import Mark
+from grading_site.grading.scores import submitted_answers, with_scores
+
+
+class Kind(StrEnum):
+    """How a mark was made, the most telling way first. Kinds are never pooled."""
+
+    BLIND = "blind"
+    INDEPENDENT = "independent"
+    SEEN = "seen"
+    GROUP = "group"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`rubric_only` is today's grade by the rubric, before any learning from marks."""
+
+    answer_id: int
+    question_id: int
+    student_number: str
+    teacher_id: int
+    kind: Kind
+    max_score: Decimal
+    teacher: Decimal
+    machine: Decimal
+    rubric_only: Decimal | None
+
+    @property
+    def error(self) -> Decimal:
+        return self.teacher - self.machine
+
+
+def marked_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
+    """The answers whose present text has a mark, each once, annotated with the following.
+
+    - `kind`, `mark` and `marker`: of the latest mark. A blind check that was corrected later still counts as it was
+      given, since dropping those that a second look changed would leave only the agreeable ones.
+    - `prediction`: what the machine said before the answer's first mark or, if it had said nothing, today's held-out
+      grade. A group's members have all taught the machine the same decision, so they have no held-out grade.
+    """
+    # Only an answer's first mark can hold a grade, so this joins at most one row.
+    foreseen = Q(marks__machine_points__isnull=False, marks__answer_revision=F("revision"))
+    undone = Exists(Mark.objects.filter(answer=OuterRef("pk"), points=None))
+    first_was_blind = Q(first__source=Mark.Source.CHECK, first__saw_grade=False) & ~undone
+    is_blind = Q(standing__mark__source=Mark.Source.CHECK, standing__mark__saw_grade=False)
+    in_a_group = Q(standing__mark__source=Mark.Source.GROUP)
+    answers = submitted_answers(
+        question__in=question_ids, standing__mark__points__isnull=False, standing__mark__answer_revision=F("revision")
+    )
+    return (
+        with_scores(answers)
+        .annotate(first=FilteredRelation("marks", condition=foreseen))
+        .annotate(
+            kind=Case(
+                When(first_was_blind | is_blind, then=Value(Kind.BLIND.value)),
+                When(in_a_group, then=Value(Kind.GROUP.value)),
+                When(Q(standing__mark__saw_grade=True) | Q(first__saw_grade=True), then=Value(Kind.SEEN.value)),
+                default=Value(Kind.INDEPENDENT.value),
+            ),
+            mark=Case(When(first_was_blind & ~is_blind, then="first__points"), default="standing__mark__points"),
+            marker=Case(When(first_was_blind & ~is_blind, then="first__teacher"), default="standing__mark__teacher"),
+            prediction=Coalesce("first__machine_points", Case(When(~in_a_group, then="machine_points"))),
+        )
+    )
+
+
+def read_comparisons(answers: QuerySet[Any]) -> list[Comparison]:
+    """Of `marked_answers` that have a prediction. Points are held to the maximum, in case that was lowered."""
+    columns = ("pk", "question", "attempt__student__number", "marker", "kind", "question__max_score")
+    rows = answers.values_list(*columns, "mark", "prediction", "assessment__points")
+    return [
+        Comparison(
+            answer_id=pk,
+            question_id=question_id,
+            student_number=number,
+            teacher_id=marker,
+            kind=Kind(kind),
+            max_score=most,
+            teacher=min(mark, most),
+            machine=min(prediction, most),
+            rubric_only=rubric_only,
+        )
+        for pk, question_id, number, marker, kind, most, mark, prediction, rubric_only in rows
+    ]

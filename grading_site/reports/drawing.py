@@ -1,0 +1,89 @@
+"""Laying out the explorer's alignments and dependency trees."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from termsim_engine.similarity.explanation import CilinExplanation, CilinWord, Pair
+from termsim_engine.text.trees import Tree
+
+CHARACTER = 16
+NARROWEST_WORD = 104
+LEVEL = 26
+WORDS_HEIGHT = 44
+
+
+@dataclass(frozen=True)
+class Column:
+    """Two paired words, or a word that was left over."""
+
+    first: CilinWord | None
+    second: CilinWord | None
+    value: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnWord:
+    text: str
+    tag: str
+    x: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnArc:
+    """From the head at `start` to the dependent at `end`. `match` numbers its tuple among the matched ones."""
+
+    start: int
+    end: int
+    middle: int
+    top: int
+    relation: str
+    match: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DrawnTree:
+    """The arcs stand on y = 0, with the words below."""
+
+    width: int
+    height: int
+    top: int
+    words: list[DrawnWord]
+    arcs: list[DrawnArc]
+
+
+def columns(cilin: CilinExplanation, pairs: Sequence[Pair]) -> list[Column]:
+    """In the first text's order. A word left over from the second stands before that text's next paired word."""
+    partners = {pair.first: pair for pair in pairs}
+    left_over = sorted(set(range(len(cilin.second))) - {pair.second for pair in pairs})
+    found = []
+    for position, word in enumerate(cilin.first):
+        pair = partners.get(position)
+        while pair and left_over and left_over[0] < pair.second:
+            found.append(Column(None, cilin.second[left_over.pop(0)]))
+        found.append(Column(word, cilin.second[pair.second], pair.value) if pair else Column(word, None))
+    return found + [Column(None, cilin.second[position]) for position in left_over]
+
+
+def draw_tree(tree: Tree, matches: Mapping[int, int]) -> DrawnTree:
+    """`matches` numbers the matched tuples, by the node at which each ends."""
+    widths = [max(NARROWEST_WORD, CHARACTER * (len(node.text) + 1)) for node in tree.nodes]
+    centres = [right - width // 2 for right, width in zip(accumulate(widths), widths, strict=True)]
+    spans = {at: sorted((at, tree.nodes[at].head)) for at in tree.dependents}
+    levels: dict[int, int] = {}
+    # Short arcs first, so that each clears all that it overlaps.
+    for at, (left, right) in sorted(spans.items(), key=lambda span: span[1][1] - span[1][0]):
+        below = (level for other, level in levels.items() if spans[other][0] < right and left < spans[other][1])
+        levels[at] = 1 + max(below, default=0)
+    arcs = []
+    for at, level in levels.items():
+        head, end = centres[tree.nodes[at].head], centres[at]
+        # A higher arc leaves its head nearer the middle, so that none cross there.
+        start = head + (1 if end > head else -1) * max(16 - 3 * level, 4)
+        relation, middle = tree.nodes[at].relation, (start + end) // 2
+        arcs.append(
+            DrawnArc(start=start, end=end, middle=middle, top=-LEVEL * level, relation=relation, match=matches.get(at))
+        )
+    above = LEVEL * max(levels.values(), default=0) + LEVEL * bool(levels)
+    words = [DrawnWord(text=node.text, tag=node.tag, x=x) for node, x in zip(tree.nodes, centres, strict=True)]
+    return DrawnTree(width=sum(widths), height=above + WORDS_HEIGHT, top=-above, words=words, arcs=arcs)

@@ -1,0 +1,177 @@
+"""Where a class went wrong: the options it chose, the points it missed and the wrong ideas it shared."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import msgspec
+from django.db.models import Count, TextField
+from django.db.models.functions import Cast, Left
+
+from grading_site.exams.models import Question
+from grading_site.grading.models import Assessment, Group
+from grading_site.grading.scores import submitted_answers
+from grading_site.reports.reading import in_short_reads
+from termsim_engine.scoring.choices import read_choice, read_verdict
+from termsim_engine.scoring.evidence import Outcome
+
+# Reading every answer's evidence would take seconds in a class of thousands.
+EVIDENCE_SAMPLE = 300
+SHOWN_PER_QUESTION = 3
+EXAMPLE_CHARS = 160
+CHOICES = (Question.Type.SINGLE, Question.Type.MULTIPLE, Question.Type.TRUE_FALSE)
+
+
+class ScoredAnswer(NamedTuple):
+    answer_id: int
+    attempt_id: int
+    score: float
+    group_id: int | None
+
+
+Scored = Mapping[int, Sequence[ScoredAnswer]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptionCount:
+    """`label` is a letter, `true` or `false`, or empty for the answers that choose nothing."""
+
+    label: str
+    text: str
+    right: bool
+    count: int
+    share: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class MissedPoint:
+    """`missed` of the `n` answers examined earned nothing on it. If `sampled`, they were drawn at random."""
+
+    text: str
+    missed: int
+    n: int
+    sampled: bool
+
+    @property
+    def share(self) -> float:
+        return self.missed / self.n
+
+
+@dataclass(frozen=True, kw_only=True)
+class WrongIdea:
+    """A group of like answers that scored under half the maximum, and the start of its most typical one."""
+
+    size: int
+    mean: float
+    example: str
+    answer_id: int
+
+
+class _PointOutcome(msgspec.Struct):
+    text: str
+    outcome: Outcome
+
+
+class _Outcomes(msgspec.Struct):
+    """The little of an assessment that is needed here, which decodes several times faster than the whole."""
+
+    evidence: list[_PointOutcome] = []
+
+
+def option_counts(questions: Sequence[Question]) -> dict[int, tuple[OptionCount, ...]]:
+    choices = [question for question in questions if question.type in CHOICES]
+    texts: dict[int, dict[str, int]] = defaultdict(dict)
+    for ids in in_short_reads(choices):
+        counted = submitted_answers(question__in=ids).values_list("question", "text").annotate(Count("pk"))
+        for question_id, text, count in counted:
+            texts[question_id][text] = count
+    return {question.pk: _count_options(question, texts[question.pk]) for question in choices if texts[question.pk]}
+
+
+def _count_options(question: Question, texts: Mapping[str, int]) -> tuple[OptionCount, ...]:
+    counts: Counter[str] = Counter()
+    for text, count in texts.items():
+        counts.update(dict.fromkeys(_chosen(question, text) or [""], count))
+    key = question.rubric.spec.key
+    right = _chosen(question, key.text) if key else frozenset()
+    is_verdict = question.type == Question.Type.TRUE_FALSE
+    offered = {"true": "", "false": ""} if is_verdict else dict(zip(ascii_uppercase, question.options, strict=False))
+    return tuple(
+        OptionCount(
+            label=label,
+            text=offered.get(label, ""),
+            right=label in right,
+            count=counts[label],
+            share=counts[label] / sum(texts.values()),
+        )
+        for label in dict.fromkeys([*offered, *sorted({*counts, *right}, key=lambda label: (not label, label))])
+    )
+
+
+def _chosen(question: Question, text: str) -> frozenset[str]:
+    options = tuple(question.options)
+    if question.type != Question.Type.TRUE_FALSE:
+        return read_choice(text, options, several=question.type == Question.Type.MULTIPLE) or frozenset()
+    verdict = read_verdict(text, options)
+    return frozenset() if verdict is None else frozenset([str(verdict).lower()])
+
+
+def missed_points(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[MissedPoint, ...]]:
+    written = [question for question in questions if question.type not in CHOICES]
+    return {question.pk: _most_missed(question, scored[question.pk]) for question in written}
+
+
+def _most_missed(question: Question, answers: Sequence[ScoredAnswer]) -> tuple[MissedPoint, ...]:
+    """A teacher's ticks overrule the machine's evidence, and an answer with full marks missed nothing."""
+    sampled = len(answers) > EVIDENCE_SAMPLE
+    examined = Random(question.pk).sample(sorted(answers), EVIDENCE_SAMPLE) if sampled else answers
+    falls_short = {answer.answer_id: answer.score < float(question.max_score) for answer in examined}
+    assessments = Assessment.objects.filter(pk__in=falls_short, rubric=question.rubric).order_by("pk")
+    n = 0
+    missed: Counter[str] = Counter()
+    rows = assessments.values_list("pk", Cast("content", TextField()), "answer__standing__mark__points_met")
+    for answer_id, content, ticked in rows:
+        n += 1
+        evidence = msgspec.json.decode(content, type=_Outcomes).evidence if falls_short[answer_id] else []
+        if ticked is None:
+            ticked = [point.text for point in evidence if point.outcome in (Outcome.MET, Outcome.PARTLY)]
+        missed.update({point.text: 1 for point in evidence if point.text not in ticked})
+    return tuple(
+        MissedPoint(text=text, missed=count, n=n, sampled=sampled)
+        for text, count in missed.most_common(SHOWN_PER_QUESTION)
+    )
+
+
+def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:
+    low: dict[int, list[float]] = {}
+    for question in questions:
+        if question.type not in CHOICES:
+            low |= _largest_low_groups(question, scored[question.pk])
+    groups = Group.objects.filter(pk__in=low).values_list(
+        "pk", "question", "representative", Left("representative__text", EXAMPLE_CHARS + 1)
+    )
+    ideas = defaultdict(list)
+    for group_id, question_id, answer_id, text in sorted(groups, key=lambda group: (-len(low[group[0]]), group[2])):
+        if text.strip():
+            example = text[:EXAMPLE_CHARS] + "…" * (len(text) > EXAMPLE_CHARS)
+            scores = low[group_id]
+            ideas[question_id].append(
+                WrongIdea(size=len(scores), mean=fmean(scores), example=example, answer_id=answer_id)
+            )
+    return {question_id: tuple(found[:SHOWN_PER_QUESTION]) for question_id, found in ideas.items()}
+
+
+def _largest_low_groups(question: Question, answers: Sequence[ScoredAnswer]) -> dict[int, list[float]]:
+    """One more than are shown, as one of them may be the group of blank answers."""
+    groups = defaultdict(list)
+    for answer in answers:
+        if answer.group_id:
+            groups[answer.group_id].append(answer.score)
+    half = float(question.max_score) / 2
+    low = [(pk, scores) for pk, scores in groups.items() if len(scores) > 1 and fmean(scores) < half]
+    return dict(heapq.nlargest(SHOWN_PER_QUESTION + 1, low, key=lambda group: len(group[1])))

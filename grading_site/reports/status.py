@@ -1,0 +1,59 @@
+"""What an admin needs to know of the running site. It holds no address and no credential."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from importlib.metadata import version
+from urllib.parse import urlsplit
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import F
+
+from grading_site.grading.assessing import MAX_TRIES, pending_answers
+from grading_site.grading.models import QuestionState
+from grading_site.jobs.models import Job, Worker
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkerStatus:
+    name: str
+    fingerprint: str
+    resources: dict[str, bool]
+    started_at: datetime
+    seen_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class SiteStatus:
+    """`questions_stuck` failed to learn from their marks several times, and wait for another change."""
+
+    workers: tuple[WorkerStatus, ...]
+    workers_differ: bool
+    lacks_hownet: bool
+    answers_waiting: int
+    questions_waiting: int
+    questions_stuck: int
+    jobs_waiting: int
+    database: str
+    broker: str
+    version: str
+    time_zone: str
+
+
+def site_status() -> SiteStatus:
+    rows = Worker.alive().order_by("started_at").values("name", "fingerprint", "resources", "started_at", "seen_at")
+    workers = tuple(WorkerStatus(**row) for row in rows)
+    behind = QuestionState.objects.filter(learned__lt=F("changes"))
+    return SiteStatus(
+        workers=workers,
+        workers_differ=len({worker.fingerprint for worker in workers}) > 1,
+        lacks_hownet=any(not worker.resources.get("hownet") for worker in workers),
+        answers_waiting=pending_answers().count(),
+        questions_waiting=behind.filter(tries__lt=MAX_TRIES).count(),
+        questions_stuck=behind.filter(tries__gte=MAX_TRIES, claimed_by=None).count(),
+        jobs_waiting=Job.objects.filter(state=Job.State.PENDING).count(),
+        database=f"{connection.display_name} {'.'.join(map(str, connection.get_database_version()))}",
+        broker=urlsplit(settings.CELERY_BROKER_URL).scheme,
+        version=version("caifen"),
+        time_zone=settings.TIME_ZONE,
+    )

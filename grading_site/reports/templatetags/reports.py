@@ -1,0 +1,32 @@
+"""How the reports' figures are written. One that is undefined says so."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any, cast
+
+from django import template
+from django.utils.html import format_html
+
+from grading_site.filters import points
+from grading_site.reports import wording
+
+register = template.Library()
+
+
+@register.filter
+def figure(value: float | None, style: str = ".2f") -> str:
+    """`style` is a format specification, such as `+.1%`."""
+    if value is None:
+        return format_html('<span class="undefined">{}</span>', wording.UNDEFINED)
+    sign, rest = ("+", style[1:]) if style.startswith("+") else ("", style)
+    return format(value, f"{sign}z{rest}").replace("-", "−")
+
+
+@register.filter
+def signed_points(value: Decimal) -> str:
+    return ("+" if value > 0 else "−" if value < 0 else "") + points(abs(value))
+
+
+@register.filter
+def label(key: str, table: str) -> object:
+    return cast("Mapping[str, Any]", wording.LABELS[table]).get(key, key)
