@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from grading_site.accounts.models import User
-from grading_site.exams.models import Exam, Question
+from grading_site.exams.models import Exam, Picture, Question
 
 
 def taught_exams(user: User) -> QuerySet[Exam]:
@@ -16,3 +16,15 @@ def taught_exam(user: User, exam_id: int) -> Exam:
 def taught_question(user: User, question_id: int) -> Question:
     questions = Question.objects.filter(exam__course__teachers=user, exam__deleted_at=None, removed_at=None)
     return get_object_or_404(questions.select_related("exam__course", "current_rubric"), pk=question_id)
+
+
+def deleted_exam(user: User, exam_id: int) -> Exam:
+    return get_object_or_404(Exam, pk=exam_id, course__teachers=user, deleted_at__isnull=False)
+
+
+def removed_question(user: User, question_id: int) -> Question:
+    return get_object_or_404(Question, pk=question_id, exam__in=taught_exams(user), removed_at__isnull=False)
+
+
+def taught_picture(user: User, picture_id: int) -> Picture:
+    return get_object_or_404(Picture, pk=picture_id, question__exam__in=taught_exams(user))

@@ -1,17 +1,29 @@
 """Actions on exams."""
 
 from datetime import datetime
+from typing import TypedDict, Unpack
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.models import Course
+from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
+from grading_site.exams.papers import paper_of
+from grading_site.exams.questions import add_question
+from grading_site.files.values import Picture
 from grading_site.refusals import Refusal
 
 MAX_MINUTES = 7 * 24 * 60
+
+
+class Settings(TypedDict, total=False):
+    title: str
+    instructions: str
+    opens_at: datetime | None
+    closes_at: datetime | None
+    time_limit: int | None
 
 
 def create_exam(
@@ -29,6 +41,68 @@ def create_exam(
     _check_settings(exam)
     exam.save()
     return exam
+
+
+@transaction.atomic
+def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
+    """Only the settings given are written, so that a colleague's change to another is kept."""
+    exam.refresh_from_db(from_queryset=Exam.objects.select_for_update(no_key=True))
+    for name, value in changes.items():
+        setattr(exam, name, value)
+    _check_settings(exam)
+    exam.save(update_fields=list(changes))
+
+
+@transaction.atomic
+def publish_exam(exam: Exam, *, without_keys: bool = False) -> None:
+    """Let the roster see it, and sit it within its window. `without_keys` accepts questions that cannot be graded."""
+    paper = paper_of(exam)
+    if not paper.items:
+        raise Refusal(_("Add at least one question before publishing."))
+    if paper.lacking_options:
+        message = _("Students could not answer these questions, which have fewer than two options: %(numbers)s")
+        raise Refusal(message % {"numbers": ", ".join(map(str, paper.lacking_options))})
+    if paper.lacking_keys and not without_keys:
+        message = _("These questions have no key or standard answer: %(numbers)s")
+        raise Refusal(message % {"numbers": ", ".join(map(str, paper.lacking_keys))})
+    exam.published = True
+    exam.save(update_fields=["published"])
+
+
+@transaction.atomic
+def unpublish_exam(exam: Exam) -> None:
+    _check_nobody_is_writing(exam)
+    exam.published = False
+    exam.save(update_fields=["published"])
+
+
+@transaction.atomic
+def delete_exam(exam: Exam) -> None:
+    """It is only hidden, from teachers and students alike; `restore_exam` brings everything back."""
+    _check_nobody_is_writing(exam)
+    exam.deleted_at = timezone.now()
+    exam.save(update_fields=["deleted_at"])
+
+
+def restore_exam(exam: Exam) -> None:
+    exam.deleted_at = None
+    exam.save(update_fields=["deleted_at"])
+
+
+@transaction.atomic
+def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
+    """The paper and its rubrics, unpublished, with no window and no answers."""
+    copy = create_exam(course, title=title, instructions=exam.instructions, time_limit=exam.time_limit)
+    for question in exam.paper().select_related("current_rubric"):
+        pictures = [Picture(content_type=one.content_type, data=bytes(one.data)) for one in question.pictures.all()]
+        rubric = question.rubric
+        add_question(copy, rubric.spec, author=author, explanation=rubric.explanation, pictures=pictures)
+    return copy
+
+
+def _check_nobody_is_writing(exam: Exam) -> None:
+    if exam.being_written():
+        raise Refusal(_("Students are still writing. Wait for them, or submit their papers on the Sitting tab."))
 
 
 def _check_settings(exam: Exam) -> None:

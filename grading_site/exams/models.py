@@ -12,6 +12,13 @@ from termsim_engine.scoring import rubric as engine
 class Exam(models.Model):
     """Students can sit it only once it is published, and within its window. Deleting it only hides it."""
 
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Unpublished")
+        COMING = "coming", _("Not yet open")
+        OPEN = "open", _("Open")
+        CLOSED = "closed", _("Closed")
+        RELEASED = "released", _("Scores released")
+
     course = models.ForeignKey(Course, models.PROTECT, related_name="exams")
     title = models.CharField(_("title"), max_length=200)
     instructions = models.TextField(_("instructions"), blank=True, max_length=10_000)
@@ -29,6 +36,20 @@ class Exam(models.Model):
     def paper(self) -> models.QuerySet["Question"]:
         """The questions that count, in order."""
         return self.questions.filter(removed_at=None)
+
+    def being_written(self) -> bool:
+        return self.attempts.filter(submitted_at=None).exists()
+
+    @property
+    def state(self) -> "Exam.State":
+        now = timezone.now()
+        if self.released_at:
+            return self.State.RELEASED
+        if not self.published:
+            return self.State.DRAFT
+        if self.opens_at and now < self.opens_at:
+            return self.State.COMING
+        return self.State.CLOSED if self.closes_at and self.closes_at <= now else self.State.OPEN
 
 
 class Question(models.Model):

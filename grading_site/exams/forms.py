@@ -1,0 +1,57 @@
+"""The forms about a whole exam."""
+
+from typing import Any
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from grading_site.accounts.access import taught_courses
+from grading_site.accounts.models import Course, User
+from grading_site.exams.actions import MAX_MINUTES
+from grading_site.exams.models import Exam
+
+
+def _moment(label: Any, help_text: Any) -> forms.DateTimeField:
+    widget = forms.DateTimeInput({"type": "datetime-local", "max": "2999-12-31T23:59"}, format="%Y-%m-%dT%H:%M")
+    return forms.DateTimeField(label=label, required=False, widget=widget, help_text=help_text)
+
+
+class NewExamForm(forms.Form):
+    title = forms.CharField(label=_("Title"), max_length=200)
+
+
+class SettingsForm(NewExamForm):
+    instructions = forms.CharField(
+        label=_("Instructions"), required=False, max_length=10_000, widget=forms.Textarea({"rows": 3})
+    )
+    opens_at = _moment(_("Opens"), _("Empty: as soon as it is published."))
+    closes_at = _moment(_("Closes"), _("Empty: it stays open until you release the scores."))
+    time_limit = forms.IntegerField(
+        label=_("Time limit in minutes"),
+        required=False,
+        min_value=1,
+        max_value=MAX_MINUTES,
+        help_text=_("Counted from when each student starts, and never past the closing time. Empty: no limit."),
+    )
+
+    def __init__(self, exam: Exam, data: Any) -> None:
+        initial = {name: getattr(exam, name) for name in self.base_fields}
+        for name in ("opens_at", "closes_at"):
+            initial[name] = initial[name] and timezone.localtime(initial[name]).replace(second=0, microsecond=0)
+        super().__init__(data, initial=initial)
+        # A page left open must not undo a later change, such as extra time, to a field that was not touched.
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}
+
+
+class CopyForm(NewExamForm):
+    course = forms.ModelChoiceField(Course.objects.none(), label=_("Copy into"), empty_label=None)
+
+    def __init__(self, exam: Exam, teacher: User, data: Any) -> None:
+        title = _("%(title)s (copy)") % {"title": exam.title[:190]}
+        super().__init__(data, initial={"title": title, "course": exam.course})
+        self.fields["course"].queryset = taught_courses(teacher).order_by("-pk")  # type: ignore[attr-defined]

@@ -1,0 +1,136 @@
+"""What makes a question acceptable, and what an edit does to its rubric."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from itertools import accumulate, pairwise
+
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.texts import checked_text
+from grading_site.refusals import Refusal
+from termsim_engine.scoring.amounts import CENT, tidy
+from termsim_engine.scoring.blanks import key_blanks
+from termsim_engine.scoring.choices import read_choice, read_verdict
+from termsim_engine.scoring.drafting import draft_rubric
+from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric, StandardAnswer
+
+MAX_TEXT_CHARS = 20_000
+MAX_OPTION_CHARS = 2_000
+MAX_OPTIONS = 26
+MAX_BLANKS = 50
+MAX_STANDARD_ANSWERS = 20
+MAX_SCORING_POINTS = 500
+MAX_SCORE = Decimal(1000)
+CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
+
+
+def check_spec(spec: Question) -> None:
+    """Refuse what could not be stored, shown or graded. A key or standard answer may be missing."""
+    checked_text(spec.prompt, _("Question"), longest=MAX_TEXT_CHARS, required=False)
+    _check_amount(spec.max_score, _("Points"), least=CENT)
+    _check_amount(spec.step, _("Step"), least=CENT)
+    if len(spec.options) > MAX_OPTIONS:
+        raise Refusal(_("A question can have at most %(limit)d options.") % {"limit": MAX_OPTIONS})
+    for option in spec.options:
+        checked_text(option, _("Options"), longest=MAX_OPTION_CHARS, required=False)
+    if spec.rubric.standard_answers if spec.type is not QuestionType.OPEN else spec.key:
+        raise Refusal(_("Only an open question has standard answers, and only the other types have a key."))
+    if spec.key:
+        _check_key(spec, spec.key)
+    _check_rubric(spec.rubric)
+
+
+def _check_key(spec: Question, key: Key) -> None:
+    if not checked_text(key.text, _("Key"), longest=MAX_TEXT_CHARS, required=False):
+        return
+    if spec.type in CHOICES:
+        chosen = read_choice(key.text, spec.options, several=spec.type is QuestionType.MULTIPLE)
+        if not chosen:
+            raise Refusal(_("The key “%(key)s” is not among the options.") % {"key": key.text[:40]})
+        if spec.type is QuestionType.SINGLE and len(chosen) > 1:
+            raise Refusal(_("A single-choice question has only one right option."))
+    if spec.type is QuestionType.TRUE_FALSE and read_verdict(key.text, spec.options) is None:
+        raise Refusal(_("The key must be true or false."))
+    if len(key_blanks(key)) > MAX_BLANKS:
+        raise Refusal(_("A question can have at most %(limit)d blanks.") % {"limit": MAX_BLANKS})
+    if not (key.tolerance.is_finite() and 0 <= key.tolerance < 10**12):
+        raise Refusal(_("The tolerance must be a number, 0 or more."))
+
+
+def _check_rubric(rubric: Rubric) -> None:
+    points = [point for answer in rubric.standard_answers for point in answer.points]
+    if len(rubric.standard_answers) > MAX_STANDARD_ANSWERS or len(points) > MAX_SCORING_POINTS:
+        message = _("A question can have at most %(answers)d standard answers and %(points)d scoring points.")
+        raise Refusal(message % {"answers": MAX_STANDARD_ANSWERS, "points": MAX_SCORING_POINTS})
+    for answer in rubric.standard_answers:
+        checked_text(answer.text, _("Standard answer"), longest=MAX_TEXT_CHARS, required=False)
+        if answer.best_n is not None and answer.best_n < 1:
+            raise Refusal(_("At least one scoring point must count."))
+    for point in points:
+        wordings = " ".join((point.text, *point.accepted, *point.forfeiting))
+        checked_text(wordings, _("Scoring point"), longest=MAX_TEXT_CHARS)
+    for amount in [point.weight for point in points] + [rubric.cap or Decimal(0)]:
+        if not (amount.is_finite() and 0 <= amount <= MAX_SCORE):
+            raise Refusal(_("A scoring point can be worth from 0 to %(most)s points.") % {"most": MAX_SCORE})
+
+
+def _check_amount(amount: Decimal, label: str, *, least: Decimal) -> None:
+    if not (amount.is_finite() and least <= amount <= MAX_SCORE and amount == round(amount, 2)):
+        message = _("“%(label)s” must be from %(least)s to %(most)s, with at most two decimal places.")
+        raise Refusal(message % {"label": label, "least": least, "most": MAX_SCORE})
+
+
+def standard_text(rubric: Rubric) -> str:
+    """All the standard answers, parted as `draft_rubric` reads them."""
+    return "\n或\n".join(answer.text for answer in rubric.standard_answers)
+
+
+def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) -> Rubric:
+    """A standard answer that is unchanged keeps its scoring points, in proportion; any other is drafted afresh."""
+    kept = _rescaled(old.rubric, max_score / old.max_score)
+    if _same_text(text, standard_text(old.rubric)):
+        # The question can say how many points are wanted, so a rubric that is still the draft follows it.
+        redraft = prompt != old.prompt and max_score == old.max_score and old.rubric == _draft_of(old)
+        return draft_rubric(prompt, text, max_score) if redraft else kept
+    draft = draft_rubric(prompt, text, max_score)
+    by_hand = {answer.text for answer in _edited_by_hand(old)}
+    keep = {answer.text: answer for answer in kept.standard_answers if answer.text in by_hand}
+    answers = tuple(keep.get(answer.text, answer) for answer in draft.standard_answers)
+    return Rubric(standard_answers=answers, cap=draft.cap if old.rubric.cap == _draft_of(old).cap else kept.cap)
+
+
+def loses_hand_edits(old: Question, new: Question) -> bool:
+    remaining = {answer.text for answer in new.rubric.standard_answers}
+    return any(answer.text not in remaining for answer in _edited_by_hand(old))
+
+
+def _same_text(one: str, other: str) -> bool:
+    return one.split() == other.split()
+
+
+def _draft_of(spec: Question) -> Rubric:
+    return draft_rubric(spec.prompt, standard_text(spec.rubric), spec.max_score)
+
+
+def _edited_by_hand(spec: Question) -> Iterator[StandardAnswer]:
+    drafted = _draft_of(spec).standard_answers
+    return (answer for answer in spec.rubric.standard_answers if answer not in drafted)
+
+
+def _rescaled(rubric: Rubric, ratio: Decimal) -> Rubric:
+    if ratio == 1:
+        return rubric
+
+    def scaled(amount: Decimal) -> Decimal:
+        return tidy((amount * ratio).quantize(CENT))
+
+    def scaled_answer(answer: StandardAnswer) -> StandardAnswer:
+        # Rounding the running total keeps the sum exact.
+        totals = map(scaled, accumulate((point.weight for point in answer.points), initial=Decimal(0)))
+        weights = (tidy(after - before) for before, after in pairwise(totals))
+        points = tuple(replace(point, weight=weight) for point, weight in zip(answer.points, weights, strict=True))
+        return replace(answer, points=points)
+
+    answers = tuple(map(scaled_answer, rubric.standard_answers))
+    return Rubric(standard_answers=answers, cap=rubric.cap and scaled(rubric.cap))

@@ -1,0 +1,1 @@
+"""The teacher's pages of courses, exams and questions."""

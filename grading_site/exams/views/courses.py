@@ -1,0 +1,47 @@
+"""The teacher's home, and a course's exams."""
+
+from django.core.paginator import Paginator
+from django.db.models import Count, Prefetch, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from grading_site.accounts.access import signed_in_teacher, taught_course, taught_courses
+from grading_site.accounts.courses import create_course
+from grading_site.accounts.forms import CourseForm
+from grading_site.exams.actions import create_exam
+from grading_site.exams.forms import NewExamForm
+from grading_site.exams.models import Exam
+from grading_site.exams.papers import with_counts
+
+RECENT_EXAMS = 5
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    teacher = signed_in_teacher(request)
+    form = CourseForm(request.POST or None)
+    if form.is_valid():
+        return redirect("exams:course", create_course(form.cleaned_data["name"], teacher=teacher).pk)
+    recent = with_counts(Exam.objects.filter(deleted_at=None))[:RECENT_EXAMS]
+    courses = taught_courses(teacher).annotate(enrolled=Count("students", filter=Q(students__active=True)))
+    courses = courses.prefetch_related(Prefetch("exams", recent, to_attr="recent")).order_by("-pk")
+    page = Paginator(courses, 12).get_page(request.GET.get("page"))
+    return render(request, "exams/home.html", {"form": form, "page": page, "recent_exams": RECENT_EXAMS})
+
+
+def course(request: HttpRequest, course_id: int) -> HttpResponse:
+    course = taught_course(signed_in_teacher(request), course_id)
+    form = NewExamForm(request.POST or None)
+    if form.is_valid():
+        return redirect("exams:exam", create_exam(course, title=form.cleaned_data["title"]).pk)
+    deleted = course.exams.exclude(deleted_at=None).order_by("-deleted_at")
+    showing_deleted = "deleted" in request.GET
+    exams = deleted if showing_deleted else with_counts(course.exams.filter(deleted_at=None))
+    context = {
+        "course": course,
+        "form": form,
+        "page": Paginator(exams, 30).get_page(request.GET.get("page")),
+        "showing_deleted": showing_deleted,
+        "deleted_count": deleted.count(),
+        "has_students": course.students.filter(active=True).exists(),
+    }
+    return render(request, "exams/course.html", context)

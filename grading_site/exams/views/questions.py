@@ -1,0 +1,133 @@
+"""The question editor, and arranging the paper."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.access import signed_in_teacher
+from grading_site.accounts.forms import refusals_on, unknown_action
+from grading_site.accounts.models import User
+from grading_site.exams import questions
+from grading_site.exams.access import removed_question, taught_exam, taught_question
+from grading_site.exams.editor import QuestionForm, initial_of
+from grading_site.exams.models import Exam, Question
+from grading_site.exams.papers import Item, has_marks, has_submitted_answers
+from grading_site.exams.specs import loses_hand_edits
+from grading_site.exams.views.exams import QUESTIONS_A_PAGE
+from grading_site.files.specs import DEFAULT_POINTS
+from grading_site.refusals import Refusal
+from termsim_engine.scoring import rubric as engine
+
+
+def new_question(request: HttpRequest, exam_id: int) -> HttpResponse:
+    teacher = signed_in_teacher(request)
+    exam = taught_exam(teacher, exam_id)
+    form = QuestionForm(request.POST or None, request.FILES or None, initial=_starting_values(exam, request))
+    if form.is_valid():
+        with refusals_on(form):
+            typed = form.cleaned_data
+            question = questions.add_question(
+                exam, form.spec(), author=teacher, explanation=typed["explanation"], pictures=typed["pictures"]
+            )
+            if "another" not in request.POST:
+                return _to_paper(question)
+            messages.success(request, _("Question %(number)d is saved.") % {"number": question.position})
+            return redirect(f"{request.path}?type={question.type}")
+    return _editor(request, exam, form, number=exam.paper().count() + 1)
+
+
+def _starting_values(exam: Exam, request: HttpRequest) -> dict[str, Any]:
+    """A new question is scored like the last one of its type."""
+    asked = request.GET.get("type", "")
+    kind = engine.QuestionType(asked if asked in Question.Type.values else engine.QuestionType.OPEN)
+    last = exam.paper().filter(type=kind.value).last()
+    like = initial_of(last) if last else {"max_score": DEFAULT_POINTS[kind], "step": engine.Question.step}
+    return {"type": kind.value} | {name: like.get(name) for name in ("max_score", "step", "partial_credit")}
+
+
+def edit_question(request: HttpRequest, question_id: int) -> HttpResponse:
+    teacher = signed_in_teacher(request)
+    question = taught_question(teacher, question_id)
+    initial = initial_of(question) | {"key_fixed": has_submitted_answers(question) or None}
+    form = QuestionForm(request.POST.copy() or None, request.FILES or None, initial=initial, old=question.rubric.spec)
+    consequences: list[str] = []
+    if form.is_valid():
+        with refusals_on(form):
+            spec = form.spec()
+            _check_is_current(question, form)
+            consequences = _consequences(question, spec)
+            if not consequences or "confirmed" in request.POST:
+                _save(taught_question(teacher, question_id), spec, form, teacher)
+                return _to_paper(question)
+    item = Item(question)
+    return _editor(request, question.exam, form, number=question.position, item=item, consequences=consequences)
+
+
+def _check_is_current(question: Question, form: QuestionForm) -> None:
+    if form.cleaned_data["based_on"] != question.rubric.number:
+        form.data["based_on"] = str(question.rubric.number)  # type: ignore[index]
+        raise Refusal(_("Someone else has just changed this question. Save again to replace their version with yours."))
+    if form.changes_key() and has_submitted_answers(question):
+        raise Refusal(_("Answers have now been submitted. Change the key on the rubric page, which shows who moves."))
+
+
+def _consequences(question: Question, spec: engine.Question) -> list[str]:
+    """What the teacher must agree to before the edit is saved."""
+    old, found = question.rubric.spec, []
+    if loses_hand_edits(old, spec):
+        found.append(_("The scoring points were edited by hand. Saving drafts them afresh, and those edits are lost."))
+    if spec.max_score != old.max_score and has_marks(question):
+        found.append(_("Marks already given are not rescaled. Any above the new points count as full points."))
+    return found
+
+
+@transaction.atomic
+def _save(question: Question, spec: engine.Question, form: QuestionForm, teacher: User) -> None:
+    typed = form.cleaned_data
+    questions.revise_question(
+        question, spec, author=teacher, based_on=typed["based_on"], explanation=typed["explanation"]
+    )
+    unwanted = [pk for pk in question.pictures.values_list("pk", flat=True) if str(pk) in typed["remove_pictures"]]
+    questions.change_pictures(question, add=typed["pictures"], remove=unwanted)
+
+
+def _editor(request: HttpRequest, exam: Exam, form: QuestionForm, **context: object) -> HttpResponse:
+    return render(request, "exams/editor.html", {"exam": exam, "form": form, "tab": "exams:exam", **context})
+
+
+def arrange_question(request: HttpRequest, question_id: int) -> HttpResponse:
+    question = taught_question(signed_in_teacher(request), question_id)
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
+    match request.POST.get("action"):
+        case "up" | "down" as way:
+            questions.move_question(question, to=question.position + (1 if way == "down" else -1))
+            return _to_paper(question, moved=f"{way}-{question.pk}")
+        case "remove":
+            questions.remove_question(question)
+            messages.success(request, _("The question is removed. You can restore it under “Removed questions”."))
+            return redirect("exams:exam", question.exam_id)
+    raise unknown_action()
+
+
+def restore_question(request: HttpRequest, question_id: int) -> HttpResponse:
+    question = removed_question(signed_in_teacher(request), question_id)
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
+    questions.restore_question(question)
+    return _to_paper(question)
+
+
+def _to_paper(question: Question, *, moved: str = "") -> HttpResponse:
+    """The button that moved a question keeps the focus, so that it can be pressed again."""
+    page = {"page": (question.position - 1) // QUESTIONS_A_PAGE + 1}
+    address = reverse("exams:exam", args=[question.exam_id])
+    if moved:
+        return redirect(f"{address}?{urlencode(page | {'moved': moved})}")
+    return redirect(f"{address}?{urlencode(page)}#question-{question.pk}")
