@@ -1,5 +1,17 @@
 from grading_site.grading.models.grades import Assessment, Grade, Group, QuestionState
 from grading_site.grading.models.marks import Mark, Score
-from grading_site.grading.models.releases import ReleasedScore
+from grading_site.grading.models.previews import TrialAssessment
+from grading_site.grading.models.releases import Appeal, Release, ReleasedScore
 
-__all__ = ["Assessment", "Grade", "Group", "Mark", "QuestionState", "ReleasedScore", "Score"]
+__all__ = [
+    "Appeal",
+    "Assessment",
+    "Grade",
+    "Group",
+    "Mark",
+    "QuestionState",
+    "Release",
+    "ReleasedScore",
+    "Score",
+    "TrialAssessment",
+]

@@ -1,0 +1,170 @@
+"""What a release would tell the students, and what stands in its way."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Count, F, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from grading_site.attempts.actions import Window, window_for
+from grading_site.attempts.kept import undecided_texts
+from grading_site.exams.models import Exam, Question, RubricVersion
+from grading_site.grading.assessing import MAX_TRIES
+from grading_site.grading.models import QuestionState
+from grading_site.grading.release.freezing import DOUBTFUL
+from grading_site.grading.scores import submitted_answers, with_scores
+
+MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~Q(standing__mark__answer_revision=F("revision"))
+MOVES = Q(standing__released__isnull=False, live_points__isnull=False) & ~Q(live_points=F("score"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Due:
+    """Counts of one question's answers that a release would cover. `moved` ones were released with other points."""
+
+    question: Question
+    number: int
+    answers: int
+    marked: int
+    doubtful: int
+    unscored: int
+    marked_earlier_text: int
+    new: int
+    moved: int
+    grading: bool
+
+    @property
+    def by_machine(self) -> int:
+        return self.answers - self.marked - self.unscored
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readiness:
+    """`seen` names this state of the scores, so that a release can be refused if it is not what the teacher saw."""
+
+    seen: str
+    released: bool
+    questions: list[Due]
+    writing: int
+    could_start: int
+    undecided_texts: int
+
+    def _total(self, count: str) -> int:
+        return sum(getattr(due, count) for due in self.questions)
+
+    @property
+    def answers(self) -> int:
+        return self._total("answers")
+
+    @property
+    def marked(self) -> int:
+        return self._total("marked")
+
+    @property
+    def by_machine(self) -> int:
+        return self._total("by_machine")
+
+    @property
+    def doubtful(self) -> int:
+        return self._total("doubtful")
+
+    @property
+    def moved(self) -> int:
+        return self._total("moved")
+
+    @property
+    def grading(self) -> bool:
+        return any(due.grading for due in self.questions)
+
+    @property
+    def blockers(self) -> list[str]:
+        """Why the scores cannot be released yet, in the user's language."""
+        unscored = sum(due.unscored for due in self.questions if not due.grading)
+        counted = {
+            ngettext("%d student is still writing.", "%d students are still writing.", self.writing): self.writing,
+            ngettext("%d answer has no score.", "%d answers have no score.", unscored): unscored,
+            ngettext(
+                "%d answer has changed since it was marked.",
+                "%d answers have changed since they were marked.",
+                earlier := self._total("marked_earlier_text"),
+            ): earlier,
+        }
+        found = [message % count for message, count in counted.items() if count]
+        if self.grading:
+            found.append(_("Grading is still running."))
+        return found or ([] if self.answers else [_("There is nothing to release.")])
+
+
+def readiness(exam: Exam) -> Readiness:
+    """Before release this covers every answer; afterwards, only those that are due again."""
+    # Taken first: if anything changes while the rest is counted, the release is refused.
+    seen = state_of_scores(exam)
+    released = exam.released_at is not None
+    behind = QuestionState.objects.filter(question__exam=exam, learned__lt=F("changes"), tries__lt=MAX_TRIES)
+    learning = set(behind.values_list("pk", flat=True))
+    paper = enumerate(exam.paper().select_related("current_rubric"), 1)
+    questions = [_count(question, number, question.pk in learning) for number, question in paper]
+    return Readiness(
+        seen=seen,
+        released=released,
+        questions=[due for due in questions if due.answers],
+        writing=exam.attempts.filter(submitted_at=None).count(),
+        could_start=_could_start(exam),
+        undecided_texts=0 if released else undecided_texts().filter(answer__question__exam=exam).count(),
+    )
+
+
+def due_answers(question: Question) -> QuerySet[Any]:
+    """Those never released, or whose text or rubric has changed or whose mark was taken back since.
+
+    A grade that has merely drifted, through learning or an upgrade, is not due.
+    """
+    versions = RubricVersion.objects.filter(question=question).values_list("pk", "content")
+    replaced = [pk for pk, content in versions if content != question.rubric.content]
+    return with_scores(submitted_answers(question=question)).filter(
+        Q(standing__released=None)
+        | Q(standing__released__rubric__in=replaced)
+        | Q(standing__released__answer_revision__lt=F("revision"))
+        | Q(standing__released__mark__isnull=False, standing__mark__points=None)
+    )
+
+
+def state_of_scores(exam: Exam) -> str:
+    """Changes with every mark, grade, rubric, submission and release, at the cost of a few narrow queries."""
+    parts = [
+        list(exam.paper().values_list("pk", "current_rubric", "state__changes", "state__learned")),
+        exam.attempts.aggregate(started=Count("pk"), submitted=Count("submitted_at")),
+        submitted_answers(question__exam=exam, pending=True).exists(),
+        exam.releases.filter(done=True).count(),
+    ]
+    return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
+
+
+def _count(question: Question, number: int, learning: bool) -> Due:
+    counts = due_answers(question).aggregate(
+        answers=Count("pk"),
+        marked=Count("teacher_points"),
+        doubtful=Count("pk", filter=DOUBTFUL),
+        unscored=Count("pk", filter=Q(live_points=None)),
+        marked_earlier_text=Count("pk", filter=MARKED_EARLIER_TEXT),
+        new=Count("pk", filter=Q(standing__released=None)),
+        moved=Count("pk", filter=MOVES),
+        assessed=Count("pk", filter=Q(pending=False, question__state__rubric=question.current_rubric_id)),
+    )
+    assessing = counts.pop("assessed") < counts["answers"]
+    return Due(question=question, number=number, grading=learning or assessing, **counts)
+
+
+def _could_start(exam: Exam) -> int:
+    """Absent students for whom the exam is open or still to come."""
+    if exam.released_at or not exam.published:
+        return 0
+    absent = exam.course.students.filter(active=True).exclude(user=None, invited=None).exclude(attempts__exam=exam)
+    if exam.closes_at and window_for(exam) is Window.CLOSED:
+        minutes_since = (timezone.now() - exam.closes_at) // timedelta(minutes=1)
+        absent = absent.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)
+    return absent.count()
