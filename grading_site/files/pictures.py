@@ -1,4 +1,4 @@
-"""Pictures for stems: only what every browser shows, and nothing that can carry a script."""
+"""Pictures for stems: only what every browser and spreadsheet shows, and nothing that can carry a script."""
 
 import io
 
@@ -8,7 +8,7 @@ from PIL import Image
 from grading_site.files.limits import MAX_PICTURE_PIXELS, check_size
 from grading_site.files.values import BadFile, Picture
 
-SHOWN = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif", "WEBP": "image/webp"}
+SHOWN = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
 READ = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 
 

@@ -20,7 +20,7 @@ class Notice:
 
 @dataclass(frozen=True, kw_only=True)
 class Picture:
-    """A PNG, JPEG, GIF or WebP image."""
+    """A PNG, JPEG or GIF image."""
 
     content_type: str
     data: bytes
@@ -74,7 +74,11 @@ class Response:
 
 @dataclass(frozen=True, kw_only=True)
 class Responses:
-    """At most one response for each student and question."""
+    """At most one response for each student and question.
+
+    For a file with a row for each student, `columns` pairs each heading with the question that it was taken for.
+    """
 
     answers: tuple[Response, ...]
+    columns: tuple[tuple[str, int | None], ...] = ()
     warnings: tuple[Notice, ...] = ()

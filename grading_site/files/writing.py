@@ -9,6 +9,8 @@ from decimal import Decimal
 
 import xlsxwriter
 
+from grading_site.files.values import Picture
+
 Cell = str | int | float | Decimal | None
 
 # Also text that already looks guarded, so that a reader can always take exactly one apostrophe off.
@@ -17,10 +19,11 @@ RUNS_AS_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 @dataclass(frozen=True)
 class Sheet:
-    """The first row is the header."""
+    """The first row is the header. Each picture comes with the index of the row that it stands beside."""
 
     name: str
     rows: Iterable[Sequence[Cell]]
+    pictures: Sequence[tuple[int, Picture]] = ()
 
 
 def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
@@ -41,6 +44,8 @@ def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
                         widths[x] = max(widths.get(x, 8), len(str(cell).encode("gb18030", "replace")))
             for x, width in widths.items():
                 page.set_column(x, x, min(width + 2, 60))
+            for y, picture in sheet.pictures:
+                page.insert_image(y, len(widths), "picture", {"image_data": io.BytesIO(picture.data)})
     return output.getvalue()
 
 

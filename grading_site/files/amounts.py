@@ -1,0 +1,19 @@
+"""Points and marks as people write them."""
+
+import re
+from decimal import Decimal
+
+from grading_site.files.headings import half_width
+
+MAX_POINTS = Decimal(1000)
+_AMOUNT = re.compile(r"\+?(\d{1,6}(?:\.\d*|,\d\d?)?|\.\d+) ?(?:分|'|points?|pts?|marks?)?", re.IGNORECASE | re.ASCII)
+
+
+def read_amount(text: str) -> Decimal | None:
+    """3.5, 3,5 or 3.5分, to two places. None for anything else."""
+    match = _AMOUNT.fullmatch(half_width(text).replace("。", "."))
+    return tidy(Decimal(match[1].replace(",", "."))) if match else None
+
+
+def tidy(amount: Decimal) -> Decimal:
+    return round(amount, 2).normalize() + 0

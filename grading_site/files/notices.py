@@ -1,0 +1,28 @@
+"""Collecting a file's doubts."""
+
+from django.utils.translation import gettext as _
+
+from grading_site.files.values import Notice
+
+MAX_NOTICES = 500
+
+
+class Notices:
+    """Past a number that anyone would read, notices are only counted."""
+
+    def __init__(self) -> None:
+        self._kept: dict[Notice, None] = {}
+        self._more = 0
+
+    def add(self, message: str, question: int | None = None) -> None:
+        if len(self._kept) < MAX_NOTICES:
+            self._kept[Notice(message=message, question=question)] = None
+        else:
+            self._more += 1
+
+    def skipped_sheet(self, name: str) -> None:
+        self.add(_("Sheet “%(sheet)s” has no header that fits, and was left out.") % {"sheet": name})
+
+    def all(self) -> tuple[Notice, ...]:
+        more = [Notice(message=_("And %(count)d more.") % {"count": self._more})] if self._more else []
+        return (*self._kept, *more)
