@@ -38,7 +38,7 @@ def workbook(data: bytes, max_cells: int) -> list[tuple[str, list[list[str]] | N
     for about in book.sheets_metadata:
         if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = book.get_sheet_by_name(about.name)
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=knows_merges)
         last_row, last_column = sheet.end or (0, 0)
         max_cells -= (last_row + 1) * (last_column + 1)
         if max_cells < 0:
