@@ -1,0 +1,90 @@
+"""An answer with its evidence, ready for templates/grading/evidence.html."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+
+from grading_site.grading.wording import DOUBTS, MATCH_KINDS, OUTCOMES
+from termsim_engine.scoring.evidence import Assessment, MatchKind, Outcome, PointEvidence
+
+SIGNS = {Outcome.MET: "✓", Outcome.PARTLY: "◐", Outcome.MISSED: "○", Outcome.CONTRADICTED: "✗"}
+
+
+@dataclass(frozen=True)
+class ShownMatch:
+    said: str
+    wanted: str
+    how: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownPoint:
+    """`matches` leaves out the words that are simply the same, which the highlight already shows."""
+
+    number: int
+    text: str
+    weight: Decimal
+    earned: Decimal
+    outcome: str
+    label: str
+    sign: str
+    doubt: str
+    same_words: bool
+    matches: tuple[ShownMatch, ...]
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of the student's text, and the point that it counted for."""
+
+    text: str
+    point: ShownPoint | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    pieces: list[Piece]
+    points: list[ShownPoint]
+    adjustment: Decimal
+    total: Decimal | None
+
+
+def show_evidence(text: str, assessment: Assessment | None, adjustment: Decimal | None = None) -> Evidence:
+    """`adjustment` is what learning and rounding added to the assessment, so that the parts add up to the grade."""
+    found = assessment.evidence if assessment else ()
+    points = [_shown(number, point, text) for number, point in enumerate(found, 1)]
+    owners: list[ShownPoint | None] = [None] * len(text)
+    # Words are painted after whole clauses, so that a clause's match does not hide another point's words.
+    spans = [
+        (match.start, match.end, shown) for point, shown in zip(found, points, strict=True) for match in point.matches
+    ]
+    for start, end, shown in sorted(spans, key=lambda span: span[0] - span[1]):
+        owners[start:end] = [shown] * len(text[start:end])
+    runs = groupby(zip(text, owners, strict=True), key=lambda pair: pair[1])
+    earned = assessment.points if assessment else None
+    return Evidence(
+        pieces=[Piece("".join(char for char, _owner in run), owner) for owner, run in runs],
+        points=points,
+        adjustment=adjustment or Decimal(0),
+        total=None if earned is None else earned + (adjustment or 0),
+    )
+
+
+def _shown(number: int, point: PointEvidence, text: str) -> ShownPoint:
+    loose = (match for match in point.matches if match.kind is not MatchKind.SAME)
+    matches = (
+        ShownMatch(text[m.start : m.end], "" if m.wanted == point.text else m.wanted, str(MATCH_KINDS[m.kind]))
+        for m in loose
+    )
+    return ShownPoint(
+        number=number,
+        text=point.text,
+        weight=point.weight,
+        earned=point.earned,
+        outcome=point.outcome.value,
+        label=str(OUTCOMES[point.outcome]),
+        sign=SIGNS[point.outcome],
+        doubt=str(DOUBTS[point.doubt]) if point.doubt else "",
+        same_words=any(match.kind is MatchKind.SAME for match in point.matches),
+        matches=tuple(dict.fromkeys(matches)),
+    )

@@ -1,0 +1,58 @@
+"""The engine's findings in words. No model is imported, so the command line can use this too."""
+
+from collections.abc import Sequence
+
+from django.utils.text import Truncator
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from termsim_engine.scoring.evidence import Doubt, MatchKind, Outcome
+
+NAMED_POINTS = 3
+
+DOUBTS = {
+    Doubt.NEGATED: _("It seems to deny a point"),
+    Doubt.ANTONYM: _("It seems to say the opposite"),
+    Doubt.SWAPPED: _("The roles seem swapped"),
+    Doubt.WRONG_NUMBER: _("A number differs"),
+    Doubt.WRONG_FORMULA: _("A formula differs"),
+    Doubt.WRONG_VERDICT: _("Its true-or-false verdict is wrong"),
+    Doubt.FORFEITED: _("It uses a wording that forfeits a point"),
+    Doubt.COPIED_QUESTION: _("It mostly copies the question"),
+    Doubt.SHUFFLED: _("Its words are out of order"),
+    Doubt.KEYWORD_LIST: _("It looks like a list of keywords"),
+    Doubt.PERSON_ONLY: _("A point is for a person to judge"),
+    Doubt.NO_STANDARD: _("There is no standard answer"),
+    Doubt.UNREADABLE: _("The answer could not be read"),
+    Doubt.UNCERTAIN: _("The machine is unsure"),
+}
+OUTCOMES = {
+    Outcome.MET: _("Met"),
+    Outcome.PARTLY: _("Partly met"),
+    Outcome.MISSED: _("Missed"),
+    Outcome.CONTRADICTED: _("Contradicted"),
+}
+MATCH_KINDS = {
+    MatchKind.SAME: _("same word"),
+    MatchKind.SOUND: _("same sound"),
+    MatchKind.CILIN: _("Cilin synonym"),
+    MatchKind.HOWNET: _("HowNet concept"),
+    MatchKind.DEPENDENCY: _("sentence structure"),
+    MatchKind.MEANING: _("like meaning"),
+}
+
+
+def group_name(has: Sequence[str], lacks: Sequence[str], phrase: str) -> str:
+    parts = [f"“{Truncator(phrase).chars(30)}”"] if phrase else []
+    if has and not lacks:
+        parts.append(gettext("Has every point"))
+    elif lacks and not has:
+        parts.append(gettext("Has none of the points"))
+    elif has:
+        parts.append(gettext("Has %(has)s; lacks %(lacks)s") % {"has": _listed(has), "lacks": _listed(lacks)})
+    return " · ".join(parts) or gettext("Like answers")
+
+
+def _listed(points: Sequence[str]) -> str:
+    named = [f"「{Truncator(text).chars(14)}」" for text in points[:NAMED_POINTS]]
+    return "".join(named) + ("…" if len(points) > NAMED_POINTS else "")
