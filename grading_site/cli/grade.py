@@ -1,0 +1,137 @@
+"""`caifen grade`: a paper and its answers, graded with no site or database."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+import click
+import msgspec
+from django.utils.translation import gettext as _
+from tqdm import tqdm
+
+from grading_site.cli.exam_files import AnsweredQuestion, load_exam
+from grading_site.cli.resources import load_language
+from grading_site.filters import points
+from grading_site.grading.wording import DOUBTS, group_name
+from termsim_engine.grader import Grader, grade_class
+from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
+from termsim_engine.scoring.rubric import Method
+
+BATCH = 500
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`score` is the mark if there is one, or else the grade: what the evidence earned, plus `adjustment`."""
+
+    question: int
+    student: str
+    text: str
+    score: Decimal | None
+    max_score: Decimal
+    mark: Decimal | None
+    grade: Decimal | None
+    needs_review: bool
+    doubts: tuple[Doubt, ...]
+    uncertainty: float
+    group: int
+    group_name: str
+    representative: bool
+    mark_order: int
+    evidence: tuple[PointEvidence, ...]
+    adjustment: Decimal
+    moved_by: list[str]
+
+
+@click.command()
+@click.argument("paper", type=FILE)
+@click.argument("answers", type=FILE)
+@click.option("-o", "--output", type=FILE, help="Write an .xlsx or .csv file.")
+@click.option("--method", type=click.Choice([method.value for method in Method]), default=Method.POINTS.value)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with the evidence.")
+def grade(paper: Path, answers: Path, output: Path | None, method: str, as_json: bool) -> None:
+    """Grade and group the answers. Teachers' marks in ANSWERS are kept, and learned from."""
+    if output:
+        _check_output(output, paper, answers)
+    exam = load_exam(paper, answers, Method(method))
+    grader = Grader(load_language())
+    results: list[Result] = []
+    with tqdm(total=sum(len(asked.responses) for asked in exam), unit="", leave=False, disable=None) as bar:
+        for asked in exam:
+            texts, assessments = asked.texts, []
+            for start in range(0, len(texts), BATCH):
+                batch = texts[start : start + BATCH]
+                assessments += grader.assess(asked.question, batch)
+                bar.update(len(batch))
+            results += _results(asked, assessments, grader)
+    if output:
+        _write(output, results)
+    if as_json:
+        click.echo(msgspec.json.Encoder(decimal_format="number").encode(results))
+    elif not output:
+        _print(results)
+
+
+def _results(asked: AnsweredQuestion, assessments: list[Assessment], grader: Grader) -> Iterator[Result]:
+    grades = grade_class(asked.question, asked.texts, assessments, asked.marks)
+    groups = grader.group(asked.question, asked.texts, assessments)
+    group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
+    for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):
+        number, group = group_of[index]
+        yield Result(
+            question=asked.number,
+            student=response.student,
+            text=response.text,
+            score=given.points if response.mark is None else response.mark,
+            max_score=asked.question.max_score,
+            mark=response.mark,
+            grade=given.points,
+            needs_review=given.needs_review and response.mark is None,
+            doubts=given.doubts,
+            uncertainty=round(given.uncertainty, 2),
+            group=number,
+            group_name=group_name(group.has, group.lacks, group.phrase),
+            representative=index == group.representative,
+            mark_order=given.mark_order,
+            evidence=assessment.evidence,
+            adjustment=given.adjustment,
+            moved_by=[asked.responses[other].student for other in given.moved_by],
+        )
+
+
+def _check_output(output: Path, *inputs: Path) -> None:
+    if output.suffix.lower() not in (".xlsx", ".csv"):
+        raise click.ClickException(_("The output file's name must end in .xlsx or .csv."))
+    if output.resolve() in [path.resolve() for path in inputs]:
+        raise click.ClickException(_("The output would overwrite %(file)s. Choose another name.") % {"file": output})
+
+
+def _reasons(result: Result) -> str:
+    return "; ".join(str(DOUBTS[doubt]) for doubt in result.doubts) if result.needs_review else ""
+
+
+def _write(output: Path, results: list[Result]) -> None:
+    """The first four columns are an answers file, so the teacher can fill in more marks and grade it again."""
+    from grading_site.files.writing import Sheet, write_csv, write_xlsx
+
+    header = [_("Student number"), _("Question number"), _("Answer"), _("Teacher's mark"), _("Machine's grade")]
+    header += [_("Final score"), _("Out of"), _("Why to review"), _("Order to mark in"), _("Group"), _("Group name")]
+    rows: list[list[str | int | Decimal | None]] = [[*header]]
+    for r in results:
+        scores = [r.mark, r.grade, r.score, r.max_score]
+        rows.append([r.student, r.question, r.text, *scores, _reasons(r), r.mark_order, r.group, r.group_name])
+    data = write_csv(rows) if output.suffix.lower() == ".csv" else write_xlsx([Sheet(_("Grades"), rows)])
+    try:
+        output.write_bytes(data)
+    except OSError as error:
+        message = _("Cannot write %(file)s: %(cause)s") % {"file": output, "cause": error.strerror}
+        raise click.ClickException(message) from error
+
+
+def _print(results: list[Result]) -> None:
+    for result in results:
+        note = _("marked by the teacher") if result.mark is not None else _reasons(result)
+        score = f"{points(result.score)}/{points(result.max_score)}"
+        click.echo(f"{result.question:>3}  {result.student:<18} {score:>9}  {note}".rstrip())
