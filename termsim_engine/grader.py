@@ -12,13 +12,17 @@ from pathlib import Path
 
 from termsim_engine.clustering.answers import group_answers, group_by_label
 from termsim_engine.clustering.group import Group, Grouping
+from termsim_engine.clustering.relative_range import cluster_by_dependency
 from termsim_engine.learning.classwide import grade_class
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.meaning import Embedder
+from termsim_engine.scoring.objective import assess_closed, canonical_answer
+from termsim_engine.scoring.paper import assess_by_paper
 from termsim_engine.scoring.points import PointsAssessor
 from termsim_engine.scoring.probes import make_probes
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
 from termsim_engine.similarity.language import Language
+from termsim_engine.text.reading import fine_cut
 
 __all__ = ["Grader", "grade_class"]
 
@@ -42,12 +46,8 @@ class Grader:
     def assess(self, question: Question, texts: Sequence[str]) -> list[Assessment]:
         """Each answer against the key or rubric, whatever else is in the batch."""
         if question.type is not QuestionType.OPEN:
-            from termsim_engine.scoring.objective import assess_closed
-
             return [assess_closed(question, text) for text in texts]
         if question.method is Method.PAPER:
-            from termsim_engine.scoring.paper import assess_by_paper
-
             return assess_by_paper(question, texts, self.language)
         return self._assessor(question).assess(texts)
 
@@ -60,18 +60,14 @@ class Grader:
     ) -> list[Group]:
         """Every answer is in exactly one group."""
         if question.type is not QuestionType.OPEN:
-            from termsim_engine.scoring.objective import canonical_answer
-
             return group_by_label(texts, assessments, [canonical_answer(question, text) for text in texts])
         if grouping is Grouping.DEPENDENCY:
-            from termsim_engine.clustering.relative_range import cluster_by_dependency
-
             return group_by_label(texts, assessments, cluster_by_dependency(texts, self.language))
         return group_answers(texts, assessments, question.max_score)
 
     def probes(self, question: Question) -> dict[str, str]:
         """Worthless answers for a rubric's self-check: `copied_question`, `keyword_list` and `negated`, where they apply."""
-        return make_probes(question, self.language.segmenter.cut) if question.type is QuestionType.OPEN else {}
+        return make_probes(question, fine_cut(self.language.segmenter)) if question.type is QuestionType.OPEN else {}
 
     @cached_property
     def _embed(self) -> Embedder:

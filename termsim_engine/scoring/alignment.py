@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.wording import Part, Term
@@ -122,16 +123,17 @@ class _Aligner:
         found = (self._around(anchor, part, usable) for anchor in self._anchors(usable))
         return min(found, key=self.rank, default=Alignment(part))
 
-    def rank(self, alignment: Alignment) -> tuple[float, int, int]:
-        """Lowest first: the best fit, then the most characters matched, then the tightest span."""
+    def rank(self, alignment: Alignment) -> tuple[float, int, int, int]:
+        """Lowest first: the best fit, then the most characters matched, the truest order and the tightest span."""
         if not alignment.near:
-            return 0, 0, 0
+            return 0, 0, 0, 0
         start, end = alignment.near[0].hit, alignment.near[-1].hit
         denied = any(word.role is Role.NEGATOR for word in self._answer.words[max(start.first - 1, 0) : end.last])
         disagrees = denied != any(word.role is Role.NEGATOR for word in alignment.part.words)
         fit = alignment.fit * (_OTHER_TOPIC if alignment.is_off_topic else 1) - 0.02 * disagrees
         size = sum(pair.hit.end - pair.hit.start for pair in alignment.near if pair.hit.exact)
-        return -round(fit, 6), -size, end.end - start.start
+        reversals = sum(one.term.word.start > other.term.word.start for one, other in pairwise(alignment.near))
+        return -round(fit, 6), -size, reversals, end.end - start.start
 
     def is_stale(self, alignment: Alignment) -> bool:
         return not all(self._is_free(alignment.part, pair.hit) for pair in alignment.pairs)

@@ -38,7 +38,8 @@ def find_contradiction(alignment: Alignment, answer: Answer, roles: Roles) -> Co
     if denial is not None:
         return Contradiction(Doubt.NEGATED, denial, end)
     if opposed:
-        return Contradiction(Doubt.ANTONYM, start, end)
+        is_symbol = any(pair.hit.opposite and any(map(str.isdigit, pair.term.word.text)) for pair in alignment.near)
+        return Contradiction(Doubt.WRONG_FORMULA if is_symbol else Doubt.ANTONYM, start, end)
     return Contradiction(Doubt.SWAPPED, start, end) if turned or roles.are_swapped(alignment, answer) else None
 
 

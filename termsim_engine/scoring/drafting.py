@@ -23,7 +23,7 @@ _NO_ANSWER = re.compile(r"[\W_]*(?:答案)?(?:略|见教材|见课本)?[\W_]*")
 _BREAKS_OFF = re.compile(r"(?:[,，、:：(（]|包括|以及|如下|分为|因为|所以|而且|并且|\b(?:and|or|the|of))\s*$")
 _ASKS_FOR_VALUE = re.compile(r"多少|(?<![需要供追请])求(?!解)|计算(?!机)|how (?:many|much)|calculate|compute\b", re.I)
 _ASKS_FOR_WORKING = re.compile("理由|原因|过程|步骤|说明|解释|公式|为什么|证明|why|explain|show", re.I)
-_SEVERAL = re.compile(r"分别|各|[和及与、]|\band\b")
+_SEVERAL = re.compile(r"分别|各|(?:求|计算)[^，。？]*[和及与、](?![是为？。])|\band\b")
 
 
 class RubricWarning(StrEnum):
@@ -58,7 +58,7 @@ def rubric_warnings(question: Question) -> tuple[RubricWarning, ...]:
 def asks_only_for_value(prompt: str) -> bool:
     """Whether the question wants one value and no working."""
     asks = list(_ASKS_FOR_VALUE.finditer(prompt))
-    return len(asks) == 1 and not _ASKS_FOR_WORKING.search(prompt) and not _SEVERAL.search(prompt, asks[0].start() - 8)
+    return len(asks) == 1 and not _ASKS_FOR_WORKING.search(prompt) and not _SEVERAL.search(prompt)
 
 
 def _draft(prompt: str, text: str, notes: Instructions, max_score: Decimal) -> StandardAnswer:

@@ -50,4 +50,5 @@ def _ends_wrong(hit: Hit, answer: Answer, known: Set[str]) -> Contradiction | No
 
 
 def _doubt(term: Term) -> Doubt:
-    return Doubt.WRONG_FORMULA if term.word.quantity and term.word.quantity.is_formula else Doubt.WRONG_NUMBER
+    is_algebra = term.word.quantity and term.word.quantity.is_formula and any(map(str.islower, term.word.text))
+    return Doubt.WRONG_FORMULA if is_algebra else Doubt.WRONG_NUMBER

@@ -6,6 +6,7 @@ from statistics import fmean
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.evidence import Doubt
+from termsim_engine.scoring.measuring import nameness
 from termsim_engine.scoring.wording import Standard
 from termsim_engine.text.reading import Role, Word
 
@@ -20,9 +21,13 @@ _STRAY_ITEMS = 0.4
 class _Order:
     """Which words follow closely on which, in the teacher's own text."""
 
-    def __init__(self, texts: Sequence[Sequence[Word]]) -> None:
-        self._pairs = {(one.key, other.key) for words in texts for one, other in pairwise(words)}
-        self._pairs |= {(one.key, other.key) for words in texts for one, other in zip(words, words[2:], strict=False)}
+    def __init__(self, texts: Sequence[Sequence[Word]], reach: int) -> None:
+        self._pairs = {
+            (one.key, other.key)
+            for words in texts
+            for place, one in enumerate(words, 1)
+            for other in words[place : place + reach]
+        }
         phrases = [list(phrase) for words in texts for _, phrase in groupby(words, key=lambda word: word.phrase)]
         self._keys = {word.key for words in texts for word in words}
         self._openers = {phrase[0].key for phrase in phrases}
@@ -45,12 +50,14 @@ class _Order:
 class Gaming:
     def __init__(self, standard: Standard) -> None:
         texts = [standard.words, *(each.words for each in standard.wordings)]
-        self._order = _Order(texts)
-        self._telling_order = _Order([[word for word in words if word.role is Role.CONTENT] for words in texts])
+        self._order = _Order(texts, reach=2)
+        self._telling_order = _Order(
+            [[word for word in words if word.role is Role.CONTENT] for words in texts], reach=3
+        )
         self._text = " ".join(
             ("" if words and not words[0].text.isascii() else " ").join(w.text for w in words) for words in texts
         )
-        self._asks_for_names = all(len(part.terms) <= 3 for part in standard.parts)
+        self._asks_for_names = nameness(standard) > 0.5
 
     def find(self, answer: Answer, matched: set[int]) -> Doubt | None:
         """`matched` indexes the answer's words that stand for something in the rubric."""
@@ -70,14 +77,17 @@ class Gaming:
     def _is_keyword_list(self, answer: Answer, matched: set[int]) -> bool:
         """Bare terms in a row, where the rubric asks for statements or many of the terms are beside the point."""
         words = answer.words
-        if sum(word.role is Role.GRAMMAR or word.role is Role.QUANTITY for word in words) > 0.12 * len(words):
-            return False
+        grammar = fmean(word.role is not Role.CONTENT for word in words)
         items = [list(item) for _, item in groupby(range(len(words)), key=lambda index: words[index].phrase)]
         if len(items) == 1:
-            items = [[index] for index in range(len(words))] if len(words) >= 2 * _FEWEST_WORDS else []
-        if len(items) < _FEWEST_WORDS or sum(len(item) <= 2 for item in items) < _MOSTLY * len(items):
+            strays = fmean(index not in matched for index in items[0])
+            return len(words) >= 2 * _FEWEST_WORDS and not grammar and _STRAY_ITEMS <= strays < _MOSTLY
+        strays = fmean(matched.isdisjoint(item) for item in items)
+        if (
+            len(items) < _FEWEST_WORDS
+            or grammar > 0.2
+            or fmean(len(item) <= 2 for item in items) < _MOSTLY
+            or strays == 1
+        ):
             return False
-        stray = sum(matched.isdisjoint(item) for item in items)
-        if self._asks_for_names or sum(len(item) == 1 for item in items) < 0.7 * len(items):
-            return stray >= _STRAY_ITEMS * len(items) and stray < len(items)
-        return stray < len(items) and (len(items) < len(words) or words[0].phrase != words[-1].phrase or stray > 2)
+        return strays >= _STRAY_ITEMS or (not self._asks_for_names and fmean(len(item) == 1 for item in items) >= 0.7)

@@ -3,7 +3,6 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -21,6 +20,7 @@ _NAME, _STATEMENT = 2.0, 3.2
 _AND = ("和", "与", "及", "以及", "and")
 # Ceilings on a part's credit.
 _WITHOUT_ITS_VALUE, _HALF_A_PAIR, _SAID_AGAIN = 0.5, 0.6, 0.1
+_FAINT = 0.3
 _MAY_GO_UNSAID = 0.3
 
 
@@ -69,20 +69,13 @@ class Gauge:
 
     def ceiling(self, part: Part) -> float:
         """No likeness makes up for a missing value, for words left out, or for another point said twice."""
-        found = {pair.term for pair in self._aligned[part].pairs}
-        unsaid = self._unsaid(part)
-        joined = {
-            (one, other)
-            for one, joint, other in zip(part.words, part.words[1:], part.words[2:], strict=False)
-            if joint.text in _AND
-        }
-        halved = any(
-            (one.word, other.word) in joined and (one in found) != (other in found)
-            for one, other in pairwise(part.terms)
-        )
+        alignment = self._aligned[part]
+        found = {pair.term for pair in alignment.pairs}
+        if alignment.fit < _FAINT and not any(self.likenesses[part].span):
+            return 0
         return min(
-            1 - max(unsaid - _MAY_GO_UNSAID, 0),
-            _HALF_A_PAIR if halved and unsaid > 0.01 else 1,
+            1 - max(self._unsaid(part) - _MAY_GO_UNSAID, 0),
+            _HALF_A_PAIR if _gives_half_a_pair(alignment, self._answer) else 1,
             _WITHOUT_ITS_VALUE if any(term.strict and term not in found for term in part.terms) else 1,
             _SAID_AGAIN if self._repeats_another_point(part) else 1,
         )
@@ -109,6 +102,24 @@ def _earners(alignments: Iterable[Alignment], words: int) -> list[int]:
             for index in range(pair.hit.first, pair.hit.last + 1):
                 earners[index] = alignment.part.point
     return earners
+
+
+def _gives_half_a_pair(alignment: Alignment, answer: Answer) -> bool:
+    """One of 甲和乙 is given, in a phrase that has no word left over to be the other."""
+    words, found = alignment.part.words, {pair.term.word: pair.hit for pair in alignment.pairs}
+    used = {index for hit in found.values() for index in range(hit.first, hit.last + 1)}
+    sought = {term.word for term in alignment.part.terms if not term.given}
+    for one, joint, other in zip(words, words[1:], words[2:], strict=False):
+        if joint.text in _AND and {one, other} <= sought and (one in found) != (other in found):
+            at = (found.get(one) or found[other]).first
+            nearby = range(max(at - 3, 0), min(at + 4, len(answer.words)))
+            return not any(
+                index not in used
+                and answer.words[index].tells
+                and answer.words[index].clause == answer.words[at].clause
+                for index in nearby
+            )
+    return False
 
 
 def _own_words_found(alignment: Alignment) -> float:

@@ -178,7 +178,7 @@ def _without_lead_in(content: str, given: Given) -> str:
 
 def _list_items(sentence: str) -> list[str]:
     """The items of a sentence that is nothing but a list of short things."""
-    listed = _LIST_TAIL.sub("", sentence.strip(_EDGE))
+    listed = sentence.strip(_EDGE) if "，" in sentence else _LIST_TAIL.sub("", sentence.strip(_EDGE))
     items = _split(listed, "、") if "、" in listed else _split(listed, "[,，]")
     if items and re.search(f"(?:分为|分成|有|包括){_COUNT}$", items[0]):
         del items[0]

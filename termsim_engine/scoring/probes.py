@@ -2,6 +2,7 @@
 
 import re
 from itertools import groupby
+from statistics import median
 
 from termsim_engine.scoring.outline import is_verdict
 from termsim_engine.scoring.rubric import Question
@@ -24,7 +25,7 @@ def make_probes(question: Question, cut: Cut) -> dict[str, str]:
     statements = [read(normalize(text).text, cut) for text in points if not is_verdict(text)]
     keywords = sorted({word.text for words in statements for word in words if word.role is Role.CONTENT})
     # Where the points are bare names, a list of them is the right answer.
-    if len(keywords) >= _FEWEST_KEYWORDS and any(sum(word.tells for word in words) > 3 for words in statements):
+    if len(keywords) >= _FEWEST_KEYWORDS and median(sum(word.tells for word in words) for words in statements) > 3:
         probes["keyword_list"] = "、".join(keywords)
     probes["negated"] = "；".join(_negated(text, cut) for text in points)
     return {name: text for name, text in probes.items() if text.strip()}

@@ -1,5 +1,6 @@
 """Where an answer has a rubric's terms: as they are, in other words, or reversed."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +23,7 @@ OPPOSITE = 0.85
 ABBREVIATION = 0.8
 ALIKE_FROM, ALIKE_TO = 0.55, 0.95
 _GAP = 0.25
+_SYMBOL = re.compile(r"[a-z]+\d[a-z\d]*")
 _WEAKEST = 0.2
 _MOST_RELATIVES = 8
 
@@ -108,6 +110,7 @@ class TermFinder:
 
     def _clues(self, word: str) -> Iterator[object]:
         """Two words are worth comparing if they share one of these, or the encoder finds them alike."""
+        yield bool(_SYMBOL.fullmatch(word)) or word
         yield from [word[:3]] if word.isascii() else word
         yield from (line for form in {word, word[0], word[-1]} for line, _ in _poles().get(form, ()))
         if cilin := self._language.cilin:
@@ -156,8 +159,10 @@ class TermFinder:
 
 
 def _are_opposites(one: str, other: str) -> bool:
-    """Listed as such, or the same but for one opposed character, as 高温 and 低温 are."""
+    """Listed as such, or the same but for one opposed character, as 高温 and 低温 are. H2O and H2O2 count too."""
     if are_opposed(one, other):
+        return True
+    if _SYMBOL.fullmatch(one) and _SYMBOL.fullmatch(other):
         return True
     if one.isascii() or _agree(one, other):
         return False

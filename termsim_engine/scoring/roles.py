@@ -37,14 +37,13 @@ class Roles:
         )
 
     def _change_roles(self, one: Pair, other: Pair, wanted: Sequence[Word], said: Sequence[Word]) -> bool:
-        if one.term.word.text.isascii() and other.term.word.text.isascii():
+        # The parser knows only Chinese.
+        if (one.term.word.text + other.term.word.text).isascii() or not (parser := self._language.parser):
             return True
-        if not (parser := self._language.parser):
-            return False
         before, after = parser.parse_words([[word.text for word in words] for words in (wanted, said)])
         was = [before.nodes[wanted.index(pair.term.word)] for pair in (one, other)]
         now = [after.nodes[_index_at(said, pair.hit.start)] for pair in (one, other)]
-        return was[0].relation == now[1].relation or was[1].relation == now[0].relation
+        return [node.relation for node in was] != [node.relation for node in now] or was[0].relation == was[1].relation
 
 
 def is_turned_round(alignment: Alignment, answer: Answer) -> bool:
@@ -85,7 +84,11 @@ def changed_term(alignment: Alignment, answer: Answer) -> tuple[Term, Word] | No
     nearby = answer.words[max(sure[0].hit.first - 4, 0) : sure[-1].hit.last + 5]
     if sum(word.tells and word.phrase == phrase for word in nearby) > len(alignment.part.terms) + 1:
         return None
-    likely = {pair.term for pair in alignment.pairs if pair.hit.strength >= _WELL_MATCHED and pair.near}
+    likely = {
+        pair.term
+        for pair in alignment.pairs
+        if pair.hit.strength >= _WELL_MATCHED and pair.near and not pair.hit.literal
+    }
     changes = ((term, word) for term, word in stand_ins(alignment, answer) if not term.given and term not in likely)
     return next(((term, word) for term, word in changes if min(len(term.word.text), len(word.text)) > 1), None)
 

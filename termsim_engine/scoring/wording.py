@@ -107,7 +107,8 @@ def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
             wordings += [Wording(text, read(text, cut), index, forfeits) for text in map(fold, texts)]
     in_points = Counter(key for _, key in {(each.point, word.key) for each in wordings for word in each.words})
     wordings = [
-        replace(each, parts=tuple(_parts(each, number, prompt, in_points))) for number, each in enumerate(wordings)
+        replace(each, parts=_telling(tuple(_parts(each, number, prompt, in_points))))
+        for number, each in enumerate(wordings)
     ]
     wordings = _with_topics(wordings, prompt)
     return Standard(source, read(fold(source.text), cut), tuple(wordings), verdicts, _result(source, wordings, prompt))
@@ -138,8 +139,21 @@ def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str
                     yield Part(wording.point, number, text, piece, terms, listed and len(terms) <= 3)
 
 
+def _telling(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+    """Without a label that several points bear, or a short part that only repeats the question, if others are left."""
+
+    def tells(part: Part) -> bool:
+        is_label = part is parts[0] and len(part.terms) == 1 and part.terms[0].shared
+        repeats = len(part.terms) <= 3 and all(term.given for term in part.terms)
+        return not (is_label or repeats) or any(word.role is Role.NEGATOR for word in part.words)
+
+    return tuple(filter(tells, parts)) or parts
+
+
 def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[str]) -> tuple[Term, ...]:
-    telling = {word.key: word for word in words if word.tells} or {word.key: word for word in words}
+    # A word is sought once: where it first stands, or for a value where the working ends on it.
+    firsts = {word.key: word for word in reversed(words) if word.tells}
+    telling = firsts | {word.key: word for word in words if word.quantity} or {word.key: word for word in words}
     illustration = _ILLUSTRATES.search(text, 0, words[0].end + 4)
     in_example = bool(illustration and illustration.start() <= words[0].start)
     is_data = in_example or sum(word.role is Role.QUANTITY for word in telling.values()) > _MOST_TELLING_QUANTITIES

@@ -84,6 +84,11 @@ def fine_cut(segmenter: "Segmenter") -> Cut:
 
     @lru_cache(maxsize=1 << 16)
     def halves(word: str) -> tuple[str, ...]:
+        # jieba glues a stray 比 or 大 to its neighbour when it guesses at an unknown word.
+        if len(word) > 1 and word[0] in word_set("function") and not segmenter.frequency(word):
+            return word[0], *halves(word[1:])
+        if len(word) > 1 and word[-1] in word_set("opposites") and not segmenter.frequency(word):
+            return *halves(word[:-1]), word[-1]
         splits = [(word[:at], word[at:]) for at in range(2, len(word) - 1)]
         best = max(splits, key=lambda split: min(map(segmenter.frequency, split)), default=None)
         is_sound = best and min(map(segmenter.frequency, best)) >= _COMMON_ENOUGH

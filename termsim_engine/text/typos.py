@@ -20,6 +20,7 @@ class Respeller:
         self._expected = expected
         self._opposed = opposed
         self._words = frozenset(words)
+        self._inside_words = frozenset(_PAIR.findall(" ".join(self._words)))
         self._pairs = frozenset(_PAIR.findall(expected))
         self._by_sound: dict[tuple[str, str], list[int]] = defaultdict(list)
         for pair in _PAIR.finditer(expected):
@@ -48,7 +49,7 @@ class Respeller:
         if any(text[start : start + 2] in self._words for start in (at + 2 * offset - 1 for offset in wrong)):
             return False
         support = self._agreement(text, at - 1, place - 1, -1) + self._agreement(text, at + 2, place + 2, 1)
-        return support + (2 if meant in self._words else 0) >= 2 * len(wrong)
+        return support + (2 if meant in self._words else meant in self._inside_words) >= 2 * len(wrong)
 
     def _agreement(self, text: str, at: int, place: int, step: int) -> int:
         """How many characters running on from here are the expected ones."""

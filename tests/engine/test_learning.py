@@ -1,0 +1,131 @@
+import random
+from dataclasses import replace
+from decimal import Decimal
+from itertools import product
+
+import pytest
+
+from termsim_engine.grader import Grader, grade_class
+from termsim_engine.scoring.evidence import Doubt
+from termsim_engine.scoring.rubric import Key, Method, Question, QuestionType
+from tests.engine.grading import FOREST, FOREST_ANSWER, FOREST_PROMPT, open_question
+
+NO_STANDARD = open_question(FOREST_PROMPT, "")
+OPENINGS = ["", "我认为", "森林", "它可以", "主要是", "树林能"]
+# The teacher values an idea that the rubric lacks.
+IDEAS = {"调节当地的气候": 6, "调节气候和气温": 6, "提供木材卖钱": 0, "砍下木材去卖钱": 0, "让动物有地方住": 2}
+CLASS = [opening + idea for opening, idea in product(OPENINGS, IDEAS)]
+MARKS = [Decimal(IDEAS[idea]) for _, idea in product(OPENINGS, IDEAS)]
+
+
+@pytest.fixture(scope="module")
+def grade(language):
+    grader = Grader(language)
+    return lambda question, texts, marks=None: grade_class(question, texts, grader.assess(question, texts), marks or {})
+
+
+def first(count):
+    return dict(enumerate(MARKS[:count]))
+
+
+@pytest.mark.parametrize("question", [FOREST, NO_STANDARD], ids=["with a standard", "without"])
+def test_marks_teach_the_grades_of_like_answers(grade, question):
+    grades = grade(question, CLASS, first(10))
+    assert all(abs(grades[index].points - MARKS[index]) <= 1.5 for index in range(10, len(CLASS)))
+
+
+def test_a_moved_grade_names_the_marks_that_moved_it_and_still_adds_up(grade, language):
+    moved = grade(FOREST, CLASS, first(10))[10]
+    assert moved.adjustment > 2
+    assert moved.moved_by and all(MARKS[index] == 6 for index in moved.moved_by)
+    assert moved.points == Grader(language).assess(FOREST, [CLASS[10]])[0].points + moved.adjustment
+
+
+@pytest.mark.parametrize("question", [FOREST, NO_STANDARD], ids=["with a standard", "without"])
+@pytest.mark.parametrize("marks", [1, 2, 12])
+def test_a_grade_never_sees_its_own_mark(grade, question, marks):
+    unmarked = grade(question, CLASS, {index: mark for index, mark in first(marks).items() if index})[0]
+    for own in (0, 6):
+        held_out = grade(question, CLASS, first(marks) | {0: Decimal(own)})[0]
+        assert held_out.points == unmarked.points
+        assert held_out.uncertainty == pytest.approx(unmarked.uncertainty, abs=0.01)
+
+
+def test_an_answer_identical_to_a_marked_one_gets_that_mark(grade):
+    twin = grade(FOREST, ["调节气候", "調節氣候。", "提供木材"], {0: Decimal("4.25")})[1]
+    assert (twin.points, twin.moved_by, twin.needs_review) == (Decimal("4.25"), (0,), False)
+
+
+def test_grades_do_not_depend_on_the_order_of_the_answers(grade):
+    order = random.Random(1).sample(range(len(CLASS)), len(CLASS))
+    straight = grade(FOREST, CLASS, first(8))
+    shuffled = grade(FOREST, [CLASS[index] for index in order], {order.index(i): mark for i, mark in first(8).items()})
+    assert [replace(each, moved_by=()) for each in shuffled] == [replace(straight[i], moved_by=()) for i in order]
+
+
+def test_without_a_standard_there_is_no_grade_until_there_is_a_mark(grade):
+    grades = grade(NO_STANDARD, [*CLASS, ""])
+    assert {(each.points, each.doubts) for each in grades[:-1]} == {(None, (Doubt.NO_STANDARD,))}
+    assert grades[-1].points == 0
+
+
+def test_the_first_answers_asked_for_cover_the_classs_ideas(grade):
+    grades = grade(NO_STANDARD, CLASS)
+    assert {MARKS[index] for index, each in enumerate(grades) if each.mark_order <= 4} == {0, 2, 6}
+
+
+def test_blanks_score_nothing_and_come_after_other_unmarked_answers(grade):
+    grades = grade(FOREST, [" ", *CLASS], {1: Decimal(6), 2: Decimal(6)})
+    assert (grades[0].points, grades[0].needs_review) == (0, False)
+    assert sorted(each.mark_order for each in grades) == list(range(1, len(grades) + 1))
+    assert grades[0].mark_order == len(grades) - 2
+
+
+def test_a_generous_teacher_does_not_lift_a_plea_nor_a_harsh_one_sink_a_perfect_answer(grade):
+    texts = [*CLASS, "这题不会做", FOREST_ANSWER]
+    attempts = [index for index, text in enumerate(CLASS) if "动物" in text]
+    assert grade(FOREST, texts, dict.fromkeys(attempts, Decimal(6)))[-2].points == 0
+    assert grade(FOREST, texts, dict.fromkeys(attempts, Decimal(0)))[-1].points == 6
+
+
+def test_a_class_that_all_gives_one_point_is_not_lifted_by_agreeing(grade):
+    texts = [f"{opening}{verb}野生动物提供栖息的场所" for opening, verb in product(OPENINGS, "为给")]
+    assert {each.points for each in grade(FOREST, texts)} <= {2, Decimal("2.5")}
+
+
+def test_an_erratic_teacher_leaves_more_grades_in_doubt(grade):
+    chance = random.Random(2)
+    erratic = grade(NO_STANDARD, CLASS, {index: Decimal(chance.choice([0, 6])) for index in range(15)})
+    steady = grade(NO_STANDARD, CLASS, first(15))
+    assert sum(each.needs_review for each in erratic[15:]) > 10 > 5 > sum(each.needs_review for each in steady[15:])
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["树"], ["树", "树"], ["。", "树"]])
+@pytest.mark.parametrize("question", [FOREST, NO_STANDARD], ids=["with a standard", "without"])
+def test_the_smallest_classes_are_graded(grade, question, texts):
+    for marks in ({}, dict.fromkeys(range(len(texts)), Decimal(1))):
+        assert sorted(each.mark_order for each in grade(question, texts, marks)) == list(range(1, len(texts) + 1))
+
+
+def test_grades_keep_to_the_step_and_the_maximum(grade):
+    question = open_question(FOREST_PROMPT, FOREST_ANSWER, "6.5", step=Decimal(2))
+    assert {each.points for each in grade(question, [*CLASS, FOREST_ANSWER], first(10))} <= {0, 2, 4, 6, Decimal("6.5")}
+    assert grade(question, [FOREST_ANSWER])[0].points == Decimal("6.5")
+
+
+def test_closed_questions_and_the_papers_method_do_not_learn(grade):
+    single = Question(
+        type=QuestionType.SINGLE, prompt="", max_score=Decimal(2), options=("甲", "乙"), key=Key(text="B")
+    )
+    assert [each.points for each in grade(single, ["A", "A", "B"], {0: Decimal(2)})] == [0, 0, 2]
+    by_paper = replace(FOREST, method=Method.PAPER)
+    assert [each.points for each in grade(by_paper, CLASS, first(10))] == [
+        each.points for each in grade(by_paper, CLASS)
+    ]
+
+
+def test_more_marks_than_are_learnt_from_still_grade_everyone(language):
+    assessed = Grader(language).assess(FOREST, CLASS) * 50
+    texts = [f"{text}{number}" for number in range(50) for text in CLASS]
+    grades = grade_class(FOREST, texts, assessed, dict(enumerate(MARKS * 40)))
+    assert all(abs(each.points - mark) <= 1 for each, mark in zip(grades, MARKS * 50, strict=True))
