@@ -1,14 +1,13 @@
 """An admin may compare machine and teacher in any course, though not mark there; a teacher may in their own."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from grading_site.accounts.access import taught_courses
 from grading_site.accounts.models import Course, User
+from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import submitted_answers
 
 
 def overseen_courses(user: User) -> QuerySet[Course]:
@@ -28,11 +27,11 @@ def overseen_question(user: User, question_id: int) -> Question:
     return get_object_or_404(_overseen_questions(user).select_related("exam__course"), pk=question_id)
 
 
-def overseen_answer(user: User, answer_id: int) -> Any:
-    """A marked answer, with its scores. An unmarked one is no part of any comparison."""
+def overseen_answer(user: User, answer_id: int) -> Answer:
+    """A marked answer. An unmarked one is no part of any comparison."""
     answers = submitted_answers(question__in=_overseen_questions(user), standing__mark__points__isnull=False)
     related = ("question__exam__course", "question__current_rubric", "attempt__student")
-    return get_object_or_404(with_scores(answers).select_related(*related), pk=answer_id)
+    return get_object_or_404(answers.select_related(*related), pk=answer_id)
 
 
 def _overseen_questions(user: User) -> QuerySet[Question]:

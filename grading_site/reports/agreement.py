@@ -50,7 +50,8 @@ class AgreementReport:
 
     def __init__(self, scope: Scope = None, *, kind: Kind | None = None, teacher_id: int | None = None) -> None:
         self.questions = {question.pk: question for question in _open_questions(scope)}
-        self._marker = {} if teacher_id is None else {"marker": teacher_id}
+        self._marked = marked_answers() if teacher_id is None else marked_answers().filter(marker=teacher_id)
+        self._by_rubric: dict[str, Counter[tuple[float, float]]] = defaultdict(Counter)
         self.uncompared = 0
         """The marks for which there is no honest grade, or none yet."""
         tallies = list(self._count())
@@ -116,16 +117,15 @@ class AgreementReport:
             start, stop = start - part.agreement.n, stop - part.agreement.n
 
     def _compared(self, question_ids: Sequence[int]) -> QuerySet[Any]:
-        return marked_answers(question_ids).filter(kind=self.kind.value, prediction__isnull=False, **self._marker)
+        return self._marked.filter(question__in=question_ids, kind=self.kind.value, prediction__isnull=False)
 
     def _count(self) -> Iterator[_Tally]:
-        self._by_rubric: dict[str, Counter[tuple[float, float]]] = defaultdict(Counter)
         counts: Counter[tuple[int, int, str, float, float]] = Counter()
         points = [Cast(name, FloatField()) for name in ("mark", "prediction", "assessment__points")]
         maxima = {pk: float(question.max_score) for pk, question in self.questions.items()}
+        rows = self._marked.values_list("question", "marker", "kind", *points).annotate(Count("pk"))
         for ids in in_short_reads(list(self.questions.values())):
-            rows = marked_answers(ids).filter(**self._marker).values_list("question", "marker", "kind", *points)
-            for pk, marker, kind, mark, grade, by_rubric, count in rows.annotate(Count("pk")):
+            for pk, marker, kind, mark, grade, by_rubric, count in rows.filter(question__in=ids):
                 if grade is None:
                     self.uncompared += count
                     continue

@@ -1,19 +1,14 @@
 """The paper analysis (试卷分析): how the class did, and how well each question worked."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from statistics import fmean
 
 import numpy as np
-from django.db.models import FloatField
-from django.db.models.functions import Cast
 
 from grading_site.exams.models import Exam, Question
-from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.reports import mistakes, statistics
-from grading_site.reports.mistakes import MissedPoint, OptionCount, ScoredAnswer, WrongIdea
-from grading_site.reports.reading import in_short_reads
+from grading_site.reports.mistakes import MissedPoint, OptionCount, WrongIdea
+from grading_site.reports.scored import read_scores
 
 PASS_PERCENT = 60
 EXCELLENT_PERCENT = 85
@@ -80,22 +75,21 @@ class PaperAnalysis:
 
 def analyse_paper(exam: Exam) -> PaperAnalysis:
     questions = list(exam.paper().select_related("current_rubric"))
-    scored, waiting = _read_scores(questions)
-    table = _score_table(scored, waiting)
+    scored, table = read_scores(questions)
     maximum = sum((question.max_score for question in questions), Decimal(0))
     options = mistakes.option_counts(questions)
     missed, ideas = mistakes.missed_points(questions, scored), mistakes.wrong_ideas(questions, scored)
 
     def analyse(question: Question, gap: float | None) -> QuestionAnalysis:
-        answers = scored[question.pk]
-        mean = fmean([answer.score for answer in answers]) if answers else None
+        scores = scored[question.pk].scores
+        mean = float(scores.mean()) if len(scores) else None
         return QuestionAnalysis(
             question_id=question.pk,
             position=question.position,
             type=question.type,
             prompt=question.prompt,
             max_score=question.max_score,
-            n=len(answers),
+            n=len(scores),
             mean=mean,
             difficulty=_share(mean, question.max_score),
             discrimination=_share(gap, 100 * question.max_score),
@@ -114,30 +108,6 @@ def analyse_paper(exam: Exam) -> PaperAnalysis:
         totals=_totals(table, maximum) if len(table) else None,
         questions=tuple(map(analyse, questions, statistics.score_gaps(table))),
     )
-
-
-def _read_scores(questions: Sequence[Question]) -> tuple[dict[int, list[ScoredAnswer]], set[int]]:
-    """Each question's scored answers, and the attempts that have an answer with no score."""
-    scored: dict[int, list[ScoredAnswer]] = {question.pk: [] for question in questions}
-    waiting = set()
-    for ids in in_short_reads(questions):
-        # As floats: making a Decimal of each score would take longer than the query.
-        rows = with_scores(submitted_answers(question__in=ids)).values_list(
-            "question", "pk", "attempt", Cast("score", FloatField()), "grade__group"
-        )
-        for question_id, answer_id, attempt_id, score, group_id in rows:
-            if score is None:
-                waiting.add(attempt_id)
-            else:
-                scored[question_id].append(ScoredAnswer(answer_id, attempt_id, score, group_id))
-    return scored, waiting
-
-
-def _score_table(scored: dict[int, list[ScoredAnswer]], waiting: set[int]) -> statistics.Scores:
-    columns = [{answer.attempt_id: answer.score for answer in answers} for answers in scored.values()]
-    attempts = set().union(*columns) - waiting
-    table = np.array([[column.get(attempt, np.nan) for attempt in attempts] for column in columns])
-    return np.rint(100 * table.reshape(len(columns), len(attempts)).T)
 
 
 def _totals(table: statistics.Scores, maximum: Decimal) -> Totals:

@@ -16,7 +16,7 @@ from grading_site.reports.comparisons import Comparison
 
 MACHINE, TEACHER, GUIDE = "#14665c", "#b3362b", "#9aa5a1"
 FONTS = "system-ui, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
-PERCENTS = list(range(0, 101, 20))
+PERCENTS = [{"value": percent, "label": f"{percent}%"} for percent in range(0, 101, 20)]
 LARGEST_BUBBLE = 17
 
 
@@ -34,9 +34,10 @@ def marks_and_grades(comparisons: Sequence[Comparison], first: int) -> str:
     top = float(max(maxima)) if len(maxima) == 1 else 100
     chart = pygal.Line(**_look(TEACHER, MACHINE), height=380, range=(0, top), dots_size=3, truncate_label=-1)
     chart.config(legend_at_bottom=True, legend_at_bottom_columns=2, x_labels_major_every=4, show_minor_x_labels=False)
-    chart.config(x_title=_("Row of the table"), y_title=_("Points") if len(maxima) == 1 else _("% of the maximum"))
+    chart.config(x_title=_("Row of the table"), y_title=_("Score") if len(maxima) == 1 else _("Share of the maximum"))
     chart.x_labels = [str(first + row) for row in range(len(comparisons))]
-    chart.y_labels = [{"value": top * step / 100, "label": points(top * step / 100)} for step in PERCENTS]
+    in_points = [{"value": top * fifth / 5, "label": points(top * fifth / 5)} for fifth in range(6)]
+    chart.y_labels = in_points if len(maxima) == 1 else PERCENTS
     chart.add(_("Teacher"), [top * float(each.teacher / each.max_score) for each in comparisons])
     # Dashed, so that the two can be told apart in black and white.
     dashed = {"width": 2, "dasharray": "5, 4"}
@@ -51,7 +52,7 @@ def scatter(pairs: Mapping[tuple[float, float], int]) -> str:
         cells[10 * int(10 * mark + 0.5), 10 * int(10 * grade + 0.5)] += count
     most = max(cells.values())
     chart = pygal.XY(**_look(GUIDE, MACHINE), height=380, show_legend=False, range=(-7, 107), xrange=(-7, 107))
-    chart.config(x_title=_("Teacher, % of the maximum"), y_title=_("Machine, % of the maximum"))
+    chart.config(x_title=_("Teacher's mark"), y_title=_("Machine's grade"))
     chart.x_labels = chart.y_labels = PERCENTS
     chart.add("", [(0, 0), (100, 100)], show_dots=False)
     bubbles = [{"value": at, "node": {"r": max(2, LARGEST_BUBBLE * sqrt(count / most))}} for at, count in cells.items()]

@@ -1,6 +1,5 @@
 """Which mark is set against which grade. No grade used here had seen the mark that it is set against."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -41,7 +40,7 @@ class Comparison:
         return self.teacher - self.machine
 
 
-def marked_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
+def marked_answers() -> QuerySet[Any]:
     """The answers whose present text has a mark, each once, annotated with the following.
 
     - `kind`, `mark` and `marker`: of the latest mark. A blind check that was corrected later still counts as it was
@@ -55,9 +54,7 @@ def marked_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
     first_was_blind = Q(first__source=Mark.Source.CHECK, first__saw_grade=False) & ~undone
     is_blind = Q(standing__mark__source=Mark.Source.CHECK, standing__mark__saw_grade=False)
     in_a_group = Q(standing__mark__source=Mark.Source.GROUP)
-    answers = submitted_answers(
-        question__in=question_ids, standing__mark__points__isnull=False, standing__mark__answer_revision=F("revision")
-    )
+    answers = submitted_answers(standing__mark__points__isnull=False, standing__mark__answer_revision=F("revision"))
     return (
         with_scores(answers)
         .annotate(first=FilteredRelation("marks", condition=foreseen))

@@ -10,6 +10,7 @@ from termsim_engine.text.trees import Tree
 CHARACTER = 16
 NARROWEST_WORD = 104
 LEVEL = 26
+CORNER = 12
 WORDS_HEIGHT = 44
 
 
@@ -35,10 +36,20 @@ class DrawnArc:
 
     start: int
     end: int
-    middle: int
     top: int
     relation: str
     match: int | None
+
+    @property
+    def middle(self) -> int:
+        return (self.start + self.end) // 2
+
+    @property
+    def path(self) -> str:
+        """Up, across with rounded corners, and down to an arrowhead."""
+        turn = CORNER if self.end > self.start else -CORNER
+        across = f"q0 {-CORNER} {turn} {-CORNER} H{self.end - turn} q{turn} 0 {turn} {CORNER}"
+        return f"M{self.start} 0 V{self.top + CORNER} {across} V0 m-4 -7 l4 7 l4 -7"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,11 +90,9 @@ def draw_tree(tree: Tree, matches: Mapping[int, int]) -> DrawnTree:
     for at, level in levels.items():
         head, end = centres[tree.nodes[at].head], centres[at]
         # A higher arc leaves its head nearer the middle, so that none cross there.
-        start = head + (1 if end > head else -1) * max(16 - 3 * level, 4)
-        relation, middle = tree.nodes[at].relation, (start + end) // 2
-        arcs.append(
-            DrawnArc(start=start, end=end, middle=middle, top=-LEVEL * level, relation=relation, match=matches.get(at))
-        )
+        start = head + (1 if end > head else -1) * max(24 - 4 * level, 8)
+        relation = tree.nodes[at].relation
+        arcs.append(DrawnArc(start=start, end=end, top=-LEVEL * level, relation=relation, match=matches.get(at)))
     above = LEVEL * max(levels.values(), default=0) + LEVEL * bool(levels)
     words = [DrawnWord(text=node.text, tag=node.tag, x=x) for node, x in zip(tree.nodes, centres, strict=True)]
     return DrawnTree(width=sum(widths), height=above + WORDS_HEIGHT, top=-above, words=words, arcs=arcs)

@@ -63,7 +63,7 @@ def analysis_workbook(analysis: PaperAnalysis) -> bytes:
     return write_xlsx(
         [
             Sheet(_("Summary"), _summary(analysis)),
-            Sheet(_("Distribution"), [[_("At least"), _("Up to"), _("Students"), _("Share")], *distribution]),
+            Sheet(_("Distribution"), [[_("At least"), _("Up to"), _("Number of students"), _("Share")], *distribution]),
             Sheet(_("By question"), _questions(analysis)),
             Sheet(_("Options chosen"), _options(analysis)),
             Sheet(_("Most missed points"), _missed_points(analysis)),
@@ -102,7 +102,7 @@ def _questions(analysis: PaperAnalysis) -> Rows:
 
 
 def _options(analysis: PaperAnalysis) -> Rows:
-    yield _("Question"), _("Option"), _("Text"), _("Right answer"), _("Students"), _("Share")
+    yield _("Question"), _("Option"), _("Text"), _("Right answer"), _("Number of students"), _("Share")
     for question in analysis.questions:
         for each in question.options:
             label = str(wording.OPTIONS.get(each.label, each.label))
@@ -117,7 +117,7 @@ def _missed_points(analysis: PaperAnalysis) -> Rows:
 
 
 def _wrong_ideas(analysis: PaperAnalysis) -> Rows:
-    yield _("Question"), _("Typical answer"), _("Students"), _("Mean")
+    yield _("Question"), _("Typical answer"), _("Number of students"), _("Mean")
     for question in analysis.questions:
         for each in question.wrong_ideas:
             yield question.position, each.example, each.size, *_figures(each.mean)

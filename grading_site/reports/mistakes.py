@@ -4,12 +4,10 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from random import Random
-from statistics import fmean
 from string import ascii_uppercase
-from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from django.db.models import Count, TextField
 from django.db.models.functions import Cast, Left
 
@@ -17,6 +15,7 @@ from grading_site.exams.models import Question
 from grading_site.grading.models import Assessment, Group
 from grading_site.grading.scores import submitted_answers
 from grading_site.reports.reading import in_short_reads
+from grading_site.reports.scored import NO_GROUP, ScoredAnswers
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.evidence import Outcome
 
@@ -27,14 +26,7 @@ EXAMPLE_CHARS = 160
 CHOICES = (Question.Type.SINGLE, Question.Type.MULTIPLE, Question.Type.TRUE_FALSE)
 
 
-class ScoredAnswer(NamedTuple):
-    answer_id: int
-    attempt_id: int
-    score: float
-    group_id: int | None
-
-
-Scored = Mapping[int, Sequence[ScoredAnswer]]
+Scored = Mapping[int, ScoredAnswers]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,11 +118,12 @@ def missed_points(questions: Sequence[Question], scored: Scored) -> dict[int, tu
     return {question.pk: _most_missed(question, scored[question.pk]) for question in written}
 
 
-def _most_missed(question: Question, answers: Sequence[ScoredAnswer]) -> tuple[MissedPoint, ...]:
+def _most_missed(question: Question, answers: ScoredAnswers) -> tuple[MissedPoint, ...]:
     """A teacher's ticks overrule the machine's evidence, and an answer with full marks missed nothing."""
-    sampled = len(answers) > EVIDENCE_SAMPLE
-    examined = Random(question.pk).sample(sorted(answers), EVIDENCE_SAMPLE) if sampled else answers
-    falls_short = {answer.answer_id: answer.score < float(question.max_score) for answer in examined}
+    sampled = len(answers.ids) > EVIDENCE_SAMPLE
+    examined = np.random.default_rng(0).permutation(answers.ids.argsort())[:EVIDENCE_SAMPLE]
+    short = answers.scores[examined] < float(question.max_score)
+    falls_short = dict(zip(answers.ids[examined].tolist(), short.tolist(), strict=True))
     assessments = Assessment.objects.filter(pk__in=falls_short, rubric=question.rubric).order_by("pk")
     n = 0
     missed: Counter[str] = Counter()
@@ -148,7 +141,7 @@ def _most_missed(question: Question, answers: Sequence[ScoredAnswer]) -> tuple[M
 
 
 def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:
-    low: dict[int, list[float]] = {}
+    low: dict[int, tuple[int, float]] = {}
     for question in questions:
         if question.type not in CHOICES:
             low |= _largest_low_groups(question, scored[question.pk])
@@ -156,22 +149,18 @@ def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tupl
         "pk", "question", "representative", Left("representative__text", EXAMPLE_CHARS + 1)
     )
     ideas = defaultdict(list)
-    for group_id, question_id, answer_id, text in sorted(groups, key=lambda group: (-len(low[group[0]]), group[2])):
+    for group_id, question_id, answer_id, text in sorted(groups, key=lambda group: (-low[group[0]][0], group[2])):
         if text.strip():
             example = text[:EXAMPLE_CHARS] + "…" * (len(text) > EXAMPLE_CHARS)
-            scores = low[group_id]
-            ideas[question_id].append(
-                WrongIdea(size=len(scores), mean=fmean(scores), example=example, answer_id=answer_id)
-            )
+            size, mean = low[group_id]
+            ideas[question_id].append(WrongIdea(size=size, mean=mean, example=example, answer_id=answer_id))
     return {question_id: tuple(found[:SHOWN_PER_QUESTION]) for question_id, found in ideas.items()}
 
 
-def _largest_low_groups(question: Question, answers: Sequence[ScoredAnswer]) -> dict[int, list[float]]:
-    """One more than are shown, as one of them may be the group of blank answers."""
-    groups = defaultdict(list)
-    for answer in answers:
-        if answer.group_id:
-            groups[answer.group_id].append(answer.score)
-    half = float(question.max_score) / 2
-    low = [(pk, scores) for pk, scores in groups.items() if len(scores) > 1 and fmean(scores) < half]
-    return dict(heapq.nlargest(SHOWN_PER_QUESTION + 1, low, key=lambda group: len(group[1])))
+def _largest_low_groups(question: Question, answers: ScoredAnswers) -> dict[int, tuple[int, float]]:
+    """Their sizes and mean scores. One more than are shown, as one may be the group of blank answers."""
+    groups, group, sizes = np.unique(answers.groups, return_inverse=True, return_counts=True)
+    means = np.bincount(group, answers.scores) / sizes
+    low = np.flatnonzero((groups != NO_GROUP) & (sizes > 1) & (means < float(question.max_score) / 2))
+    largest = heapq.nlargest(SHOWN_PER_QUESTION + 1, low, key=lambda at: sizes[at])
+    return {int(groups[at]): (int(sizes[at]), float(means[at])) for at in largest}

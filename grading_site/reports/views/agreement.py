@@ -1,5 +1,6 @@
 """Machine against teacher, from the whole site down to one answer."""
 
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -10,6 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in_admin, signed_in_teacher, taught_courses
+from grading_site.files.specs import reference_of
+from grading_site.grading.evidence import show_evidence
+from grading_site.grading.models import Assessment
 from grading_site.reports import access, charts
 from grading_site.reports.agreement import AgreementReport, Scope
 from grading_site.reports.comparisons import Comparison, Kind, marked_answers, read_comparisons
@@ -77,7 +81,9 @@ def _report(request: HttpRequest, scope: Scope, place: dict[str, Any]) -> HttpRe
         "has_marks": any(found.n for found in report.kinds.values()),
         "enough": ENOUGH_TO_JUDGE,
         "weak_count": len(weak),
-        "weak": [(part, report.questions[part.id].exam) for part in weak[:WEAKEST_SHOWN]],
+        "weak": [
+            replace(part, name=f"{report.questions[part.id].exam} · {part.name}") for part in weak[:WEAKEST_SHOWN]
+        ],
         "largest": with_questions(report.largest_disagreements),
         "page": page,
         "rows": with_questions(rows),
@@ -92,13 +98,16 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
     user = signed_in_teacher(request)
     found = access.overseen_answer(user, answer_id)
     asked = found.question
-    compared = read_comparisons(marked_answers([asked.pk]).filter(pk=found.pk, prediction__isnull=False))
+    assessment = Assessment.objects.filter(answer=found, answer__pending=False, rubric=asked.rubric).first()
+    compared = read_comparisons(marked_answers().filter(pk=found.pk, prediction__isnull=False))
     context = {
         "course": asked.exam.course,
         "exam": asked.exam,
         "question": asked,
         "answer": found,
         "comparison": next(iter(compared), None),
+        "evidence": show_evidence(found.text, assessment and assessment.value),
+        "reference": reference_of(asked.rubric.spec),
         "marks": found.marks.select_related("teacher").order_by("pk"),
         "teaches_it": taught_courses(user).filter(pk=asked.exam.course_id).exists(),
     }

@@ -1,0 +1,46 @@
+"""An exam's scores as arrays. An object for each answer would take longer to build than the query takes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.db.models import FloatField
+from django.db.models.functions import Cast
+from numpy.typing import NDArray
+
+from grading_site.exams.models import Question
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.reports.reading import in_short_reads
+from grading_site.reports.statistics import Scores
+
+NO_GROUP = 0
+
+
+@dataclass(frozen=True)
+class ScoredAnswers:
+    """One question's answers that have a score. `scores` are in points."""
+
+    ids: NDArray[np.int64]
+    groups: NDArray[np.int64]
+    scores: NDArray[np.float64]
+
+
+def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers], Scores]:
+    """Each question's scored answers, and the table of the attempts that have no answer without a score."""
+    columns = ("question", "pk", "attempt", "grade__group", Cast("score", FloatField()))
+    reads = (
+        with_scores(submitted_answers(question__in=ids)).values_list(*columns) for ids in in_short_reads(questions)
+    )
+    rows = np.vstack(
+        [np.empty((0, len(columns))), *(np.array(list(read), float).reshape(-1, len(columns)) for read in reads)]
+    )
+    asked, answers, attempts, groups = np.nan_to_num(rows[:, :-1], nan=NO_GROUP).astype(np.int64).T
+    scores = rows[:, -1]
+    students, student = np.unique(attempts, return_inverse=True)
+    table = np.full((len(students), len(questions)), np.nan)
+    scored = {}
+    for column, question in enumerate(questions):
+        own = (asked == question.pk) & ~np.isnan(scores)
+        scored[question.pk] = ScoredAnswers(answers[own], groups[own], scores[own])
+        table[student[own], column] = np.rint(100 * scores[own])
+    return scored, np.delete(table, student[np.isnan(scores)], axis=0)

@@ -1,0 +1,134 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from grading_site.accounts.models import Student
+from grading_site.attempts.models import Attempt
+from grading_site.grading.models import Assessment, Grade, Mark, ReleasedScore, Score
+from grading_site.reports import reading
+from tests.cast import STANDARD_ANSWER, hand_in
+
+ALL_RIGHT = (STANDARD_ANSWER, "B", "AC", "false", "种皮\n胚")
+
+
+@pytest.fixture
+def export(cast, exam, client_of, sheets_of):
+    address = reverse("reports:grades_export", args=[exam.pk])
+    return lambda language="zh-hans": sheets_of(
+        client_of(cast.teacher).get(address, headers={"accept-language": language})
+    )
+
+
+@pytest.fixture
+def page(cast, exam, client_of):
+    return lambda **query: client_of(cast.teacher).get(reverse("reports:grades", args=[exam.pk]), query)
+
+
+def test_the_registrars_sheet_is_in_roster_order_and_absent_is_not_zero(cast, exam, export, work):
+    hand_in(exam, "00007")
+    hand_in(exam, "00124", *ALL_RIGHT)
+    work()
+    first_sheet = next(iter(export().values()))
+    assert first_sheet == [
+        ["学号", "姓名", "成绩"],
+        ["00123", "学生甲", "缺考"],
+        ["00124", "学生乙", 13],
+        ["00007", "", 0],
+    ]
+
+
+def test_student_numbers_and_names_stay_text(cast, exam, export):
+    Student.objects.create(course=cast.course, number="110105200801011234", name="=1+1", position=3)
+    for rows in export().values():
+        assert [row[0] for row in rows[1:]] == ["00123", "00124", "110105200801011234"]
+        assert rows[3][1] == "=1+1"
+
+
+def test_a_mark_does_not_hide_the_machines_grade(exam, export, page, mark, work):
+    attempt = hand_in(exam, "00123", *ALL_RIGHT)
+    work()
+    mark(attempt, 4.5)
+    work()
+    header, row = export("en")["Machine and teacher"][:2]
+    assert (header[2:6], row[2:6]) == (["Q1 Machine", "Q1 Teacher", "Q2 Machine", "Q2 Teacher"], [6, 4.5, 2, ""])
+    assert '<span class="by-machine">6</span> / <span class="by-teacher">4.5</span>' in page(both="on").text
+
+
+def test_points_question_scores_total_and_export_all_agree(cast, exam, export, page, client_of, work):
+    attempt = hand_in(exam, "00123", "根能吸收土壤中的水分，还能固定植株。", "B", "A", "true", "种皮\n果肉")
+    work()
+    assessments = Assessment.objects.filter(answer__attempt=attempt).order_by("answer__question__position")
+    earned = [float(sum(point.earned for point in each.value.evidence)) for each in assessments]
+    assert earned == [4, 2, 0, 0, 1]
+    sheets = export("en")
+    assert sheets["By question"][1][2:] == [7, *earned]
+    assert sheets["Grade sheet"][1][2] == page().context["rows"][0].total == 7
+    analysis = client_of(cast.teacher).get(reverse("reports:analysis", args=[exam.pk])).context["analysis"]
+    assert (analysis.totals.mean, [question.mean for question in analysis.questions]) == (7, earned)
+
+
+def test_an_ungraded_answer_gives_no_partial_total(exam, export, page, mark):
+    mark(hand_in(exam, "00123", *ALL_RIGHT), 5, Mark.Source.IMPORT)
+    assert export("en")["By question"][1][2:5] == ["Ungraded", 5, "Ungraded"]
+    assert page().context["rows"][0].total is None
+
+
+def test_a_student_who_is_still_writing_is_not_absent(cast, exam, export):
+    Attempt.objects.create(exam=exam, student=cast.course.students.first())
+    assert [row[2] for row in export("en")["Grade sheet"][1:]] == ["Not handed in", "Absent"]
+
+
+def test_a_student_who_left_keeps_their_scores_but_is_not_sent_to_the_registrar(cast, exam, export, work):
+    hand_in(exam, "00123", *ALL_RIGHT)
+    work()
+    cast.course.students.update(active=False)
+    sheets = export("en")
+    assert sheets["Grade sheet"][1:] == []
+    assert [row[:3] for row in sheets["By question"][1:]] == [["00123", "学生甲", 13]]
+
+
+def test_after_release_the_sheet_has_the_score_that_the_student_sees(cast, exam, export, work):
+    answer = hand_in(exam, "00123", *ALL_RIGHT).answers.get(question__position=1)
+    work()
+    Score.objects.create(answer=answer, released=ReleasedScore.objects.create(answer=answer, points=6, by=cast.teacher))
+    Grade.objects.filter(answer=answer).update(points=3)
+    assert export("en")["By question"][1][2:4] == [13, 6]
+
+
+def test_reading_in_small_batches_changes_nothing(exam, export, work, monkeypatch):
+    hand_in(exam, "00123", *ALL_RIGHT)
+    hand_in(exam, "00124", "固定植株", "A")
+    work()
+    at_once = export()
+    monkeypatch.setattr(reading, "ANSWERS_PER_READ", 3)
+    assert export() == at_once
+
+
+def test_the_page_finds_a_student_and_links_to_their_answers(exam, page, work):
+    answer = hand_in(exam, "00124", *ALL_RIGHT).answers.first()
+    work()
+    found = page(q="乙")
+    assert [row.number for row in found.context["rows"]] == ["00124"]
+    assert reverse("grading:answer", args=[answer.pk]) in found.text
+    assert "No student matches" in page(q="丙\0").text
+
+
+def test_the_file_is_named_after_the_exam(cast, exam, client_of):
+    exam.title = "Unit 1/2\nquiz"
+    exam.save()
+    response = client_of(cast.teacher).get(reverse("reports:grades_export", args=[exam.pk]))
+    assert response["Content-Disposition"] == 'attachment; filename="Unit 1 2 quiz Grade sheet.xlsx"'
+
+
+@pytest.mark.parametrize("name", ["grades", "grades_export", "analysis", "analysis_export", "exam_agreement"])
+def test_queries_do_not_grow_with_the_class(name, cast, exam, client_of, mark, work):
+    client, counts = client_of(cast.teacher), []
+    for numbers in (range(3), range(3, 15)):
+        for number in numbers:
+            mark(hand_in(exam, f"s{number}", "根会开花", "A"), number % 3, Mark.Source.IMPORT)
+        work()
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(reverse(f"reports:{name}", args=[exam.pk])).status_code == 200
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
