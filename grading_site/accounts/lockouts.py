@@ -21,7 +21,7 @@ def client_address(request: HttpRequest) -> str | None:
         return request.META.get("REMOTE_ADDR")
 
 
-def locked_usernames(usernames: Collection[str]) -> set[str]:
+def locked_usernames(usernames: Collection[str]) -> set[str | None]:
     since = timezone.now() - settings.AXES_COOLOFF_TIME
     recent = AccessAttempt.objects.filter(username__in=usernames, attempt_time__gte=since)
     counts = recent.values("username", "ip_address").annotate(failures=Sum("failures_since_start"))

@@ -49,9 +49,9 @@ class User(AbstractBaseUser):
         """Only a random seed is stored, so a class's accounts need no hashing."""
         self.password = FIRST_PASSWORD + secrets.token_hex(16)
 
-    def check_password(self, raw_password: str) -> bool:
+    def check_password(self, raw_password: str | None) -> bool:
         if first := self.first_password:
-            return is_code(raw_password, first)
+            return is_code(raw_password or "", first)
         return super().check_password(raw_password)
 
 

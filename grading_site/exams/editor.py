@@ -70,7 +70,7 @@ class QuestionForm(forms.Form):
     """With `key_fixed`, the type and the key are left out of the form and stay as they are."""
 
     type = forms.ChoiceField(label=_("Type"), choices=Question.Type.choices, widget=forms.RadioSelect)
-    prompt = Text(_("Question"), rows=3)
+    prompt = Text(_("Question text"), rows=3)
     pictures = Pictures(label=_("Add pictures"), required=False)
     remove_pictures = Several(required=False)
     options = Several(required=False)
@@ -128,11 +128,18 @@ class QuestionForm(forms.Form):
             self.add_error("prompt", _("Write the question, or add a picture of it."))
         # A paper sat elsewhere may have only the letters of its key.
         if typed.get("type") in specs.CHOICES and not self._keeps_bare_key():
-            filled = [bool(text) for text in typed["options"]]
-            if sum(filled) < 2:
-                self.add_error("options", _("Give at least two options."))
-            elif not all(filled[: sum(filled)]) or not set(typed["right"]) <= set(ascii_uppercase[: sum(filled)]):
-                self.add_error("options", _("An option is empty. Fill it in, or move the later ones up."))
+            self._close_up_options()
+
+    def _close_up_options(self) -> None:
+        """Emptying an option removes it, and the key follows the others to their new letters."""
+        typed = self.cleaned_data
+        filled = [letter for letter, text in zip(ascii_uppercase, typed["options"], strict=False) if text]
+        if len(filled) < 2:
+            self.add_error("options", _("Give at least two options."))
+        elif not set(typed["right"]) <= set(filled):
+            self.add_error("options", _("An option that is ticked as right is empty."))
+        else:
+            typed["right"] = [ascii_uppercase[filled.index(letter)] for letter in typed["right"]]
 
     def spec(self) -> engine.Question:
         typed, kind = self.cleaned_data, QuestionType(self.cleaned_data["type"])

@@ -15,7 +15,7 @@ class Exam(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft", _("Unpublished")
         COMING = "coming", _("Not yet open")
-        OPEN = "open", _("Open")
+        OPEN = "open", _("Open now")
         CLOSED = "closed", _("Closed")
         RELEASED = "released", _("Scores released")
 

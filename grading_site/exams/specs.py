@@ -12,7 +12,7 @@ from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT, tidy
 from termsim_engine.scoring.blanks import key_blanks
 from termsim_engine.scoring.choices import read_choice, read_verdict
-from termsim_engine.scoring.drafting import draft_rubric
+from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, rubric_warnings
 from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric, StandardAnswer
 
 MAX_TEXT_CHARS = 20_000
@@ -27,9 +27,9 @@ CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
 
 def check_spec(spec: Question) -> None:
     """Refuse what could not be stored, shown or graded. A key or standard answer may be missing."""
-    checked_text(spec.prompt, _("Question"), longest=MAX_TEXT_CHARS, required=False)
-    _check_amount(spec.max_score, _("Points"), least=CENT)
-    _check_amount(spec.step, _("Step"), least=CENT)
+    checked_text(spec.prompt, _("Question text"), longest=MAX_TEXT_CHARS, required=False)
+    _check_amount(spec.max_score, _("Points"))
+    _check_amount(spec.step, _("Step"))
     if len(spec.options) > MAX_OPTIONS:
         raise Refusal(_("A question can have at most %(limit)d options.") % {"limit": MAX_OPTIONS})
     for option in spec.options:
@@ -75,25 +75,25 @@ def _check_rubric(rubric: Rubric) -> None:
             raise Refusal(_("A scoring point can be worth from 0 to %(most)s points.") % {"most": MAX_SCORE})
 
 
-def _check_amount(amount: Decimal, label: str, *, least: Decimal) -> None:
-    if not (amount.is_finite() and least <= amount <= MAX_SCORE and amount == round(amount, 2)):
+def _check_amount(amount: Decimal, label: str) -> None:
+    if not (amount.is_finite() and CENT <= amount <= MAX_SCORE and amount == round(amount, 2)):
         message = _("“%(label)s” must be from %(least)s to %(most)s, with at most two decimal places.")
-        raise Refusal(message % {"label": label, "least": least, "most": MAX_SCORE})
+        raise Refusal(message % {"label": label, "least": CENT, "most": MAX_SCORE})
 
 
 def standard_text(rubric: Rubric) -> str:
     """All the standard answers, parted as `draft_rubric` reads them."""
-    return "\n或\n".join(answer.text for answer in rubric.standard_answers)
+    return "\n或\n".join(answer.text for answer in rubric.standard_answers).replace("\r\n", "\n").strip()
 
 
 def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) -> Rubric:
     """A standard answer that is unchanged keeps its scoring points, in proportion; any other is drafted afresh."""
     kept = _rescaled(old.rubric, max_score / old.max_score)
-    if _same_text(text, standard_text(old.rubric)):
-        # The question can say how many points are wanted, so a rubric that is still the draft follows it.
-        redraft = prompt != old.prompt and max_score == old.max_score and old.rubric == _draft_of(old)
-        return draft_rubric(prompt, text, max_score) if redraft else kept
     draft = draft_rubric(prompt, text, max_score)
+    if text == standard_text(old.rubric):
+        # A rubric that nobody has touched follows the question, unless the text itself spells out the old weights.
+        faults = rubric_warnings(replace(old, max_score=max_score, rubric=draft))
+        return draft if old.rubric == _draft_of(old) and RubricWarning.DOES_NOT_ADD_UP not in faults else kept
     by_hand = {answer.text for answer in _edited_by_hand(old)}
     keep = {answer.text: answer for answer in kept.standard_answers if answer.text in by_hand}
     answers = tuple(keep.get(answer.text, answer) for answer in draft.standard_answers)
@@ -103,10 +103,6 @@ def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) 
 def loses_hand_edits(old: Question, new: Question) -> bool:
     remaining = {answer.text for answer in new.rubric.standard_answers}
     return any(answer.text not in remaining for answer in _edited_by_hand(old))
-
-
-def _same_text(one: str, other: str) -> bool:
-    return one.split() == other.split()
 
 
 def _draft_of(spec: Question) -> Rubric:

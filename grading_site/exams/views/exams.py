@@ -2,11 +2,12 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in_teacher
 from grading_site.accounts.forms import refusals_on
@@ -63,10 +64,9 @@ def copy(request: HttpRequest, exam_id: int) -> HttpResponse:
     return render(request, "exams/copy.html", {"exam": exam, "form": form, "tab": "exams:exam"})
 
 
+@require_POST
 def publish(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in_teacher(request), exam_id)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     if "unpublish" in request.POST:
         actions.unpublish_exam(exam)
     else:
@@ -74,19 +74,17 @@ def publish(request: HttpRequest, exam_id: int) -> HttpResponse:
     return redirect("exams:exam", exam.pk)
 
 
+@require_POST
 def delete(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in_teacher(request), exam_id)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     actions.delete_exam(exam)
     messages.success(request, _("“%(title)s” is deleted. You can restore it from this list.") % {"title": exam.title})
     return redirect(f"{reverse('exams:course', args=[exam.course_id])}?deleted")
 
 
+@require_POST
 def restore(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = deleted_exam(signed_in_teacher(request), exam_id)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     actions.restore_exam(exam)
     return redirect("exams:exam", exam.pk)
 

@@ -5,10 +5,11 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in_teacher
 from grading_site.accounts.forms import refusals_on, unknown_action
@@ -101,10 +102,9 @@ def _editor(request: HttpRequest, exam: Exam, form: QuestionForm, **context: obj
     return render(request, "exams/editor.html", {"exam": exam, "form": form, "tab": "exams:exam", **context})
 
 
+@require_POST
 def arrange_question(request: HttpRequest, question_id: int) -> HttpResponse:
     question = taught_question(signed_in_teacher(request), question_id)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     match request.POST.get("action"):
         case "up" | "down" as way:
             questions.move_question(question, to=question.position + (1 if way == "down" else -1))
@@ -116,10 +116,9 @@ def arrange_question(request: HttpRequest, question_id: int) -> HttpResponse:
     raise unknown_action()
 
 
+@require_POST
 def restore_question(request: HttpRequest, question_id: int) -> HttpResponse:
     question = removed_question(signed_in_teacher(request), question_id)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
     questions.restore_question(question)
     return _to_paper(question)
 
