@@ -36,7 +36,7 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
     attempt = own_attempt(signed_in(request), attempt_id)
     try:
         call = msgspec.json.decode(request.body, type=Call)
-    except (msgspec.DecodeError, UnicodeError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(_("The answers could not be read: %(error)s") % {"error": error}) from error
     saved = save_answers(attempt, call.edits, submit=call.submit)
     news = [answer for answer in saved.answers if answer.writer != call.writer]

@@ -4,7 +4,7 @@ const PROMPT_MS = 2_000;
 
 export class Clock {
   constructor(serverNow) {
-    this.offset = serverNow - performance.getEntriesByType("navigation")[0].responseStart;
+    this.offset = serverNow - (performance.getEntriesByType("navigation")[0]?.responseStart ?? performance.now());
   }
 
   now() {
