@@ -11,6 +11,7 @@ import django
 # Each verb's module is imported only when it is asked for, so that no verb pays for another's libraries.
 VERBS = {
     "serve": "serve",
+    "prepare": "prepare",
     "grade": "grade",
     "evaluate": "evaluate",
     "similarity": "similarity",
@@ -22,7 +23,7 @@ VERBS = {
     "password": "password",
 }
 # These set Django up themselves, on the site's data.
-SITE_VERBS = {"serve", "backup", "restore", "password"}
+SITE_VERBS = {"serve", "prepare", "backup", "restore", "password"}
 
 
 class Verbs(click.Group):

@@ -19,8 +19,7 @@ from filelock import FileLock, Timeout
 
 from grading_site.addresses import EVERYWHERE, network_addresses
 from grading_site.cli import supervisor
-from grading_site.cli.backup import migrate_with_backup
-from grading_site.cli.resources import load_language
+from grading_site.cli.prepare import make_ready, show_setup_link
 from grading_site.cli.site import use_site
 from grading_site.settings.folders import data_folder, secret_key
 
@@ -46,8 +45,7 @@ def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) ->
     except Timeout:
         raise click.ClickException(_("Caifen is already running on %(folder)s.") % {"folder": settings.DATA}) from None
     _check_free(host, port)
-    migrate_with_backup()
-    load_language()
+    make_ready()
     if demo:
         from grading_site.cli.demo import create_demo
 
@@ -100,8 +98,6 @@ def _wait_until_ready(web: supervisor.Child, host: str, port: int) -> None:
 
 
 def _announce(host: str, port: int) -> None:
-    from grading_site.accounts.setup import setup_token
-
     local = _local(host)
     url = settings.PUBLIC_URL or f"http://{f'[{local}]' if ':' in local else local}:{port}"
     click.echo(_("Caifen is running at %(url)s/ (press Ctrl+C to stop).") % {"url": url})
@@ -114,9 +110,7 @@ def _announce(host: str, port: int) -> None:
             segno.make_qr(addresses[0]).terminal(compact=True)
     if settings.DEMO:
         click.echo(_("This is the demo. Its sign-in page has a button for the teacher, a student and the admin."))
-    elif token := setup_token():
-        click.echo(_("Create the admin account with this one-time link:"))
-        click.secho(f"  {url}{reverse('accounts:setup', args=[token])}", bold=True)
+    show_setup_link(url)
 
 
 def _supervise(children: list[supervisor.Child]) -> None:

@@ -7,9 +7,11 @@ import threading
 import time
 import uuid
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from celery.signals import worker_ready, worker_shutdown
+from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.utils import timezone
 
@@ -58,6 +60,8 @@ def keep_reporting() -> None:
         try:
             close_old_connections()
             Worker.objects.filter(pk=this_worker().pk).update(seen_at=timezone.now())
+            if settings.HEARTBEAT_FILE:
+                Path(settings.HEARTBEAT_FILE).touch()
         except DatabaseError as error:
             logger.warning("Could not report to the database: %s", error)
         time.sleep(HEARTBEAT_SECONDS)

@@ -110,6 +110,8 @@ else:
 # Workers
 
 SWEEP_SECONDS = 3
+# A worker touches this file while it can reach the database, for a container's health check.
+HEARTBEAT_FILE = os.environ.get("CAIFEN_HEARTBEAT_FILE")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
 CELERY_BROKER_TRANSPORT_OPTIONS: dict[str, Any]
 if CELERY_BROKER_URL:
@@ -140,6 +142,7 @@ CELERY_WORKER_POOL = "solo"
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_BEAT_SCHEDULE_FILENAME = str(DATA / "beat-schedule")
+CELERY_BEAT_SYNC_EVERY = 10
 CELERY_BEAT_SCHEDULE = {
     "sweep": {
         "task": "grading_site.grading.tasks.sweep",

@@ -1,0 +1,32 @@
+"""`caifen prepare`: what must happen once before the web server and workers start."""
+
+import click
+from django.conf import settings
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from grading_site.cli.backup import migrate_with_backup
+from grading_site.cli.resources import fetch_or_refuse
+from grading_site.cli.site import use_site
+from termsim_engine.lexicons.resources import Resources
+
+
+@click.command()
+def prepare() -> None:
+    """Migrate and fetch the language resources, for a site whose processes something else starts."""
+    use_site()
+    make_ready()
+    show_setup_link(settings.PUBLIC_URL or "http://127.0.0.1:8000")
+
+
+def make_ready() -> None:
+    migrate_with_backup()
+    fetch_or_refuse(Resources.from_environment())
+
+
+def show_setup_link(url: str) -> None:
+    from grading_site.accounts.setup import setup_token
+
+    if token := setup_token():
+        click.echo(_("Create the admin account with this one-time link:"))
+        click.secho(f"  {url}{reverse('accounts:setup', args=[token])}", bold=True)
