@@ -1,4 +1,5 @@
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -7,6 +8,19 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 if (SHARED / "lexicons").is_dir():
     os.environ.setdefault("CAIFEN_HOWNET", str(SHARED / "lexicons"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """In CI only the reference data, which cannot be published, may be missing."""
+    report = yield
+    if (
+        report.skipped
+        and os.environ.get("CAIFEN_TEST_NO_SKIPS")
+        and not re.search("shared|HowNet", str(report.longrepr))
+    ):
+        report.outcome, report.longrepr = "failed", f"No test may skip here. {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,92 @@
+"""`caifen grade`, and that it agrees with the site."""
+
+import csv
+import json
+from decimal import Decimal
+
+import pytest
+
+from grading_site.grading.marking import NewMark, record_marks
+from grading_site.grading.models import Mark
+from grading_site.grading.scores import submitted_answers, with_scores
+from tests.cast import STANDARD_ANSWER, hand_in
+from tests.serving import caifen
+
+pytestmark = pytest.mark.usefixtures("resources")
+
+ANSWERS = [
+    ("00123", "吸收土壤中的水分，固定植株，储存营养物质。", ""),
+    ("00124", "根可以喝水，还能让植物站稳。", "4"),
+    ("00125", "根能喝水，让植物站得稳。", ""),
+    ("00126", "", ""),
+    ("00127", "=1+1", ""),
+    ("00128", "不能吸收土壤中的水分。", "0"),
+    ("00129", "固定植株", ""),
+]
+
+
+@pytest.fixture
+def files(tmp_path):
+    tables = {
+        "paper.csv": [
+            ("题号", "题型", "题干", "参考答案", "分值"),
+            (1, "简答题", "植物的根有哪些功能？", STANDARD_ANSWER, 6),
+        ],
+        "answers.csv": [("学号", "答案", "教师评分", "题号"), *((*row, 1) for row in ANSWERS)],
+    }
+    for name, rows in tables.items():
+        with (tmp_path / name).open("w", encoding="gbk", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return [tmp_path / name for name in tables]
+
+
+def grade(tmp_path, *arguments, **more):
+    done = caifen(tmp_path / "unused", "grade", *arguments, "--json", **more)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout, parse_float=Decimal)
+
+
+def test_the_command_and_the_site_give_the_same_scores(tmp_path, files, cast, exam, work):
+    results = grade(tmp_path, *files)
+    question = exam.paper()[0]
+    for number, text, mark in ANSWERS:
+        answer = hand_in(exam, number, text).answers.get(question=question)
+        if mark:
+            new = NewMark(answer_id=answer.pk, points=Decimal(mark))
+            record_marks(question, [new], teacher=cast.teacher, source=Mark.Source.IMPORT, saw_grade=False)
+    work()
+    on_site = with_scores(submitted_answers(question=question)).order_by("pk")
+    assert [(r["student"], r["score"]) for r in results] == list(
+        on_site.values_list("attempt__student__number", "score")
+    )
+    assert [results[index]["score"] for index in (0, 1, 3, 5)] == [6, 4, 0, 0]
+    for result in results:
+        assert sum(point["earned"] for point in result["evidence"]) + result["adjustment"] == result["grade"]
+    assert not (tmp_path / "unused").exists()
+
+
+@pytest.mark.parametrize(("name", "terminal"), [("graded.csv", "C.UTF-8"), ("graded.xlsx", "zh_CN.UTF-8")])
+def test_the_output_file_can_be_graded_again(tmp_path, files, name, terminal):
+    first = grade(tmp_path, *files, "-o", tmp_path / name, LC_ALL=terminal)
+    assert grade(tmp_path, files[0], tmp_path / name, LC_ALL=terminal) == first
+
+
+def test_the_papers_method_says_which_sentence_matched(tmp_path, files):
+    best, *_ = grade(tmp_path, *files, "--method", "paper")
+    (match,) = best["evidence"][0]["matches"]
+    assert "吸收土壤中的水分" in best["text"][match["start"] : match["end"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["missing.csv"], "missing.csv"),
+        (["answers.csv", "-o", "out.txt"], ".xlsx"),
+        (["answers.csv", "-o", "answers.csv"], "overwrite"),
+    ],
+)
+def test_a_refusal_is_one_line_that_names_the_cause(tmp_path, files, arguments, cause):
+    done = caifen(tmp_path, "grade", files[0], *(word if word == "-o" else tmp_path / word for word in arguments))
+    assert (done.returncode, done.stdout) == (1, "")
+    assert cause in done.stderr
+    assert len(done.stderr.splitlines()) == 1
