@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -135,8 +136,9 @@ def due_answers(question: Question) -> QuerySet[Any]:
 
 def state_of_scores(exam: Exam) -> str:
     """Changes with every mark, grade, rubric, submission and release, at the cost of a few narrow queries."""
+    progress = Coalesce("state__changes", 0), Coalesce("state__learned", 0)
     parts = [
-        list(exam.paper().values_list("pk", "current_rubric", "state__changes", "state__learned")),
+        list(exam.paper().values_list("pk", "current_rubric", *progress)),
         exam.attempts.aggregate(started=Count("pk"), submitted=Count("submitted_at")),
         submitted_answers(question__exam=exam, pending=True).exists(),
         exam.releases.filter(done=True).count(),

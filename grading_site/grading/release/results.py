@@ -1,7 +1,7 @@
 """One student's released result, read from the frozen scores alone."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from itertools import groupby
@@ -9,20 +9,11 @@ from itertools import groupby
 from django.db.models import F, Prefetch
 
 from grading_site.attempts.models import Attempt
-from grading_site.exams.models import Picture, Question
+from grading_site.exams.models import Exam, Picture, Question
 from grading_site.grading.models import Appeal, Mark, Release, ReleasedScore
 from grading_site.grading.release.appeals import may_appeal
+from grading_site.grading.release.breakdown import Breakdown, breakdown_of
 from termsim_engine.scoring import rubric as engine
-from termsim_engine.scoring.evidence import Outcome, PointEvidence
-
-
-@dataclass(frozen=True, kw_only=True)
-class Breakdown:
-    """What `points` earned, plus `adjustment`, is the score. `ticked` says that the teacher chose the points."""
-
-    points: tuple[PointEvidence, ...]
-    adjustment: Decimal
-    ticked: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +34,7 @@ class QuestionResult:
 
     number: int
     answer_id: int
+    score_id: int
     spec: engine.Question
     picture_ids: list[int]
     text: str
@@ -58,16 +50,12 @@ class QuestionResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`awaited` and `not_sat` are question numbers: not released yet, and never put to this student.
-
-    `removed` are the scores of questions that were taken out of the paper after release, and count no longer.
-    """
+    """`awaited` and `not_sat` are question numbers: not released yet, and never put to this student."""
 
     released_at: datetime
     questions: list[QuestionResult]
     awaited: list[int]
     not_sat: list[int]
-    removed: list[ReleasedScore]
     notes: list[Release]
 
     @property
@@ -105,34 +93,13 @@ def result_of(attempt: Attempt) -> Result | None:
         ],
         awaited=[number for pk, number in numbers.items() if pk in answered and pk not in counting],
         not_sat=[number for pk, number in numbers.items() if pk not in answered],
-        removed=[score for pk, score in counting.items() if pk not in numbers],
         notes=list(exam.releases.filter(done=True).exclude(note="").order_by("-pk")),
     )
 
 
-def breakdown_of(score: ReleasedScore) -> Breakdown:
-    ticks = score.mark.points_met if score.mark else None
-    points = score.assessed.evidence if score.assessed else ()
-    # Ticks made under an earlier rubric name points that may be gone.
-    ticked = ticks is not None and bool(points) and set(ticks) <= {point.text for point in points}
-    if ticked:
-        points = _as_ticked(score, points, set(ticks or ()))
-    return Breakdown(points=points, adjustment=score.points - sum(point.earned for point in points), ticked=ticked)
-
-
-def _as_ticked(score: ReleasedScore, points: tuple[PointEvidence, ...], ticks: set[str]) -> tuple[PointEvidence, ...]:
-    """The teacher's reading in place of the machine's. Ticks past the cap or the best N earn nothing more."""
-    spec = score.rubric.spec
-    standards = spec.rubric.standard_answers
-    best_n = standards[score.assessed.standard_answer].best_n if standards and score.assessed else None
-    left = min(spec.max_score, spec.rubric.cap or spec.max_score)
-    shown = [replace(point, outcome=Outcome.MISSED, earned=Decimal(0), matches=(), doubt=None) for point in points]
-    met = sorted((at for at, point in enumerate(points) if point.text in ticks), key=lambda at: -points[at].weight)
-    for rank, at in enumerate(met):
-        earned = min(points[at].weight, left) if best_n is None or rank < best_n else Decimal(0)
-        shown[at] = replace(points[at], outcome=Outcome.MET, earned=earned, doubt=None)
-        left -= earned
-    return tuple(shown)
+def withdrawal_of(exam: Exam) -> Release | None:
+    """Why there is no result any more, if there was one."""
+    return exam.releases.filter(kind=Release.Kind.WITHDRAWAL).order_by("pk").last()
 
 
 def _question_result(
@@ -143,6 +110,7 @@ def _question_result(
     return QuestionResult(
         number=number,
         answer_id=score.answer_id,
+        score_id=score.pk,
         spec=rubric.spec,
         picture_ids=[picture.pk for picture in question.pictures.all()],
         text=score.text,

@@ -1,4 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from grading_site.grading.release.views import appeals, releasing, results
 
 app_name = "release"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("exams/<int:exam_id>/release/", releasing.release, name="release"),
+    path("exams/<int:exam_id>/release/withdraw/", releasing.withdraw, name="withdraw"),
+    path("questions/<int:question_id>/moves/", releasing.moves, name="moves"),
+    path("exams/<int:exam_id>/appeals/", appeals.queue, name="appeals"),
+    path("appeals/<int:appeal_id>/", appeals.appeal, name="appeal"),
+    path("attempts/<int:attempt_id>/result/", results.students_view, name="students_view"),
+    path("my/exams/<int:exam_id>/result/", results.result, name="result"),
+    path("my/answers/<int:answer_id>/appeal/", results.lodge, name="lodge"),
+]

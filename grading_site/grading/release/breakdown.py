@@ -1,0 +1,75 @@
+"""How a released score came about, in parts that add up to it."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from string import ascii_uppercase
+
+from grading_site.grading.evidence import Evidence, show_evidence
+from grading_site.grading.models import ReleasedScore
+from termsim_engine.scoring.evidence import Assessment, Outcome
+from termsim_engine.scoring.objective import canonical_answer
+from termsim_engine.scoring.rubric import Question, QuestionType
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """`label` is an option's letter, `true` or `false`."""
+
+    label: str
+    text: str
+    chosen: bool
+    right: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Breakdown:
+    """What the evidence's points earned, plus its adjustment, is the score.
+
+    `ticked` says that the points are as the teacher ticked them, rather than as the machine read them.
+    """
+
+    evidence: Evidence
+    ticked: bool
+    choices: list[Choice]
+
+    @property
+    def chose(self) -> bool:
+        return any(choice.chosen for choice in self.choices)
+
+
+def breakdown_of(score: ReleasedScore) -> Breakdown:
+    spec, assessment = score.rubric.spec, score.assessed or Assessment(points=None)
+    ticks = score.mark.points_met if score.mark else None
+    # Ticks that were made under another rubric name points that are not here.
+    ticked = ticks is not None and set(ticks) <= {point.text for point in assessment.evidence}
+    if ticked:
+        assessment = _as_ticked(spec, assessment, set(ticks or ()))
+    earned = sum((point.earned for point in assessment.evidence), Decimal(0))
+    evidence = show_evidence(score.text, replace(assessment, points=earned), score.points - earned)
+    return Breakdown(evidence=evidence, ticked=ticked, choices=_choices(spec, score.text))
+
+
+def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Assessment:
+    """Ticks past the cap or the best N earn nothing more."""
+    points, standards = assessment.evidence, spec.rubric.standard_answers
+    best_n = standards[assessment.standard_answer].best_n if standards else None
+    left = min(spec.max_score, spec.rubric.cap or spec.max_score)
+    shown = [replace(point, outcome=Outcome.MISSED, earned=Decimal(0), matches=(), doubt=None) for point in points]
+    met = sorted((at for at, point in enumerate(points) if point.text in ticks), key=lambda at: -points[at].weight)
+    for rank, at in enumerate(met):
+        earned = min(points[at].weight, left) if best_n is None or rank < best_n else Decimal(0)
+        shown[at] = replace(points[at], outcome=Outcome.MET, earned=earned, doubt=None)
+        left -= earned
+    return replace(assessment, evidence=tuple(shown))
+
+
+def _choices(spec: Question, text: str) -> list[Choice]:
+    if spec.type in (QuestionType.OPEN, QuestionType.BLANK):
+        return []
+    chosen, right = (canonical_answer(spec, each) for each in (text, spec.key.text if spec.key else ""))
+    if spec.type is QuestionType.TRUE_FALSE:
+        return [Choice(label=each, text="", chosen=each == chosen, right=each == right) for each in ("true", "false")]
+    return [
+        Choice(label=letter, text=option, chosen=letter in chosen, right=letter in right)
+        for letter, option in zip(ascii_uppercase, spec.options, strict=False)
+    ]

@@ -1,0 +1,1 @@
+"""The pages of release, results and appeals."""

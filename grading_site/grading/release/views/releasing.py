@@ -1,0 +1,82 @@
+"""The teacher's release page."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+
+from grading_site.accounts.access import signed_in
+from grading_site.exams.access import taught_exam, taught_question
+from grading_site.exams.models import Exam
+from grading_site.grading.release.actions import MAX_NOTE_CHARS, release_scores, withdraw_release
+from grading_site.grading.release.appeals import appeals_of
+from grading_site.grading.release.moves import moves_since_release, moves_table
+from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT, due_answers, readiness
+from grading_site.grading.trust import trust_by_question
+from grading_site.refusals import Conflict, Refusal
+
+LINKS_SHOWN = 5
+ACTS_SHOWN = 50
+
+
+@require_http_methods(["GET", "POST"])
+def release(request: HttpRequest, exam_id: int) -> HttpResponse:
+    teacher = signed_in(request)
+    exam = taught_exam(teacher, exam_id)
+    if request.method == "GET":
+        return _page(request, exam)
+    try:
+        release_scores(
+            exam,
+            teacher=teacher,
+            seen=request.POST.get("seen", ""),
+            accept_doubtful="accept_doubtful" in request.POST,
+            close_exam="close_exam" in request.POST,
+            note=request.POST.get("note", ""),
+        )
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+        return _page(request, exam, status=409 if isinstance(refusal, Conflict) else 400)
+    messages.success(request, _("Released. The students can see their results now."))
+    return redirect("release:release", exam.pk)
+
+
+@require_POST
+def withdraw(request: HttpRequest, exam_id: int) -> HttpResponse:
+    teacher = signed_in(request)
+    exam = taught_exam(teacher, exam_id)
+    withdraw_release(exam, teacher=teacher, note=request.POST.get("note", ""))
+    messages.success(request, _("Withdrawn. The students can no longer see their results."))
+    return redirect("release:release", exam.pk)
+
+
+@require_GET
+def moves(request: HttpRequest, question_id: int) -> HttpResponse:
+    question = taught_question(signed_in(request), question_id)
+    table = moves_table(moves_since_release(question), request.GET.get("page"))
+    return render(request, "grading/release/moves.html", {"url": request.path, **table})
+
+
+def _page(request: HttpRequest, exam: Exam, status: int = 200) -> HttpResponse:
+    ready = readiness(exam)
+    trust = trust_by_question(exam) if ready.answers else {}
+    context = {
+        "exam": exam,
+        "ready": ready,
+        "rows": [(due, trust.get(due.question.pk)) for due in ready.questions],
+        "marked_earlier_text": [
+            answer
+            for due in ready.questions
+            if due.marked_earlier_text
+            for answer in due_answers(due.question)
+            .filter(MARKED_EARLIER_TEXT)
+            .select_related("question", "attempt__student")[:LINKS_SHOWN]
+        ],
+        "acts": exam.releases.filter(done=True).select_related("by").order_by("-pk")[:ACTS_SHOWN],
+        "open_appeals": appeals_of(exam).filter(outcome=None).count(),
+        "sample": exam.attempts.exclude(submitted_at=None).order_by("student__position").first(),
+        "note": request.POST.get("note", ""),
+        "max_note": MAX_NOTE_CHARS,
+    }
+    return render(request, "grading/release/release.html", context, status=status)

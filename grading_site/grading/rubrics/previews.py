@@ -1,0 +1,144 @@
+"""Who would move under a changed rubric: the whole class graded as the workers would, with nothing saved."""
+
+import time
+from dataclasses import dataclass
+from decimal import Decimal
+from statistics import mean
+from typing import Any
+
+import msgspec
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import User
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Question, RubricVersion
+from grading_site.exams.questions import revise_question
+from grading_site.exams.specs import check_spec
+from grading_site.grading.assessing import BATCH_ANSWERS, BATCH_CHARS
+from grading_site.grading.models import TrialAssessment
+from grading_site.grading.release.moves import Move
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.tasks import request_grading
+from grading_site.jobs.actions import start_job
+from grading_site.jobs.models import Job
+from grading_site.jobs.tasks import Unfinished
+from grading_site.jobs.worker import grader
+from grading_site.refusals import Refusal
+from termsim_engine.scoring import rubric as engine
+from termsim_engine.scoring.evidence import Assessment
+
+STEP_SECONDS = 0.7
+CONTESTED_SHARE = Decimal("0.25")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preview:
+    """The errors are the mean distance from the teacher's marks of grades that did not see those marks.
+
+    `contested` goes from a mark to the new grade, where the change takes the machine well away from that mark.
+    """
+
+    answers: int
+    marked: int
+    moves: list[Move]
+    contested: list[Move]
+    error_before: Decimal | None
+    error_after: Decimal | None
+
+
+def start_preview(question: Question, spec: engine.Question, *, teacher: User, based_on: int) -> Job:
+    check_spec(spec)
+    return start_job(run_preview, owner=teacher, question_id=question.pk, spec=spec, based_on=based_on)
+
+
+def preview_of(job: Job) -> Preview:
+    return msgspec.convert(job.result, Preview)
+
+
+def save_rubric(question: Question, spec: engine.Question, *, teacher: User, based_on: int) -> RubricVersion:
+    """Add a version and regrade. Marks stay, and released scores stay until the change is released too."""
+    version = revise_question(question, spec, author=teacher, based_on=based_on)
+    request_grading()
+    return version
+
+
+def apply_preview(question: Question, job: Job, *, teacher: User) -> RubricVersion:
+    """Save exactly what was previewed. A preview that failed does not stand in the way."""
+    if job.pending:
+        raise Refusal(_("The preview is not ready yet."))
+    spec = msgspec.convert(job.arguments["spec"], engine.Question)
+    return save_rubric(question, spec, teacher=teacher, based_on=job.arguments["based_on"])
+
+
+def run_preview(job: Job, question_id: int, spec: dict[str, Any], based_on: int) -> Preview | Unfinished:
+    question = msgspec.convert(spec, engine.Question)
+    answers = submitted_answers(question=question_id).exclude(assessment__failed=True).order_by("pk")
+    tried = TrialAssessment.objects.filter(job=job)
+    left = answers.exclude(Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision"))))
+    until = time.monotonic() + STEP_SECONDS
+    while batch := _next_batch(left):
+        _assess(job, question, batch)
+        if time.monotonic() > until:
+            return Unfinished(None, tried.count(), answers.count())
+    preview = _compare(question, answers, dict(tried.values_list("answer", "packed")))
+    tried.delete()
+    return preview
+
+
+def _next_batch(left: QuerySet[Answer]) -> list[Answer]:
+    """A part of a second's work."""
+    batch, size = [], 0
+    for answer in left.only("text", "revision")[:BATCH_ANSWERS]:
+        batch.append(answer)
+        if (size := size + len(answer.text)) > BATCH_CHARS // 2:
+            break
+    return batch
+
+
+def _assess(job: Job, question: engine.Question, batch: list[Answer]) -> None:
+    assessments = grader().assess(question, [answer.text for answer in batch])
+    rows = [
+        TrialAssessment(job=job, answer=answer, answer_revision=answer.revision, packed=msgspec.msgpack.encode(value))
+        for answer, value in zip(batch, assessments, strict=True)
+    ]
+    TrialAssessment.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["job", "answer"], update_fields=["answer_revision", "packed"]
+    )
+
+
+def _compare(question: engine.Question, answers: QuerySet[Answer], packed: dict[int, bytes | memoryview]) -> Preview:
+    from termsim_engine.grader import grade_class
+
+    fields = ("pk", "text", "revision", "score", "machine_points", "teacher_points", "standing__mark__answer_revision")
+    rows = [row for row in with_scores(answers).values(*fields) if row["pk"] in packed]
+    assessments = [msgspec.msgpack.decode(packed[row["pk"]], type=Assessment) for row in rows]
+    marks = {
+        at: row["teacher_points"]
+        for at, row in enumerate(rows)
+        if row["teacher_points"] is not None and row["standing__mark__answer_revision"] == row["revision"]
+    }
+    grades = [grade.points for grade in grade_class(question, [row["text"] for row in rows], assessments, marks)]
+    unmarked = [
+        Move(row["pk"], row["score"], grade)
+        for row, grade in zip(rows, grades, strict=True)
+        if row["teacher_points"] is None
+    ]
+    errors = {
+        at: (abs(before - mark), abs(after - mark))
+        for at, mark in marks.items()
+        if (before := rows[at]["machine_points"]) is not None and (after := grades[at]) is not None
+    }
+    margin = question.max_score * CONTESTED_SHARE
+    return Preview(
+        answers=len(rows),
+        marked=len(rows) - len(unmarked),
+        moves=[move for move in unmarked if move.before != move.after],
+        contested=[
+            Move(rows[at]["pk"], marks[at], grades[at])
+            for at, (before, after) in errors.items()
+            if after - before > margin
+        ],
+        error_before=mean(before for before, _after in errors.values()) if errors else None,
+        error_after=mean(after for _before, after in errors.values()) if errors else None,
+    )

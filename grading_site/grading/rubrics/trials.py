@@ -1,0 +1,82 @@
+"""Jobs that grade made-up answers under a rubric that need not be saved."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import msgspec
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import User
+from grading_site.accounts.texts import checked_text
+from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.grading.evidence import Evidence, show_evidence
+from grading_site.grading.wording import DOUBTS
+from grading_site.jobs.actions import start_job
+from grading_site.jobs.models import Job
+from grading_site.jobs.worker import grader
+from termsim_engine.scoring.evidence import Assessment, Doubt
+from termsim_engine.scoring.rubric import Question
+
+FOOLED_ABOVE = Decimal("0.25")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One answer by the rubric alone, before any learning. `probe` names a self-check, and is empty otherwise."""
+
+    probe: str
+    text: str
+    points: Decimal | None
+    max_score: Decimal
+    doubts: tuple[Doubt, ...]
+    assessment: Assessment
+
+    @property
+    def evidence(self) -> Evidence:
+        rounding = None if self.points is None else self.points - (self.assessment.points or 0)
+        return show_evidence(self.text, self.assessment, rounding)
+
+    @property
+    def reasons(self) -> list[str]:
+        return [str(DOUBTS[doubt]) for doubt in self.doubts]
+
+    @property
+    def fools(self) -> bool:
+        """For a worthless answer: whether it earns much."""
+        return self.points is not None and self.points > self.max_score * FOOLED_ABOVE
+
+
+def start_trial(spec: Question, text: str, *, teacher: User) -> Job:
+    text = checked_text(text, _("An answer to try"), longest=MAX_ANSWER_CHARS)
+    return start_job(run_trials, owner=teacher, spec=spec, text=text)
+
+
+def start_self_check(spec: Question, *, teacher: User) -> Job:
+    """What a copied question, a keyword list and a negated answer would earn."""
+    return start_job(run_trials, owner=teacher, spec=spec, text=None)
+
+
+def trials_of(job: Job) -> list[Trial]:
+    return msgspec.convert(job.result, list[Trial])
+
+
+def run_trials(job: Job, spec: dict[str, Any], text: str | None) -> list[Trial]:
+    question = msgspec.convert(spec, Question)
+    texts = grader().probes(question) if text is None else {"": text}
+    return [_trial(question, probe, each) for probe, each in texts.items()]
+
+
+def _trial(question: Question, probe: str, text: str) -> Trial:
+    from termsim_engine.grader import grade_class
+
+    [assessment] = grader().assess(question, [text])
+    [grade] = grade_class(question, [text], [assessment], {})
+    return Trial(
+        probe=probe,
+        text=text,
+        points=grade.points,
+        max_score=question.max_score,
+        doubts=grade.doubts,
+        assessment=replace(assessment, features=b""),
+    )

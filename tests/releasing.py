@@ -1,0 +1,67 @@
+"""Steps that the tests of release, appeals and rubrics share. The answers are model-written."""
+
+import re
+from decimal import Decimal
+
+from django.urls import reverse
+
+from grading_site.grading.marking import NewMark, Replaces, record_marks
+from grading_site.grading.models import Mark
+from grading_site.grading.scores import submitted_answers, with_scores
+
+WEAK = ("根能吸收土壤中的水分。", "C", "A", "true", "种皮\n果肉")
+RIGHT = ("吸收土壤中的水分，固定植株，还能储存营养物质，比如萝卜。", "B", "AC", "false", "种皮\n胚")
+
+
+def release(client, exam, **changes):
+    """Open the release page, tick its boxes and press its button. A change to None leaves that field out."""
+    url = reverse("release:release", args=[exam.pk])
+    form = {"seen": client.get(url).context["ready"].seen, "accept_doubtful": "on", "close_exam": "on", **changes}
+    response = client.post(url, {name: value for name, value in form.items() if value is not None})
+    exam.refresh_from_db()
+    return response
+
+
+def result_page(client, exam):
+    return client.get(reverse("release:result", args=[exam.pk]))
+
+
+def answer_to(attempt, position):
+    return with_scores(submitted_answers(attempt=attempt)).get(question__position=position)
+
+
+def scores(question):
+    return dict(with_scores(submitted_answers(question=question)).values_list("pk", "score"))
+
+
+def mark(answer, points, teacher, **more):
+    points = None if points is None else Decimal(points)
+    new = NewMark(answer_id=answer.pk, points=points, replaces=Replaces.ANY, **more)
+    record_marks(answer.question, [new], teacher=teacher, source=Mark.Source.SINGLE, saw_grade=True)
+
+
+def editor_form(client, question, **changes):
+    """What the rubric editor would post, with `changes`. `s0_p1_text` stands for the field `s0-p1-text`."""
+    context = client.get(reverse("grading:rubric", args=[question.pk])).context
+    draft = context["draft"]
+    form = {"version": context["question"].rubric.number}
+    form |= {name: getattr(draft, name) for name in ("cap", "method", "key", "partial_credit", "tolerance")}
+    for s, standard in enumerate(draft.standards):
+        form |= {f"s{s}-text": standard.text, f"s{s}-best_n": standard.best_n}
+        for p, point in enumerate(standard.points):
+            form |= {f"s{s}-p{p}-{name}": value for name, value in vars(point).items() if value is not False}
+    return form | {re.sub(r"(?<=\d)_", "-", name): value for name, value in changes.items()}
+
+
+def preview(client, question, work, **changes):
+    """Press "Preview who moves", and wait for the preview."""
+    waiting = client.post(reverse("grading:rubric_save", args=[question.pk]), editor_form(client, question, **changes))
+    work()
+    return client.get(waiting.context["url"])
+
+
+def change_rubric(client, question, work, **changes):
+    shown = preview(client, question, work, **changes)
+    assert "HX-Redirect" in client.post(shown.context["url"])
+    work()
+    return shown
