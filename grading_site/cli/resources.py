@@ -48,11 +48,11 @@ def fetch_or_refuse(found: Resources, *, retry: bool = False) -> None:
             click.echo(notice % {"reason": problem.reason}, err=True)
     if required := [problem for problem in problems if problem.required]:
         refusal = _(
-            "Could not fetch %(problems)s\nCheck the connection, name a mirror in %(settings)s, "
+            "Could not fetch %(problems)s. Check the connection, name a mirror in %(settings)s, "
             "or set CAIFEN_RESOURCES to a folder copied from a machine that has the resources."
         )
         settings = ", ".join(_MIRROR_SETTINGS[problem.name] for problem in required)
-        raise click.ClickException(refusal % {"problems": "\n".join(map(str, required)), "settings": settings})
+        raise click.ClickException(refusal % {"problems": "; ".join(map(str, required)), "settings": settings})
 
 
 def missing_resource(missing: ResourceMissing) -> click.ClickException:
