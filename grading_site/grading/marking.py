@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
+from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Question
 from grading_site.filters import points as show_points
 from grading_site.grading.models import Mark, Score
@@ -26,11 +27,15 @@ class Replaces(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class NewMark:
-    """`replaces` is the id of the latest mark that the teacher knew of, or None if they knew of none."""
+    """`replaces` is the id of the latest mark that the teacher knew of, or None if they knew of none.
+
+    `revision` is that of the text which they read, if they say.
+    """
 
     answer_id: int
     points: Decimal | None
     replaces: int | Replaces | None = None
+    revision: int | None = None
     comment: str = ""
     points_met: tuple[str, ...] | None = None
 
@@ -54,13 +59,15 @@ def record_marks(
         answer = known[new.answer_id]
         if new.replaces not in (Replaces.ANY, answer["standing__mark"]):
             raise Conflict(_("Someone else has just marked this answer. Their mark was kept."))
+        if new.revision not in (None, answer["revision"]):
+            raise Conflict(_("The answer changed while you were reading it, so your mark was not saved."))
         marks.append(
             Mark(
                 answer_id=new.answer_id,
                 answer_revision=answer["revision"],
                 teacher=teacher,
                 points=new.points,
-                comment=new.comment,
+                comment=checked_text(new.comment, _("Comment"), longest=MAX_COMMENT_CHARS, required=False),
                 points_met=new.points_met,
                 source=source,
                 machine_points=None if answer["standing__mark"] else answer["machine_points"],
@@ -85,5 +92,3 @@ def _check(new: NewMark, question: Question) -> None:
     ):
         message = _("A mark must be between 0 and %(maximum)s, with at most two decimal places.")
         raise Refusal(message % {"maximum": show_points(question.max_score)})
-    if len(new.comment) > MAX_COMMENT_CHARS:
-        raise Refusal(_("A comment can have at most %(limit)d characters.") % {"limit": MAX_COMMENT_CHARS})

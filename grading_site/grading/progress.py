@@ -7,16 +7,21 @@ from django.db.models import Count, F, Q
 from grading_site.exams.models import Exam
 from grading_site.grading.assessing import MAX_TRIES
 from grading_site.grading.models import QuestionState
+from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
 from grading_site.grading.scores import submitted_answers, with_scores
 
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """Counts of submitted answers. `doubtful` ones have only a grade; `unscored` ones have no grade and no mark."""
+    """Counts of submitted answers. `doubtful` ones have only a grade; `unscored` ones have no grade and no mark.
+
+    `changed` ones are among the `marked`, but their text has changed since.
+    """
 
     total: int = 0
     assessed: int = 0
     marked: int = 0
+    changed: int = 0
     doubtful: int = 0
     unscored: int = 0
     learning: bool = False
@@ -39,6 +44,7 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
             total=Count("pk"),
             assessed=Count("pk", filter=Q(pending=False, question__state__rubric=F("question__current_rubric"))),
             marked=Count("teacher_points"),
+            changed=Count("pk", filter=MARKED_EARLIER_TEXT),
             doubtful=Count("machine_points", filter=Q(grade__needs_review=True, standing__mark__points=None)),
             unscored=Count("pk") - Count("live_points"),
         )

@@ -18,6 +18,7 @@ class Mark(models.Model):
     class Source(models.TextChoices):
         SINGLE = "single", _("Marked singly")
         CHECK = "check", _("Blind check")
+        SECOND = "second", _("Second look")
         GROUP = "group", _("Marked with its group")
         IMPORT = "import", _("Imported")
         APPEAL = "appeal", _("Appeal")

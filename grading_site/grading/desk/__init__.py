@@ -1,0 +1,1 @@
+"""The marking desk: one answer at a time, lists of answers, and groups."""

@@ -1,0 +1,107 @@
+"""Marking from the pages. The server, never the browser, says how a mark was given and whether the grade was seen."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from django.db import transaction
+from django.db.models import F
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import User
+from grading_site.exams.models import Question
+from grading_site.grading.desk.serving import UNMARKED, locked_place
+from grading_site.grading.desk.sightings import unseen
+from grading_site.grading.marking import NewMark, record_marks
+from grading_site.grading.models import Mark, Place, Score
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.refusals import Conflict
+
+UNDO_DEPTH = 30
+
+
+@transaction.atomic
+def mark_answer(question: Question, new: NewMark, *, teacher: User) -> Mark:
+    place = locked_place(question, teacher)
+    answer = with_scores(submitted_answers(question=question, pk=new.answer_id))
+    previous = answer.values_list("standing__mark", flat=True).first()
+    if not answer.filter(UNMARKED).exists():
+        source = Mark.Source.SECOND
+    elif new.answer_id == place.drawn_id:
+        source, place.drawn, place.marks_since_check = Mark.Source.CHECK, None, 0
+    else:
+        source, place.marks_since_check = Mark.Source.SINGLE, place.marks_since_check + 1
+    [mark] = record_marks(question, [new], teacher=teacher, source=source, saw_grade=source != Mark.Source.CHECK)
+    if place.holding_id == new.answer_id:
+        place.holding = None
+    _remember(place, [(mark.pk, previous)])
+    return mark
+
+
+@transaction.atomic
+def mark_group(
+    question: Question, shown: Mapping[int, int], *, points: Decimal, comment: str = "", teacher: User
+) -> list[Mark]:
+    """`shown` has the revision of each answer that was ticked. One that was marked or changed since is left alone."""
+    place = locked_place(question, teacher)
+    waiting = with_scores(submitted_answers(question=question)).filter(UNMARKED)
+    previous = {
+        pk: mark
+        for pk, revision, mark in waiting.values_list("pk", "revision", "standing__mark")
+        if shown.get(pk) == revision
+    }
+    if not previous:
+        return []
+    new = [NewMark(answer_id=pk, points=points, replaces=mark, comment=comment) for pk, mark in previous.items()]
+    marks = record_marks(question, new, teacher=teacher, source=Mark.Source.GROUP, saw_grade=True)
+    _remember(place, [(mark.pk, previous[mark.answer_id]) for mark in marks])
+    return marks
+
+
+@transaction.atomic
+def undo(question: Question, last_mark: int, *, teacher: User) -> list[Mark]:
+    """Take back the teacher's last act, which began with `last_mark`, and return the marks that were taken back.
+
+    What they replaced is given again. A mark that someone has replaced since is left alone.
+    """
+    place = locked_place(question, teacher)
+    if not place.undoable or place.undoable[-1][0][0] != last_mark:
+        raise Conflict(_("That is no longer your last mark, so nothing was undone."))
+    replaced = dict(place.undoable.pop())
+    undone = list(Mark.objects.filter(pk__in=Score.objects.filter(mark__in=replaced).values("mark")))
+    earlier = Mark.objects.filter(answer_revision=F("answer__revision"), points__lte=question.max_score)
+    to_restore = earlier.in_bulk([pk for pk in replaced.values() if pk])
+    withdrawn = [mark for mark in undone if replaced[mark.pk] not in to_restore]
+    if withdrawn:
+        new = [NewMark(answer_id=mark.answer_id, points=None, replaces=mark.pk) for mark in withdrawn]
+        record_marks(question, new, teacher=teacher, source=Mark.Source.SINGLE, saw_grade=withdrawn[0].saw_grade)
+    for mark in undone:
+        if old := to_restore.get(replaced[mark.pk]):
+            _restore(place, question, old, over=mark)
+    if len(undone) == 1:
+        _hand_back(place, question, undone[0])
+    place.save()
+    return undone
+
+
+def _remember(place: Place, act: Sequence[tuple[int, int | None]]) -> None:
+    place.undoable = [*place.undoable, act][-UNDO_DEPTH:]
+    place.save()
+
+
+def _restore(place: Place, question: Question, old: Mark, *, over: Mark) -> None:
+    new = NewMark(
+        answer_id=old.answer_id, points=old.points, replaces=over.pk, comment=old.comment, points_met=old.points_met
+    )
+    source = Mark.Source(old.source)
+    [again] = record_marks(question, [new], teacher=place.teacher, source=source, saw_grade=old.saw_grade)
+    # The copy stands for the old mark in any further undoing.
+    place.undoable = [[[again.pk if pk == old.pk else pk, was] for pk, was in act] for act in place.undoable]
+
+
+def _hand_back(place: Place, question: Question, undone: Mark) -> None:
+    place.holding_id = undone.answer_id
+    if undone.source == Mark.Source.SINGLE:
+        place.marks_since_check = max(place.marks_since_check - 1, 0)
+    # A slip of the finger in a blind check is mended blind.
+    if undone.source == Mark.Source.CHECK and unseen(submitted_answers(pk=undone.answer_id), question, place.teacher):
+        place.drawn_id = undone.answer_id

@@ -1,0 +1,149 @@
+"""Which answer a teacher gets next. Two teachers never get the same one."""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db import models, transaction
+from django.db.models import Case, F, Q, QuerySet, When
+from django.utils import timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from grading_site.accounts.models import User
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Question
+from grading_site.grading.assessing import locked_state
+from grading_site.grading.desk.sightings import note_seen, unseen
+from grading_site.grading.models import Mark, Place
+from grading_site.grading.release.freezing import DOUBTFUL
+from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
+from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.second_marker import SecondLook, second_looks_in
+from grading_site.grading.trust import judged_by_machine
+from grading_site.refusals import Refusal
+from termsim_engine.learning.stopping import check_is_due
+
+HELD_FOR = timedelta(minutes=10)
+CANDIDATES = 30
+MOST_SKIPPED = 500
+UNMARKED = Q(teacher_points=None) | MARKED_EARLIER_TEXT
+BY_HAND = MARKED_EARLIER_TEXT | Q(teacher_points=None, pending=False, assessment__failed=True)
+
+
+class Queue(models.TextChoices):
+    USEFUL = "useful", _("Most useful first")
+    DOUBTFUL = "doubtful", _("Doubtful")
+    CHECKS = "checks", _("Blind checks")
+    SECOND = "second", _("Second look")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Turn:
+    """`answer_id` is None when the queue has nothing for this teacher. `last_mark` is what undo would take back."""
+
+    answer_id: int | None
+    blind: bool
+    look: SecondLook | None
+    last_mark: int | None
+    with_colleagues: int
+
+
+def locked_place(question: Question, teacher: User) -> Place:
+    locked_state(question.pk)
+    return Place.objects.get_or_create(question=question, teacher=teacher)[0]
+
+
+@transaction.atomic
+def serve(question: Question, queue: Queue, *, teacher: User) -> Turn:
+    """The answer that the teacher is on, if it still needs them, or else the next."""
+    state, place = locked_state(question.pk), locked_place(question, teacher)
+    colleagues = Place.objects.filter(question=question).exclude(pk=place.pk)
+    present = list(colleagues.filter(served_at__gt=timezone.now() - HELD_FOR).values_list("holding", "drawn"))
+    taken = {pk for pair in present for pk in pair if pk}
+    answers = with_scores(submitted_answers(question=question)).exclude(pk__in=taken)
+    if place.drawn_id and not answers.filter(pk=place.drawn_id, teacher_points=None).exists():
+        place.drawn = None
+    # The order of asking knows nothing yet of these, so it may still put their near-copies first.
+    unlearnt = Mark.objects.filter(answer__question=question).order_by("-pk").values_list("answer", flat=True)
+    avoid = {*taken, *unlearnt[: min(state.changes - state.learned, CANDIDATES)]}
+    looks = second_looks_in([question])[question.pk] if queue is Queue.SECOND else {}
+
+    if queue is Queue.SECOND:
+        chosen = _in_turn(place, [pk for pk in looks if pk not in taken])
+    elif queue is Queue.CHECKS:
+        chosen = _draw(place, question, avoid)
+    elif queue is Queue.DOUBTFUL:
+        chosen = _most_useful(place, answers.filter(DOUBTFUL | BY_HAND), avoid)
+    else:
+        chosen = (
+            _most_useful(place, answers.filter(BY_HAND).exclude(pk__in=place.skipped), avoid)
+            or (_draw(place, question, avoid) if _check_is_next(place, answers) else None)
+            or _most_useful(place, answers.filter(UNMARKED), avoid)
+        )
+
+    blind = chosen is not None and chosen == place.drawn_id
+    place.holding_id, place.served_at = chosen, timezone.now()
+    place.save()
+    if chosen:
+        colleagues.filter(holding=chosen).update(holding=None)
+        colleagues.filter(drawn=chosen).update(drawn=None)
+    if chosen and not blind:
+        note_seen(question, [chosen], teacher=teacher)
+    return Turn(
+        answer_id=chosen,
+        blind=blind,
+        look=looks.get(chosen) if chosen else None,
+        last_mark=place.undoable[-1][0][0] if place.undoable else None,
+        with_colleagues=len(taken),
+    )
+
+
+@transaction.atomic
+def skip(question: Question, answer_id: int, *, teacher: User) -> None:
+    """It comes round again after the others."""
+    place = locked_place(question, teacher)
+    if answer_id == place.drawn_id:
+        raise Refusal(gettext("A blind check cannot be skipped: leaving out the hard ones would flatter the machine."))
+    if answer_id == place.holding_id:
+        place.skipped = [*(pk for pk in place.skipped if pk != answer_id), answer_id][-MOST_SKIPPED:]
+        place.holding = None
+        place.save()
+
+
+def _check_is_next(place: Place, answers: QuerySet[Any]) -> bool:
+    if place.holding_id and answers.filter(UNMARKED, pk=place.holding_id).exists():
+        return place.holding_id == place.drawn_id
+    checked = Mark.objects.filter(answer__question=place.question_id, source=Mark.Source.CHECK).values("answer")
+    return bool(place.drawn_id) or check_is_due(place.marks_since_check, checked.distinct().count())
+
+
+def _draw(place: Place, question: Question, avoid: Collection[int]) -> int | None:
+    """Every answer that could be a blind check has the same chance, and the draw stands until it is marked."""
+    if place.drawn_id is None and question.type == Question.Type.OPEN:
+        pool = unseen(judged_by_machine(question), question, place.teacher)
+        pool = pool.exclude(text__in=Answer.objects.filter(pk__in=avoid).values("text"))
+        place.drawn_id = secrets.choice(list(pool.values_list("pk", flat=True)) or [None])
+    return place.drawn_id
+
+
+def _most_useful(place: Place, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
+    first = Case(When(pk=place.holding_id, then=0), When(pk__in=place.skipped, then=2), default=1)
+    ranked = waiting.order_by(first, F("grade__mark_order").asc(nulls_last=True), "pk")
+    candidates = list(ranked.values_list("pk", "text", "grade__group")[:CANDIDATES])
+    if not candidates:
+        return None
+    if candidates[0][0] in place.skipped:
+        return _in_turn(place, list(waiting.values_list("pk", flat=True)))
+    lately = Answer.objects.filter(pk__in=avoid).values_list("text", "grade__group")
+    alike = {sign for signs in lately for sign in signs if sign is not None}
+    fresh = (pk for pk, *signs in candidates if pk == place.holding_id or alike.isdisjoint(signs))
+    return next((pk for pk in fresh if pk not in place.skipped), candidates[0][0])
+
+
+def _in_turn(place: Place, waiting: list[int]) -> int | None:
+    """The one in hand, or the first not skipped, or the one skipped longest ago."""
+    skipped = {pk: rank for rank, pk in enumerate(place.skipped, 1)}
+    return min(waiting, key=lambda pk: (pk != place.holding_id, skipped.get(pk, 0)), default=None)

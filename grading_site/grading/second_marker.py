@@ -1,0 +1,70 @@
+"""The machine as a second marker (双评): which marks deserve another look, and why."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db.models import F
+
+from grading_site.exams.models import Question
+from grading_site.grading.models import Mark, QuestionState
+from grading_site.grading.scores import submitted_answers, with_scores
+from termsim_engine.clustering.group import Grouping
+from termsim_engine.learning.second_look import Marked, second_looks
+
+# Whoever gave one of these had the earlier mark and the grade before them.
+CONSIDERED = (Mark.Source.SECOND, Mark.Source.APPEAL)
+
+
+@dataclass(frozen=True)
+class SecondLook:
+    """`far` from the held-out grade, or marked otherwise than the like answers in `unlike`, or both."""
+
+    far: bool
+    unlike: tuple[int, ...]
+
+
+def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, SecondLook]]:
+    """By question and then by answer, the most pressing first."""
+    rows = (
+        with_scores(submitted_answers(question__in=questions, standing__mark__answer_revision=F("revision")))
+        .filter(teacher_points__isnull=False)
+        .order_by("pk")
+        .values_list(
+            "question",
+            "pk",
+            "standing__mark__source",
+            "text",
+            "teacher_points",
+            "machine_points",
+            "grade__uncertainty",
+            "grade__group",
+        )
+    )
+    by_question = defaultdict(list)
+    for question_id, *row in rows:
+        by_question[question_id].append(row)
+    # The dependency method groups by sentence structure, which promises no like score.
+    loose = QuestionState.objects.filter(question__in=questions, grouping=Grouping.DEPENDENCY.value)
+    loosely_grouped = set(loose.values_list("pk", flat=True))
+    return {each.pk: _find(each, by_question[each.pk], each.pk not in loosely_grouped) for each in questions}
+
+
+def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int, SecondLook]:
+    maximum, judged = float(question.max_score), question.type == Question.Type.OPEN
+    marked = [
+        Marked(
+            text=text,
+            mark=float(mark) / maximum,
+            # Overruling a key is deliberate.
+            grade=float(grade) / maximum if judged and grade is not None else None,
+            deviation=(uncertainty or 0) / maximum,
+            group=group if by_group else None,
+        )
+        for _pk, _source, text, mark, grade, uncertainty, group in rows
+    ]
+    return {
+        rows[look.index][0]: SecondLook(look.far, tuple(rows[other][0] for other in look.unlike))
+        for look in second_looks(marked)
+        if rows[look.index][1] not in CONSIDERED
+    }
