@@ -1,4 +1,24 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from grading_site.imports.views import downloads, starting, upload
 
 app_name = "imports"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("import/", starting.quick, name="quick"),
+    path("courses/<int:course_id>/import/paper/", starting.paper, name="paper"),
+    path("courses/<int:course_id>/import/roster/", starting.roster, name="roster"),
+    path("exams/<int:exam_id>/import/questions/", starting.more_questions, name="more_questions"),
+    path("exams/<int:exam_id>/import/responses/", starting.responses, name="responses"),
+    path("uploads/<uuid:upload_id>/", upload.show, name="upload"),
+    path("uploads/<uuid:upload_id>/progress/", upload.progress, name="progress"),
+    path("uploads/<uuid:upload_id>/replace/", upload.replace, name="replace"),
+    path("uploads/<uuid:upload_id>/again/", upload.again, name="again"),
+    path("uploads/<uuid:upload_id>/discard/", upload.discard, name="discard"),
+    path("uploads/<uuid:upload_id>/picture/", upload.picture, name="picture"),
+    path("exams/<int:exam_id>/export/paper/", downloads.paper, name="export_paper"),
+    path("exams/<int:exam_id>/export/responses/", downloads.responses, name="export_responses"),
+    path("courses/<int:course_id>/export/roster/", downloads.roster, name="export_roster"),
+    path("import/templates/paper/", downloads.blank, {"kind": "paper"}, name="paper_template"),
+    path("import/templates/roster/", downloads.blank, {"kind": "roster"}, name="roster_template"),
+    path("import/templates/responses/", downloads.blank, {"kind": "answers"}, name="responses_template"),
+]

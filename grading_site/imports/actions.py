@@ -1,0 +1,108 @@
+"""Starting and abandoning uploads. `papers`, `rosters` and `responses` hold each kind's preview and confirmation."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import Course, User
+from grading_site.accounts.texts import checked_text
+from grading_site.exams.models import Exam
+from grading_site.files.limits import check_size
+from grading_site.files.values import BadFile
+from grading_site.imports import papers, rosters, uploads
+from grading_site.imports.models import Part, Upload
+from grading_site.imports.responses import reading
+from grading_site.imports.responses.values import Slot
+from grading_site.refusals import Refusal
+
+MAX_OPEN_UPLOADS = 20
+READERS = {Upload.Kind.PAPER: papers.read, Upload.Kind.ROSTER: rosters.read, Upload.Kind.RESPONSES: reading.read}
+
+
+@dataclass(frozen=True)
+class File:
+    """Pasted text is a file too, in UTF-8."""
+
+    name: str
+    data: bytes
+
+
+@transaction.atomic
+def upload_paper(course: Course, file: File, *, teacher: User) -> Upload:
+    """For a new exam."""
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=course), file))
+
+
+@transaction.atomic
+def upload_questions(exam: Exam, file: File, *, teacher: User) -> Upload:
+    """For the end of an exam's paper."""
+    reading.check_unreleased(exam)
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=exam.course, exam=exam), file))
+
+
+@transaction.atomic
+def upload_roster(course: Course, file: File, *, teacher: User) -> Upload:
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.ROSTER, course=course), file))
+
+
+@transaction.atomic
+def upload_responses(exam: Exam, file: File, *, teacher: User) -> Upload:
+    reading.check_unreleased(exam)
+    if not exam.paper().exists():
+        raise Refusal(_("The exam has no questions yet. Add them first."))
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.RESPONSES, course=exam.course, exam=exam), file))
+
+
+@transaction.atomic
+def upload_both(paper: File, responses: File, *, teacher: User, course: Course | str) -> Upload:
+    """Returns the paper's upload; confirming that starts its follower. `course` may be the name of a new one."""
+    first = Upload(owner=teacher, kind=Upload.Kind.PAPER)
+    if isinstance(course, Course):
+        first.course = course
+    else:
+        first.course_name = checked_text(course, _("Course name"), longest=200)
+    _hold(first, paper)
+    _hold(Upload(owner=teacher, kind=Upload.Kind.RESPONSES, course=first.course, after=first), responses)
+    return _read(first)
+
+
+@transaction.atomic
+def replace_file(old: Upload, file: File) -> Upload:
+    """Try again with another file. It is a new upload, so that a page left open cannot confirm it unseen."""
+    uploads.lock(old, Upload.State.READY, Upload.State.FAILED)
+    new = Upload(owner=old.owner, kind=old.kind, course=old.course, course_name=old.course_name, exam=old.exam)
+    if numbering := uploads.find(old, Part.Role.NUMBERING, list[Slot]):
+        new.save()
+        uploads.put(new, Part.Role.NUMBERING, numbering)
+    _hold(new, file)
+    old.followers.update(after=new)
+    old.delete()
+    return _read(new)
+
+
+@transaction.atomic
+def discard_upload(upload: Upload) -> None:
+    uploads.lock(upload, *set(Upload.State) - {Upload.State.STORING})
+    upload.delete()
+
+
+def _hold(upload: Upload, file: File) -> Upload:
+    try:
+        check_size(len(file.data))
+    except BadFile as fault:
+        raise Refusal(str(fault)) from fault
+    upload.name = "".join(filter(str.isprintable, file.name))[-200:]
+    upload.save()
+    uploads.put(upload, Part.Role.FILE, file.data)
+    return upload
+
+
+def _read(upload: Upload) -> Upload:
+    uploads.hand_to_worker(upload, Upload.State.READING, READERS[Upload.Kind(upload.kind)])
+    # Files left in previews must not fill the database.
+    idle = Upload.objects.filter(owner=upload.owner, stage__in=[Upload.State.READING, Upload.State.READY])
+    Upload.objects.filter(
+        pk__in=list(idle.order_by("-created_at").values_list("pk", flat=True)[MAX_OPEN_UPLOADS:])
+    ).delete()
+    return upload

@@ -1,0 +1,50 @@
+"""What the site holds, as workbooks that it reads back unchanged."""
+
+from collections.abc import Iterator
+
+from grading_site.accounts.custody import chunks
+from grading_site.accounts.models import Course
+from grading_site.exams.models import Exam, Question
+from grading_site.exams.specs import standard_text
+from grading_site.files.exports import write_paper, write_responses, write_roster
+from grading_site.files.values import Paper, PaperQuestion, Picture, Response, Responses, Roster, RosterEntry
+from grading_site.grading.scores import submitted_answers, with_scores
+
+
+def paper_workbook(exam: Exam) -> bytes:
+    questions = exam.paper().select_related("current_rubric").prefetch_related("pictures")
+    return write_paper(Paper(title=exam.title, questions=tuple(map(_as_written, questions))))
+
+
+def roster_workbook(course: Course) -> bytes:
+    students = course.students.filter(active=True).values_list("number", "name")
+    return write_roster(Roster(students=tuple(RosterEntry(number=number, name=name) for number, name in students)))
+
+
+def responses_workbook(exam: Exam) -> bytes:
+    """Submitted answers with the teachers' marks. The machine's grades would come back as marks, so they stay out."""
+    return write_responses(Responses(answers=tuple(_responses(exam))))
+
+
+def _as_written(question: Question) -> PaperQuestion:
+    spec = question.rubric.spec
+    return PaperQuestion(
+        type=spec.type,
+        prompt=spec.prompt,
+        reference=spec.key.text if spec.key else standard_text(spec.rubric),
+        max_score=spec.max_score,
+        options=spec.options,
+        explanation=question.rubric.explanation,
+        pictures=tuple(Picture(content_type=one.content_type, data=bytes(one.data)) for one in question.pictures.all()),
+    )
+
+
+def _responses(exam: Exam) -> Iterator[Response]:
+    attempts = exam.attempts.filter(student__active=True).order_by("student__position", "student")
+    for chunk in chunks(attempts.values_list("pk", flat=True)):
+        answers = with_scores(submitted_answers(attempt__in=chunk))
+        rows = answers.order_by("attempt__student__position", "attempt__student", "question__position").values_list(
+            "attempt__student__number", "attempt__student__name", "question__position", "text", "teacher_points"
+        )
+        for number, name, position, text, mark in rows:
+            yield Response(student=number, name=name, question=position, text=text, mark=mark)

@@ -1,0 +1,78 @@
+"""Correcting and confirming a preview of responses."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.rosters import MAX_STUDENTS
+from grading_site.imports import uploads
+from grading_site.imports.models import Part, Upload
+from grading_site.imports.responses import reading, storing
+from grading_site.imports.responses.values import Choices, Fate, Outcome, ResponsesPreview
+from grading_site.refusals import Conflict, Refusal
+
+
+def responses_preview(upload: Upload) -> ResponsesPreview:
+    return uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
+
+
+def responses_outcome(upload: Upload) -> Outcome | None:
+    """None until storing begins."""
+    return uploads.find(upload, Part.Role.OUTCOME, Outcome)
+
+
+def can_read_again(upload: Upload) -> bool:
+    return upload.kind == Upload.Kind.RESPONSES and upload.parts.filter(role=Part.Role.FILE).exists()
+
+
+def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
+    """Whether these choices could replace something that the preview did not show."""
+    return choices.columns != preview.choices.columns or any(
+        stranger.fate(choices) is Fate.MATCH and stranger.fate(preview.choices) is not Fate.MATCH
+        for stranger in preview.strangers
+    )
+
+
+@transaction.atomic
+def read_again(upload: Upload, choices: Choices | None = None) -> None:
+    """Have a worker make a new preview, with these corrections or else as the file was first read."""
+    uploads.lock(upload, Upload.State.READY, Upload.State.FAILED)
+    if not can_read_again(upload):
+        raise Refusal(_("Upload the file again."))
+    if choices:
+        _check(responses_preview(upload), choices)
+    uploads.forget(upload, Part.Role.BATCH, Part.Role.OUTCOME)
+    uploads.put(upload, Part.Role.CHOICES, choices or Choices())
+    uploads.hand_to_worker(upload, Upload.State.READING, reading.read)
+
+
+@transaction.atomic
+def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
+    """Have a worker store them, with these choices or else the preview's. Confirming again does nothing."""
+    uploads.lock(upload, Upload.State.READY, Upload.State.STORING, Upload.State.DONE)
+    if upload.state != Upload.State.READY:
+        return
+    preview = responses_preview(upload)
+    choices = choices or preview.choices
+    _check(preview, choices)
+    if needs_new_preview(preview, choices):
+        raise Conflict(_("These corrections change what would be imported. Preview the file again first."))
+    if not preview.answers:
+        raise Refusal(_("There is nothing to import. Choose a question for at least one column."))
+    exam = reading.exam_of(upload)
+    storing.checked_questions(exam, preview)
+    if exam.course.students.count() + len(storing.newcomers(preview, choices)) > MAX_STUDENTS:
+        raise Refusal(_("A course can have at most %(limit)d students.") % {"limit": MAX_STUDENTS})
+    uploads.put(upload, Part.Role.CHOICES, choices)
+    uploads.put(upload, Part.Role.OUTCOME, Outcome())
+    uploads.hand_to_worker(upload, Upload.State.STORING, storing.store).report(0, preview.answers)
+
+
+def _check(preview: ResponsesPreview, choices: Choices) -> None:
+    headings, positions = dict(preview.columns), {None, *(question.position for question in preview.questions)}
+    for heading, position in choices.columns.items():
+        if heading not in headings or position not in positions:
+            raise Refusal(_("The column “%(heading)s” cannot go to that question.") % {"heading": heading[:60]})
+    for stranger in preview.strangers:
+        fate = stranger.fate(choices)
+        if (fate is Fate.MATCH and stranger.match is None) or (fate is Fate.ADD and stranger.renamed):
+            raise Refusal(_("That choice is not open for %(student)s.") % {"student": stranger})

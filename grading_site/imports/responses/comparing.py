@@ -1,0 +1,85 @@
+"""A file's answers against the site's. The preview and the storing both ask here, so they cannot disagree."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from grading_site.attempts.models import Answer
+from grading_site.grading.models import Mark
+from grading_site.grading.scores import with_scores
+from grading_site.imports.responses.values import Effect, Given
+from termsim_engine.scoring.blanks import fill
+from termsim_engine.scoring.choices import read_choice, read_verdict
+from termsim_engine.scoring.objective import assess_closed
+from termsim_engine.scoring.rubric import Question, QuestionType
+
+WRITER = "import"
+"""Stands in `Answer.writer` until anyone types over the answer."""
+
+
+@dataclass(frozen=True)
+class Stored:
+    id: int
+    attempt_id: int
+    text: str
+    writer: str
+    revision: int
+    stamp: int
+    saved_at: datetime
+    mark_id: int | None
+    mark: Decimal | None
+    mark_source: str | None
+    marked_at: datetime | None
+
+
+def stored_answers(question_id: int, attempt_ids: Collection[int]) -> dict[int, Stored]:
+    """By attempt."""
+    rows = with_scores(Answer.objects.filter(question=question_id, attempt__in=attempt_ids)).values_list(
+        *("pk", "attempt", "text", "writer", "revision", "stamp", "saved_at"),
+        *("standing__mark", "teacher_points", "standing__mark__source", "standing__mark__created_at"),
+    )
+    return {row[1]: Stored(*row) for row in rows}
+
+
+def site_form(question: Question, text: str) -> str | None:
+    """The answer as the site's own page would have saved it, or None if it cannot be read that way."""
+    if question.type is QuestionType.OPEN or not text:
+        return text
+    if question.type is QuestionType.TRUE_FALSE:
+        verdict = read_verdict(text, question.options)
+        return None if verdict is None else str(verdict).lower()
+    if question.type is QuestionType.BLANK:
+        return _one_blank_a_line(question, text)
+    chosen = read_choice(text, question.options, several=question.type is QuestionType.MULTIPLE)
+    return "".join(sorted(chosen)) if chosen else None
+
+
+def _one_blank_a_line(question: Question, text: str) -> str:
+    if question.key is None or "\n" in text or (filling := fill(question.key, text)).surplus:
+        return text
+    lines = "\n".join(text[entry.start : entry.end] for entry in filling.entries)
+    return lines if lines and assess_closed(question, lines).points == assess_closed(question, text).points else text
+
+
+def answer_effect(question: Question, given: Given, stored: Stored | None) -> Effect:
+    if stored is None:
+        return Effect.NEW_ANSWER
+    text = given.text.strip()
+    if text == stored.text.strip() or (text and given.text == site_form(question, stored.text)):
+        return Effect.SAME_ANSWER
+    if stored.text.strip() and stored.writer != WRITER and text:
+        return Effect.TYPED_ANSWER
+    return Effect.CHANGED_ANSWER if text else Effect.ERASED_ANSWER
+
+
+def mark_effect(given: Given, stored: Stored | None, *, rewritten: bool) -> Effect | None:
+    """`rewritten` says that the answer's text changes too."""
+    if stored is None or stored.mark_id is None:
+        return None if given.mark is None else Effect.NEW_MARK
+    if given.mark is None:
+        return Effect.OUTDATED_MARK if rewritten and stored.mark is not None else None
+    if stored.mark_source != Mark.Source.IMPORT:
+        return Effect.SAME_MARK if given.mark == stored.mark else Effect.SITE_MARK
+    # The same points are recorded again for a new text, or the grader would not learn from them.
+    return Effect.SAME_MARK if given.mark == stored.mark and not rewritten else Effect.CHANGED_MARK

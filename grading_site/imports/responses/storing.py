@@ -1,0 +1,137 @@
+"""The job that stores confirmed responses.
+
+A small file is stored in one transaction. A large one goes a batch at a time, each in one short transaction with the
+record of how far it has come, so that a worker which takes over after a crash neither repeats nor skips anything.
+"""
+
+import time
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import cached_property
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.rosters import apply_roster
+from grading_site.attempts.models import Attempt
+from grading_site.exams.models import Exam, Question
+from grading_site.files.values import RosterEntry
+from grading_site.grading.assessing import locked_state
+from grading_site.grading.tasks import request_grading
+from grading_site.imports import uploads
+from grading_site.imports.models import Part, Upload
+from grading_site.imports.responses.reading import as_read, check_unreleased, exam_of, live_questions
+from grading_site.imports.responses.students import roster_numbers
+from grading_site.imports.responses.values import Batch, Choices, Fate, Given, Outcome, ResponsesPreview
+from grading_site.imports.responses.writing import Writer
+from grading_site.jobs.models import Job
+from grading_site.refusals import Conflict
+
+SMALL_FILE_ANSWERS = 1_000
+STUDENTS_A_WRITE = 1_000
+STEP_SECONDS = 1.0
+# SQLite has no queue for its lock: whoever waits for it only looks again now and then.
+PAUSE_SECONDS = 0.04
+
+
+def store(job: Job) -> None:
+    if (upload := uploads.upload_of(job, Upload.State.STORING)) is None:
+        return None
+    storing = _Storing(upload)
+    small = storing.preview.answers <= SMALL_FILE_ANSWERS
+    until = time.monotonic() + STEP_SECONDS
+    with transaction.atomic() if small else nullcontext():
+        while outcome := storing.write_next():
+            if small:
+                continue
+            if time.monotonic() > until:
+                _go_on_later(upload, outcome.seen, storing.preview.answers)
+                return
+            time.sleep(PAUSE_SECONDS)
+
+
+@transaction.atomic
+def _go_on_later(upload: Upload, done: int, total: int) -> None:
+    """A new job, because a job's later steps would wait behind the grading of the answers stored so far."""
+    uploads.lock(upload, Upload.State.STORING)
+    uploads.hand_to_worker(upload, Upload.State.STORING, store).report(done, total)
+
+
+def checked_questions(exam: Exam, preview: ResponsesPreview) -> dict[int, Question]:
+    """The exam's questions, provided that the answers and marks still mean what they did when they were read."""
+    check_unreleased(exam)
+    questions = live_questions(exam)
+    for read in preview.questions:
+        if read.question_id is None or not read.answers:
+            continue
+        was, now = read.question, as_read(questions[read.question_id]) if read.question_id in questions else None
+        if now is None or (now.type, now.options, now.max_score) != (was.type, was.options, was.max_score):
+            raise Conflict(_("The paper has changed since this preview. Preview the file again."))
+    return questions
+
+
+def newcomers(preview: ResponsesPreview, choices: Choices) -> list[RosterEntry]:
+    added = (stranger for stranger in preview.strangers if stranger.fate(choices) is Fate.ADD)
+    return [RosterEntry(number=stranger.number, name=stranger.name) for stranger in added]
+
+
+class _Storing:
+    def __init__(self, upload: Upload) -> None:
+        self.upload, self.exam = upload, exam_of(upload)
+        self.preview = uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
+        self.choices = uploads.get(upload, Part.Role.CHOICES, Choices)
+        self.newcomers = newcomers(self.preview, self.choices)
+        self.questions = checked_questions(self.exam, self.preview)
+
+    @cached_property
+    def numbers(self) -> dict[str, str | None]:
+        """The students who do not go by their number in the file. None leaves one out."""
+        absent = () if self.choices.blank_papers_count else self.preview.blank_papers
+        left_out = dict.fromkeys(person.number for person in (*absent, *self.preview.writing))
+        return roster_numbers(self.preview.strangers, self.choices) | left_out
+
+    @transaction.atomic
+    def write_next(self) -> Outcome | None:
+        """None once everything is stored."""
+        uploads.lock(self.upload, Upload.State.STORING)
+        outcome = uploads.get(self.upload, Part.Role.OUTCOME, Outcome)
+        if entries := self.newcomers[outcome.enrolled : outcome.enrolled + STUDENTS_A_WRITE]:
+            apply_roster(self.exam.course, entries, teacher=self.upload.owner, create_accounts=False, reorder=False)
+            outcome.enrolled += len(entries)
+        elif outcome.batches < self.preview.batches:
+            self._write(uploads.get(self.upload, Part.Role.BATCH, Batch, outcome.batches), outcome)
+        else:
+            uploads.finish(self.upload)
+            request_grading()
+            return None
+        uploads.put(self.upload, Part.Role.OUTCOME, outcome)
+        return outcome
+
+    def _write(self, batch: Batch, outcome: Outcome) -> None:
+        check_unreleased(Exam.objects.select_for_update(no_key=True).get(pk=self.exam.pk))
+        # In the order in which grading takes its locks: the question's state, then its answers.
+        locked_state(batch.question_id)
+        writer = Writer(self.questions[batch.question_id], self.choices, self.upload.owner, self.preview.compared_at)
+        writer.write(self._by_attempt(batch.answers), outcome)
+        self.upload.parts.filter(role=Part.Role.BATCH, index=outcome.batches).delete()
+        outcome.batches += 1
+        outcome.seen += len(batch.answers)
+
+    def _by_attempt(self, answers: Sequence[Given]) -> dict[int, Given]:
+        """Students with no attempt get one. Those who are writing on the site are left alone."""
+        by_number = {number: given for given in answers if (number := self.numbers.get(given.student, given.student))}
+        students = dict(self.exam.course.students.filter(number__in=by_number).values_list("pk", "number"))
+        attempts = Attempt.objects.filter(exam=self.exam, student__in=students)
+        sat, now = set(attempts.values_list("student", flat=True)), timezone.now()
+        Attempt.objects.bulk_create(
+            (
+                Attempt(exam=self.exam, student_id=pk, submitted_at=now, ending=Attempt.Ending.IMPORT)
+                for pk in students
+                if pk not in sat
+            ),
+            ignore_conflicts=True,
+        )
+        submitted = attempts.exclude(submitted_at=None).select_for_update(no_key=True).values_list("student", "pk")
+        by_student = dict(submitted)
+        return {by_student[pk]: by_number[number] for pk, number in students.items() if pk in by_student}

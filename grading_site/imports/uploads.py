@@ -1,0 +1,85 @@
+"""What every kind of upload does: holding its parts, and moving from one stage to the next."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import msgspec
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.imports.models import Part, Upload
+from grading_site.jobs.actions import start_job
+from grading_site.jobs.models import Job
+from grading_site.refusals import Conflict
+
+T = TypeVar("T")
+Step = Callable[[Job], None]
+
+
+def put(upload: Upload, role: Part.Role, *values: object, start: int = 0) -> None:
+    parts = [
+        Part(upload=upload, role=role, index=index, data=msgspec.msgpack.encode(value))
+        for index, value in enumerate(values, start)
+    ]
+    Part.objects.bulk_create(
+        parts, update_conflicts=True, unique_fields=["upload", "role", "index"], update_fields=["data"]
+    )
+
+
+def find(upload: Upload, role: Part.Role, shape: type[T], index: int = 0) -> T | None:
+    data = upload.parts.filter(role=role, index=index).values_list("data", flat=True).first()
+    return None if data is None else msgspec.msgpack.decode(data, type=shape)
+
+
+def get(upload: Upload, role: Part.Role, shape: type[T], index: int = 0) -> T:
+    if (value := find(upload, role, shape, index)) is None:
+        raise _moved_on()
+    return value
+
+
+def forget(upload: Upload, *roles: Part.Role) -> None:
+    upload.parts.filter(role__in=roles).delete()
+
+
+def lock(upload: Upload, *states: Upload.State) -> None:
+    """Bring it up to date, and hold it in one of these states until the transaction ends."""
+    try:
+        upload.refresh_from_db(from_queryset=Upload.objects.select_for_update(no_key=True))
+    except Upload.DoesNotExist:
+        raise _moved_on() from None
+    if upload.state not in states:
+        raise _moved_on()
+
+
+def hand_to_worker(upload: Upload, stage: Upload.State, step: Step) -> Job:
+    """Call it in a transaction, so that the worker finds the upload by its job."""
+    upload.stage, upload.job = stage, start_job(step, owner=upload.owner)
+    upload.save()
+    return upload.job
+
+
+def upload_of(job: Job, stage: Upload.State) -> Upload | None:
+    """None if it was discarded, or if a worker that died had already done this job's work."""
+    return Upload.objects.filter(job=job, stage=stage).first()
+
+
+@transaction.atomic
+def open_preview(upload: Upload, preview: object, *, pictures: Sequence[object] = (), keep_file: bool = False) -> None:
+    lock(upload, Upload.State.READING)
+    put(upload, Part.Role.PREVIEW, preview)
+    put(upload, Part.Role.PICTURE, *pictures)
+    if not keep_file:
+        forget(upload, Part.Role.FILE)
+    upload.stage = Upload.State.READY
+    upload.save()
+
+
+def finish(upload: Upload) -> None:
+    """The row stays, so that a second confirmation finds the work done."""
+    upload.parts.exclude(role=Part.Role.OUTCOME).delete()
+    upload.stage = Upload.State.DONE
+    upload.save()
+
+
+def _moved_on() -> Conflict:
+    return Conflict(_("This upload is not at that step now. Reload the page."))

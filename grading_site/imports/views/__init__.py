@@ -1,0 +1,1 @@
+"""The pages that take, preview and give files."""

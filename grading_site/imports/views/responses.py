@@ -1,0 +1,114 @@
+"""The preview of a file of responses."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from grading_site.imports.models import Upload
+from grading_site.imports.responses import actions
+from grading_site.imports.responses.values import Choices, Effect, Fate, Outcome, ResponsesPreview
+from grading_site.imports.views.pages import upload_page
+from grading_site.refusals import Refusal
+
+LISTED = 200
+# A list of every question for every column is their product, so a very wide file gets number boxes.
+MAX_MENU_ITEMS = 5_000
+# What each difference means, and the choice that allows it if it needs one.
+DIFFERENCES = {
+    Effect.CHANGED_ANSWER: (gettext_lazy("Answers that will be replaced and graded again."), "", ""),
+    Effect.TYPED_ANSWER: (
+        gettext_lazy(
+            "Answers that students typed on this site. They are kept, and the file's marks for them left out."
+        ),
+        "replace_typed",
+        gettext_lazy("Replace them with the file's"),
+    ),
+    Effect.ERASED_ANSWER: (
+        gettext_lazy("Answers that are blank in the file. They are kept."),
+        "erase",
+        gettext_lazy("Make them blank"),
+    ),
+    Effect.CHANGED_MARK: (gettext_lazy("Imported marks that will be replaced."), "", ""),
+    Effect.SITE_MARK: (
+        gettext_lazy("Marks given on this site. They are kept."),
+        "replace_marks",
+        gettext_lazy("Replace them with the file's"),
+    ),
+    Effect.OUTDATED_MARK: (gettext_lazy("Marks that still count, although their answers change."), "", ""),
+}
+
+
+def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
+    read, refusal = actions.responses_preview(upload), ""
+    choices = read.choices
+    if request.method == "POST":
+        choices = _choices(request.POST, read)
+        try:
+            if "again" in request.POST or actions.needs_new_preview(read, choices):
+                actions.read_again(upload, choices)
+            else:
+                actions.confirm_responses(upload, choices)
+        except Refusal as error:
+            refusal = str(error)
+        else:
+            return redirect("imports:upload", upload.pk)
+    context = _strangers(read, choices) | {
+        "effects": {effect.value: tally for effect, tally in read.effects.items()},
+        "differences": _differences(read, choices),
+        "menu": [(item.position, f"{item.position}. {item.question.prompt[:30]}") for item in read.questions],
+        "menus": len(read.columns) * len(read.questions) <= MAX_MENU_ITEMS,
+    }
+    return upload_page(request, upload, "responses", read=read, choices=choices, refusal=refusal, **context)
+
+
+def done(request: HttpRequest, upload: Upload) -> HttpResponse:
+    outcome = actions.responses_outcome(upload) or Outcome()
+    message = _("Imported. New or changed answers: %(answers)d. Marks: %(marks)d.") % vars(outcome)
+    if outcome.kept:
+        message += " " + _("Kept as they were on the site: %(kept)d.") % vars(outcome)
+    messages.success(request, message)
+    return redirect("grading:overview", upload.exam_id)
+
+
+def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
+    columns = dict(read.choices.columns)
+    for at, (heading, position) in enumerate(read.columns):
+        typed = sent.get(f"column-{at}", str(position or ""))
+        if (chosen := int(typed) if typed.isdecimal() and len(typed) < 9 else None) != position:
+            columns[heading] = chosen
+    fates = {one.number: sent.get(f"student-{at}", "") for at, one in enumerate(read.strangers)}
+    return Choices(
+        columns=columns,
+        students={number: Fate(fate) for number, fate in fates.items() if fate in list(Fate)},
+        add_students=sent.get("strangers") != Fate.LEAVE_OUT,
+        **{name: name in sent for name in ("blank_papers_count", "replace_typed", "replace_marks", "erase")},
+    )
+
+
+def _strangers(read: ResponsesPreview, choices: Choices) -> dict[str, object]:
+    lines = [(at, one, one.fate(choices)) for at, one in enumerate(read.strangers)]
+    likely, unknown = [line for line in lines if line[1].match], [line for line in lines if not line[1].match]
+    return {
+        "likely": likely[:LISTED],
+        "likely_unlisted": len(likely[LISTED:]),
+        "unknown": unknown[:LISTED],
+        "unknown_unlisted": len(unknown[LISTED:]),
+        "unknown_count": len(unknown),
+    }
+
+
+def _differences(read: ResponsesPreview, choices: Choices) -> list[dict[str, object]]:
+    return [
+        {
+            "tally": tally,
+            "unlisted": tally.count - len(tally.examples),
+            "description": description,
+            "choice": choice,
+            "chosen": getattr(choices, choice, False),
+            "label": label,
+        }
+        for effect, (description, choice, label) in DIFFERENCES.items()
+        if (tally := read.effects[effect]).count
+    ]
