@@ -1,0 +1,16 @@
+from django.urls import path
+
+from grading_site.grading.desk.views import answers, desk, groups, overview
+
+urlpatterns = [
+    path("exams/<int:exam_id>/marking/", overview.overview, name="overview"),
+    path("questions/<int:question_id>/desk/", desk.desk, name="desk"),
+    path("questions/<int:question_id>/desk/standing/", desk.standing, name="standing"),
+    path("questions/<int:question_id>/desk/undo/", desk.undo_last, name="undo"),
+    path("questions/<int:question_id>/wordings/", desk.add_wording, name="add_wording"),
+    path("questions/<int:question_id>/answers/", answers.answers, name="answers"),
+    path("questions/<int:question_id>/groups/", groups.groups, name="groups"),
+    path("answers/<int:answer_id>/", answers.answer, name="answer"),
+    # By a member, because a group's own id does not outlast regrading.
+    path("answers/<int:answer_id>/group/", groups.group, name="group"),
+]

@@ -1,0 +1,29 @@
+"""What the pages about one question have in common."""
+
+from typing import Any
+
+from django.http import HttpRequest
+
+from grading_site.exams.models import Question
+from grading_site.exams.papers import Item
+from grading_site.grading.desk.cards import quick_marks, saved_comments
+
+
+def question_context(request: HttpRequest, question: Question) -> dict[str, Any]:
+    return {
+        "exam": question.exam,
+        "question": question,
+        "item": Item(question),
+        "pictures": question.pictures.values_list("pk", flat=True),
+        "names": request.GET.get("names") == "1",
+    }
+
+
+def marking_context(request: HttpRequest, question: Question) -> dict[str, Any]:
+    """For a page with a mark form."""
+    spec = question.rubric.spec
+    return question_context(request, question) | {
+        "quick_marks": quick_marks(question),
+        "comments": saved_comments(question),
+        "cap": min(spec.rubric.cap or spec.max_score, spec.max_score),
+    }

@@ -1,0 +1,170 @@
+// The keyboard and the scoring points of a mark form. Keys are read by position, while no text box has the focus,
+// so they work with a Chinese input method switched on.
+(() => {
+  const POINT_KEYS = [..."QWERTYUIOP"];
+  const currentForm = () => document.querySelector("form.marking");
+  const ticksOf = (form) => [...form.querySelectorAll("[name=met]")];
+  let typed = "";
+  let touched = false;
+
+  function begin() {
+    const form = currentForm();
+    if (!form) return;
+    typed = "";
+    touched = false;
+    ticksOf(form).slice(0, POINT_KEYS.length).forEach((tick, index) => {
+      tick.dataset.key = `Key${POINT_KEYS[index]}`;
+      Object.assign(tick.previousElementSibling, { textContent: POINT_KEYS[index], hidden: false });
+    });
+    form.focus({ preventScroll: true });
+    if (form.getBoundingClientRect().top < 0) form.scrollIntoView({ behavior: "instant" });
+  }
+
+  function showMark(form, mark) {
+    form.elements.points.value = mark;
+    form.elements.points.classList.add("edited");
+    touched = true;
+  }
+
+  function typeDigit(form, digit) {
+    // After the point stands a 5 that nobody typed; and a digit that would pass the maximum starts afresh.
+    const longer = typed + digit;
+    typed = Number(longer) <= Number(form.dataset.maximum) && !/\.\d{3}|^0\d/.test(longer) ? longer : digit;
+    showMark(form, typed);
+  }
+
+  function addHalf(form) {
+    const whole = Math.floor(Number(form.elements.points.value)) || 0;
+    const half = whole + 0.5 <= Number(form.dataset.maximum);
+    typed = `${whole}.`;
+    showMark(form, half ? `${whole}.5` : whole);
+  }
+
+  function addUpTicks(form) {
+    const weights = ticksOf(form).filter((tick) => tick.checked).map((tick) => Number(tick.dataset.weight));
+    const counted = weights.sort((a, b) => b - a).slice(0, Number(form.dataset.best) || undefined);
+    const sum = Math.min(counted.reduce((total, weight) => total + weight, 0), Number(form.dataset.cap));
+    form.elements.ticked.value = "1";
+    typed = "";
+    showMark(form, Number(sum.toFixed(2)));
+  }
+
+  function useComment(form, text) {
+    const box = form.elements.comment;
+    if (!box.value.includes(text)) box.value = [box.value.trim(), text].filter(Boolean).join(" ");
+    touched = true;
+  }
+
+  function save(form) {
+    const button = form.querySelector("[data-save]");
+    if (button) form.requestSubmit(button);
+  }
+
+  // Each point offers the selected words or, once the teacher ticks a point that the machine missed, its suggestion.
+  function offerWordings(form) {
+    const selection = getSelection();
+    const text = form.querySelector(".evidence-text");
+    const within = text?.contains(selection.anchorNode) && text.contains(selection.focusNode);
+    const selected = within ? selection.toString().trim() : "";
+    for (const button of form.querySelectorAll("[data-accept]")) {
+      const tick = button.closest("li").querySelector("[name=met]");
+      const wording = selected || (tick.checked && !tick.defaultChecked ? button.dataset.suggestion : "");
+      button.querySelector("q").textContent = wording;
+      button.parentElement.hidden = !wording;
+    }
+    touched ||= Boolean(selected);
+  }
+
+  function acceptWording(form, button) {
+    const tick = button.closest("li").querySelector("[name=met]");
+    const values = { point: tick.value, wording: button.querySelector("q").textContent };
+    htmx.ajax("POST", button.dataset.accept, { source: button, target: button.parentElement, swap: "outerHTML", values });
+    getSelection().removeAllRanges();
+    if (!tick.checked) tick.click();
+  }
+
+  function pressed(form, event) {
+    const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
+    const control = event.code && form.querySelector(`[data-key="${event.code}"]`);
+    if (control?.matches("textarea")) control.focus();
+    else if (control) control.click();
+    else if (!form.elements.points) return false;
+    else if (digit && event.shiftKey) form.querySelectorAll("[data-comment]")[digit - 1]?.click();
+    else if (digit) typeDigit(form, digit);
+    else if (["Period", "NumpadDecimal"].includes(event.code)) addHalf(form);
+    else if (event.code === "Backspace") showMark(form, (typed = ""));
+    else if (event.code === "KeyF") (typed = ""), showMark(form, form.dataset.maximum);
+    else return false;
+    return true;
+  }
+
+  document.addEventListener("keydown", (event) => {
+    const form = currentForm();
+    // Safari ends a composition before the Enter that ended it, and tells only by the key code.
+    const inBox = event.target.matches("textarea, input:not([type=checkbox])");
+    if (!form || event.isComposing || (inBox && event.keyCode === 229)) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const enter = event.key === "Enter" && !event.shiftKey && !event.target.matches("a, button, summary");
+    if (inBox && event.key === "Escape") form.focus({ preventScroll: true });
+    if (inBox && !enter) return;
+    // A key that is held down, or pressed before the next answer is there, must not mark an answer unread.
+    if (event.repeat || form.classList.contains("htmx-request")) {
+      if (enter) event.preventDefault();
+    } else if (enter) {
+      event.preventDefault();
+      save(form);
+    } else if (pressed(form, event)) {
+      event.preventDefault();
+    }
+  });
+
+  document.addEventListener("input", ({ target }) => {
+    const form = currentForm();
+    if (!form?.contains(target)) return;
+    touched = true;
+    if (target.name === "met") {
+      addUpTicks(form);
+      offerWordings(form);
+    } else if (target.name === "members") {
+      const ticked = [...form.querySelectorAll("[name=members]:checked")];
+      form.querySelector("[data-ticked-count]").textContent = ticked.reduce((n, box) => n + Number(box.dataset.copies), 0);
+    }
+  });
+
+  document.addEventListener("click", ({ target }) => {
+    const button = target.closest("[data-comment], [data-accept], .asked summary");
+    const form = currentForm();
+    if (!button || !form) return;
+    if (button.dataset.accept) acceptWording(form, button);
+    else if (button.dataset.comment) useComment(form, button.dataset.comment);
+    form.focus({ preventScroll: true });
+  });
+
+  // Pressing the button must not clear the selection that it is about.
+  document.addEventListener("mousedown", (event) => event.target.closest("[data-accept]") && event.preventDefault());
+  document.addEventListener("selectionchange", () => currentForm() && offerWordings(currentForm()));
+  document.addEventListener("focusin", ({ target }) => target.name === "points" && target.select());
+
+  document.addEventListener("mouseover", ({ target }) => {
+    const point = target.closest(".evidence-points [data-point]")?.dataset.point;
+    for (const words of document.querySelectorAll(".evidence-text mark")) {
+      words.classList.toggle("lit", words.dataset.point === point);
+    }
+  });
+
+  // A grade that arrives late is shown, unless the teacher has begun on the answer.
+  for (const moment of ["htmx:beforeRequest", "htmx:beforeSwap"]) {
+    document.addEventListener(moment, (event) => {
+      const busy = touched || document.activeElement.matches("textarea, input");
+      if (busy && event.detail.requestConfig.elt.matches("[data-unless-touched]")) event.preventDefault();
+    });
+  }
+
+  document.addEventListener("htmx:afterSettle", ({ target }) => {
+    if (target.id !== "turn") return;
+    begin();
+    htmx.trigger(document.body, "turned");
+  });
+
+  begin();
+})();
