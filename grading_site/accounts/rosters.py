@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
+from django.db.models import OuterRef, Subquery
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.codes import as_typed
@@ -76,7 +77,7 @@ def apply_roster(
     before = {number: _stored(row) for number, row in rows.items()}
     whole_class = reorder and len(change.unchanged) + len(change.renamed) > len(change.not_in_file)
     for position, number in enumerate(names | rows if whole_class else rows | names, 1):
-        row = rows.setdefault(number, Student(course=course, number=number))
+        row = rows[number] = rows.get(number) or Student(course_id=course.pk, number=number)
         row.position = position
         if number in names:
             row.name, row.active = names[number], True
@@ -131,6 +132,8 @@ def _names(entries: Sequence[RosterEntry], rows: dict[str, Student]) -> dict[str
 
 def _plan_accounts(course: Course, names: dict[str, str], rows: dict[str, Student], teacher: User) -> _Accounts:
     wanted = {number: as_typed(number) for number in names if number not in rows or rows[number].user_id is None}
+    if not wanted:
+        return _Accounts()
     found = {
         user.username: user for chunk in chunks(wanted.values()) for user in User.objects.filter(username__in=chunk)
     }
@@ -192,5 +195,6 @@ def _save(rows: list[Student]) -> None:
 
 def _rename_accounts(course: Course, rows: list[Student], teacher: User) -> None:
     managed = managed_ids(teacher, course) if rows else set()
-    accounts = [User(pk=row.user_id, name=row.name) for row in rows if row.user_id in managed]
-    User.objects.bulk_update(accounts, ["name"], batch_size=CHUNK // 3)
+    name_on_roster = Subquery(Student.objects.filter(course=course, user=OuterRef("pk")).values("name")[:1])
+    for chunk in chunks([row.user_id for row in rows if row.user_id in managed]):
+        User.objects.filter(pk__in=chunk).update(name=name_on_roster)

@@ -117,7 +117,8 @@ class QuestionForm(forms.Form):
 
     def option_rows(self) -> list[Option]:
         texts, right = self["options"].value() or [], self["right"].value() or []
-        padded = [*texts, *[""] * (OPTIONS_OFFERED - len(texts))]
+        keyed = (place for place, letter in enumerate(ascii_uppercase, 1) if letter in right)
+        padded = [*texts, *[""] * (max([OPTIONS_OFFERED, *keyed]) - len(texts))]
         lettered = zip(ascii_uppercase, padded, strict=False)
         return [Option(letter=letter, text=text, right=letter in right) for letter, text in lettered]
 

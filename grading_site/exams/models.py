@@ -15,7 +15,7 @@ class Exam(models.Model):
     class State(models.TextChoices):
         DRAFT = "draft", _("Unpublished")
         COMING = "coming", _("Not yet open")
-        OPEN = "open", _("Open now")
+        OPEN = "open", _("Under way")
         CLOSED = "closed", _("Closed")
         RELEASED = "released", _("Scores released")
 

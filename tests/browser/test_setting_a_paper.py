@@ -30,5 +30,5 @@ def test_a_teacher_types_a_paper_and_reorders_it_by_keyboard(cast, page_of):
     page.keyboard.press("Enter")
     expect(page.get_by_label("Move question 3 down")).to_be_focused()
     page.get_by_role("button", name="Publish").click()
-    expect(page.get_by_text("Open now")).to_be_visible()
+    expect(page.get_by_text("Under way")).to_be_visible()
     assert exam.paper().last().rubric.spec.key.text == "AE"

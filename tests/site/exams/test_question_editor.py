@@ -244,3 +244,10 @@ def test_changing_the_points_of_a_marked_question_asks_first_and_stops_at_releas
     exam.save()
     assert "points are fixed" in opened(teacher, question)(max_score="3", confirmed="on").text
     assert question.max_score == 9
+
+
+def test_a_key_without_options_survives_an_edit(cast, teacher, exam):
+    question = add_question(exam, replace(CHOICE, options=(), key=Key(text="F")), author=cast.teacher)
+    assert 'value="F" checked' in teacher.get(reverse("exams:edit_question", args=[question.pk])).text
+    opened(teacher, question)(max_score="3")
+    assert (question.max_score, question.rubric.spec.key.text) == (3, "F")
