@@ -82,7 +82,7 @@ async def sit_exam(day: Day, number: str) -> None:
         edit = {"question_id": question_id, "text": text, "stamp": int(time.time() * 1000), "writer": number}
         body = json.dumps({"edits": [edit], "submit": kind == "submit", "writer": number}).encode()
         state = json.loads(await day.do(kind, due, lambda: browser.request(f"/my/attempts/{attempt}/save/", body)))
-        if (state["outcomes"], state["submitted"]) != (["saved"], kind == "submit"):
+        if (state["outcomes"], "receipt" in state) != (["saved"], kind == "submit"):
             day.errors.append(f"{number}'s {kind} was answered with {state}")
         day.promises[number, question_id] = Promise(text, before.saves + 1)
 
@@ -94,7 +94,6 @@ async def sit_exam(day: Day, number: str) -> None:
         await save("save", due)
     await save("submit", submits)
     day.receipts.add(number)
-    await day.do("receipt", 0, lambda: browser.visit(page))
     browser.close()
 
 

@@ -28,7 +28,7 @@ def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
 
 def own_attempt(user: User, attempt_id: int) -> Attempt:
     """Even if the exam has been withdrawn or deleted: what a student writes is stored whatever the teacher clicks."""
-    return get_object_or_404(Attempt, pk=attempt_id, student__user=user)
+    return get_object_or_404(Attempt.objects.select_related("exam"), pk=attempt_id, student__user=user)
 
 
 def may_see_questions(attempt: Attempt) -> bool:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student
-from grading_site.attempts.deadlines import deadline_for, extra_minutes, locked_attempt, submit_attempt
+from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, submit_attempt
 from grading_site.attempts.kept import keep_text
 from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.exams.models import Exam, Question
@@ -20,7 +20,6 @@ from grading_site.refusals import Refusal
 MAX_EDITS = 1_000
 MAX_STAMP = 2**52
 MAX_WRITER_CHARS = 32
-SEEN_EVERY = timedelta(seconds=20)
 
 
 class Window(StrEnum):
@@ -94,14 +93,11 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
     Text that cannot become the answer is not refused but kept for the teacher, and its outcome says so.
     """
     _check(edits)
-    attempt = locked_attempt(attempt.pk)
+    attempt = check_in(attempt)
     answers = _answers_for(attempt, edits)
     outcomes = [_apply(_storable(edit), answers[edit.question_id], attempt) for edit in edits]
     if submit:
         submit_attempt(attempt, Attempt.Ending.STUDENT)
-    elif attempt.submitted_at is None and (now := timezone.now()) - attempt.seen_at > SEEN_EVERY:
-        attempt.seen_at = now
-        attempt.save(update_fields=["seen_at"])
     return Saved(attempt, list(answers.values()), outcomes)
 
 
@@ -115,15 +111,14 @@ def _check(edits: Sequence[Edit]) -> None:
 
 
 def _answers_for(attempt: Attempt, edits: Sequence[Edit]) -> dict[int, Answer]:
-    """The attempt's answers by question, with a new one for each question that is edited for the first time."""
+    """The attempt's answers by question, with an unsaved one for each question that is edited for the first time."""
     answers = {answer.question_id: answer for answer in Answer.objects.filter(attempt=attempt)}
     if new := {edit.question_id for edit in edits} - answers.keys():
         # Removed questions count here: a student may have been typing as the teacher removed one.
         if not new <= set(Question.objects.filter(exam=attempt.exam_id).values_list("pk", flat=True)):
             raise Refusal(_("That question is not in this exam."))
         pending = attempt.submitted_at is not None
-        rows = Answer.objects.bulk_create(Answer(attempt=attempt, question_id=pk, pending=pending) for pk in new)
-        answers |= {answer.question_id: answer for answer in rows}
+        answers |= {pk: Answer(attempt=attempt, question_id=pk, pending=pending) for pk in new}
     return answers
 
 
@@ -138,6 +133,8 @@ def _apply(edit: Edit, answer: Answer, attempt: Attempt) -> Outcome:
     changed, same_page = edit.text != answer.text, edit.writer == answer.writer
 
     def keep(reason: KeptText.Reason) -> None:
+        if answer.pk is None:
+            answer.save()
         keep_text(answer, edit.text[:MAX_ANSWER_CHARS], reason=reason, stamp=stamp, writer=edit.writer)
 
     if len(edit.text) > MAX_ANSWER_CHARS:
@@ -155,5 +152,5 @@ def _apply(edit: Edit, answer: Answer, attempt: Attempt) -> Outcome:
         keep_text(answer, answer.text, reason=KeptText.Reason.OTHER_PAGE, stamp=answer.stamp, writer=answer.writer)
     answer.text, answer.stamp, answer.writer, answer.saved_at = edit.text, stamp, edit.writer, now
     answer.revision += changed
-    answer.save(update_fields=["text", "stamp", "writer", "saved_at", "revision"])
+    answer.save(update_fields=["text", "stamp", "writer", "saved_at", "revision"] if answer.pk else None)
     return Outcome.SAVED

@@ -7,7 +7,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from grading_site.attempts.models import Answer, Attempt, ExtraTime
-from grading_site.exams.models import Exam
+from grading_site.exams.models import Exam, Question
 
 GRACE = timedelta(seconds=10)
 """The page stops at the deadline. What was typed in the last second has this long to arrive."""
@@ -49,6 +49,18 @@ def locked_attempt(attempt_id: int) -> Attempt:
     return attempt
 
 
+def check_in(attempt: Attempt) -> Attempt:
+    """`locked_attempt` for a call from the student's page, noting that it is online.
+
+    This runs for every autosave, so the usual case, in time and with no extra minutes, is a single statement.
+    """
+    deadline = deadline_for(attempt.exam, attempt.started_at, 0, attempt.reopened_until)
+    writing = Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
+    if writing and attempt.submitted_at is None and deadline == attempt.deadline and not has_expired(deadline):
+        return attempt
+    return locked_attempt(attempt.pk)
+
+
 @transaction.atomic
 def refresh_attempt(attempt_id: int) -> Attempt:
     return locked_attempt(attempt_id)
@@ -61,9 +73,11 @@ def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
     if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
     attempt.submitted_at, attempt.ending = now, ending
-    untouched = attempt.exam.paper().exclude(pk__in=attempt.answers.values("question")).values_list("pk", flat=True)
-    Answer.objects.bulk_create(Answer(attempt=attempt, question_id=question_id) for question_id in untouched)
-    attempt.answers.update(pending=True, tries=0)
+    answers = Answer.objects.filter(attempt=attempt.pk)
+    paper = Question.objects.filter(exam=attempt.exam_id, removed_at=None).values_list("pk", flat=True)
+    untouched = set(paper) - set(answers.values_list("question_id", flat=True))
+    Answer.objects.bulk_create(Answer(attempt_id=attempt.pk, question_id=pk) for pk in sorted(untouched))
+    answers.update(pending=True, tries=0)
 
 
 def close_expired_attempts() -> None:

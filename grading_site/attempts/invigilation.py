@@ -21,8 +21,9 @@ MAX_MINUTES = 30 * 24 * 60
 def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
     """Before or during the exam. With enough minutes, a student who missed it can still start."""
     _check_minutes(minutes, least=0)
+    attempt = Attempt.objects.select_for_update().filter(exam=exam, student=student).first()
     ExtraTime.objects.update_or_create(exam=exam, student=student, defaults={"minutes": minutes})
-    if attempt := Attempt.objects.filter(exam=exam, student=student).first():
+    if attempt:
         locked_attempt(attempt.pk)
 
 
@@ -45,16 +46,17 @@ def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
 
 @transaction.atomic
 def extend_everyone(exam: Exam, *, minutes: int) -> int:
-    """Extend every attempt that is under way, and say how many there were. Their next save or sweep picks it up."""
+    """Extend every attempt that is under way, and say how many there were."""
     _check_minutes(minutes)
     _check_unreleased(exam)
     under_way = exam.attempts.filter(submitted_at=None)
     students = list(under_way.values_list("student", flat=True))
+    more = timedelta(minutes=minutes)
+    under_way.update(deadline=F("deadline") + more, reopened_until=F("reopened_until") + more)
     ExtraTime.objects.bulk_create(
         (ExtraTime(exam=exam, student_id=pk, minutes=0) for pk in students), ignore_conflicts=True
     )
     exam.extra_times.filter(student__in=students).update(minutes=F("minutes") + minutes)
-    under_way.exclude(reopened_until=None).update(reopened_until=F("reopened_until") + timedelta(minutes=minutes))
     return len(students)
 
 

@@ -14,8 +14,8 @@ from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 
-OFFLINE_AFTER = timedelta(seconds=50)
-"""An open page calls at least every 15 seconds, and a call is noted at most every 20."""
+OFFLINE_AFTER = timedelta(seconds=40)
+"""An open page calls at least every 15 seconds, so this is two calls missed."""
 
 
 class Presence(models.TextChoices):

@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from string import ascii_uppercase
 
+from django.core.cache import cache
 from django.db.models import Prefetch
 
 from grading_site.exams.models import Exam, Picture, Question
 from grading_site.files.limits import MAX_ANSWER_CHARS
+
+OUTLINE_SECONDS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +58,29 @@ def student_paper(exam: Exam) -> list[PaperItem]:
     ]
 
 
-def paper_version(exam: Exam) -> str:
-    """Tells an open page that the teacher has changed something, at the cost of one narrow query."""
-    parts = exam.paper().order_by("position", "pk", "pictures").values_list("pk", "current_rubric", "pictures")
-    return _digest(exam.instructions, exam.published, exam.opens_at, exam.deleted_at, list(parts))
+@dataclass(frozen=True)
+class Outline:
+    """Enough to tell an open page that the teacher has changed the paper."""
+
+    question_ids: list[int]
+    version: str
+
+
+def outline(exam: Exam) -> Outline:
+    parts = list(exam.paper().order_by("position", "pk", "pictures").values_list("pk", "current_rubric", "pictures"))
+    return Outline(list(dict.fromkeys(part[0] for part in parts)), _digest(_identity(exam), parts))
+
+
+def recent_outline(exam: Exam) -> Outline:
+    """Every autosave asks, so one process looks at most once in `OUTLINE_SECONDS`."""
+    key = f"outline-{_identity(exam)}"
+    if (found := cache.get(key)) is None:
+        cache.set(key, found := outline(exam), OUTLINE_SECONDS)
+    return found
+
+
+def _identity(exam: Exam) -> str:
+    return _digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
 
 
 def _digest(*parts: object) -> str:

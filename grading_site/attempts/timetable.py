@@ -1,5 +1,6 @@
 """A student's exams, and what they can do with each."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -11,7 +12,8 @@ from grading_site.attempts.access import own_exams
 from grading_site.attempts.actions import window_for
 from grading_site.attempts.deadlines import deadline_for
 from grading_site.attempts.kept import undecided_texts
-from grading_site.attempts.models import Attempt, ExtraTime, KeptText
+from grading_site.attempts.models import Answer, Attempt, ExtraTime, KeptText
+from grading_site.attempts.paper import Outline, outline
 from grading_site.exams.models import Exam
 
 
@@ -78,11 +80,17 @@ def timetable(user: User) -> list[Entry]:
 
 
 def receipt(attempt: Attempt) -> Receipt:
-    numbers = {pk: number for number, pk in enumerate(attempt.exam.paper().values_list("pk", flat=True), 1)}
-    texts = dict(attempt.answers.filter(question__in=numbers).values_list("question", "text"))
     late = undecided_texts().filter(answer__attempt=attempt, reason=KeptText.Reason.LATE)
+    return receipt_for(
+        outline(attempt.exam), attempt.answers.all(), set(late.values_list("answer__question", flat=True))
+    )
+
+
+def receipt_for(paper: Outline, answers: Iterable[Answer], late: Container[int] = ()) -> Receipt:
+    answered = {answer.question_id for answer in answers if answer.text.strip()}
+    numbered = list(enumerate(paper.question_ids, 1))
     return Receipt(
-        questions=len(texts),
-        unanswered=sorted(numbers[pk] for pk, text in texts.items() if not text.strip()),
-        late=sorted({numbers[pk] for pk in late.values_list("answer__question", flat=True)}),
+        questions=len(numbered),
+        unanswered=[number for number, pk in numbered if pk not in answered],
+        late=[number for number, pk in numbered if pk in late],
     )

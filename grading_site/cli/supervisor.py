@@ -11,19 +11,24 @@ from contextlib import suppress
 import psutil
 
 STOP_SECONDS = 5
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 
 
 class Child:
     """One supervised process. Its descendants are remembered, since an orphan would keep holding the port."""
 
-    def __init__(self, name: str, module: str, arguments: Sequence[str]) -> None:
-        self.name = name
+    def __init__(self, name: str, module: str, arguments: Sequence[str], *, background: bool = False) -> None:
+        self.name, self.background = name, background
         self.command = [sys.executable, "-P", "-m", "grading_site.cli.child", module, *arguments]
         self.start()
 
     def start(self) -> None:
         environment = {**os.environ, "CAIFEN_SUPERVISOR": str(os.getpid())}
         self.process = psutil.Popen(self.command, stdin=subprocess.DEVNULL, env=environment)
+        if self.background:
+            # Grading can wait a moment for a core; a student's save cannot.
+            with suppress(psutil.Error):
+                self.process.nice(LOW_PRIORITY)
         self.family: set[psutil.Process] = {self.process}
         self.started = time.monotonic()
 
@@ -66,4 +71,5 @@ def web_server(host: str, port: int, processes: int) -> Child:
 
 def worker() -> Child:
     arguments = ["--quiet", "--app=grading_site.jobs.celery", "worker", "--queues=waiting,bulk"]
-    return Child("worker", "celery", [*arguments, "--without-gossip", "--without-mingle", "--without-heartbeat"])
+    quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+    return Child("worker", "celery", [*arguments, *quiet], background=True)

@@ -95,7 +95,7 @@ else:
     _journal = "WAL" if sqlite3.sqlite_version_info >= (3, 51, 3) else "TRUNCATE"
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "grading_site.settings.sqlite",
             "NAME": DATA / "caifen.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -14,9 +15,10 @@ from django.views.decorators.http import require_POST
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.attempts.access import own_attempt
-from grading_site.attempts.actions import Edit, save_answers, stamp_of
+from grading_site.attempts.actions import Edit, Outcome, save_answers, stamp_of
 from grading_site.attempts.models import Answer, Attempt
-from grading_site.attempts.paper import paper_version
+from grading_site.attempts.paper import Outline, recent_outline
+from grading_site.attempts.timetable import receipt_for
 from grading_site.exams.models import Exam
 from grading_site.refusals import Refusal
 
@@ -39,15 +41,21 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(_("The answers could not be read: %(error)s") % {"error": error}) from error
     saved = save_answers(attempt, call.edits, submit=call.submit)
+    attempt, paper = saved.attempt, recent_outline(saved.attempt.exam)
     news = [answer for answer in saved.answers if answer.writer != call.writer]
-    return JsonResponse({**sitting_state(saved.attempt, news), "outcomes": saved.outcomes})
+    state = {**sitting_state(attempt, paper, news), "outcomes": saved.outcomes}
+    if call.submit and attempt.ending == Attempt.Ending.STUDENT and Outcome.LATE not in saved.outcomes:
+        # A class submits in the same few seconds. This spares each student a second, dearer request.
+        context = {"attempt": attempt, "receipt": receipt_for(paper, saved.answers)}
+        state["receipt"] = render_to_string("attempts/submitted.html", context)
+    return JsonResponse(state)
 
 
-def sitting_state(attempt: Attempt, answers: Iterable[Answer]) -> dict[str, Any]:
+def sitting_state(attempt: Attempt, paper: Outline, answers: Iterable[Answer]) -> dict[str, Any]:
     return {
         "submitted": attempt.submitted_at is not None,
         "deadline": attempt.deadline and stamp_of(attempt.deadline),
-        "paper": paper_version(attempt.exam),
+        "paper": paper.version,
         "answers": {answer.question_id: {"text": answer.text, "stamp": answer.stamp} for answer in answers},
         "now": stamp_of(timezone.now()),
     }

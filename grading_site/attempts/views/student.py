@@ -1,5 +1,6 @@
 """A student's pages, and a teacher's rehearsal of them."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -13,10 +14,10 @@ from django.views.decorators.http import require_POST, require_safe
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.attempts import access
-from grading_site.attempts.actions import start_attempt
-from grading_site.attempts.deadlines import deadline_for, extra_minutes, refresh_attempt
-from grading_site.attempts.models import Attempt
-from grading_site.attempts.paper import student_paper
+from grading_site.attempts.actions import save_answers, start_attempt
+from grading_site.attempts.deadlines import GRACE, deadline_for, extra_minutes
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.paper import outline, student_paper
 from grading_site.attempts.timetable import Entry, receipt, timetable
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
@@ -37,22 +38,20 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
     """One address for the cover, the paper and the receipt, so that reloading is always the right thing to do."""
     user = signed_in(request)
     exam, student = access.own_exam(user, exam_id)
-    attempt = Attempt.objects.filter(exam=exam, student=student).first()
+    attempt = exam.attempts.filter(student=student).first()
     context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user)}
     if attempt is None:
         entry = Entry(exam, None, extra_minutes(exam.pk, student.pk))
         size = exam.paper().aggregate(questions=Count("pk"), points=Sum("max_score"))
         return render(request, "attempts/cover.html", {**context, **size, "entry": entry})
-    attempt = context["attempt"] = refresh_attempt(attempt.pk)
+    # Opening the paper counts as a call from it, with nothing to save.
+    saved = save_answers(attempt, [])
+    attempt = context["attempt"] = saved.attempt
     if attempt.submitted_at:
         return render(request, "attempts/receipt.html", {**context, "receipt": receipt(attempt)})
     if not access.may_see_questions(attempt):
         return render(request, "attempts/withdrawn.html", context)
-    # The version is read before the paper, so that a change in between is fetched again rather than missed.
-    state = sitting_state(attempt, attempt.answers.all())
-    sitting = {"attempt": attempt.pk, "pace": autosave_seconds(exam), "state": state}
-    paper = {"paper": student_paper(exam), "picture_view": "attempts:picture", "sitting": sitting}
-    return render(request, "attempts/paper.html", context | paper)
+    return render(request, "attempts/paper.html", context | _paper(attempt, saved.answers, "attempts:picture"))
 
 
 @require_POST
@@ -73,9 +72,20 @@ def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
     """The student's page on an attempt that is never stored."""
     exam = taught_exam(signed_in(request), exam_id)
     attempt = Attempt(exam=exam, deadline=deadline_for(Exam(time_limit=exam.time_limit), timezone.now()))
-    sitting = {"attempt": None, "pace": autosave_seconds(exam), "state": sitting_state(attempt, [])}
-    paper = {"paper": student_paper(exam), "picture_view": "exams:picture", "sitting": sitting}
-    return render(request, "attempts/paper.html", {"exam": exam, "rehearsal": True, **paper})
+    context = {"exam": exam, "rehearsal": True, **_paper(attempt, [], "exams:picture")}
+    return render(request, "attempts/paper.html", context)
+
+
+def _paper(attempt: Attempt, answers: Iterable[Answer], picture_view: str) -> dict[str, Any]:
+    exam = attempt.exam
+    sitting = {
+        "attempt": attempt.pk,
+        "pace": autosave_seconds(exam),
+        "grace": GRACE.seconds,
+        "state": sitting_state(attempt, outline(exam), answers),
+    }
+    # The template keeps the questions of each version, and calls for them only when it has none.
+    return {"sitting": sitting, "paper": lambda: student_paper(exam), "picture_view": picture_view}
 
 
 def _outbox(user: User) -> dict[str, str]:

@@ -25,18 +25,13 @@ export class Question {
   }
 
   write(text) {
-    if (text !== this.read()) {
-      const lines = this.section.dataset.type === "blank" ? text.split("\n") : [text];
-      const chosen = /^[A-Z]+$/.test(text) ? [...text] : [text];
-      this.fields.forEach((field, index) => {
-        if (this.typed) field.value = lines[index] ?? "";
-        else field.checked = chosen.includes(field.value);
-      });
-    }
-    // After the teacher's edit, the old answer may no longer fit the fields.
-    const earlier = this.section.querySelector("[data-earlier]");
-    earlier.hidden = this.read() === text.trimEnd();
-    earlier.querySelector("span").textContent = earlier.hidden ? "" : text;
+    if (text === this.read()) return;
+    const { type } = this.section.dataset;
+    const parts = type === "blank" ? text.split("\n") : type === "multiple" ? [...text] : [text];
+    this.fields.forEach((field, index) => {
+      if (this.typed) field.value = parts[index] ?? "";
+      else field.checked = parts.includes(field.value);
+    });
   }
 
   lock(locked) {

@@ -11,7 +11,7 @@ const NEWS_MS = 15_000;
 const MINUTE = 60_000;
 
 const byId = (id) => document.getElementById(id);
-const { attempt, pace, state: first } = JSON.parse(byId("sitting").textContent);
+const { attempt, pace, grace, state: first } = JSON.parse(byId("sitting").textContent);
 const writer = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const clock = new Clock(first.now);
 // A rehearsal has no attempt, and so nothing to send.
@@ -26,6 +26,7 @@ let [lastCall, nextCall, timer] = [-Infinity, Infinity, undefined];
 
 const unsent = () => (outbox ? outbox.edits(attempt) : []);
 const timeLeft = () => (deadline === null ? Infinity : deadline - clock.now());
+const untilClosed = () => Math.max(SOON_MS, timeLeft() + grace * 1000);
 
 // Saving
 
@@ -48,13 +49,15 @@ function callWithin(delay) {
 
 async function callAndPlanNext() {
   nextCall = Infinity;
+  if (leaving) return;
   // The call under way may hang, and at the deadline there is no time to wait for it.
   if (calling && timeLeft() > 0) return callWithin(SOON_MS);
   calling = true;
   await call();
   calling = false;
-  // The spread keeps a class from calling in step after an outage.
-  if (connection !== "online" || timeLeft() <= 0) callWithin(RETRY_MS * (0.5 + Math.random()));
+  // The spread keeps a class from calling in step after an outage or at the deadline.
+  if (connection !== "online") callWithin(RETRY_MS * (0.5 + Math.random()));
+  else if (timeLeft() <= 0 && !unsent().length) callWithin(untilClosed() + Math.random() * pace * 1000);
   else callWithin(unsent().length ? untilSaveIsDue() : IDLE_MS);
 }
 
@@ -64,7 +67,8 @@ async function call(options) {
     const state = await outbox.send(attempt, { writer, ...options });
     clock.set(state.now, askedAt);
     connection = "online";
-    if (state.submitted) reload();
+    if (state.receipt) showReceipt(state.receipt);
+    else if (state.submitted) reload();
     else follow(state);
   } catch (error) {
     connection = error instanceof SignedOut ? "signedOut" : "offline";
@@ -124,9 +128,10 @@ function setText(element, text) {
 }
 
 function draw() {
+  if (leaving) return;
   const left = timeLeft();
   const over = left <= 0;
-  if (over && !wasOver) callWithin(Math.random() * 2 * SOON_MS);
+  if (over && !wasOver) callWithin((Math.random() * grace * 1000) / 3);
   wasOver = over;
   paper.lock(over || submitting);
   byId("paper").hidden = connection === "signedOut";
@@ -155,8 +160,19 @@ async function submit() {
   if (!outbox) return byId("leave").click();
   byId("submit").disabled = submitting = true;
   await call({ submit: true });
-  byId("submit").disabled = submitting = leaving;
-  byId("not-submitted").hidden = leaving;
+  if (leaving) return;
+  byId("submit").disabled = submitting = byId("not-submitted").hidden = false;
+}
+
+function showReceipt(html) {
+  if (leaving) return;
+  leaving = true;
+  const receipt = byId("receipt").content.firstElementChild;
+  receipt.insertAdjacentHTML("afterbegin", html);
+  const sheet = document.querySelector(".sheet");
+  sheet.replaceChildren(sheet.querySelector(".page-heading"), receipt);
+  byId("sitting").remove();
+  receipt.focus();
 }
 
 document.addEventListener("click", ({ target }) => {

@@ -5,6 +5,7 @@ from functools import partial
 from threading import Barrier
 
 import pytest
+from django.core.cache import cache
 from django.db import connection
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
@@ -129,6 +130,7 @@ def test_editing_adding_and_removing_questions_mid_exam_loses_no_answer(candidat
     )
     add_question(exam, second.rubric.spec, author=cast.teacher)
     Question.objects.filter(pk=second.pk).update(removed_at=timezone.now())
+    cache.clear()
     assert candidate.call()["paper"] != before
     assert candidate.write("B", question=1, submit=True) == "saved"
     work()

@@ -1,0 +1,1 @@
+"""The database backend of the embedded site."""
