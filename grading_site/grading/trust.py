@@ -1,17 +1,17 @@
 """How far a question's unmarked grades can be trusted, judged by blind checks alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, QuerySet
 from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
-from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, ExpectedError, expected_error
+from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, ExpectedError, Kind, expected_error
 from termsim_engine.scoring.rubric import Method
 
 
@@ -63,10 +63,11 @@ def judged_by_machine(question: Question) -> QuerySet[Any]:
 def _trust(question: Question, checks: Sequence[Check]) -> Trust:
     if question.type != Question.Type.OPEN:
         return Trust(by_key=True, checks=0, rest=0, error=None)
-    rest = judged_by_machine(question).aggregate(
-        sure=Count("pk", filter=Q(grade__needs_review=False)), doubtful=Count("pk", filter=Q(grade__needs_review=True))
-    )
-    shares = expected_error(checks, **rest)
+    rest: Counter[Kind] = Counter()
+    grades = judged_by_machine(question).values_list("grade__points", "grade__needs_review").annotate(count=Count("pk"))
+    for grade, doubtful, count in grades:
+        rest[Kind.of(float(grade / question.max_score), doubtful)] += count
+    shares = expected_error(checks, rest)
     error = shares and ExpectedError(*(share * float(question.max_score) for share in astuple(shares)))
     return Trust(by_key=False, checks=len(checks), rest=sum(rest.values()), error=error)
 
@@ -82,5 +83,6 @@ def _checks(questions: Sequence[Question]) -> dict[int, list[Check]]:
     )
     found = defaultdict(list)
     for question, maximum, mark, grade, doubtful in {row[0]: row[1:] for row in rows}.values():
-        found[question].append(Check(float(abs(min(mark, maximum) - grade) / maximum), doubtful))
+        error = float(abs(min(mark, maximum) - grade) / maximum)
+        found[question].append(Check(error, Kind.of(float(grade / maximum), doubtful)))
     return found

@@ -1,24 +1,39 @@
-"""When can the teacher stop? The error of the unmarked grades, from blind checks alone. docs/trust.md has the method."""
+"""When can the teacher stop? The error of the unmarked grades, from blind checks alone, as docs/trust.md explains."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from math import fsum
+from statistics import fmean
 
 FEWEST_CHECKS = 10
 PLENTY_OF_CHECKS = 30
 CONFIDENCE = 0.9
 
-# Half a pretended check of each kind keeps a run of exact grades from passing for certainty.
-_PRIOR_WEIGHT = 0.5
-_PRIOR_ERRORS = (0.0, 0.5)
+# Half a pretended check, exact for the lower end and far out for the upper, keeps luck from passing for certainty.
+_PRETENDED_WEIGHT = 0.5
+_FAR_OUT = 0.5
+_NEGLIGIBLE = 0.005
+
+
+class Kind(Enum):
+    """The desk asks about partial and doubtful grades first, so the rest is not mixed as the checks were."""
+
+    PARTIAL = auto()
+    DOUBTFUL = auto()
+    PLAIN = auto()
+
+    @classmethod
+    def of(cls, share: float, doubtful: bool) -> "Kind":
+        return cls.PARTIAL if 0 < share < 1 else cls.DOUBTFUL if doubtful else cls.PLAIN
 
 
 @dataclass(frozen=True)
 class Check:
-    """How far a blind mark is from today's held-out grade, as a share of the maximum, and whether that is doubtful."""
+    """How far a blind mark is from today's held-out grade, as a share of the maximum, and that grade's kind."""
 
     error: float
-    doubtful: bool
+    kind: Kind
 
 
 @dataclass(frozen=True)
@@ -35,31 +50,36 @@ def check_is_due(marks_since_check: int, checks: int) -> bool:
     return marks_since_check >= (2 if checks < PLENTY_OF_CHECKS else 5)
 
 
-def expected_error(checks: Sequence[Check], *, sure: int, doubtful: int) -> ExpectedError | None:
-    """For `sure` and `doubtful` unmarked answers, in shares of the maximum. None while it is too soon to tell.
+def expected_error(checks: Sequence[Check], rest: Mapping[Kind, int]) -> ExpectedError | None:
+    """`rest` counts the unmarked answers. In shares of the maximum, or None while it is too soon to tell."""
+    if len(checks) < FEWEST_CHECKS or not sum(rest.values()):
+        return None
+    tail = (1 - CONFIDENCE) / 2
+    low = _quantile(*_forecast(checks, rest, pretended=0), tail)
+    high = _quantile(*_forecast(checks, rest, pretended=_FAR_OUT), 1 - tail)
+    mean, _ = _forecast(checks, rest, pretended=fmean(check.error for check in checks))
+    # A few answers can all be exactly right, which a smooth distribution never allows.
+    return ExpectedError(mean, 0.0 if low < _NEGLIGIBLE else min(low, mean), max(high, mean))
 
-    Marking takes the hard answers out first, so each kind of check speaks only for what is left of its kind.
-    """
+
+def _forecast(checks: Sequence[Check], rest: Mapping[Kind, int], *, pretended: float) -> tuple[float, float]:
+    """The mean and variance of the rest's average error, by the Bayesian bootstrap within each kind."""
+    everyone, mean, variance = sum(rest.values()), 0.0, 0.0
+    for kind, size in rest.items():
+        weighted = [(check.error, 1.0) for check in checks if check.kind is kind] + [(pretended, _PRETENDED_WEIGHT)]
+        total = fsum(weight for _, weight in weighted)
+        usual = fsum(error * weight for error, weight in weighted) / total
+        spread = fsum((error - usual) ** 2 * weight for error, weight in weighted) / total
+        mean += usual * size / everyone
+        variance += spread * size * (total + size) / (total + 1) / everyone**2
+    return mean, variance
+
+
+def _quantile(mean: float, variance: float, share: float) -> float:
+    """Of the beta distribution with these moments, which is skewed as errors are."""
     from scipy.special import betaincinv
 
-    rest = sure + doubtful
-    if len(checks) < FEWEST_CHECKS or not rest:
-        return None
-    mean = variance = 0.0
-    for kind, size in ((False, sure), (True, doubtful)):
-        if size:
-            kind_mean, kind_variance = _forecast([check.error for check in checks if check.doubtful == kind], size)
-            mean += size / rest * kind_mean
-            variance += (size / rest) ** 2 * kind_variance
-    strength = mean * (1 - mean) / variance - 1
-    low, high = betaincinv(mean * strength, (1 - mean) * strength, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    return ExpectedError(mean, float(low), float(high))
-
-
-def _forecast(errors: Sequence[float], size: int) -> tuple[float, float]:
-    """The mean and variance of the average of `size` more errors like these, by the Bayesian bootstrap."""
-    weighted = [(error, 1.0) for error in errors] + [(error, _PRIOR_WEIGHT) for error in _PRIOR_ERRORS]
-    total = fsum(weight for _, weight in weighted)
-    mean = fsum(error * weight for error, weight in weighted) / total
-    spread = fsum((error - mean) ** 2 * weight for error, weight in weighted) / total
-    return mean, spread * (total + size) / (size * (total + 1))
+    if variance < 1e-12:
+        return mean
+    strength = max(mean * (1 - mean) / variance - 1, 1e-3)
+    return float(betaincinv(mean * strength, (1 - mean) * strength, share))
