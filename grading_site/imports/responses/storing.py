@@ -37,7 +37,7 @@ PAUSE_SECONDS = 0.04
 
 def store(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.STORING)) is None:
-        return None
+        return
     storing = _Storing(upload)
     small = storing.preview.answers <= SMALL_FILE_ANSWERS
     until = time.monotonic() + STEP_SECONDS

@@ -1,0 +1,75 @@
+import pytest
+from django.urls import reverse
+
+from grading_site.accounts.courses import create_course
+from grading_site.accounts.models import User
+from grading_site.imports.models import Part
+
+IDENTITY = "990101201001019876"
+ROSTER = [["学号", "姓名", "身份证号"], ["00123", "学生丙", IDENTITY], ["00125", "学生丁", IDENTITY]]
+
+
+def listed(course):
+    return list(course.students.values_list("number", "name"))
+
+
+def test_the_preview_says_who_is_new_renamed_and_missing(desk, cast):
+    before = listed(cast.course)
+    desk.upload("roster", cast.course, ROSTER)
+    for said in ("New students1", "Renamed1", "Not in the file1", "Was 学生甲", "00124 学生乙"):
+        assert said in desk.text
+    assert listed(cast.course) == before
+
+    desk.confirm()
+
+    assert listed(cast.course) == [("00123", "学生丙"), ("00124", "学生乙"), ("00125", "学生丁")]
+    assert User.objects.filter(username="00125").exists()
+
+
+def test_rows_can_be_corrected_or_left_out_and_accounts_declined(desk, cast):
+    desk.send(reverse("imports:roster", args=[cast.course.pk]), {"text": "学号\t姓名\n00123\t学生丙\n00125\t学生丁"})
+    desk.confirm(
+        {"leave-out-1": "on", "number": ["00123", "００１２６"], "name": ["", "学生戊"], "create_accounts": None}
+    )
+
+    assert listed(cast.course) == [("00123", "学生甲"), ("00124", "学生乙"), ("00126", "学生戊")]
+    assert not User.objects.filter(username="00126").exists()
+
+
+def test_a_correction_cannot_give_two_students_one_number(desk, cast):
+    desk.upload("roster", cast.course, ROSTER).confirm({"number": ["00125", "00125"]})
+    assert "Two students have the number 00125" in desk.text
+    assert desk.fields()["number"] == ["00125", "00125"]
+    assert len(listed(cast.course)) == 2
+
+
+def test_corrections_survive_turning_the_page(desk, cast):
+    desk.upload("roster", cast.course, [["学号", "姓名"], *([f"A{n}", f"学生{n}"] for n in range(250))])
+    desk.confirm({"leave-out-1": "on", "turn_to": "2", "create_accounts": None})
+    assert desk.fields()["number"][0] == "A200" and len(listed(cast.course)) == 2
+
+    desk.confirm()
+
+    assert len(listed(cast.course)) == 251 and not cast.course.students.filter(number="A0").exists()
+    assert not User.objects.filter(username="A1").exists()
+
+
+@pytest.mark.parametrize(("number", "said"), [("00125", "New students"), ("2.02E+11", "Row 2")])
+def test_identity_numbers_do_not_outlast_the_reading(desk, cast, number, said):
+    desk.upload("roster", cast.course, [ROSTER[0], [number, "学生丁", IDENTITY]])
+    assert said in desk.text and IDENTITY not in desk.response.text
+    assert not any(IDENTITY.encode() in bytes(part.data) for part in Part.objects.all())
+
+
+def test_an_exported_roster_comes_back_unchanged(desk, cast):
+    students = [("202612345678901234", "=1+1"), ("007", "学生·己")]
+    desk.upload("roster", cast.course, [["学号", "姓名"], *students]).confirm()
+    exported, before = desk.download("export_roster", cast.course), listed(cast.course)
+    assert before[2:] == students
+
+    assert "New students0 Renamed0 Unchanged4" in desk.upload("roster", cast.course, *exported).text
+    desk.confirm()
+    other = create_course("另一个班", teacher=cast.teacher)
+    desk.upload("roster", other, *exported).confirm()
+
+    assert listed(cast.course) == listed(other) == before
