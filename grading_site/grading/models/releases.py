@@ -62,7 +62,7 @@ class ReleasedScore(models.Model):
     assessment = models.JSONField(null=True)
 
     objects = ShownScores()
-    with_unfinished = models.Manager()
+    with_unfinished = models.Manager["ReleasedScore"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["release", "answer"], name="one_score_a_release")]

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
-from grading_site.exams.models import Exam, Question
+from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.models import Release, ReleasedScore, Score
 from grading_site.grading.release.freezing import copy_scores, point_to
@@ -20,7 +20,7 @@ from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Conflict, Refusal
 
 MAX_NOTE_CHARS = 1_000
-ANSWERS_AT_ONCE = 500
+ANSWERS_AT_ONCE = 1_000
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -49,8 +49,8 @@ def release_scores(
         moved=ready.moved,
     )
     try:
-        for due in ready.questions:
-            _prepare(release, due.question)
+        for ids in _in_batches(due_answers(*(due.question for due in ready.questions))):
+            copy_scores(with_scores(submitted_answers(pk__in=ids)), by=teacher, release=release)
         _finish(release, seen)
     except Conflict:
         _discard(release)
@@ -84,14 +84,6 @@ def _check(ready: Readiness, seen: str, *, accept_doubtful: bool, close_exam: bo
         raise Refusal(_("Mark the doubtful answers, or accept the machine's grades for them."))
     if ready.could_start and not close_exam:
         raise Refusal(_("Absent students could still start this exam. Agree to close it, as the answers will be out."))
-
-
-def _prepare(release: Release, question: Question) -> None:
-    for ids in _in_batches(due_answers(question)):
-        standings = [Score(answer_id=pk) for pk in ids]
-        with transaction.atomic():
-            Score.objects.bulk_create(standings, ignore_conflicts=True)
-            copy_scores(with_scores(submitted_answers(pk__in=ids)), by=release.by, release=release)
 
 
 @transaction.atomic

@@ -15,6 +15,7 @@ from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.marking import NewMark, Replaces, record_marks
 from grading_site.grading.models import Appeal, Mark, ReleasedScore, Score
+from grading_site.grading.release.readiness import due_answers
 from grading_site.refusals import Conflict, Refusal
 
 MAX_APPEAL_CHARS = 1_000
@@ -32,7 +33,7 @@ def may_appeal(score: ReleasedScore, earlier: Sequence[Appeal]) -> bool:
 
 @transaction.atomic
 def lodge_appeal(answer: Answer, *, reason: str) -> Appeal:
-    reason = checked_text(reason, _("Reason"), longest=MAX_APPEAL_CHARS)
+    reason = checked_text(reason, _("Reason for appeal"), longest=MAX_APPEAL_CHARS)
     score = _locked_score(answer)
     if not may_appeal(score, list(Appeal.objects.filter(answer=answer))):
         raise Conflict(_("You have already appealed this score."))
@@ -47,12 +48,15 @@ def decide_appeal(
 
     `seen` is the id of the released score that the teacher was looking at.
     """
-    reply = checked_text(reply, _("Reply"), longest=MAX_APPEAL_CHARS, required=False)
+    reply = checked_text(reply, _("Reply to the student"), longest=MAX_APPEAL_CHARS, required=False)
     score = _locked_score(appeal.answer)
     if not Appeal.objects.filter(pk=appeal.pk, outcome=None).exists():
         raise Conflict(_("Someone else has just answered this appeal."))
     if seen not in (None, score.pk):
         raise Conflict(_("This score has changed since you looked. Check it again."))
+    # A mark given now would shut this student out of the change.
+    if due_answers(appeal.answer.question).filter(pk=appeal.answer_id).exists():
+        raise Refusal(_("A change to this score is waiting to be released. Release it first, then reply."))
     points = score.points if points is None else points
     if score.mark is None or not points.is_finite() or points != score.points:
         mark = NewMark(answer_id=appeal.answer_id, points=points, replaces=Replaces.ANY)

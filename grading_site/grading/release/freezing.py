@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import BigIntegerField, Case, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import BigIntegerField, Case, F, Model, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -31,12 +31,16 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
         "text": F("text"),
         "assessment": Case(When(ASSESSED, then="assessment__content")),
     }
-    rows = answers.filter(live_points__isnull=False).values_list(*columns.values())
-    select, parameters = rows.query.sql_with_params()
-    # The ORM has no INSERT ... SELECT, and passing a large exam through Python would take many seconds.
+    _insert(ReleasedScore, answers.filter(live_points__isnull=False), columns)
+    _insert(Score, answers.filter(standing=None), {"answer_id": F("pk")})
+
+
+def _insert(model: type[Model], source: QuerySet[Any], columns: dict[str, Any]) -> None:
+    """The ORM has no INSERT ... SELECT, and passing a large exam through Python would take many seconds."""
+    select, parameters = source.values_list(*columns.values()).query.sql_with_params()
     names = ", ".join(map(connection.ops.quote_name, columns))
     with connection.cursor() as cursor:
-        cursor.execute(f"INSERT INTO {ReleasedScore._meta.db_table} ({names}) {select}", parameters)
+        cursor.execute(f"INSERT INTO {model._meta.db_table} ({names}) {select} ON CONFLICT DO NOTHING", parameters)
 
 
 def point_to(scores: QuerySet[ReleasedScore]) -> None:

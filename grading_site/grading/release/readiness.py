@@ -105,28 +105,25 @@ def readiness(exam: Exam) -> Readiness:
     # Taken first: if anything changes while the rest is counted, the release is refused.
     seen = state_of_scores(exam)
     released = exam.released_at is not None
-    behind = QuestionState.objects.filter(question__exam=exam, learned__lt=F("changes"), tries__lt=MAX_TRIES)
-    learning = set(behind.values_list("pk", flat=True))
-    paper = enumerate(exam.paper().select_related("current_rubric"), 1)
-    questions = [_count(question, number, question.pk in learning) for number, question in paper]
     return Readiness(
         seen=seen,
         released=released,
-        questions=[due for due in questions if due.answers],
+        questions=_count_due(exam),
         writing=exam.attempts.filter(submitted_at=None).count(),
         could_start=_could_start(exam),
         undecided_texts=0 if released else undecided_texts().filter(answer__question__exam=exam).count(),
     )
 
 
-def due_answers(question: Question) -> QuerySet[Any]:
+def due_answers(*questions: Question) -> QuerySet[Any]:
     """Those never released, or whose text or rubric has changed or whose mark was taken back since.
 
     A grade that has merely drifted, through learning or an upgrade, is not due.
     """
-    versions = RubricVersion.objects.filter(question=question).values_list("pk", "content")
-    replaced = [pk for pk, content in versions if content != question.rubric.content]
-    return with_scores(submitted_answers(question=question)).filter(
+    current = {question.pk: question.rubric.content for question in questions}
+    versions = RubricVersion.objects.filter(question__in=current).values_list("pk", "question", "content")
+    replaced = [pk for pk, question_id, content in versions if content != current[question_id]]
+    return with_scores(submitted_answers(question__in=current)).filter(
         Q(standing__released=None)
         | Q(standing__released__rubric__in=replaced)
         | Q(standing__released__answer_revision__lt=F("revision"))
@@ -146,19 +143,31 @@ def state_of_scores(exam: Exam) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 
-def _count(question: Question, number: int, learning: bool) -> Due:
-    counts = due_answers(question).aggregate(
-        answers=Count("pk"),
-        marked=Count("teacher_points"),
-        doubtful=Count("pk", filter=DOUBTFUL),
-        unscored=Count("pk", filter=Q(live_points=None)),
-        marked_earlier_text=Count("pk", filter=MARKED_EARLIER_TEXT),
-        new=Count("pk", filter=Q(standing__released=None)),
-        moved=Count("pk", filter=MOVES),
-        assessed=Count("pk", filter=Q(pending=False, question__state__rubric=question.current_rubric_id)),
+def _count_due(exam: Exam) -> list[Due]:
+    paper = list(exam.paper().select_related("current_rubric"))
+    behind = QuestionState.objects.filter(question__exam=exam, learned__lt=F("changes"), tries__lt=MAX_TRIES)
+    learning = set(behind.values_list("pk", flat=True))
+    counts = (
+        due_answers(*paper)
+        .values("question")
+        .annotate(
+            answers=Count("pk"),
+            marked=Count("teacher_points"),
+            doubtful=Count("pk", filter=DOUBTFUL),
+            unscored=Count("pk", filter=Q(live_points=None)),
+            marked_earlier_text=Count("pk", filter=MARKED_EARLIER_TEXT),
+            new=Count("pk", filter=Q(standing__released=None)),
+            moved=Count("pk", filter=MOVES),
+            assessed=Count("pk", filter=Q(pending=False, question__state__rubric=F("question__current_rubric"))),
+        )
     )
-    assessing = counts.pop("assessed") < counts["answers"]
-    return Due(question=question, number=number, grading=learning or assessing, **counts)
+    rows = {row.pop("question"): row for row in counts}
+    found = []
+    for number, question in enumerate(paper, 1):
+        if row := rows.get(question.pk):
+            grading = row.pop("assessed") < row["answers"] or question.pk in learning
+            found.append(Due(question=question, number=number, grading=grading, **row))
+    return found
 
 
 def _could_start(exam: Exam) -> int:

@@ -1,6 +1,7 @@
 """One student's released result, read from the frozen scores alone."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -103,7 +104,7 @@ def withdrawal_of(exam: Exam) -> Release | None:
 
 
 def _question_result(
-    question: Question, number: int, score: ReleasedScore, history: list[ReleasedScore], appeals: list[Appeal]
+    question: Question, number: int, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal]
 ) -> QuestionResult:
     # A reworded explanation is shown at once, but not one that goes with a key that is not released yet.
     rubric = question.rubric if question.rubric.content == score.rubric.content else score.rubric
@@ -125,7 +126,7 @@ def _question_result(
     )
 
 
-def _steps(history: list[ReleasedScore]) -> list[Step]:
+def _steps(history: Sequence[ReleasedScore]) -> list[Step]:
     """Only where the points changed, or who gave them."""
     runs = [list(run) for _, run in groupby(history, key=lambda score: (score.points, score.mark is None))]
     return [

@@ -41,8 +41,8 @@ def rubric(request: HttpRequest, question_id: int) -> HttpResponse:
     question = taught_question(signed_in(request), question_id)
     shown = question.rubric
     if (asked := VersionForm(request.GET)).is_valid():
-        shown = get_object_or_404(question.rubric_versions, number=asked.cleaned_data["version"])
-    draft = drafts.draft_of(shown.spec if shown.spec.type is question.rubric.spec.type else question.rubric.spec)
+        alike = question.rubric_versions.filter(content__type=question.type)
+        shown = get_object_or_404(alike, number=asked.cleaned_data["version"])
     versions = question.rubric_versions.select_related("author").order_by("-number")
     context = {
         "tab": "grading:overview",
@@ -51,7 +51,7 @@ def rubric(request: HttpRequest, question_id: int) -> HttpResponse:
         "picture_ids": question.pictures.values_list("pk", flat=True),
         "page": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
     }
-    return _render(request, "editor", question, **context, **_fields(question, draft))
+    return _render(request, "editor", question, **context, **_fields(question, drafts.draft_of(shown.spec)))
 
 
 @require_POST

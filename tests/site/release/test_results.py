@@ -9,7 +9,7 @@ from grading_site.grading.models import Appeal, Mark
 from grading_site.grading.release.appeals import decide_appeal
 from grading_site.grading.scores import submitted_answers, with_scores
 from tests.cast import STANDARD_ANSWER, hand_in
-from tests.releasing import RIGHT, WEAK, answer_to, mark, release, result_page
+from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release, result_page
 
 
 def appeal(student, answer, reason="我写的吸水应该也包括无机盐"):
@@ -160,6 +160,16 @@ def test_a_reply_does_not_overwrite_what_a_colleague_did_meanwhile(cast, exam, s
     decide_appeal(Appeal.objects.get(), teacher=cast.teacher)
     assert teacher.post(url, {**form, "points": "0"}).status_code == 409
     assert answer_to(sat[0], 1).score == 5
+
+
+def test_an_appeal_about_a_wrong_key_waits_for_the_corrected_key(exam, sat, teacher, student, work):
+    release(teacher, exam)
+    appeal(student, answer_to(sat[0], 2))
+    change_rubric(teacher, exam.paper()[1], work, key="C")
+    assert reply(teacher).status_code == 400
+    release(teacher, exam)
+    reply(teacher)
+    assert "Changed from 0 to 2." in result_page(student, exam).text
 
 
 def test_an_appeal_waits_while_the_scores_are_withdrawn(exam, sat, teacher, student):
