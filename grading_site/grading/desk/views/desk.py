@@ -34,6 +34,8 @@ def desk(request: HttpRequest, question_id: int) -> HttpResponse:
         card = card_for(question, turn.answer_id, blind=turn.blind) if turn.answer_id else None
     context = marking_context(request, question) | done
     context |= {"queue": queue, "turn": turn, "card": card}
+    # A comment that was taken back with its mark need not be typed again.
+    context["retyped"] = next((mark.comment for mark in done.get("undone", ()) if mark.answer_id == turn.answer_id), "")
     if turn.look:
         context["unlike"] = marked_answers(question, turn.look.unlike)
     in_place = request.headers.get("HX-Request")

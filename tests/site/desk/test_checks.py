@@ -1,0 +1,126 @@
+"""Blind checks, the stopping estimate and the second marker."""
+
+from decimal import Decimal
+
+import pytest
+from django.urls import reverse
+
+from grading_site.grading.models import Mark
+from grading_site.grading.trust import trust_by_question
+from tests.marking import CLASS, Desk, mark_on_its_page, scored, sit
+
+
+@pytest.fixture
+def check(desk):
+    """The desk, at its first blind check."""
+    for _ in range(2):
+        assert not desk.card.blind
+        desk.mark(desk.card.grade)
+    return desk
+
+
+def test_every_third_answer_is_blind_and_its_page_has_nothing_from_the_machine(check):
+    answer, page = check.answer, check.page.text
+    assert check.card.blind
+    for sign in ("Machine's grade", "<mark", " checked", "tag doubt", "Missed", "data-suggestion", "/answers/"):
+        assert sign not in page
+    assert 'inputmode="decimal" value=""' in page
+    check.mark("3", saw_grade="1")
+    mark = answer.marks.get()
+    assert (mark.source, mark.saw_grade) == ("check", False)
+    assert mark.machine_points is not None
+    assert not check.card.blind
+
+
+def test_neither_reloading_nor_skipping_changes_the_draw(check, question):
+    drawn = check.answer
+    assert check.skip().status_code == 400
+    Desk(check.client, question, "second")
+    assert {check.reload().answer for _ in range(5)} == {drawn}
+    assert check.card.blind
+
+
+def test_a_look_at_the_grade_spoils_the_check(check):
+    drawn = check.answer
+    check.client.get(reverse("grading:answer", args=[drawn.pk]))
+    check.mark("3")
+    assert (drawn.marks.get().source, drawn.marks.get().saw_grade) == ("single", True)
+    assert check.card.blind
+
+
+def test_answers_seen_in_a_list_are_not_drawn_and_nor_are_their_copies_or_blanks(exam, teacher, question, work):
+    unseen = sit(exam, [*CLASS[:2], "", "进行光合作用"])[-1]
+    work()
+    teacher.get(reverse("grading:answers", args=[question.pk]), {"text": "水分"})
+    sit(exam, CLASS[:2] * 3, start=10)
+    work()
+    desk = Desk(teacher, question, "checks")
+    assert desk.answer == unseen
+    desk.mark("0")
+    assert desk.card is None
+
+
+def test_a_slip_in_a_check_is_mended_blind_and_counts_once(check, exam, question, work):
+    drawn = check.answer
+    check.mark("1")
+    check.undo()
+    assert (check.answer, check.card.blind) == (drawn, True)
+    assert trust_by_question(exam)[question.pk].checks == 0
+    check.mark("2")
+    work()
+    assert trust_by_question(exam)[question.pk].checks == 1
+
+
+def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam, teacher, question, work):
+    answers = sit(exam, CLASS)
+    work()
+    for answer in answers[:10]:
+        mark_on_its_page(teacher, answer, scored(answer).score)
+    desk = Desk(teacher, question, "checks")
+    checked = []
+    for count in range(10):
+        assert f"Too few to tell: {count} of 10" in desk.standing().text
+        checked.append(desk.answer)
+        desk.mark(6 * (count % 2))
+    work()
+    trust = trust_by_question(exam)[question.pk]
+    errors = [abs(each.teacher_points - each.machine_points) for each in map(scored, checked)]
+    assert (trust.checks, trust.rest) == (10, 16)
+    assert trust.error.low < trust.error.mean < trust.error.high
+    assert min(errors) <= trust.error.mean <= max(errors)
+    assert f"{trust.error.high:.2f}" in desk.standing().text
+    for each in map(scored, checked):
+        mark_on_its_page(teacher, each, each.machine_points)
+    assert trust_by_question(exam)[question.pk] == trust
+
+
+def test_a_mark_far_from_the_others_comes_back_once(exam, teacher, question, work):
+    answers = sit(exam, CLASS[:13])
+    work()
+    for answer, points in zip(answers, [6, 4, 4, 2, 2, 2, 0], strict=False):
+        mark_on_its_page(teacher, answer, points)
+    work()
+    assert Desk(teacher, question, "second").card is None
+    slip = answers[12]
+    mark_on_its_page(teacher, slip, "0")
+    work()
+    desk, returned = Desk(teacher, question, "second"), {}
+    while desk.card:
+        returned[desk.answer] = desk.page.text
+        desk.mark(desk.card.proposal)
+    assert "far from what the other marks suggest" in returned[slip]
+    work()
+    assert desk.reload().card is None
+    assert scored(slip).score == 0
+
+
+def test_of_identical_answers_the_one_marked_differently_comes_back(exam, teacher, question, work):
+    *usual, odd = sit(exam, ["固定植株"] * 3)
+    work()
+    for answer, points in zip([*usual, odd], ["2", "2", "2.5"], strict=True):
+        mark_on_its_page(teacher, answer, points)
+    desk = Desk(teacher, question, "second")
+    assert (desk.answer, desk.page.context["unlike"], desk.card.proposal) == (odd, usual, Decimal("2.5"))
+    desk.mark("2")
+    assert desk.card is None
+    assert odd.marks.last().source == Mark.Source.SECOND
