@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
@@ -21,6 +21,8 @@ MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES + 2**20
 
 def refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
     """A page for a browser's own request; the bare message for a script's."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
     if "text/html" in request.headers.get("Accept", ""):
         return render(request, "refused.html", {"message": message}, status=status)
     return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)

@@ -13,8 +13,9 @@ import click
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
-from grading_site.cli.exam_files import AnsweredQuestion, load_exam
+from grading_site.cli.exam_files import load_exam
 from grading_site.cli.resources import load_language
+from grading_site.grading.batches import AnsweredQuestion
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.learning.agreement import Agreement, measure_agreement
 from termsim_engine.scoring.evidence import Assessment
@@ -89,7 +90,9 @@ def _as_json(cold: Agreement, learnt: Agreement) -> dict[str, object]:
 def _print_table(title: str, rows: dict[str, Agreement]) -> None:
     lines = [[_("Question"), "n", "r", "QWK", _("Mean error"), _("Bias"), ""]]
     for name, found in rows.items():
-        figures = ("–" if figure is None else f"{figure:.3f}" for figure in (found.r, found.qwk, found.mae, found.bias))
+        figures = (
+            "–" if figure is None else f"{figure:z.3f}" for figure in (found.r, found.qwk, found.mae, found.bias)
+        )
         lines.append([name, str(found.n), *figures, _("weak") if found.weaknesses else ""])
     widths = [max(map(_width, column)) + 2 for column in zip(*lines, strict=True)]
     click.echo(title)

@@ -1,7 +1,7 @@
 """A paper and its answers from files, for the verbs that grade without a database."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -14,24 +14,8 @@ from grading_site.files.papers import read_paper
 from grading_site.files.responses import read_responses
 from grading_site.files.specs import DEFAULT_POINTS, to_spec
 from grading_site.files.values import Notice, Response
+from grading_site.grading.batches import AnsweredQuestion
 from termsim_engine.scoring.rubric import Method, Question
-
-
-@dataclass(frozen=True)
-class AnsweredQuestion:
-    """`number` is the position in the paper, from 1."""
-
-    number: int
-    question: Question
-    responses: tuple[Response, ...]
-
-    @property
-    def texts(self) -> list[str]:
-        return [response.text for response in self.responses]
-
-    @property
-    def marks(self) -> dict[int, Decimal]:
-        return {index: response.mark for index, response in enumerate(self.responses) if response.mark is not None}
 
 
 def load_exam(paper_path: Path, answers_path: Path, method: Method = Method.POINTS) -> list[AnsweredQuestion]:

@@ -1,7 +1,5 @@
 """`caifen grade`: a paper and its answers, graded with no site or database."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
@@ -10,39 +8,16 @@ import msgspec
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
-from grading_site.cli.exam_files import AnsweredQuestion, load_exam
+from grading_site.cli.exam_files import load_exam
 from grading_site.cli.resources import load_language
 from grading_site.filters import points
-from grading_site.grading.wording import DOUBTS, group_name
-from termsim_engine.grader import Grader, grade_class
-from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
+from grading_site.grading.batches import Result, results_of
+from grading_site.grading.wording import DOUBTS
+from termsim_engine.grader import Grader
 from termsim_engine.scoring.rubric import Method
 
 BATCH = 500
 FILE = click.Path(dir_okay=False, path_type=Path)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Result:
-    """`score` is the mark if there is one, or else the grade: what the evidence earned, plus `adjustment`."""
-
-    question: int
-    student: str
-    text: str
-    score: Decimal | None
-    max_score: Decimal
-    mark: Decimal | None
-    grade: Decimal | None
-    needs_review: bool
-    doubts: tuple[Doubt, ...]
-    uncertainty: float
-    group: int
-    group_name: str
-    representative: bool
-    mark_order: int
-    evidence: tuple[PointEvidence, ...]
-    adjustment: Decimal
-    moved_by: list[str]
 
 
 @click.command()
@@ -65,40 +40,13 @@ def grade(paper: Path, answers: Path, output: Path | None, method: str, as_json:
                 batch = texts[start : start + BATCH]
                 assessments += grader.assess(asked.question, batch)
                 bar.update(len(batch))
-            results += _results(asked, assessments, grader)
+            results += results_of(asked, assessments, grader)
     if output:
         _write(output, results)
     if as_json:
         click.echo(msgspec.json.Encoder(decimal_format="number").encode(results))
     elif not output:
         _print(results)
-
-
-def _results(asked: AnsweredQuestion, assessments: list[Assessment], grader: Grader) -> Iterator[Result]:
-    grades = grade_class(asked.question, asked.texts, assessments, asked.marks)
-    groups = grader.group(asked.question, asked.texts, assessments)
-    group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
-    for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):
-        number, group = group_of[index]
-        yield Result(
-            question=asked.number,
-            student=response.student,
-            text=response.text,
-            score=given.points if response.mark is None else response.mark,
-            max_score=asked.question.max_score,
-            mark=response.mark,
-            grade=given.points,
-            needs_review=given.needs_review and response.mark is None,
-            doubts=given.doubts,
-            uncertainty=round(given.uncertainty, 2),
-            group=number,
-            group_name=group_name(group.has, group.lacks, group.phrase),
-            representative=index == group.representative,
-            mark_order=given.mark_order,
-            evidence=assessment.evidence,
-            adjustment=given.adjustment,
-            moved_by=[asked.responses[other].student for other in given.moved_by],
-        )
 
 
 def _check_output(output: Path, *inputs: Path) -> None:

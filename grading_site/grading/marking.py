@@ -46,7 +46,7 @@ def record_marks(
 ) -> list[Mark]:
     """Each mark replaces the machine's grade as the score, and teaches the grader. All are recorded or none."""
     for new in new_marks:
-        _check(new, question)
+        check_mark(new.points, question.max_score)
     # Taken first: it locks the question's state, so two teachers' marks are recorded one after the other.
     request_learning(question)
     ids = [new.answer_id for new in new_marks]
@@ -85,10 +85,7 @@ def record_marks(
     return marks
 
 
-def _check(new: NewMark, question: Question) -> None:
-    points = new.points
-    if points is not None and not (
-        points.is_finite() and 0 <= points <= question.max_score and points == round(points, 2)
-    ):
+def check_mark(points: Decimal | None, maximum: Decimal) -> None:
+    if points is not None and not (points.is_finite() and 0 <= points <= maximum and points == round(points, 2)):
         message = _("A mark must be between 0 and %(maximum)s, with at most two decimal places.")
-        raise Refusal(message % {"maximum": show_points(question.max_score)})
+        raise Refusal(message % {"maximum": show_points(maximum)})

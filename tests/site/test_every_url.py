@@ -13,6 +13,7 @@ from django.urls import get_resolver, reverse
 from django.utils import timezone
 from PIL import Image
 
+from grading_site.api.tokens import create_token
 from grading_site.attempts.kept import keep_text
 from grading_site.attempts.models import KeptText
 from grading_site.exams.models import Picture
@@ -27,11 +28,12 @@ from tests.cast import hand_in, make_exam
 
 PUBLIC = {"health", "language", "accounts:sign_in", "accounts:demo_sign_in", "accounts:sign_out", "accounts:setup"}
 PUBLIC |= {"api:schema", "api:browser"}
-FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens"}
-FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status"}
+FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens", "api:Me", "api:MyToken"}
+FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status", "reports:agreement"}
+FOR_ADMINS |= {"api:Teachers", "api:OneTeacher", "api:UserPassword", "api:Status", "api:SiteAgreement"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
 NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:picture", "reports:comparison"}
-NOT_REACHED |= {"grading:rubric_preview"}
+NOT_REACHED |= {"grading:rubric_preview", "api:RestoreExam", "api:OnePreview", "api:OneBatch", "api:OneSimilarity"}
 
 OWN_WORDS = "根像锚一样固定植株"
 STANDARD_WORDS = "储存营养物质"
@@ -74,6 +76,7 @@ class World:
         keep_text(self.answer, f"{OWN_WORDS}。", reason=KeptText.Reason.LATE, stamp=1, writer="page")
         upload = upload_roster(cast.course, File("名单.csv", "学号,姓名\n00125,学生丙".encode()), teacher=cast.teacher)
         job = start_trial(question.rubric.spec, OWN_WORDS, teacher=cast.teacher)
+        create_token(cast.teacher, name="教务系统")
         work()
         mark = NewMark(answer_id=self.answer.pk, points=Decimal("2.5"), comment="还差两点")
         record_marks(question, [mark], teacher=cast.teacher, source=Mark.Source.SINGLE, saw_grade=True)
@@ -91,6 +94,7 @@ class World:
             "group_id": self.answer.grade.group_id,
             "upload_id": upload.pk,
             "job_id": job.pk,
+            "token_id": cast.teacher.tokens.get().pk,
             "appeal_id": 1,
             "token": "guess",
         }
@@ -108,6 +112,18 @@ class World:
 @pytest.fixture
 def world(cast, exam, work):
     return World(cast, exam, work)
+
+
+@pytest.fixture
+def client_of(client_of):
+    """With a token as well as a session, so that one client reaches the pages and the API."""
+
+    def with_token(user):
+        client = client_of(user)
+        client.defaults |= {"HTTP_AUTHORIZATION": f"Bearer {create_token(user, name='测试')}", "HTTP_ACCEPT": "*/*"}
+        return client
+
+    return with_token
 
 
 def visits(client, url):
@@ -146,7 +162,7 @@ def test_what_is_not_yours_is_not_found(world, cast, client_of, who):
                 or who == "student"
                 or (not user.teaches and parameters(name) in shared_by_the_class)
             )
-        if user.is_admin and (name in FOR_ADMINS or "agreement" in name):
+        if user.is_admin and (name in FOR_ADMINS or "agreement" in name.lower()):
             return True
         return user.teaches and name not in FOR_ADMINS and not parameters(name)
 

@@ -1,0 +1,160 @@
+"""Releasing scores, what students then see, and their appeals."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Self
+
+from django.http import Http404
+
+from grading_site.api.endpoint import Body, Endpoint, Page, operation
+from grading_site.exams.access import taught_exam
+from grading_site.exams.models import Exam
+from grading_site.files.specs import reference_of
+from grading_site.grading import models
+from grading_site.grading.release import access, actions, appeals, readiness, results
+from termsim_engine.scoring.evidence import Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class Readiness:
+    """`seen` names this state of the scores. A release must quote it, so that nothing is released unseen."""
+
+    seen: str
+    released: bool
+    answers: int
+    by_machine: int
+    doubtful: int
+    moved: int
+    could_start: int
+    blockers: list[str]
+
+    @classmethod
+    def of(cls, exam: Exam) -> Self:
+        ready = readiness.readiness(exam)
+        counts = {name: getattr(ready, name) for name in ("answers", "by_machine", "doubtful", "moved", "could_start")}
+        return cls(seen=ready.seen, released=ready.released, blockers=[str(each) for each in ready.blockers], **counts)
+
+
+@dataclass(frozen=True)
+class Appeal:
+    id: int
+    answer_id: int
+    reason: str
+    created_at: datetime
+    reply: str
+    decided_at: datetime | None
+
+    @classmethod
+    def of(cls, appeal: models.Appeal) -> Self:
+        return cls(appeal.pk, appeal.answer_id, appeal.reason, appeal.created_at, appeal.reply, appeal.decided_at)
+
+
+@dataclass(frozen=True)
+class PointResult:
+    text: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True, kw_only=True)
+class QuestionResult:
+    number: int
+    answer_id: int
+    prompt: str
+    reference: str
+    text: str
+    score: Decimal
+    max_score: Decimal
+    by_teacher: bool
+    comment: str
+    points: list[PointResult]
+    history: list[results.Step]
+    appeals: list[Appeal]
+    may_appeal: bool
+
+    @classmethod
+    def of(cls, result: results.QuestionResult) -> Self:
+        return cls(
+            number=result.number,
+            answer_id=result.answer_id,
+            prompt=result.spec.prompt,
+            reference=reference_of(result.spec),
+            text=result.text,
+            score=result.points,
+            max_score=result.spec.max_score,
+            by_teacher=result.by_teacher,
+            comment=result.comment,
+            points=[PointResult(point.text, Outcome(point.outcome)) for point in result.breakdown.evidence.points],
+            history=result.history,
+            appeals=[Appeal.of(appeal) for appeal in result.appeals],
+            may_appeal=result.may_appeal,
+        )
+
+
+@dataclass(frozen=True)
+class MyResult:
+    total: Decimal | None
+    max_score: Decimal
+    questions: list[QuestionResult]
+
+
+class Releasing(Body):
+    """`close_exam` keeps absent students from starting once the answers are out."""
+
+    seen: str
+    accept_doubtful: bool = False
+    close_exam: bool = False
+    note: str = ""
+
+
+class Reason(Body):
+    reason: str
+
+
+class Decision(Body):
+    """Without `points`, the score is kept."""
+
+    points: Decimal | None = None
+    reply: str = ""
+
+
+class Release(Endpoint):
+    @operation("Check a release")
+    def get(self, exam_id: int) -> Readiness:
+        return Readiness.of(taught_exam(self.user, exam_id))
+
+    @operation("Release scores", body=Releasing)
+    def post(self, exam_id: int) -> None:
+        actions.release_scores(taught_exam(self.user, exam_id), teacher=self.user, **self.body(Releasing).given())
+
+    @operation("Withdraw a release")
+    def delete(self, exam_id: int) -> None:
+        actions.withdraw_release(taught_exam(self.user, exam_id), teacher=self.user)
+
+
+class Appeals(Endpoint):
+    @operation("List appeals")
+    def get(self, exam_id: int) -> Page[Appeal]:
+        return self.page(appeals.appeals_of(taught_exam(self.user, exam_id)), Appeal.of)
+
+
+class DecideAppeal(Endpoint):
+    @operation("Decide an appeal", body=Decision)
+    def post(self, appeal_id: int) -> Appeal:
+        appeal = access.taught_appeal(self.user, appeal_id)
+        return Appeal.of(appeals.decide_appeal(appeal, teacher=self.user, **self.body(Decision).given()))
+
+
+class Result(Endpoint):
+    @operation("Read my released result")
+    def get(self, exam_id: int) -> MyResult:
+        if (result := results.result_of(access.own_submitted_attempt(self.user, exam_id))) is None:
+            raise Http404
+        return MyResult(result.total, result.max_score, [QuestionResult.of(each) for each in result.questions])
+
+
+class LodgeAppeal(Endpoint):
+    @operation("Appeal a score", body=Reason, status=201)
+    def post(self, answer_id: int) -> Appeal:
+        answer = access.own_released_answer(self.user, answer_id)
+        return Appeal.of(appeals.lodge_appeal(answer, reason=self.body(Reason).reason))

@@ -1,0 +1,141 @@
+"""The three roles through the API. Who is kept out of each endpoint is in test_every_url."""
+
+import re
+
+import pytest
+from django.core.cache import cache
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from rest_framework.throttling import ScopedRateThrottle
+
+from grading_site.api.models import Token
+from grading_site.api.tokens import create_token
+from tests.cast import hand_in
+
+
+class Api:
+    def __init__(self, user=None, token=None):
+        self.client = Client(headers={"authorization": f"Bearer {token or create_token(user, name='测试')}"})
+
+    def __call__(self, method, path, body=None, status=200):
+        options = {"data": body, "content_type": "application/json"} if body is not None else {}
+        response = getattr(self.client, method)(f"/api/{path}", **options)
+        assert response.status_code == status, response.content
+        return response.json() if response.content else None
+
+
+@pytest.fixture(autouse=True)
+def forget_rates():
+    cache.clear()
+
+
+def test_an_exam_from_sitting_to_appeal(cast, exam, work):
+    teacher, student = Api(cast.teacher), Api(cast.student)
+    assert [(each["title"], each["stage"]) for each in student("get", "my/exams/")["results"]] == [("期中测验", "open")]
+    sitting = student("post", f"my/exams/{exam.pk}/start/")
+    first, second = (question["id"] for question in sitting["questions"][:2])
+    answers = [{"question_id": first, "text": "固定植株"}, {"question_id": second, "text": "B"}]
+    receipt = student("patch", f"my/attempts/{sitting['attempt']['id']}/", {"answers": answers, "submit": True})
+    assert receipt["outcomes"] == ["saved", "saved"]
+    assert receipt["attempt"]["submitted_at"]
+
+    (answer,) = teacher("get", f"questions/{first}/answers/")["results"]
+    assert (answer["score"], answer["grade"]) == (None, None)
+    work()
+    answer = teacher("get", f"answers/{answer['id']}/")
+    assert [point["outcome"] for point in answer["grade"]["evidence"]] == ["missed", "met", "missed"]
+    assert [group["id"] for group in teacher("get", f"questions/{first}/groups/")["results"]] == [answer["group_id"]]
+
+    marks = {"marks": [{"answer_id": answer["id"], "points": 2.5, "comment": "还差两点"}]}
+    teacher("post", f"questions/{first}/marks/", marks, 201)
+    teacher("post", f"questions/{first}/marks/", marks, 409)
+    work()
+    student("get", f"my/exams/{exam.pk}/result/", status=404)
+    seen = teacher("get", f"exams/{exam.pk}/release/")["seen"]
+    teacher("post", f"exams/{exam.pk}/release/", {"seen": seen, "close_exam": True}, 204)
+    result = student("get", f"my/exams/{exam.pk}/result/")
+    assert (result["total"], result["questions"][0]["comment"]) == (4.5, "还差两点")
+
+    appeal = student("post", f"my/answers/{answer['id']}/appeal/", {"reason": "请再看一下"}, 201)
+    teacher("post", f"appeals/{appeal['id']}/decide/", {"points": 3, "reply": "加半分"})
+    rows = teacher("get", f"exams/{exam.pk}/grades/")["results"]
+    assert [(row["number"], row["standing"], row["total"]) for row in rows] == [
+        ("00123", "scored", 5),
+        ("00124", "absent", None),
+    ]
+    assert teacher("get", f"exams/{exam.pk}/analysis/")["totals"]["mean"] == 5
+
+
+def test_a_changed_key_is_previewed_then_regraded(cast, exam, work):
+    teacher = Api(cast.teacher)
+    hand_in(exam, "00123", "", "C")
+    work()
+    question = teacher("get", f"exams/{exam.pk}/questions/")["results"][1]
+    question["spec"]["key"]["text"] = "C"
+    revision = {"version": question["version"], "spec": question["spec"]}
+    job = teacher("post", f"questions/{question['id']}/previews/", revision, 202)
+    work()
+    (move,) = teacher("get", f"previews/{job['id']}/")["result"]["moves"]
+    assert (move["before"], move["after"]) == (0, 2)
+    teacher("put", f"questions/{question['id']}/", revision)
+    teacher("put", f"questions/{question['id']}/", revision, 409)
+    work()
+    assert teacher("get", f"answers/{move['answer_id']}/")["score"] == 2
+
+
+def test_an_admin_makes_a_teacher_who_uploads_a_roster(cast, work):
+    made = Api(cast.admin)("post", "teachers/", {"username": "new", "name": "新教师"}, 201)
+    assert Client().post("/sign-in/", {"username": "new", "password": made["first_password"]}).status_code == 302
+
+    teacher = Api(cast.teacher)
+    roster = SimpleUploadedFile("名单.csv", "学号,姓名\n00125,学生丙\n".encode("gbk"))
+    upload = teacher.client.post(f"/api/courses/{cast.course.pk}/files/roster/", {"file": roster}).json()
+    work()
+    assert teacher("get", f"uploads/{upload['id']}/")["roster"]["change"]["added"] == [
+        {"number": "00125", "name": "学生丙"}
+    ]
+    assert teacher("post", f"uploads/{upload['id']}/confirm/", {})["state"] == "done"
+    page = teacher("get", f"courses/{cast.course.pk}/slips/?page_size=2&page=2")
+    assert (page["count"], page["next"], len(page["results"])) == (3, None, 1)
+
+
+def test_a_token_is_shown_once_stored_hashed_and_can_be_revoked(cast, client_of):
+    pages = client_of(cast.teacher)
+    secret = re.search(r"caifen_[\w-]+", pages.post("/account/tokens/", {"name": "教务系统"}).text)[0]
+    assert secret not in pages.get("/account/tokens/").text
+    assert secret not in str(list(Token.objects.values()))
+    assert Api(token=secret)("get", "me/")["username"] == "teacher"
+    pages.post(f"/account/tokens/{Token.objects.get().pk}/revoke/")
+    Api(token=secret)("get", "me/", status=401)
+
+
+def test_a_password_reset_ends_the_tokens_made_before_it(cast):
+    student = Api(cast.student)
+    student("get", "me/")
+    Api(cast.admin)("post", f"users/{cast.student.pk}/reset/")
+    student("get", "me/", status=401)
+
+
+def test_a_session_is_not_enough_for_the_api(cast, client_of):
+    assert client_of(cast.teacher).post("/api/courses/", headers={"accept": "*/*"}).status_code == 401
+
+
+def test_too_many_requests_are_refused(cast, monkeypatch):
+    monkeypatch.setitem(ScopedRateThrottle.THROTTLE_RATES, "api", "2/minute")
+    teacher = Api(cast.teacher)
+    assert [teacher.client.get("/api/me/").status_code for _ in range(3)] == [200, 200, 429]
+    Api(cast.admin)("get", "me/")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('{"nmae": "生物"}', "nmae"),
+        ('{"name": 7}', "$.name"),
+        ('{"name": "a\\u0000"}', "NUL"),
+        ("[" * 100_000, "Expected"),
+    ],
+    ids=["misspelt", "wrong type", "NUL", "deep"],
+)
+def test_a_bad_body_is_refused_naming_the_cause(cast, body, cause):
+    assert cause in Api(cast.teacher)("post", "courses/", body, 400)["detail"]
