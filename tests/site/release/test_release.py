@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 from datetime import timedelta
 
 import pytest
@@ -187,12 +187,12 @@ def test_a_key_changed_after_release_is_previewed_applied_and_in_the_history(cas
 
     shown = change_rubric(teacher, question, work, key="C")
     expected = [(chose_c, 0, 2), (chose_b, 2, 0)]
-    assert [tuple(vars(move).values()) for move in shown.context["preview"].moves] == expected
+    assert [astuple(move) for move in shown.context["preview"].moves] == expected
     item = result_page(student, exam).context["result"].questions[1]
     assert (item.points, item.spec.key.text, scores(question)) == (0, "B", {chose_c: 0, chose_b: 2})
 
     moves = teacher.get(reverse("release:moves", args=[question.pk]))
-    assert [tuple(vars(move).values()) for move, _ in moves.context["rows"]] == expected
+    assert [astuple(move) for move, _ in moves.context["rows"]] == expected
     assert release(teacher, exam, note="第 2 题答案更正为 C").status_code == 302
 
     result = result_page(student, exam)
