@@ -1,4 +1,4 @@
-"""The peer of `grading_speed.py`: sentence-transformers computing one cosine an answer. It needs its own environment."""
+"""The peer of `grading_speed.py`: sentence-transformers computing one cosine an answer, in its own environment."""
 
 import csv
 import json

@@ -55,9 +55,10 @@ class Row:
 
 def rows(source: str, question: Question, marks: dict[str, float], assessor: PointsAssessor) -> Iterator[Row]:
     for mark, (_, _, (examination,)) in zip(marks.values(), assessor.examine(list(marks)), strict=True):
-        standard, verdict = examination.standard, examination.verdict
+        standard = examination.standard
         worth = [float(point.weight / question.max_score) * share_kept(examination) for point in standard.source.points]
-        settled = sum(worth[point] for point, holds in standard.verdicts.items() if verdict and verdict.holds == holds)
+        verdicts = examination.verdicts.items()
+        settled = sum(worth[point] for point, verdict in verdicts if verdict.holds == standard.verdicts[point])
         weights, measures = [], []
         for wording in standard.wordings:
             for part, share in zip(wording.parts, part_shares(wording, examination), strict=True):
@@ -70,7 +71,8 @@ def rows(source: str, question: Question, marks: dict[str, float], assessor: Poi
         yield Row(source, zlib.crc32(question.prompt.encode()), mark, settled, weights, measures)
 
 
-def examine_all(data: Path, language: Language, embed: Embedder) -> list[Row]:
+def examine_all(data: Path, language: Language) -> list[Row]:
+    embed = Embedder(language.encoder.encode if language.encoder else None)
     questions = [
         (name, marked.question, dict(zip(marked.texts, map(marked.share, marked.marks), strict=True)))
         for name in ("ads", "le", "mohler")
@@ -147,7 +149,7 @@ def main() -> None:
     parser.add_argument("--write", action="store_true", help="replace the engine's coefficients")
     arguments = parser.parse_args()
     language = Language(Resources.from_environment())
-    examined = examine_all(arguments.data, language, Embedder(language.encoder.encode))
+    examined = examine_all(arguments.data, language)
     validate(examined)
     coefficients = Table(examined).fit().round(2) + 0
     report("fitted", examined, Table(examined).grades(coefficients).tolist())

@@ -21,6 +21,7 @@ from termsim_engine.scoring.paper import assess_by_paper
 from termsim_engine.scoring.points import PointsAssessor
 from termsim_engine.scoring.probes import make_probes
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
+from termsim_engine.scoring.threads import one_blas_thread
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.reading import fine_cut
 
@@ -49,7 +50,8 @@ class Grader:
             return [assess_closed(question, text) for text in texts]
         if question.method is Method.PAPER:
             return assess_by_paper(question, texts, self.language)
-        return self._assessor(question).assess(texts)
+        with one_blas_thread():
+            return self._assessor(question).assess(texts)
 
     def group(
         self,
@@ -63,10 +65,11 @@ class Grader:
             return group_by_label(texts, assessments, [canonical_answer(question, text) for text in texts])
         if grouping is Grouping.DEPENDENCY:
             return group_by_label(texts, assessments, cluster_by_dependency(texts, self.language))
-        return group_answers(texts, assessments, question.max_score)
+        with one_blas_thread():
+            return group_answers(texts, assessments, question.max_score)
 
     def probes(self, question: Question) -> dict[str, str]:
-        """Worthless answers for a rubric's self-check: `copied_question`, `keyword_list` and `negated`, where they apply."""
+        """Worthless answers to check a rubric with: `copied_question`, `keyword_list` and `negated`, where apt."""
         return make_probes(question, fine_cut(self.language.segmenter)) if question.type is QuestionType.OPEN else {}
 
     @cached_property

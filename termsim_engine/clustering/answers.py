@@ -16,8 +16,10 @@ from termsim_engine.scoring.features import Features, Vectors, claims_of
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 
 # How much a difference counts: in wording, in meaning, in the parts earned and in the grade.
-WITH_RUBRIC = (0.36, 0.75, 0.75, 1.5)
+WITH_RUBRIC = (0.45, 0.6, 0.7, 1.2)
 WITHOUT_RUBRIC = (0.95, 0.95, 0, 0)
+# Distances shrink between answers that earn everything, and stretch as they earn less.
+NEAR, FAR = 0.1, 2.15
 _APART = 1e9
 _LARGEST_BLOCK = 1000
 
@@ -79,6 +81,9 @@ def _distances(profiles: Profiles, shares: Vectors, block: Indices) -> Vectors:
         + credit * np.sqrt(profiles.credit_gap(block, block))
         + share * np.abs(shares[:, None] - shares)
     )
+    if profiles.credits.size:
+        # Answers that earn everything deserve one score however they are worded; middling ones must be more alike.
+        distances *= NEAR + (FAR - NEAR) * np.sqrt(1 - np.minimum(shares[:, None], shares))
     np.fill_diagonal(distances, 0)
     return distances
 

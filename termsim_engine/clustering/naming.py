@@ -31,7 +31,7 @@ class Namer:
         )
 
     def _phrase(self, members: Sequence[int], representative: int) -> str:
-        """The representative's clause that contradicts a point, or else the one that most members echo and no point holds."""
+        """The representative's clause that contradicts a point, or else the most shared one that earns nothing."""
         text, evidence = self._texts[representative], self._assessments[representative].evidence
         if evidence and all(point.outcome is Outcome.MET for point in evidence):
             return ""

@@ -21,7 +21,8 @@ def asking_order(kernel: Kernel, marked: Indices, unmarked: Indices, copies: Mat
         across = kernel.likeliest(marked, pool)
         known = kernel.likeliest(marked, marked) + NOISES[0] * np.eye(len(marked))
         covariance -= across.T @ np.linalg.solve(known, across)
-    worth, sizes = openness[pool] ** 2 + 1e-4, copies[pool]
+    covariance = covariance.astype(np.float32)
+    worth, sizes = openness[pool] ** 2 + 1e-4, copies[pool].astype(np.float32)
     picks: list[int] = []
     for _ in range(min(_PLANNED, len(pool))):
         gains = worth * (sizes @ covariance**2) / (covariance.diagonal() + NOISES[0])

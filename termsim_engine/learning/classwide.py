@@ -1,17 +1,25 @@
 """Grades for a class: the assessments, moved by the teacher's marks and rounded to the question's step."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 from statistics import median_low
+from typing import NamedTuple
 
 from termsim_engine.learning.grade import Grade
-from termsim_engine.learning.opinions import Opinion, Opinions
+from termsim_engine.learning.opinions import Opinions
 from termsim_engine.scoring.answers import Distinct, distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
+from termsim_engine.scoring.threads import one_blas_thread
 
 _MOVERS_SHOWN = 3
+
+
+class _Ruling(NamedTuple):
+    points: Decimal | None
+    doubts: tuple[Doubt, ...] = ()
+    moved_by: tuple[int, ...] = ()
+    uncertainty: float = 0.0
 
 
 def grade_class(
@@ -27,51 +35,58 @@ def grade_class(
         for place, members in enumerate(distinct.members)
         if (given := [index for index in members if index in marks])
     }
-    verdicts = {place: median_low(marks[index] for index in given) for place, given in marked.items()}
+    agreed = {place: median_low(marks[index] for index in given) for place, given in marked.items()}
     learns = question.type is QuestionType.OPEN and question.method is Method.POINTS and question.max_score > 0
-    opinions: list[Opinion] = []
-    order = [place for place in range(len(distinct.texts)) if place not in marked]
     if learns and distinct.texts:
-        shares = {place: float(mark / question.max_score) for place, mark in verdicts.items()}
-        learnt = Opinions(question, distinct, assessments, shares)
-        opinions, order = [learnt[place] for place in range(len(distinct.texts))], learnt.asking_order()
-    grades = {index: _grade(Decimal(0), assessments[index]) for index in distinct.blanks}
+        with one_blas_thread():
+            rulings, asked = _learn(question, distinct, assessments, marked, agreed)
+    else:
+        rulings = {
+            index: _Ruling(_to_step(each.points, question), each.doubts) for index, each in enumerate(assessments)
+        }
+        # Where marks teach nothing, the doubtful answers are the ones worth a look.
+        asked = [index for members in distinct.members for index in members if assessments[index].doubts]
+    for place, given in marked.items():
+        copies = (index for index in distinct.members[place] if index not in marks)
+        twin = _Ruling(agreed[place], moved_by=tuple(given[:_MOVERS_SHOWN]))
+        rulings |= {index: twin for index in copies if learns or assessments[index].points is None}
+    rulings |= dict.fromkeys(distinct.blanks, _Ruling(Decimal(0)))
+    places = {index: place for place, index in enumerate(_mark_order(asked, distinct, marks), 1)}
+    return [_grade(rulings[index], assessment, places[index]) for index, assessment in enumerate(assessments)]
+
+
+def _learn(
+    question: Question,
+    distinct: Distinct,
+    assessments: Sequence[Assessment],
+    marked: Mapping[int, list[int]],
+    agreed: Mapping[int, Decimal],
+) -> tuple[dict[int, _Ruling], list[int]]:
+    """A ruling for each answer but the blanks, and the answers to ask about, in order."""
+    full = float(question.max_score)
+    opinions = Opinions(question, distinct, assessments, {place: float(mark) / full for place, mark in agreed.items()})
+    rulings: dict[int, _Ruling] = {}
     for place, members in enumerate(distinct.members):
-        for index in members:
-            assessment = assessments[index]
-            if place in marked and index not in marks and (learns or assessment.points is None):
-                grades[index] = _grade(verdicts[place], assessment, moved_by=tuple(marked[place][:_MOVERS_SHOWN]))
-            elif learns:
-                grades[index] = _learnt(question, opinions[place], assessment, marked)
-            else:
-                grades[index] = _grade(_to_step(assessment.points, question), assessment, assessment.doubts)
-    places = {index: place for place, index in enumerate(_mark_order(order, distinct, grades, marks, learns), 1)}
-    return [replace(grades[index], mark_order=places[index]) for index in range(len(texts))]
+        opinion = opinions[place]
+        points = _to_step(None if opinion.share is None else Decimal(f"{opinion.share * full:.3f}"), question)
+        if points and question.rubric.cap is not None:
+            points = min(points, question.rubric.cap)
+        moved_by = tuple(marked[mover][0] for mover in opinion.movers)
+        ruling = _Ruling(points, opinion.doubts, moved_by, round(opinion.deviation * full, 2))
+        rulings |= dict.fromkeys(members, ruling)
+    return rulings, [distinct.members[place][0] for place in opinions.asking_order()]
 
 
-def _learnt(question: Question, opinion: Opinion, assessment: Assessment, marked: Mapping[int, list[int]]) -> Grade:
-    points = None if opinion.share is None else Decimal(f"{opinion.share * float(question.max_score):.4f}")
-    moved_by = tuple(marked[mover][0] for mover in opinion.movers)
-    uncertainty = round(opinion.deviation * float(question.max_score), 3)
-    return _grade(_to_step(points, question), assessment, opinion.doubts, moved_by, uncertainty)
-
-
-def _grade(
-    points: Decimal | None,
-    assessment: Assessment,
-    doubts: tuple[Doubt, ...] = (),
-    moved_by: tuple[int, ...] = (),
-    uncertainty: float = 0.0,
-) -> Grade:
-    adjustment = Decimal(0) if points is None else points - (assessment.points or 0)
+def _grade(ruling: _Ruling, assessment: Assessment, mark_order: int) -> Grade:
+    adjustment = Decimal(0) if ruling.points is None else ruling.points - (assessment.points or 0)
     return Grade(
-        points=points,
+        points=ruling.points,
         adjustment=adjustment,
-        uncertainty=uncertainty,
-        needs_review=bool(doubts) or points is None,
-        doubts=doubts,
-        mark_order=0,
-        moved_by=moved_by if adjustment or assessment.points is None else (),
+        uncertainty=ruling.uncertainty,
+        needs_review=bool(ruling.doubts) or ruling.points is None,
+        doubts=ruling.doubts,
+        mark_order=mark_order,
+        moved_by=ruling.moved_by if adjustment or assessment.points is None else (),
     )
 
 
@@ -84,12 +99,7 @@ def _to_step(points: Decimal | None, question: Question) -> Decimal | None:
     return top if abs(top - points) <= abs(stepped - points) else min(stepped, top)
 
 
-def _mark_order(
-    asked: list[int], distinct: Distinct, grades: Mapping[int, Grade], marks: Mapping[int, Decimal], learns: bool
-) -> list[int]:
-    """Answers that would teach something, then their copies, then blanks, then those already marked."""
-    firsts = [distinct.members[place][0] for place in asked]
-    copies = (index for members in distinct.members for index in members)
-    ranked = list(dict.fromkeys([*firsts, *copies, *distinct.blanks]))
-    # Where marks teach nothing, the doubtful answers are the ones worth a look.
-    return sorted(ranked, key=lambda index: (index in marks, not learns and not grades[index].needs_review))
+def _mark_order(asked: list[int], distinct: Distinct, marks: Mapping[int, Decimal]) -> list[int]:
+    """The answers asked about, then the other unmarked ones, then blanks, then those already marked."""
+    everyone = (index for members in distinct.members for index in members)
+    return sorted(dict.fromkeys([*asked, *everyone, *distinct.blanks]), key=marks.__contains__)

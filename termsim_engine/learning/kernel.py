@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.profiles import Indices, Profiles
 
 Matrix = NDArray[np.float64]
@@ -34,9 +35,9 @@ class Kernel:
                 *tastes,
                 DOUBT**0.5 * profiles.estimated * (1 - shares),
             ]
-        )
+        ).astype(np.float32)
 
-    def between(self, rows: Indices, columns: Indices, blends: Matrix = BLENDS) -> Matrix:
+    def between(self, rows: Indices, columns: Indices, blends: Matrix = BLENDS) -> Vectors:
         """A matrix of covariances for each blend."""
         meaning = self._profiles.meaning(rows, columns)
         likenesses = [
@@ -45,11 +46,13 @@ class Kernel:
             meaning * (1 + meaning),
             np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
         ]
-        return np.tensordot(blends, likenesses, 1) + self._trends[rows] @ self._trends[columns].T
+        covariances = np.tensordot(blends.astype(np.float32), likenesses, 1)
+        covariances += self._trends[rows] @ self._trends[columns].T
+        return covariances
 
     def likeliest(self, rows: Indices, columns: Indices) -> Matrix:
         """Covariances by the first blend alone."""
-        return self.between(rows, columns, BLENDS[:1])[0]
+        return self.between(rows, columns, BLENDS[:1])[0].astype(np.float64)
 
     def variances(self, rows: Indices) -> Matrix:
         """The diagonals of `between(rows, rows)`."""

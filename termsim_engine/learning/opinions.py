@@ -17,10 +17,10 @@ from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
-_TYPICALITY = 2.0
+_WORDING, _TYPICALITY = 0.8, 2.5
 _MOST_VOUCHED = 0.6
-_SMALLEST_CLASS = 10
-_SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.45
+SMALLEST_CLASS = 10
+_SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.55
 _MOST_MARKS_LEARNT = 600
 _MARKS_TO_JUDGE_RISK = 5
 _MARKS_TO_SETTLE_A_DOUBT = 3
@@ -83,9 +83,7 @@ class Opinions:
 
     @cached_property
     def signs(self) -> Matrix:
-        return review.signs(
-            self._kernel, self._means, self._forecast.deviations, self.grades, self._marked, self._given
-        )
+        return review.signs(self._forecast, self._means, self.grades, self._marked, self._given)
 
     @cached_property
     def _risky(self) -> list[bool]:
@@ -111,9 +109,9 @@ def _with_consensus(shares: Matrix, profiles: Profiles, assessed: Sequence[Asses
 
     None is lifted past what those best answers earned, so a class that is all wrong gains nothing.
     """
-    if len(shares) < _SMALLEST_CLASS:
+    if len(shares) < SMALLEST_CLASS:
         return shares
-    vouching = profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
+    vouching = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
     open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
     return np.maximum(shares + room * np.minimum(vouching, _MOST_VOUCHED), 0)

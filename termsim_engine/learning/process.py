@@ -1,15 +1,16 @@
 """Gaussian processes on the gap between mark and grade, averaged by how well each explains the marks.
 
-The size of the gaps is integrated out, and a marked answer is left out of the weights as well as the fit, both in closed
-form. So nothing that is said of an answer has seen its own mark.
+The size of the gaps is integrated out, and a marked answer is left out of the weights as well as the fit, both in
+closed form. So nothing that is said of an answer has seen its own mark.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
 from termsim_engine.learning.kernel import Kernel, Matrix
+from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.profiles import Indices
 
 NOISES = (0.08, 0.03, 0.2)
@@ -17,29 +18,32 @@ PRIOR_VARIANCE = 0.04
 PRIOR_STRENGTH = 4.0
 _ROWS_AT_ONCE = 1000
 _MOVERS = 3
+_NEIGHBOURS = 16
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """For each answer: the expected gap, its standard deviation, and the marked answers that pull most, or -1."""
+class Forecast(NamedTuple):
+    """For each answer, the expected gap and its standard deviation, and which marked answers bear on it.
+
+    `movers` are the answers that pull most, or -1. `neighbours` are places among the marks, at `distances`.
+    """
 
     gaps: Matrix
     deviations: Matrix
     movers: Indices
+    neighbours: Indices
+    distances: Matrix
 
 
 def forecast(kernel: Kernel, count: int, marked: Indices, gaps: Matrix) -> Forecast:
-    result = Forecast(np.zeros(count), np.zeros(count), np.full((count, _MOVERS), -1))
     if not len(marked):
-        result.deviations[:] = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
-        return result
-    ensemble = _Ensemble(kernel, marked, gaps)
-    result.gaps[marked], result.deviations[marked], result.movers[marked] = ensemble.held_out()
-    others = np.setdiff1d(np.arange(count), marked)
-    for start in range(0, len(others), _ROWS_AT_ONCE):
-        rows = others[start : start + _ROWS_AT_ONCE]
-        result.gaps[rows], result.deviations[rows], result.movers[rows] = ensemble.predict(rows)
-    return result
+        deviations = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
+        nobody = np.zeros((count, 0), np.intp)
+        return Forecast(np.zeros(count), deviations, nobody, nobody, np.zeros((count, 0)))
+    ensemble, others = _Ensemble(kernel, marked, gaps), np.setdiff1d(np.arange(count), marked)
+    batches = (others[start : start + _ROWS_AT_ONCE] for start in range(0, len(others), _ROWS_AT_ONCE))
+    pieces = [ensemble.held_out(), *map(ensemble.predict, batches)]
+    in_order = np.concatenate([marked, others]).argsort()
+    return Forecast(*(np.concatenate(field)[in_order] for field in zip(*pieces, strict=True)))
 
 
 class _Ensemble:
@@ -47,25 +51,28 @@ class _Ensemble:
 
     def __init__(self, kernel: Kernel, marked: Indices, gaps: Matrix) -> None:
         self._kernel, self._marked, self._gaps = kernel, marked, gaps
-        values, self._basis = np.linalg.eigh(kernel.between(marked, marked))
+        self._covariances = kernel.between(marked, marked)
+        values, self._basis = np.linalg.eigh(self._covariances.astype(np.float64))
         self._noises = np.array(NOISES)[:, None]
         self._precisions = 1 / (np.maximum(values, 0)[:, None] + self._noises)
         self._pulls = (self._precisions * (gaps @ self._basis)[:, None]) @ self._basis.mT
         self._misfit = PRIOR_STRENGTH * PRIOR_VARIANCE + (self._pulls @ gaps)[..., None]
         self._log_volume = -np.log(self._precisions).sum(-1, keepdims=True)
         # The first model explains the moves: its weights, unlike the average's, depend on no mark.
-        self._inverse = (self._basis[0] * self._precisions[0, 0]) @ self._basis[0].T
+        self._inverse = ((self._basis[0] * self._precisions[0, 0]) @ self._basis[0].T).astype(np.float32)
+        self._quick_basis = self._basis.astype(np.float32)
 
-    def predict(self, rows: Indices) -> tuple[Matrix, Matrix, Indices]:
+    def predict(self, rows: Indices) -> Forecast:
         covariances = self._kernel.between(rows, self._marked)
-        explained = self._precisions @ ((covariances @ self._basis) ** 2).mT
+        explained = self._precisions.astype(np.float32) @ ((covariances @ self._quick_basis) ** 2).mT
         spreads = np.maximum(self._kernel.variances(rows)[:, None] - explained, 0) + self._noises
-        mean, deviation = _average(
-            self._pulls @ covariances.mT, spreads, self._misfit, self._log_volume, len(self._marked)
+        means = self._pulls.astype(np.float32) @ covariances.mT
+        mean, deviation = _average(means, spreads, self._misfit, self._log_volume, len(self._marked))
+        return Forecast(
+            mean, deviation, self._movers(covariances[0] @ self._inverse, mean), *self._nearest(covariances[0])
         )
-        return mean, deviation, self._movers(covariances[0] @ self._inverse, mean)
 
-    def held_out(self) -> tuple[Matrix, Matrix, Indices]:
+    def held_out(self) -> Forecast:
         diagonal = self._precisions @ (self._basis**2).mT
         mean, deviation = _average(
             self._gaps - self._pulls / diagonal,
@@ -74,13 +81,14 @@ class _Ensemble:
             self._log_volume + np.log(diagonal),
             len(self._marked) - 1,
         )
-        weights = -self._inverse / self._inverse.diagonal()[:, None]
+        weights, covariances = -self._inverse / self._inverse.diagonal()[:, None], self._covariances[0].copy()
         np.fill_diagonal(weights, 0)
-        return mean, deviation, self._movers(weights, mean)
+        np.fill_diagonal(covariances, -np.inf)
+        return Forecast(mean, deviation, self._movers(weights, mean), *self._nearest(covariances))
 
-    def _movers(self, weights: Matrix, mean: Matrix) -> Indices:
+    def _movers(self, weights: Vectors, mean: Matrix) -> Indices:
         """The like answers whose marks pull hardest in the direction that the grade moved."""
-        pulls = np.maximum(weights, 0) * self._gaps * np.sign(mean)[:, None]
+        pulls = np.maximum(weights, 0) * np.outer(np.sign(mean), self._gaps)
         movers = np.full((len(mean), _MOVERS), -1)
         rows = np.arange(len(mean))
         least = np.maximum(0.2 * pulls.max(1), 1e-6)
@@ -89,6 +97,13 @@ class _Ensemble:
             movers[:, rank] = np.where(pulls[rows, strongest] >= least, self._marked[strongest], -1)
             pulls[rows, strongest] = 0
         return movers
+
+    def _nearest(self, covariances: Vectors) -> tuple[Indices, Matrix]:
+        """Squared distances are given less the answer's own variance, which is the same to every neighbour."""
+        distances = self._covariances[0].diagonal() - 2 * covariances
+        count = min(_NEIGHBOURS, len(self._marked))
+        nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
+        return nearest, np.take_along_axis(distances, nearest, 1).astype(np.float64)
 
 
 def _average(means: Matrix, spreads: Matrix, misfit: Matrix, log_volume: Matrix, marks: int) -> tuple[Matrix, Matrix]:

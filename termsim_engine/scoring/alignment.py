@@ -5,16 +5,19 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple
 
 from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.wording import Part, Term
 from termsim_engine.text.reading import Role, Word
 
-_ANCHORS_TRIED = 6
+_ANCHORS_TRIED = 4
+_PROMISING = 0.55
 _HITS_TRIED = 40
 _SURE = 0.7
+_WORTH_FETCHING = 0.5
 _NEXT_CLAUSE = 0.8
 _ELSEWHERE = 0.4
 _OTHER_TOPIC = 0.9
@@ -22,8 +25,7 @@ _COMPARED_WITH = ("比", "于", "与", "和", "较", "比在", "than ")
 _ECHO = (-1, -1)
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(NamedTuple):
     """Where an answer has a term, or its opposite. `first` and `last` index the words that the span touches.
 
     It is `literal` if it is made of the term's own characters.
@@ -56,8 +58,7 @@ class Answer:
     hits: Mapping[str, Sequence[Hit]]
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """`credit` is the hit's strength, less for standing far off. It is `near` if in the clause that was aligned."""
 
     term: Term
@@ -66,22 +67,16 @@ class Pair:
     near: bool
 
 
-@dataclass(frozen=True)
 class Alignment:
-    """`topic` is the one that the answer was speaking of at that place."""
+    """`topic` is the one that the answer was speaking of at that place.
 
-    part: Part
-    pairs: tuple[Pair, ...] = ()
-    topic: str = ""
+    `fit` is how surely the span is about this part, rightly or wrongly, and `near` holds its pairs in order.
+    """
 
-    @cached_property
-    def fit(self) -> float:
-        """How surely the span is about this part, rightly or wrongly."""
-        return sum(pair.term.importance * pair.credit for pair in self.pairs) / self.part.importance
-
-    @cached_property
-    def near(self) -> list[Pair]:
-        return sorted((pair for pair in self.pairs if pair.near), key=lambda pair: pair.hit.start)
+    def __init__(self, part: Part, pairs: tuple[Pair, ...] = (), topic: str = "") -> None:
+        self.part, self.pairs, self.topic = part, pairs, topic
+        self.fit = sum(pair.term.importance * pair.credit for pair in pairs) / part.importance
+        self.near = sorted((pair for pair in pairs if pair.near), key=lambda pair: pair.hit.start)
 
     @property
     def is_off_topic(self) -> bool:
@@ -165,8 +160,10 @@ class _Aligner:
                 stretch = stretches[self._answer.words[hit.first].clause, hit.first // 6]
                 if term.importance * hit.strength > stretch.get(term.word.key, (0, hit))[0]:
                     stretch[term.word.key] = term.importance * hit.strength, hit
-        ranked = sorted(stretches.values(), key=lambda stretch: -sum(worth for worth, _ in stretch.values()))
-        return [max(stretch.values(), key=lambda item: item[0])[1] for stretch in ranked[:_ANCHORS_TRIED]]
+        worths = {place: sum(worth for worth, _ in stretch.values()) for place, stretch in stretches.items()}
+        best = sorted(worths, key=worths.__getitem__, reverse=True)[:_ANCHORS_TRIED]
+        promising = (stretches[place] for place in best if worths[place] >= _PROMISING * worths[best[0]])
+        return [max(stretch.values(), key=itemgetter(0))[1] for stretch in promising]
 
     def _around(self, anchor: Hit, part: Part, usable: list[tuple[Term, list[tuple[Hit, bool]]]]) -> Alignment:
         words, home = self._answer.words, self._answer.words[anchor.first]
@@ -178,17 +175,16 @@ class _Aligner:
             for hit, free in hits:
                 word = words[hit.first]
                 near = word.clause == home.clause and abs(hit.first - anchor.first) <= reach
-                beside = abs(word.clause - home.clause) <= 1 and word.sentence == home.sentence
-                credit = hit.strength * (1 if near else _NEXT_CLAUSE if beside else _ELSEWHERE)
-                if near or not hit.opposite:
+                if near or (hit.strength >= _WORTH_FETCHING and not hit.opposite):
+                    beside = abs(word.clause - home.clause) <= 1 and word.sentence == home.sentence
+                    credit = hit.strength * (1 if near else _NEXT_CLAUSE if beside else _ELSEWHERE)
                     astray = min(abs(hit.start - expected), 40) / 200 + 0.05 * (word.phrase != home.phrase)
-                    options.append((astray - credit + 0.01 * (not free), Pair(term, hit, credit, near)))
-        pairs: dict[str, Pair] = {}
+                    options.append((astray - credit + 0.01 * (not free), term, hit, credit, near))
+        pairs: dict[Term, Pair] = {}
         used: set[int] = set()
-        for _, pair in sorted(options, key=lambda option: option[0]):
-            span = range(pair.hit.start, pair.hit.end)
-            if pair.term.word.key not in pairs and used.isdisjoint(span):
-                pairs[pair.term.word.key] = pair
+        for _, term, hit, credit, near in sorted(options, key=itemgetter(0)):
+            if term not in pairs and used.isdisjoint(span := range(hit.start, hit.end)):
+                pairs[term] = Pair(term, hit, credit, near)
                 used.update(span)
         return Alignment(part, tuple(pairs.values()), self._topic_at(anchor.end))
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from statistics import fmean
 
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
@@ -10,6 +11,7 @@ from termsim_engine.scoring.examining import Examination, Finding
 from termsim_engine.scoring.rubric import ScoringPoint
 from termsim_engine.scoring.wording import Part, Wording
 from termsim_engine.text.normalize import Normalized
+from termsim_engine.text.verdict import Verdict
 
 _MET = 0.85
 _MISSED = 0.1
@@ -48,7 +50,9 @@ def award(
     reasons = [credit.share for index, credit in enumerate(earned) if index not in standard.verdicts]
     for index, holds in standard.verdicts.items():
         if not points[index].person_only and not earned[index].share and not earned[index].doubt:
-            earned[index] = _of_verdict(holds, points[index], examination, source, sum(reasons) / (len(reasons) or 1))
+            earned[index] = _of_verdict(
+                holds, points[index], examination.verdicts.get(index), source, fmean(reasons or [0])
+            )
     kept = share_kept(examination)
     evidence = [
         _evidence(point, credit, kept, examination.gaming) for point, credit in zip(points, earned, strict=True)
@@ -57,14 +61,12 @@ def award(
 
 
 def share_kept(examination: Examination) -> float:
-    standard, verdict = examination.standard, examination.verdict
-    wrong_verdict = verdict and standard.verdicts and verdict.holds not in standard.verdicts.values()
-    wrong_result = any(
-        finding.contradiction and standard.result in part.terms for part, finding in examination.findings.items()
-    )
-    return (_AFTER_WRONG_CONCLUSION if wrong_verdict or wrong_result else 1) * (
-        _AFTER_GAMING if examination.gaming else 1
-    )
+    """The share of its credit that an answer keeps after a wrong conclusion, or for gaming."""
+    standard, findings = examination.standard, examination.findings
+    wrong_verdicts = sum(verdict.holds != standard.verdicts[point] for point, verdict in examination.verdicts.items())
+    wrong_result = any(each.contradiction and standard.result in part.terms for part, each in findings.items())
+    kept = _AFTER_WRONG_CONCLUSION if wrong_result or wrong_verdicts == len(standard.verdicts) == 1 else 1
+    return kept * _AFTER_GAMING if examination.gaming else kept
 
 
 def part_shares(wording: Wording, examination: Examination) -> list[float]:
@@ -98,7 +100,7 @@ def _matches(finding: Finding, credit: float, examination: Examination, source: 
     part, answer = finding.alignment.part, examination.answer
     if wrong := finding.contradiction:
         kind = MatchKind.DEPENDENCY if wrong.doubt is Doubt.SWAPPED else MatchKind.SAME
-        yield Match(**_raw(source, wrong.start, wrong.end), kind=kind, wanted=part.text)
+        yield _match(source, wrong.start, wrong.end, kind, part.text)
         return
     if not credit:
         return
@@ -107,23 +109,22 @@ def _matches(finding: Finding, credit: float, examination: Examination, source: 
         word = answer.words[pair.hit.first]
         start, end = (pair.hit.start, pair.hit.end) if pair.hit.exact else (word.start, word.end)
         kind = MatchKind.SOUND if source.text[start:end] != answer.text[start:end] else pair.hit.kind
-        yield Match(**_raw(source, start, end), kind=kind, wanted=pair.term.word.text)
+        yield _match(source, start, end, kind, pair.term.word.text)
     if finding.changed:
         term, word = finding.changed
-        yield Match(**_raw(source, word.start, word.end), kind=MatchKind.MEANING, wanted=term.word.text)
+        yield _match(source, word.start, word.end, MatchKind.MEANING, term.word.text)
     first, after = finding.span
     if after and (not shown or credit > finding.alignment.fit + 0.25):
-        span = _raw(source, answer.words[first].start, answer.words[after - 1].end)
-        yield Match(**span, kind=MatchKind.MEANING, wanted=part.text)
+        yield _match(source, answer.words[first].start, answer.words[after - 1].end, MatchKind.MEANING, part.text)
 
 
 def _of_verdict(
-    holds: bool, point: ScoringPoint, examination: Examination, source: Normalized, reasons: float
+    holds: bool, point: ScoringPoint, verdict: Verdict | None, source: Normalized, reasons: float
 ) -> _Credit:
-    verdict = examination.verdict
+    """A verdict left unsaid is partly implied by good reasons."""
     if not verdict:
         return _Credit(_UNSPOKEN_VERDICT * reasons if reasons >= _WORTH_SHOWING else 0)
-    match = Match(**_raw(source, verdict.start, verdict.end), kind=MatchKind.SAME, wanted=point.text)
+    match = _match(source, verdict.start, verdict.end, MatchKind.SAME, point.text)
     return _Credit(1, (match,)) if verdict.holds == holds else _Credit(0, (match,), Doubt.WRONG_VERDICT)
 
 
@@ -158,5 +159,6 @@ def _within(evidence: Sequence[PointEvidence], best_n: int | None, ceiling: Deci
     return tuple(counted)
 
 
-def _raw(source: Normalized, start: int, end: int) -> dict[str, int]:
-    return dict(zip(("start", "end"), source.raw_span(start, end), strict=True))
+def _match(source: Normalized, start: int, end: int, kind: MatchKind, wanted: str) -> Match:
+    first, last = source.raw_span(start, end)
+    return Match(start=first, end=last, kind=kind, wanted=wanted)

@@ -84,7 +84,7 @@ def _draft(prompt: str, text: str, notes: Instructions, max_score: Decimal) -> S
 
 def _shares(prompt: str, items: Sequence[Item]) -> list[float]:
     """Items share by size, except a verdict, and the result where a question asks for nothing but a value."""
-    if len(items) > 1 and is_verdict(items[0].text):
+    if len(items) > 1 and [is_verdict(item.text) for item in items[:2]] == [True, False]:
         return [_VERDICT_SHARE, *_by_size(items[1:], 1 - _VERDICT_SHARE)]
     if len(items) > 1 and asks_only_for_value(prompt) and re.search(r"\d", items[-1].text):
         return [*_by_size(items[:-1], 1 - _RESULT_SHARE), _RESULT_SHARE]

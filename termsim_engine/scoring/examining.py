@@ -15,7 +15,7 @@ from termsim_engine.scoring.measuring import Gauge, nameness
 from termsim_engine.scoring.roles import Roles, changed_term, displaced_terms
 from termsim_engine.scoring.wording import Part, Prompt, Standard, Term
 from termsim_engine.text.reading import Word
-from termsim_engine.text.verdict import Verdict, find_verdict
+from termsim_engine.text.verdict import Verdict, find_verdicts
 
 _RECITED = 0.55
 _WITH_A_TERM_CHANGED = 0.5
@@ -40,10 +40,12 @@ class Finding:
 
 @dataclass(frozen=True)
 class Examination:
+    """`verdicts` are the student's, taken in order for the points that are a verdict."""
+
     standard: Standard
     answer: Answer
     findings: dict[Part, Finding]
-    verdict: Verdict | None
+    verdicts: dict[int, Verdict]
     gaming: Doubt | None
 
     @property
@@ -83,8 +85,9 @@ class Examiner:
                 changed=changed,
             )
         matched = {hit.first for key in self._keys & answer.hits.keys() for hit in answer.hits[key] if hit.exact}
-        verdict = find_verdict(answer.text) if self._standard.verdicts else None
-        return Examination(self._standard, answer, findings, verdict, self._gaming.find(answer, matched))
+        said = find_verdicts(answer.text) if self._standard.verdicts else []
+        verdicts = dict(zip(self._standard.verdicts, said, strict=False))
+        return Examination(self._standard, answer, findings, verdicts, self._gaming.find(answer, matched))
 
     def _settle(
         self, alignment: Alignment, answer: Answer, displaced: Span | None

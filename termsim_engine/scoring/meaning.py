@@ -87,7 +87,7 @@ def pooled(texts: Sequence[str], embed: Embedder) -> Vectors:
 
 
 def _apart_from(question: Vectors, vectors: Vectors) -> Vectors:
-    return unit(vectors - _GIVEN_AWAY * (vectors @ question)[..., None] * question)
+    return unit(vectors - np.float32(_GIVEN_AWAY) * (vectors @ question)[..., None] * question)
 
 
 class Meaning:

@@ -9,8 +9,8 @@ from decimal import Decimal
 from itertools import pairwise
 
 from termsim_engine.scoring.instructions import WEIGHT, amount
-from termsim_engine.text.normalize import normalize
-from termsim_engine.text.verdict import find_verdict
+from termsim_engine.text.normalize import fold
+from termsim_engine.text.verdict import bare_verdict
 from termsim_engine.text.wordlists import word_set
 
 _ORDINAL = "[一二三四五六七八九十]"
@@ -54,7 +54,7 @@ class Given:
     """The wording that the question gives away."""
 
     def __init__(self, prompt: str) -> None:
-        self._pairs = set(re.findall(r"(?=([a-z0-9]+|[^\W_]{2}))", normalize(prompt).text))
+        self._pairs = set(re.findall(r"(?=([a-z0-9]+|[^\W_]{2}))", fold(prompt)))
 
     def news_in(self, text: str) -> int:
         """About how many characters `text` adds to the question."""
@@ -65,7 +65,7 @@ class Given:
 
     def _pieces(self, text: str) -> Iterator[tuple[int, bool]]:
         """English words and Han characters, sized, and whether the question has them: no dictionary is needed."""
-        folded = normalize(text).text
+        folded = fold(text)
         for piece in re.finditer(r"[a-z0-9]+|[^\W_]", folded):
             at = piece.start()
             if piece[0].isascii():
@@ -86,9 +86,7 @@ def outline(content: str, given: Given) -> list[Item]:
 
 
 def is_verdict(text: str) -> bool:
-    folded = normalize(text).text.strip(_EDGE)
-    verdict = find_verdict(folded)
-    return bool(verdict and verdict.start == 0 and verdict.end == len(folded))
+    return bare_verdict(text) is not None
 
 
 def ends_on_a_number(text: str) -> bool:
@@ -167,10 +165,10 @@ def _without_lead_in(content: str, given: Given) -> str:
         heading, rest = first[cut : lead.start()], content[lead.end() :]
         if lead[0] in (":", "：", "——"):
             is_label = len(heading) < 4 and re.search("[:：]|——", rest)
-            announces = _COUNTED.search(heading) or (given.covers(heading, 0.6) and not is_label)
+            announces = bool(_COUNTED.search(heading)) or (given.covers(heading, 0.6) and not is_label)
         else:
             listed = rest.partition("。")[0]
-            announces = given.covers(heading, 0.6 if cut else 0.75) and "，" not in listed and _list_items(listed)
+            announces = given.covers(heading, 0.6 if cut else 0.75) and "，" not in listed and bool(_list_items(listed))
         if announces and _has_content(rest) and not heading.endswith(("不", "没")):
             cut = lead.end()
     return re.sub(rf"^{_COUNT}[,，]", "", content[cut:])

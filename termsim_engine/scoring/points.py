@@ -72,12 +72,11 @@ class PointsAssessor:
 
     def _read(self, raw: str) -> Script:
         source = normalize(raw)
-        is_a_copy = self._echoes.is_a_copy(source.text)
-        text, echoes = self._echoes.remove(self._respeller.respell(source.text))
-        words = [] if is_a_copy else read(text, self._cut)
-        return Script(
-            source, text, words, echoes, is_a_copy or (not words and ";;" in text and ";;" not in source.text)
-        )
+        respelt = self._respeller.respell(source.text)
+        text, echoes = self._echoes.remove(respelt)
+        words = read(text, self._cut)
+        is_a_copy = self._echoes.is_a_copy(source.text) or (text != respelt and not words)
+        return Script(source, text, [] if is_a_copy else words, echoes, is_a_copy)
 
     def _assess(self, script: Script, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
         credits = [_credits(examination) for examination in examinations]

@@ -4,11 +4,10 @@ import re
 from itertools import groupby
 from statistics import median
 
-from termsim_engine.scoring.outline import is_verdict
 from termsim_engine.scoring.rubric import Question
-from termsim_engine.text.normalize import normalize
+from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
-from termsim_engine.text.verdict import find_verdict
+from termsim_engine.text.verdict import bare_verdict
 
 _VERB = re.compile("是|能|可以|会|把|使|将|有|比|is$|are$|was$|were$|can$|will$")
 _FEWEST_KEYWORDS = 6
@@ -22,7 +21,7 @@ def make_probes(question: Question, cut: Cut) -> dict[str, str]:
         for point in standard.points
         if not point.person_only
     ]
-    statements = [read(normalize(text).text, cut) for text in points if not is_verdict(text)]
+    statements = [read(fold(text), cut) for text in points if bare_verdict(text) is None]
     keywords = sorted({word.text for words in statements for word in words if word.role is Role.CONTENT})
     # Where the points are bare names, a list of them is the right answer.
     if len(keywords) >= _FEWEST_KEYWORDS and median(sum(word.tells for word in words) for words in statements) > 3:
@@ -32,9 +31,9 @@ def make_probes(question: Question, cut: Cut) -> dict[str, str]:
 
 
 def _negated(point: str, cut: Cut) -> str:
-    text = normalize(point).text
-    if is_verdict(point) and (verdict := find_verdict(text.strip())):
-        return ("正确", "错误", "True", "False")[2 * text.isascii() + verdict.holds]
+    text = fold(point)
+    if (holds := bare_verdict(point)) is not None:
+        return ("正确", "错误", "True", "False")[2 * text.isascii() + holds]
     clauses = groupby(read(text, cut), key=lambda word: word.clause)
     return "，".join(_denied(text, list(words)) for _, words in clauses)
 

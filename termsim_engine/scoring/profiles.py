@@ -12,13 +12,14 @@ from termsim_engine.scoring.features import Features, Vectors, stack, unit, unpa
 
 Indices = NDArray[np.intp]
 
-# Each shape gives the offsets of the characters that make up one gram.
+# Each shape gives the offsets of the characters in one gram. Pairs with gaps catch a phrase through small rewordings.
 CHARACTERS = ((0,),)
-RUNS = ((0,), (0, 1), (0, 1, 2))
-_BITS = 20
+RUNS = ((0,), (0, 1), (0, 2), (0, 3))
+_BITS = 19
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS_AT_ONCE = 2000
 _LONGEST = 3.0
+_COMMON = 0.05
 
 
 class Grams:
@@ -27,18 +28,27 @@ class Grams:
     def __init__(self, texts: Sequence[str], shapes: Sequence[tuple[int, ...]]) -> None:
         batches = (texts[start : start + _ROWS_AT_ONCE] for start in range(0, len(texts), _ROWS_AT_ONCE))
         rows = sparse.vstack([_hashed(batch, shapes) for batch in batches], format="csr")
-        self._rows = rows[:, np.flatnonzero(np.bincount(rows.indices, minlength=1) > 1)]
-        counts = np.diff(self._rows.indptr)
+        texts_with = np.bincount(rows.indices, minlength=1)
+        shared = np.flatnonzero(texts_with > 1)
+        rows = rows[:, shared]
+        counts = np.diff(rows.indptr)
         self.sizes = np.minimum(counts / max(counts.mean(), 1), _LONGEST).astype(np.float32)
-        self._rows.data = np.repeat(np.sqrt(self.sizes / np.maximum(counts, 1), dtype=np.float32), counts)
+        rows.data = np.repeat(np.sqrt(self.sizes / np.maximum(counts, 1), dtype=np.float32), counts)
+        # Common grams make nearly all the products, and are multiplied far sooner as a dense matrix.
+        common = texts_with[shared] > _COMMON * len(texts)
+        self._common, self._rare = rows[:, np.flatnonzero(common)], rows[:, np.flatnonzero(~common)]
 
     def overlap(self, rows: Indices, columns: Indices) -> Vectors:
-        return (self._rows[rows] @ self._rows[columns].T).toarray()
+        common = self._common[rows].toarray() @ self._common[columns].toarray().T
+        return common + (self._rare[rows] @ self._rare[columns].T).toarray()
 
     def likeness_to_others(self, weights: NDArray[np.float64]) -> NDArray[np.float64]:
         """Each text's cosine to the rest, as a weighted mean."""
         scales = 1 / np.sqrt(np.maximum(self.sizes, 1e-6))
-        total = scales * (self._rows @ (self._rows.T @ (weights * scales))) - weights * (self.sizes > 0)
+        scaled = (weights * scales).astype(np.float32)
+        total = scales * sum(grams @ (grams.T @ scaled) for grams in (self._common, self._rare)) - weights * (
+            self.sizes > 0
+        )
         return total / np.maximum(weights.sum() - weights, 1e-6)
 
     def gap(self, rows: Indices, columns: Indices) -> Vectors:
@@ -47,7 +57,7 @@ class Grams:
 
 @dataclass(frozen=True)
 class Profiles:
-    """`vectors` leave out what the whole class shares; `typicality` is how much nearer than most an answer is to that."""
+    """`vectors` leave out what the class shares; `typicality` is how much nearer than most an answer is to that."""
 
     features: list[Features]
     characters: Grams
@@ -80,7 +90,7 @@ def profile(texts: Sequence[str], assessments: Sequence[Assessment]) -> Profiles
         runs=Grams(texts, RUNS),
         vectors=unit(vectors - centre),
         typicality=nearness - nearness.mean(),
-        credits=stack([each.credits for each in features], np.uint8) / 255,
+        credits=stack([each.credits for each in features], np.uint8) / np.float32(255),
         estimated=np.array([each.estimated for each in features], np.float32),
         lengths=np.log1p([len(text) for text in texts], dtype=np.float32),
     )

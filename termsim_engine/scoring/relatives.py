@@ -134,12 +134,14 @@ class TermFinder:
         alike = min(max((cosine - ALIKE_FROM) / (ALIKE_TO - ALIKE_FROM), 0), 1) if self._vectors.size else 0.5
         # The encoder knows little of a lone character.
         trusted = bool(self._vectors.size) and min(len(term), len(word)) > 1
-        siblings = bool(cilin and word in cilin.siblings(term))
+        # A Cilin line ends in = if its words are synonyms, and in # if they are only of one kind.
+        lines = {code[-1] for code in cilin.codes(term) if code in cilin.codes(word)} if cilin else set()
+        siblings = lines == {"#"}
         yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * trusted, MatchKind.MEANING)
         if _agree(term, word):
             yield _Relation(SYNONYM, MatchKind.MEANING)
         # A lexicon lists every sense of a word; the encoder says whether the shared one is the usual one.
-        if cilin and word in cilin.synonyms(term):
+        if "=" in lines:
             yield _Relation(SYNONYM * (0.6 + 0.4 * alike), MatchKind.CILIN)
         if hownet and not siblings and not set(hownet.senses(term)).isdisjoint(hownet.senses(word)):
             yield _Relation(SYNONYM * (0.4 + 0.55 * alike), MatchKind.HOWNET)

@@ -1,14 +1,14 @@
 """Swapped roles: the same words, with who does what to whom reversed."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from termsim_engine.scoring.alignment import Alignment, Answer, Pair
 from termsim_engine.scoring.wording import Part, Term
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.reading import Word
+from termsim_engine.text.wordlists import word_set
 
-# Things on the two sides of these can change places and mean the same.
-_SYMMETRIC = frozenset("和 与 及 以及 或 或者 并 且 跟 同 是 为 即 就是 的 等于 and or is are of the a".split())
 _PASSIVE = frozenset(("被", "由", "by"))
 _COMPARES = frozenset(("比", "高于", "低于", "大于", "小于", "than"))
 _WELL_MATCHED = 0.5
@@ -19,9 +19,9 @@ class Roles:
         self._language = language
 
     def are_swapped(self, alignment: Alignment, answer: Answer) -> bool:
-        """Word order finds the suspects, so that the parser is seldom needed; their dependency tuples decide."""
+        """Word order finds the suspects, so that the parser is seldom needed; their dependency tuples can acquit."""
         pairs = [pair for pair in alignment.near if pair.hit.sure and not pair.hit.opposite]
-        if all(one.term.word.start < other.term.word.start for one, other in zip(pairs, pairs[1:], strict=False)):
+        if all(one.term.word.start < other.term.word.start for one, other in pairwise(pairs)):
             return False
         wanted = alignment.part.words
         clause = answer.words[pairs[0].hit.first].clause
@@ -129,7 +129,7 @@ def _cross(one: Pair, other: Pair, wanted: Sequence[Word], said: Sequence[Word])
         or said[_index_at(said, one.hit.start)].phrase != now_between[0].phrase
     ):
         return False
-    pivots = ({word.key for word in between} & {word.key for word in now_between}) - _SYMMETRIC
+    pivots = ({word.key for word in between} & {word.key for word in now_between}) - word_set("symmetric")
     beside = between[0].key == now_between[0].key or between[-1].key == now_between[-1].key
     return bool(pivots) and beside and not {"是", "和", "与", "and"} & {between[0].text, between[-1].text}
 

@@ -8,11 +8,10 @@ from functools import cached_property
 from itertools import groupby
 
 from termsim_engine.scoring.drafting import asks_only_for_value
-from termsim_engine.scoring.outline import is_verdict
 from termsim_engine.scoring.rubric import StandardAnswer
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
-from termsim_engine.text.verdict import find_verdict
+from termsim_engine.text.verdict import bare_verdict
 
 _GIVEN_IMPORTANCE = 0.2
 _ILLUSTRATION_IMPORTANCE = 0.3
@@ -26,7 +25,7 @@ _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个�
 class Term:
     """A word to look for.
 
-    It is `given` if the question holds it, `shared` if another point does, and `strict` if it is a value that must be right.
+    It is `given` if the question holds it, `shared` if another point does, and `strict` if it is a value to get right.
     """
 
     word: Word
@@ -101,8 +100,8 @@ def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
     wordings: list[Wording] = []
     for index, point in enumerate(source.points):
         own = [] if point.person_only else [point.text]
-        if is_verdict(point.text) and (verdict := find_verdict(fold(point.text).strip())):
-            verdicts[index], own = verdict.holds, []
+        if (holds := bare_verdict(point.text)) is not None:
+            verdicts[index], own = holds, []
         for forfeits, texts in ((False, [*own, *point.accepted]), (True, point.forfeiting)):
             wordings += [Wording(text, read(text, cut), index, forfeits) for text in map(fold, texts)]
     in_points = Counter(key for _, key in {(each.point, word.key) for each in wordings for word in each.words})

@@ -8,8 +8,10 @@ from functools import cache, lru_cache
 from opencc import OpenCC
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ"
+_ACCENTS = "\u0300-\u036f\u3099\u309a"
 # A whole exponent, or a character with its accents.
-_LETTER = re.compile(f"[{_SUPERSCRIPTS}]{{1,20}}|.[\u0300-\u036f\u3099\u309a]{{0,4}}", re.DOTALL)
+_LETTER = re.compile(f"[{_SUPERSCRIPTS}]{{1,20}}|.[{_ACCENTS}]{{0,4}}", re.DOTALL)
+_JOINS = re.compile(f"[{_SUPERSCRIPTS}{_ACCENTS}]")
 # PDFs put these radicals in place of the characters they look like, and NFKC leaves them.
 _LOOK_ALIKES = str.maketrans(
     "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳戶−⁄∕",
@@ -47,7 +49,9 @@ def normalize(raw: str) -> Normalized:
 
 def fold(raw: str) -> str:
     """`normalize(raw).text`, sooner."""
-    return "".join(map(_fold, _LETTER.findall(raw)))
+    if _JOINS.search(raw):
+        return "".join(map(_fold, _LETTER.findall(raw)))
+    return "".join(map(_fold, raw))
 
 
 @lru_cache(maxsize=1 << 15)

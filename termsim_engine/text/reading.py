@@ -40,7 +40,7 @@ class Role(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """`key` is what equal words share: a stem, or a quantity's value. A phrase ends at 、 as well as with its clause."""
+    """`key` is what equal words share: a stem, or a quantity's value. A phrase ends at 、 or with its clause."""
 
     text: str
     key: str

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from termsim_engine.text.normalize import fold
 from termsim_engine.text.wordlists import any_of, word_set
 
 _SUBJECT = r"(?:说法|叙述|观点|表述|命题|结论|判断|陈述|做法|句话|题|答案?|statement|claim)"
@@ -24,13 +25,24 @@ class Verdict:
     end: int
 
 
+def find_verdicts(text: str) -> list[Verdict]:
+    """Those in normalised `text` that stand as a clause, or that open it with no punctuation after."""
+    opening = None if text.startswith(("正确的", "错误的")) else _PLAIN_OPENING.match(text)
+    later = filter(_stands_alone, _VERDICT.finditer(text, opening.end() if opening else 0))
+    return [
+        Verdict((found["word"] in word_set("true")) != bool(found["denial"]), found.start(), found.end())
+        for found in ([opening, *later] if opening else later)
+    ]
+
+
 def find_verdict(text: str) -> Verdict | None:
-    """The first verdict in normalised `text` that stands as a clause, or that opens it with no punctuation after."""
-    found = _PLAIN_OPENING.match(text.rstrip()) if not text.startswith(("正确的", "错误的")) else None
-    found = found or next((match for match in _VERDICT.finditer(text) if _stands_alone(match)), None)
-    if not found:
-        return None
-    return Verdict((found["word"] in word_set("true")) != bool(found["denial"]), found.start(), found.end())
+    return next(iter(find_verdicts(text)), None)
+
+
+def bare_verdict(raw: str) -> bool | None:
+    """What `raw` says, if it is a verdict and nothing more."""
+    text = fold(raw).strip().strip(",;。.:!")
+    return next((each.holds for each in find_verdicts(text) if each.end - each.start == len(text)), None)
 
 
 def _stands_alone(match: re.Match[str]) -> bool:

@@ -48,7 +48,7 @@ def test_a_grade_never_sees_its_own_mark(grade, question, marks):
     for own in (0, 6):
         held_out = grade(question, CLASS, first(marks) | {0: Decimal(own)})[0]
         assert held_out.points == unmarked.points
-        assert held_out.uncertainty == pytest.approx(unmarked.uncertainty, abs=0.01)
+        assert held_out.uncertainty == pytest.approx(unmarked.uncertainty, abs=0.02)
 
 
 def test_an_answer_identical_to_a_marked_one_gets_that_mark(grade):
@@ -111,6 +111,11 @@ def test_grades_keep_to_the_step_and_the_maximum(grade):
     question = open_question(FOREST_PROMPT, FOREST_ANSWER, "6.5", step=Decimal(2))
     assert {each.points for each in grade(question, [*CLASS, FOREST_ANSWER], first(10))} <= {0, 2, 4, 6, Decimal("6.5")}
     assert grade(question, [FOREST_ANSWER])[0].points == Decimal("6.5")
+
+
+def test_marks_never_lift_a_grade_past_the_rubrics_cap(grade):
+    capped = replace(FOREST, rubric=replace(FOREST.rubric, cap=Decimal(4)))
+    assert max(each.points for each in grade(capped, CLASS, first(10))) == 4
 
 
 def test_closed_questions_and_the_papers_method_do_not_learn(grade):

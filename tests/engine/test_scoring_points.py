@@ -114,6 +114,11 @@ def test_a_wrong_verdict_spoils_the_reasons(assess):
     assert wrong.doubts == (Doubt.WRONG_VERDICT,)
 
 
+def test_several_verdicts_are_taken_in_order(assess):
+    question = open_question("判断下列三句话。", "（1）对（2）错（3）错")
+    assert [each.earned for each in assess(question, "（1）正确（2）正确（3）错误").evidence] == [2, 0, 2]
+
+
 def test_where_only_a_value_is_asked_for_the_value_decides(assess):
     question = open_question("正六边形的内角和是多少度？", "六边形可以分成四个三角形，所以内角和是720度。", 10)
     assert assess(question, "720").points >= 7

@@ -1,0 +1,74 @@
+"""Chart agreement with the teacher against the number of marks given.
+
+python benchmarks/learning_curve.py DATA docs/images/learning-curve.svg
+
+DATA holds the marked sets. Solid lines follow the grader's own order, five marks at a time. Dashed ones mark at random.
+"""
+
+import argparse
+import random
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+
+import pygal
+from marked_sets import Graded, Marked, agreement, load, unmarked
+from pygal.style import Style
+
+from termsim_engine.grader import Grader, grade_class
+from termsim_engine.lexicons.resources import Resources
+from termsim_engine.scoring.evidence import Assessment
+from termsim_engine.similarity.language import Language
+
+MOST_MARKS = {"ads": 40, "cesa": 80, "asap_zh": 80}
+AT_A_TIME = 5
+DRAWS = 3
+COLOURS = ("#1f5fa8", "#c2571a", "#2e7d4f")
+
+
+def marking(marked: Marked, assessments: list[Assessment], most: int, seed: int | None) -> Iterator[list[Graded]]:
+    """The unmarked answers' grades after 0, 5, 10… marks, picked by the grader or, given a seed, at random."""
+    given, everyone = {}, range(len(assessments))
+    drawn = random.Random(seed).sample(everyone, len(everyone))
+    while len(given) <= most:
+        grades = grade_class(marked.question, marked.texts, assessments, given)
+        yield unmarked(marked, grades, given)
+        asked = sorted(everyone, key=lambda index: grades[index].mark_order) if seed is None else drawn[len(given) :]
+        given |= {index: marked.marks[index] for index in asked[:AT_A_TIME]}
+
+
+def curve(assessed: list[tuple[Marked, list[Assessment]]], most: int, seed: int | None) -> list[float]:
+    stages = zip(*(marking(marked, assessments, most, seed) for marked, assessments in assessed), strict=True)
+    return [agreement([each for question in stage for each in question])["qwk"] for stage in stages]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("chart", type=Path)
+    arguments = parser.parse_args()
+    colours = [colour for colour in COLOURS for _ in range(2)]
+    style = Style(
+        background="white", colors=colours, font_family="sans-serif", label_font_size=13, major_label_font_size=13
+    )
+    chart = pygal.XY(style=style, width=820, height=420, range=(0.2, 1), show_dots=False, js=[])
+    chart.x_title, chart.y_title = "Marks given a question", "QWK on the unmarked answers"
+    grader = Grader(Language(Resources.from_environment()))
+    for name, most in MOST_MARKS.items():
+        assessed = [(marked, grader.assess(marked.question, marked.texts)) for marked in load(arguments.data / name)]
+        at_random = [
+            fmean(draws) for draws in zip(*(curve(assessed, most, seed) for seed in range(DRAWS)), strict=True)
+        ]
+        for title, values, dashes in (
+            (name, curve(assessed, most, None), "none"),
+            (f"{name}, random", at_random, "5,5"),
+        ):
+            # With no standard answer there is no grade at 0 marks.
+            points = [(AT_A_TIME * stage, round(float(qwk), 3)) for stage, qwk in enumerate(values) if qwk]
+            chart.add(title, points, stroke_style={"width": 2, "dasharray": dashes})
+            print(title, points)
+    arguments.chart.write_bytes(chart.render())
+
+
+if __name__ == "__main__":
+    main()
