@@ -6,7 +6,6 @@ record of how far it has come, so that a worker which takes over after a crash n
 
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
 from functools import cached_property
 
 from django.db import transaction
@@ -31,24 +30,24 @@ from grading_site.refusals import Conflict
 SMALL_FILE_ANSWERS = 1_000
 STUDENTS_A_WRITE = 1_000
 STEP_SECONDS = 1.0
-# SQLite has no queue for its lock: whoever waits for it only looks again now and then.
-PAUSE_SECONDS = 0.04
 
 
 def store(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.STORING)) is None:
         return
     storing = _Storing(upload)
-    small = storing.preview.answers <= SMALL_FILE_ANSWERS
-    until = time.monotonic() + STEP_SECONDS
-    with transaction.atomic() if small else nullcontext():
-        while outcome := storing.write_next():
-            if small:
-                continue
-            if time.monotonic() > until:
-                _go_on_later(upload, outcome.seen, storing.preview.answers)
-                return
-            time.sleep(PAUSE_SECONDS)
+    if storing.preview.answers <= SMALL_FILE_ANSWERS:
+        with transaction.atomic():
+            while storing.write_next():
+                pass
+        return
+    began = resumed = time.monotonic()
+    while outcome := storing.write_next():
+        # SQLite has no queue for its lock, so it is left free for as long as it was held.
+        time.sleep(min(time.monotonic() - resumed, STEP_SECONDS))
+        if (resumed := time.monotonic()) > began + STEP_SECONDS:
+            _go_on_later(upload, outcome.seen, storing.preview.answers)
+            return
 
 
 @transaction.atomic

@@ -1,0 +1,53 @@
+import re
+
+from playwright.sync_api import expect
+
+from grading_site.exams.models import Exam
+from grading_site.grading.scores import submitted_answers, with_scores
+
+PAPER = """气象小测（满分7分）
+一、单选题
+1. 测量气温用（ ）
+A. 雨量器 B. 温度计
+答案：B
+二、简答题
+2. 台风会带来哪些危害？
+答案：（1）狂风；（2）暴雨。
+3. 这道题印错了。
+"""
+ANSWERS = "学号,测量气温用（ ）,台风那题\n007,温度计,狂风和暴雨\n008,雨量器,\n"
+
+
+def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
+    page = page_of(cast.admin)
+
+    def press_and_wait(button):
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        work()
+
+    page.goto("/")
+    page.get_by_role("link", name="Upload a paper and answers").click()
+    for label, text in [("The paper", PAPER), ("The answers", ANSWERS)]:
+        page.get_by_label(label).set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": text.encode()})
+    press_and_wait("Read the files")
+
+    expect(page.get_by_text("Differs")).to_be_visible(timeout=15_000)
+    page.locator("#question-3").get_by_label("Leave out").check()
+    page.get_by_role("spinbutton", name="Open question").fill("5")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Agrees")).to_be_visible()
+    page.get_by_role("button", name="Add an option").click()
+    page.keyboard.insert_text("风向标")
+    press_and_wait("Save the paper and go on")
+
+    page.get_by_label("台风那题").select_option("2")
+    press_and_wait("Update the preview")
+    press_and_wait("Import and grade")
+
+    page.wait_for_url(re.compile("/exams/"))
+    expect(page.get_by_text("New or changed answers: 4")).to_be_visible()
+    exam = Exam.objects.get(course__teachers=cast.admin)
+    assert [question.options for question in exam.paper()] == [["雨量器", "温度计", "风向标"], []]
+    scores = with_scores(submitted_answers()).order_by("attempt__student__number", "question")
+    assert [answer.score for answer in scores] == [2, 5, 0, 0]
