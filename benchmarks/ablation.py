@@ -2,7 +2,7 @@
 
 python benchmarks/ablation.py DATA
 
-DATA holds the marked sets. The credit curves are fitted again for each row, so that none leans on a missing part.
+DATA holds the marked sets. The credit curves lean on the encoder, so they are fitted again for the row without it.
 """
 
 import argparse
@@ -11,13 +11,14 @@ from pathlib import Path
 from unittest.mock import patch
 
 from fit_credit import Table, examine_all
-from marked_sets import after_marking, agreement, load
+from marked_sets import Marked, after_marking, agreement, load
 from tricky_answers import measure
 
 from termsim_engine.grader import Grader
 from termsim_engine.learning import opinions
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring import credit
+from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.similarity.language import Language
 
 COLUMNS = (("ads", 0, "r"), ("le", 0, "r"), ("mohler", 0, "r"), ("ads", 20, "qwk"), ("cesa", 72, "qwk"))
@@ -25,7 +26,7 @@ COLUMNS = (("ads", 0, "r"), ("le", 0, "r"), ("mohler", 0, "r"), ("ads", 20, "qwk
 
 def row(title: str, grader: Grader, data: Path) -> None:
     @cache
-    def assessed(name: str) -> list:
+    def assessed(name: str) -> list[tuple[Marked, list[Assessment]]]:
         return [(marked, grader.assess(marked.question, marked.texts)) for marked in load(data / name)]
 
     def figure(name: str, marks: int, statistic: str) -> float:
@@ -44,11 +45,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    for without in ((), ("cilin",), ("hownet",), ("parser",), ("encoder",), ("cilin", "hownet", "encoder")):
+    for without in ((), ("cilin",), ("hownet",), ("parser",), ("encoder",)):
         grader = Grader(Language(Resources.from_environment(), without=frozenset(without)))
-        coefficients = Table(examine_all(data, grader.language)).fit().round(2) if without else credit.fitted()
+        refits = "encoder" in without
+        coefficients = Table(examine_all(data, grader.language)).fit().round(2) if refits else credit.fitted()
         with patch.object(credit, "fitted", return_value=coefficients):
-            row("no " + ", ".join(without) if without else "everything", grader, data)
+            row(f"no {without[0]}" if without else "everything", grader, data)
 
 
 if __name__ == "__main__":

@@ -17,8 +17,7 @@ from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
-_WORDING, _TYPICALITY = 0.8, 2.5
-_MOST_VOUCHED = 0.6
+_WORDING, _TYPICALITY = 0.7, 2.0
 SMALLEST_CLASS = 10
 _SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.55
 _MOST_MARKS_LEARNT = 600
@@ -114,7 +113,7 @@ def _with_consensus(shares: Matrix, profiles: Profiles, assessed: Sequence[Asses
     vouching = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
     open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
-    return np.maximum(shares + room * np.minimum(vouching, _MOST_VOUCHED), 0)
+    return np.maximum(shares + room * np.minimum(vouching, 1), 0)
 
 
 def _is_a_guess(assessment: Assessment) -> bool:
