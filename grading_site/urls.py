@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from grading_site import views
 
+handler404 = views.not_found
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),

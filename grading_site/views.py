@@ -2,8 +2,10 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.defaults import page_not_found
 from django.views.i18n import set_language
 
 from grading_site.accounts.access import signed_in
@@ -24,3 +26,9 @@ def health(request: HttpRequest) -> HttpResponse:
 
 
 choose_language = login_not_required(set_language)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": _("Page not found")}, status=404)
+    return page_not_found(request, exception)
