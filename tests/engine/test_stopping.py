@@ -14,7 +14,7 @@ def test_nine_checks_are_too_few_to_tell():
 def test_a_run_of_exact_grades_is_not_certainty():
     few, many = (expected_error([Check(0, Kind.PLAIN)] * count, {Kind.PLAIN: 200}) for count in (10, 60))
     assert few.mean == few.low == 0
-    assert few.high > 0.1 > many.high > 0
+    assert few.high > 0.05 > many.high > 0
 
 
 def test_checks_on_a_kind_that_has_all_been_marked_no_longer_weigh():
