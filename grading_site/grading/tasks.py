@@ -39,6 +39,11 @@ def _grading_worker() -> Worker | None:
     return worker if newest is None or newest.fingerprint == worker.fingerprint else None
 
 
+def _send_grade_next() -> None:
+    """Each sweep adds one. Unless they expired, a long backlog would pile them up ahead of other bulk work."""
+    send(grade_next, expires=settings.SWEEP_SECONDS)
+
+
 @app.task
 def sweep() -> None:
     """Runs every few seconds: closes expired attempts, and sends whatever work is due or was lost."""
@@ -49,7 +54,7 @@ def sweep() -> None:
     for question_id in QuestionState.objects.exclude(rubric=F("question__current_rubric")).values_list("pk", flat=True):
         bring_up_to_date(question_id, worker.fingerprint)
     if pending_answers().filter(claimed_by=None).exists() or ready_to_learn().exists():
-        send(grade_next)
+        _send_grade_next()
 
 
 @app.task
@@ -58,16 +63,20 @@ def grade_next() -> None:
     if (worker := _grading_worker()) is None:
         return
     if state := ready_to_learn().first():
-        send(grade_next)
+        _send_grade_next()
         learn(state.pk, worker)
     elif claim := claim_batch(worker):
         # Sent before the work starts, so that an idle worker joins in.
-        send(grade_next)
+        _send_grade_next()
         assess_batch(*claim, worker)
         learn(claim[0].pk, worker)
 
 
 @app.task
 def learn_question(question_id: int) -> None:
-    if worker := _grading_worker():
-        learn(question_id, worker)
+    if (worker := _grading_worker()) is None:
+        return
+    learn(question_id, worker)
+    # A mark given meanwhile sent a task too, but another worker may have taken it and found the question claimed.
+    if ready_to_learn().filter(pk=question_id, tries=0).exists():
+        send(learn_question, question_id)
