@@ -26,7 +26,8 @@ def install(target: str, stamp_name: str) -> None:
         return
     print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
     if not any(ENVIRONMENT.glob("installed-*")):
-        venv.create(ENVIRONMENT, with_pip=True)
+        # Links, as `python -m venv` makes: some builds of Python do not run once copied.
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--editable", target]
     if subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed. Check the connection, or name a mirror in PIP_INDEX_URL, and try again.")
