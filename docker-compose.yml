@@ -5,7 +5,9 @@ x-caifen: &caifen
   init: true
   restart: unless-stopped
   environment: &environment
-    DATABASE_URL: postgresql://caifen:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/caifen
+    DATABASE_URL: postgresql://caifen@postgres/caifen
+    # Apart from the URL, where some characters would need escaping.
+    PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
     CELERY_BROKER_URL: redis://redis
     CAIFEN_TIME_ZONE: ${CAIFEN_TIME_ZONE:-Asia/Shanghai}
     # One core for each process: more workers, not more threads, is what scales.
@@ -43,8 +45,9 @@ services:
     ports:
       - ${CAIFEN_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:
-      test: [CMD, python, -c, "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=5)"]
+      test: no_proxy=* python -c "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz', timeout=5)"
       interval: 15s
+      start_period: 60s
 
   worker:
     <<: *caifen
@@ -54,6 +57,8 @@ services:
     environment:
       <<: *environment
       CAIFEN_HEARTBEAT_FILE: /tmp/heartbeat
+    # Grading can wait a moment for a core; a student's save cannot.
+    cpu_shares: 128
     deploy:
       replicas: ${CAIFEN_WORKERS:-2}
     healthcheck:

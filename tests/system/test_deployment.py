@@ -1,0 +1,140 @@
+"""docker-compose.yml's own commands and health checks, as plain processes against real PostgreSQL and Redis."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import psycopg
+import pytest
+import requests
+import yaml
+
+from benchmarks.exam_day_servers import fresh_database, redis_server
+from tests.serving import caifen, environment, free_port, until
+
+ROOT = Path(__file__).resolve().parents[2]
+SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text("utf-8"))["services"]
+PUBLIC_HOST = "exam.example.edu"
+DOT_ENV = {"POSTGRES_PASSWORD": "for-this-test", "CAIFEN_URL": f"https://{PUBLIC_HOST}"}
+STUDENTS = 30
+HAND_IN = f"""
+from tests.cast import hand_in, make_cast, make_exam
+exam = make_exam(make_cast())
+for number in range({STUDENTS}):
+    hand_in(exam, str(number), f"根从土壤里吸水，还用{{number + 2}}条侧根固定植株。", "B" if number % 2 else "A")
+"""
+
+
+def interpolate(value):
+    """`${NAME:-default}` and `${NAME:?message}`, as Compose fills them in from `.env`."""
+    return re.sub(r"\$\{(\w+):(?:-(.*?)|\?.*?)\}", lambda found: DOT_ENV.get(found[1], found[2]), str(value))
+
+
+class Container:
+    """One service, with a folder in place of its /tmp, and loopback addresses in place of the Compose network's."""
+
+    def __init__(self, name, folder, addresses):
+        folder.mkdir()
+        self.service, self.folder = SERVICES[name], folder
+        self.places = {"/tmp": str(folder), **addresses}
+        given = self.service["environment"].items()
+        variables = {name: DOT_ENV.get(name) if value is None else self.localize(value) for name, value in given}
+        self.variables = {name: value for name, value in variables.items() if value is not None}
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        self.options = {"env": environment(folder.parent / "data", PATH=path, **self.variables), "cwd": folder}
+
+    def localize(self, text):
+        return re.sub("|".join(map(re.escape, self.places)), lambda found: self.places[found[0]], interpolate(text))
+
+    def __enter__(self):
+        command = shlex.split(self.localize(self.service["command"]))
+        with (self.folder / "log").open("wb") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log, **self.options)
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        try:
+            self.process.wait(60)
+        finally:
+            self.process.kill()
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text("utf-8")
+
+    def healthy(self):
+        check = self.localize(self.service["healthcheck"]["test"])
+        return subprocess.run(check, shell=True, capture_output=True, **self.options).returncode == 0
+
+    def wait_until_healthy(self):
+        until(lambda: self.process.poll() is not None or self.healthy())
+        assert self.process.poll() is None, self.log
+
+
+@pytest.fixture
+def addresses(tmp_path):
+    if "CAIFEN_TEST_POSTGRES" not in os.environ:
+        pytest.skip("needs a server's URL in CAIFEN_TEST_POSTGRES")
+    if not shutil.which("redis-server"):
+        pytest.skip("needs redis-server on the PATH")
+    with fresh_database(os.environ["CAIFEN_TEST_POSTGRES"]) as database, redis_server(tmp_path) as redis:
+        yield {
+            "postgresql://caifen@postgres/caifen": database,
+            "redis://redis": f"redis://127.0.0.1:{redis.port}",
+            "0.0.0.0": "127.0.0.1",
+            "8000": str(free_port()),
+        }
+
+
+def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, resources, tmp_path):
+    with Container("prepare", tmp_path / "prepare", addresses) as prepare:
+        assert prepare.process.wait(300) == 0, prepare.log
+    setup_path = re.search(rf"https://{PUBLIC_HOST}(/setup/\S+)", prepare.log)[1]
+
+    names = ["web", "beat", *["worker"] * int(interpolate(SERVICES["worker"]["deploy"]["replicas"]))]
+    containers = [Container(name, tmp_path / f"{name}-{index}", addresses) for index, name in enumerate(names)]
+    assert not any(container.healthy() for container in containers)
+    with ExitStack() as stack:
+        for container in containers:
+            stack.enter_context(container)
+        for container in containers:
+            container.wait_until_healthy()
+
+        # Nothing tells the workers of these answers but the sweep that beat sends.
+        done = caifen(tmp_path / "data", "shell", "-c", HAND_IN, **prepare.variables)
+        assert done.returncode == 0, done.stderr
+        database = stack.enter_context(psycopg.connect(prepare.variables["DATABASE_URL"], autocommit=True))
+        ungraded = "SELECT 1 FROM attempts_answer WHERE id NOT IN (SELECT answer_id FROM grading_grade)"
+        until(lambda: not database.execute(ungraded).fetchone())
+        earning = "SELECT count(*) FROM grading_grade WHERE points > 0"
+        assert database.execute(earning).fetchone() == (STUDENTS + STUDENTS // 2,)
+        assert database.execute("SELECT count(*) FROM jobs_worker").fetchone() == (2,)
+        assert [container.log for container in containers if "Traceback" in container.log] == []
+        assert_served_only_over_https(f"http://127.0.0.1:{addresses['8000']}", setup_path)
+    assert {container.process.returncode for container in containers} == {0}
+
+
+def assert_served_only_over_https(site, path):
+    plain = {"Host": PUBLIC_HOST}
+    proxied = {**plain, "X-Forwarded-Proto": "https"}
+    redirect = requests.get(site + path, headers=plain, allow_redirects=False)
+    assert redirect.headers["Location"] == f"https://{PUBLIC_HOST}{path}"
+    page = requests.get(site + path, headers=proxied, allow_redirects=False)
+    assert page.status_code == 200
+    assert "Secure" in page.headers["Set-Cookie"]
+    assert "max-age=31536000" in page.headers["Strict-Transport-Security"]
+    assert requests.get(site + path, headers={**proxied, "Host": "other.example.edu"}).status_code == 400
+
+
+def test_djangos_deployment_check_is_clean_behind_an_https_proxy_and_only_there(tmp_path):
+    check = ("check", "--deploy", "--fail-level=WARNING")
+    clean = caifen(tmp_path, *check, CAIFEN_URL=DOT_ENV["CAIFEN_URL"])
+    assert clean.returncode == 0, clean.stderr
+    assert "no issues (0 silenced)" in clean.stdout
+    assert "SECURE_SSL_REDIRECT" in caifen(tmp_path, *check).stderr
