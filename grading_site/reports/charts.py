@@ -23,7 +23,9 @@ LARGEST_BUBBLE = 17
 def distribution(bands: Sequence[Band]) -> str:
     chart = pygal.Histogram(**_look(MACHINE), height=260, show_legend=False, show_y_labels=False, print_values=True)
     chart.config(x_title=_("Total"), print_values_position="top", margin_top=24, formatter=lambda bar: _count(bar[0]))
-    chart.x_labels = [{"value": float(edge), "label": points(edge)} for edge in (0, *(band.high for band in bands))]
+    chart.x_labels = [
+        {"value": float(edge), "label": points(edge)} for edge in [bands[0].low, *(band.high for band in bands)]
+    ]
     chart.add("", [(band.count, float(band.low), float(band.high)) for band in bands])
     return _as_address(chart)
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import Case, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Value, When
+from django.db.models import BigIntegerField, Case, F, FilteredRelation, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
 from grading_site.grading.models import Mark
@@ -50,23 +50,30 @@ def marked_answers() -> QuerySet[Any]:
     """
     # Only an answer's first mark can hold a grade, so this joins at most one row.
     foreseen = Q(marks__machine_points__isnull=False, marks__answer_revision=F("revision"))
-    undone = Exists(Mark.objects.filter(answer=OuterRef("pk"), points=None))
-    first_was_blind = Q(first__source=Mark.Source.CHECK, first__saw_grade=False) & ~undone
-    is_blind = Q(standing__mark__source=Mark.Source.CHECK, standing__mark__saw_grade=False)
+    # A withdrawal has no points, so it cancels the check before it.
+    checks = Q(source=Mark.Source.CHECK, saw_grade=False, answer_revision=OuterRef("revision")) | Q(points=None)
+    last_check = Mark.objects.filter(checks, answer=OuterRef("pk")).order_by("-pk")[:1]
+    was_checked = Q(first__source=Mark.Source.CHECK) | Q(standing__mark__source=Mark.Source.CHECK)
+    blind = Q(blind_points__isnull=False)
     in_a_group = Q(standing__mark__source=Mark.Source.GROUP)
     answers = submitted_answers(standing__mark__points__isnull=False, standing__mark__answer_revision=F("revision"))
     return (
         with_scores(answers)
         .annotate(first=FilteredRelation("marks", condition=foreseen))
+        .alias(blind_points=Case(When(was_checked, then=Subquery(last_check.values("points")))))
         .annotate(
             kind=Case(
-                When(first_was_blind | is_blind, then=Value(Kind.BLIND.value)),
+                When(blind, then=Value(Kind.BLIND.value)),
                 When(in_a_group, then=Value(Kind.GROUP.value)),
                 When(Q(standing__mark__saw_grade=True) | Q(first__saw_grade=True), then=Value(Kind.SEEN.value)),
                 default=Value(Kind.INDEPENDENT.value),
             ),
-            mark=Case(When(first_was_blind & ~is_blind, then="first__points"), default="standing__mark__points"),
-            marker=Case(When(first_was_blind & ~is_blind, then="first__teacher"), default="standing__mark__teacher"),
+            mark=Coalesce("blind_points", "standing__mark__points"),
+            marker=Case(
+                When(blind, then=Subquery(last_check.values("teacher"))),
+                default="standing__mark__teacher",
+                output_field=BigIntegerField(),
+            ),
             prediction=Coalesce("first__machine_points", Case(When(~in_a_group, then="machine_points"))),
         )
     )

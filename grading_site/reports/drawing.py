@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, product
+from os.path import commonprefix
 
 from termsim_engine.similarity.explanation import CilinExplanation, CilinWord, Pair
 from termsim_engine.text.trees import Tree
@@ -21,6 +22,12 @@ class Column:
     first: CilinWord | None
     second: CilinWord | None
     value: float | None = None
+
+    @property
+    def codes(self) -> tuple[str, str]:
+        """Of each word's codes, the one that starts most like one of the other's."""
+        first, second = ((word and word.codes) or ("",) for word in (self.first, self.second))
+        return max(product(first, second), key=lambda codes: len(commonprefix(codes)))  # noqa: RUF071 (not paths)
 
 
 @dataclass(frozen=True, kw_only=True)

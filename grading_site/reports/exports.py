@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from grading_site.exams.models import Exam, Question
 from grading_site.files.writing import Cell, Sheet, write_xlsx
@@ -28,7 +29,7 @@ def grade_workbook(exam: Exam) -> bytes:
     both = ([row.number, row.name, *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
     return write_xlsx(
         [
-            Sheet(_("Grade sheet"), [[*student, _("Final score")], *results]),
+            Sheet(_("Grade sheet"), [[*student, pgettext("registrar", "Final score")], *results]),
             Sheet(_("By question"), [[*student, _("Total"), *maxima], *scores]),
             Sheet(_("Machine and teacher"), [[*student, *sides], *both]),
         ]
@@ -110,10 +111,10 @@ def _options(analysis: PaperAnalysis) -> Rows:
 
 
 def _missed_points(analysis: PaperAnalysis) -> Rows:
-    yield _("Question"), _("Scoring point"), _("Missed by"), _("Answers examined"), _("Share")
+    yield _("Question"), _("Scoring point"), _("Answers examined"), _("Share lost")
     for question in analysis.questions:
         for each in question.missed_points:
-            yield question.position, each.text, each.missed, each.n, *_figures(each.share)
+            yield question.position, each.text, each.n, *_figures(each.share)
 
 
 def _wrong_ideas(analysis: PaperAnalysis) -> Rows:

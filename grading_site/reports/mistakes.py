@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from string import ascii_uppercase
 
 import msgspec
@@ -42,22 +43,22 @@ class OptionCount:
 
 @dataclass(frozen=True, kw_only=True)
 class MissedPoint:
-    """`missed` of the `n` answers examined earned nothing on it. If `sampled`, they were drawn at random."""
+    """`share` of its weight was lost over the `n` answers examined. If `sampled`, they were drawn at random."""
 
     text: str
-    missed: int
+    share: float
     n: int
     sampled: bool
-
-    @property
-    def share(self) -> float:
-        return self.missed / self.n
 
 
 @dataclass(frozen=True, kw_only=True)
 class WrongIdea:
-    """A group of like answers that scored under half the maximum, and the start of its most typical one."""
+    """A group of like answers that scored under half the maximum, and the start of its most typical one.
 
+    An `incomplete` group did meet some scoring point.
+    """
+
+    incomplete: bool
     size: int
     mean: float
     example: str
@@ -67,6 +68,14 @@ class WrongIdea:
 class _PointOutcome(msgspec.Struct):
     text: str
     outcome: Outcome
+    weight: Decimal
+    earned: Decimal
+
+    def loss(self, ticked: Sequence[str] | None) -> float:
+        """As a share of the weight. A point that is met has lost nothing, even if a cap kept it from earning."""
+        if ticked is not None:
+            return float(self.text not in ticked)
+        return 0 if self.outcome is Outcome.MET or not self.weight else float(1 - self.earned / self.weight)
 
 
 class _Outcomes(msgspec.Struct):
@@ -125,19 +134,15 @@ def _most_missed(question: Question, answers: ScoredAnswers) -> tuple[MissedPoin
     short = answers.scores[examined] < float(question.max_score)
     falls_short = dict(zip(answers.ids[examined].tolist(), short.tolist(), strict=True))
     assessments = Assessment.objects.filter(pk__in=falls_short, rubric=question.rubric).order_by("pk")
-    n = 0
-    missed: Counter[str] = Counter()
-    rows = assessments.values_list("pk", Cast("content", TextField()), "answer__standing__mark__points_met")
+    rows = list(assessments.values_list("pk", Cast("content", TextField()), "answer__standing__mark__points_met"))
+    lost: dict[str, float] = defaultdict(float)
     for answer_id, content, ticked in rows:
-        n += 1
-        evidence = msgspec.json.decode(content, type=_Outcomes).evidence if falls_short[answer_id] else []
-        if ticked is None:
-            ticked = [point.text for point in evidence if point.outcome in (Outcome.MET, Outcome.PARTLY)]
-        missed.update({point.text: 1 for point in evidence if point.text not in ticked})
-    return tuple(
-        MissedPoint(text=text, missed=count, n=n, sampled=sampled)
-        for text, count in missed.most_common(SHOWN_PER_QUESTION)
-    )
+        if falls_short[answer_id]:
+            # By text, so that two blanks with the same key count as one.
+            for point in {each.text: each for each in msgspec.json.decode(content, type=_Outcomes).evidence}.values():
+                lost[point.text] += point.loss(ticked) / len(rows)
+    worst = heapq.nlargest(SHOWN_PER_QUESTION, lost, key=lost.__getitem__)
+    return tuple(MissedPoint(text=text, share=lost[text], n=len(rows), sampled=sampled) for text in worst if lost[text])
 
 
 def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:
@@ -146,14 +151,16 @@ def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tupl
         if question.type not in CHOICES:
             low |= _largest_low_groups(question, scored[question.pk])
     groups = Group.objects.filter(pk__in=low).values_list(
-        "pk", "question", "representative", Left("representative__text", EXAMPLE_CHARS + 1)
+        "pk", "question", "representative", "has", Left("representative__text", EXAMPLE_CHARS + 1)
     )
     ideas = defaultdict(list)
-    for group_id, question_id, answer_id, text in sorted(groups, key=lambda group: (-low[group[0]][0], group[2])):
+    for group_id, question_id, answer_id, has, text in sorted(groups, key=lambda group: (-low[group[0]][0], group[2])):
         if text.strip():
             example = text[:EXAMPLE_CHARS] + "…" * (len(text) > EXAMPLE_CHARS)
             size, mean = low[group_id]
-            ideas[question_id].append(WrongIdea(size=size, mean=mean, example=example, answer_id=answer_id))
+            ideas[question_id].append(
+                WrongIdea(incomplete=bool(has), size=size, mean=mean, example=example, answer_id=answer_id)
+            )
     return {question_id: tuple(found[:SHOWN_PER_QUESTION]) for question_id, found in ideas.items()}
 
 

@@ -28,12 +28,10 @@ class ScoredAnswers:
 def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers], Scores]:
     """Each question's scored answers, and the table of the attempts that have no answer without a score."""
     columns = ("question", "pk", "attempt", "grade__group", Cast("score", FloatField()))
-    reads = (
-        with_scores(submitted_answers(question__in=ids)).values_list(*columns) for ids in in_short_reads(questions)
-    )
-    rows = np.vstack(
-        [np.empty((0, len(columns))), *(np.array(list(read), float).reshape(-1, len(columns)) for read in reads)]
-    )
+    rows = np.empty((0, len(columns)))
+    for ids in in_short_reads(questions):
+        if read := list(with_scores(submitted_answers(question__in=ids)).values_list(*columns)):
+            rows = np.vstack([rows, np.array(read, float)])
     asked, answers, attempts, groups = np.nan_to_num(rows[:, :-1], nan=NO_GROUP).astype(np.int64).T
     scores = rows[:, -1]
     students, student = np.unique(attempts, return_inverse=True)

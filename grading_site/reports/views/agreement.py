@@ -106,7 +106,7 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
         "question": asked,
         "answer": found,
         "comparison": next(iter(compared), None),
-        "evidence": show_evidence(found.text, assessment and assessment.value),
+        "evidence": show_evidence(found.text, assessment.value if assessment else None),
         "reference": reference_of(asked.rubric.spec),
         "marks": found.marks.select_related("teacher").order_by("pk"),
         "teaches_it": taught_courses(user).filter(pk=asked.exam.course_id).exists(),

@@ -28,7 +28,7 @@ def sheets_of():
     """A downloaded workbook's rows, by sheet name."""
 
     def read(response):
-        book = CalamineWorkbook.from_filelike(io.BytesIO(response.getvalue()), load_merged_cells=False)
-        return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(response.getvalue()))
+        return {name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names}
 
     return read

@@ -67,7 +67,10 @@ def test_a_withdrawn_mark_does_not_count(graded, mark):
 def test_a_blind_check_counts_as_given_after_a_second_look_changes_it(graded, mark):
     mark(graded[0], 2, CHECK)
     mark(graded[0], 6)
-    assert compared() == {Kind.BLIND: [(2, 6)]}
+    # A slip that is undone and mended blind.
+    for points, source in ((0, CHECK), (None, CHECK), (3, CHECK), (4, Mark.Source.SECOND)):
+        mark(graded[1], points, source)
+    assert compared() == {Kind.BLIND: [(2, 6), (3, 4)]}
 
 
 def test_an_imported_mark_that_is_changed_in_sight_of_the_grade_is_no_longer_independent(exam, mark, work):

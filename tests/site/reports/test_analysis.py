@@ -52,10 +52,7 @@ def test_it_names_the_most_missed_point_and_the_shared_wrong_idea(attempts, page
     response = page()
     question, blanks = response.context["analysis"].questions[::4]
     assert "储存营养物质" in question.missed_points[0].text
-    assert [(point.missed, point.n, point.sampled) for point in question.missed_points[:2]] == [
-        (3, 4, False),
-        (2, 4, False),
-    ]
+    assert [point.share for point in question.missed_points] == [0.75, 0.5, 0.5]
     assert [(idea.example, idea.size, idea.mean) for idea in question.wrong_ideas] == [(WRONG, 2, 0)]
     assert blanks.wrong_ideas == ()
     assert WRONG in response.text
@@ -65,8 +62,8 @@ def test_the_teachers_word_overrules_what_the_machine_thought_was_missed(attempt
     worst = page().context["analysis"].questions[0].missed_points[0].text
     mark(attempts[1], 6)
     mark(attempts[2], 2, points_met=(worst,))
-    missed = {point.text: point.missed for point in page().context["analysis"].questions[0].missed_points}
-    assert missed[worst] == 1
+    missed = {point.text: point.share for point in page().context["analysis"].questions[0].missed_points}
+    assert missed[worst] == 0.25
 
 
 def test_a_large_class_says_that_its_missed_points_are_from_a_sample(attempts, page, monkeypatch):

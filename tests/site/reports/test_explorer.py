@@ -22,7 +22,8 @@ def test_the_page_waits_for_the_worker_and_then_shows_why(client, start, work):
     response = client.get(address, headers={"HX-Request": "true"})
     assert "<html" not in response.text
     assert dict(response.context["values"])[SimilarityMethod.CILIN_ALIGNMENT] == 1
-    assert response.context["explanation"].cilin.first[0].codes[0] in response.text
+    cilin = response.context["explanation"].cilin
+    assert any(response.text.count(code) == 4 for code in set(cilin.first[0].codes) & set(cilin.second[0].codes))
     assert "no tuples to match" in response.text
 
 

@@ -5,7 +5,9 @@ from django.urls import reverse
 
 from grading_site.accounts.models import Student
 from grading_site.attempts.models import Attempt
-from grading_site.grading.models import Assessment, Grade, Mark, ReleasedScore, Score
+from grading_site.grading.models import Assessment, Grade, Mark
+from grading_site.grading.release.actions import release_scores
+from grading_site.grading.release.readiness import readiness
 from grading_site.reports import reading
 from tests.cast import STANDARD_ANSWER, hand_in
 
@@ -91,7 +93,7 @@ def test_a_student_who_left_keeps_their_scores_but_is_not_sent_to_the_registrar(
 def test_after_release_the_sheet_has_the_score_that_the_student_sees(cast, exam, export, work):
     answer = hand_in(exam, "00123", *ALL_RIGHT).answers.get(question__position=1)
     work()
-    Score.objects.create(answer=answer, released=ReleasedScore.objects.create(answer=answer, points=6, by=cast.teacher))
+    release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
     Grade.objects.filter(answer=answer).update(points=3)
     assert export("en")["By question"][1][2:4] == [13, 6]
 
