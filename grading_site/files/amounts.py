@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from grading_site.files.headings import half_width
+from grading_site.files.text import half_width
 
 MAX_POINTS = Decimal(1000)
 _AMOUNT = re.compile(r"\+?(\d{1,6}(?:\.\d*|,\d\d?)?|\.\d+) ?(?:分|'|points?|pts?|marks?)?", re.IGNORECASE | re.ASCII)

@@ -1,5 +1,6 @@
 """Papers, rosters and responses as workbooks that read back unchanged, and templates to fill in."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from string import ascii_uppercase as LETTERS
 from typing import Literal
@@ -9,36 +10,38 @@ from grading_site.files.writing import Cell, Sheet, write_xlsx
 from termsim_engine.scoring.rubric import QuestionType
 
 TYPE_NAMES = dict(zip(QuestionType, ("单选题", "多选题", "判断题", "填空题", "简答题"), strict=True))
+VERDICT_NAMES = {"true": "对", "false": "错"}
+
+_EXAMPLES = (
+    ("离太阳最近的行星是（　）", ("金星", "水星", "火星", "木星"), "B", 2),
+    ("下列属于金属的有（　）", ("铜", "硫", "铝", "碳"), "AC", 3),
+    ("声音在水中比在空气中传播得快。", (), "true", 1),
+    ("水由____元素和____元素组成。", (), "氢|H\n氧|O", 2),
+    ("怎样加快液体的蒸发？", (), "（1）提高温度（2分）；（2）增大表面积（2分）；（3）加快空气流动（2分）。", 6),
+)
+_EXAMPLE_STUDENTS = (RosterEntry(number="0001", name="学生甲"), RosterEntry(number="0002", name="学生乙"))
+_EXAMPLE_ANSWERS = (
+    (("B", None), ("AC", None), ("对", None), ("氢；氧", None), ("升高温度，增大表面积，加快空气流动", None)),
+    (("A", None), ("A", None), ("错", None), ("氢；碳", None), ("放到太阳下晒", Decimal(2))),
+)
 
 
 def write_paper(paper: Paper) -> bytes:
-    questions = paper.questions
-    options = max([4, *(len(question.options) for question in questions)])
-    keys = [q.reference.split("\n") if q.type is QuestionType.BLANK and q.reference else [] for q in questions]
-    blanks = max(map(len, keys), default=0)
+    options = max([4, *(len(question.options) for question in paper.questions)])
+    blanks = max((len(_blanks(question)) for question in paper.questions), default=0)
     header = ["题号", "题型", "题干", "参考答案", "分值", *(f"选项{letter}" for letter in LETTERS[:options])]
     rows: list[list[Cell]] = [[*header, *(f"空{number}" for number in range(1, blanks + 1)), "解析"]]
-    for number, (question, key) in enumerate(zip(questions, keys, strict=True), 1):
-        reference = "" if key else question.reference
-        if question.type is QuestionType.TRUE_FALSE:
-            reference = {"true": "对", "false": "错"}.get(reference, "")
-        row: list[Cell] = [
-            question.label or number,
-            TYPE_NAMES[question.type],
-            question.prompt,
-            reference,
-            question.max_score,
-        ]
-        row += [*question.options, *[""] * (options - len(question.options)), *key, *[""] * (blanks - len(key))]
-        rows.append([*row, question.explanation])
-    pictures = [(row, picture) for row, question in enumerate(questions, 1) for picture in question.pictures]
-    return write_xlsx([Sheet("试卷", rows, pictures)])
+    for number, question in enumerate(paper.questions, 1):
+        asked: list[Cell] = [question.label or number, TYPE_NAMES[question.type], question.prompt]
+        listed = _padded(question.options, options) + _padded(_blanks(question), blanks)
+        rows.append([*asked, _reference(question), question.max_score, *listed, question.explanation])
+    pictures = [(row, picture) for row, question in enumerate(paper.questions, 1) for picture in question.pictures]
+    return write_xlsx([Sheet("试卷", rows, pictures, paper.title)])
 
 
 def write_roster(roster: Roster) -> bytes:
-    return write_xlsx(
-        [Sheet("名单", [("学号", "姓名"), *((student.number, student.name) for student in roster.students)])]
-    )
+    rows = [(student.number, student.name) for student in roster.students]
+    return write_xlsx([Sheet("名单", [("学号", "姓名"), *rows])])
 
 
 def write_responses(responses: Responses) -> bytes:
@@ -49,39 +52,31 @@ def write_responses(responses: Responses) -> bytes:
 def template(kind: Literal["paper", "roster", "answers"]) -> bytes:
     """The three fit together, so they can be tried as they are."""
     if kind == "roster":
-        return write_roster(
-            Roster(students=(RosterEntry(number="0001", name="学生甲"), RosterEntry(number="0002", name="学生乙")))
-        )
+        return write_roster(Roster(students=_EXAMPLE_STUDENTS))
     if kind == "answers":
-        given = {
-            "0001": ("B", "AC", "对", "氢；氧", "升高温度，增大表面积，加快空气流动"),
-            "0002": ("A", "A", "错", "氢；碳", "放到太阳下晒"),
-        }
         answers = (
-            Response(
-                student=student,
-                question=number,
-                text=text,
-                mark=Decimal(2) if (student, number) == ("0002", 5) else None,
-            )
-            for student, texts in given.items()
-            for number, text in enumerate(texts, 1)
+            Response(student=student.number, name=student.name, question=number, text=text, mark=mark)
+            for student, given in zip(_EXAMPLE_STUDENTS, _EXAMPLE_ANSWERS, strict=True)
+            for number, (text, mark) in enumerate(given, 1)
         )
         return write_responses(Responses(answers=tuple(answers)))
-    examples = [
-        ("离太阳最近的行星是（　）", ("金星", "水星", "火星", "木星"), "B", 2),
-        ("下列属于金属的有（　）", ("铜", "硫", "铝", "碳"), "AC", 3),
-        ("声音在水中比在空气中传播得快。", (), "true", 1),
-        ("水由____元素和____元素组成。", (), "氢|H\n氧|O", 2),
-        (
-            "怎样加快液体的蒸发？",
-            (),
-            "（1）提高液体的温度（2分）；（2）增大液体的表面积（2分）；（3）加快液面上方的空气流动（2分）。",
-            6,
-        ),
-    ]
     questions = (
-        PaperQuestion(type=kind, prompt=prompt, options=options, reference=reference, max_score=Decimal(points))
-        for kind, (prompt, options, reference, points) in zip(QuestionType, examples, strict=True)
+        PaperQuestion(type=type_, prompt=prompt, options=options, reference=reference, max_score=Decimal(points))
+        for type_, (prompt, options, reference, points) in zip(QuestionType, _EXAMPLES, strict=True)
     )
     return write_paper(Paper(questions=tuple(questions)))
+
+
+def _blanks(question: PaperQuestion) -> list[str]:
+    """Each blank's key has a column, so that no separator has to be guessed."""
+    return question.reference.split("\n") if question.type is QuestionType.BLANK and question.reference else []
+
+
+def _reference(question: PaperQuestion) -> str:
+    if question.type is QuestionType.TRUE_FALSE:
+        return VERDICT_NAMES.get(question.reference, "")
+    return "" if question.type is QuestionType.BLANK else question.reference
+
+
+def _padded(texts: Sequence[str], length: int) -> list[str]:
+    return [*texts, *[""] * (length - len(texts))]

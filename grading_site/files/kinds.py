@@ -1,18 +1,14 @@
 """What a file is, by its content: teachers' files are often misnamed."""
 
-import io
 import re
-import zipfile
-import zlib
 from enum import Enum, auto
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.limits import MAX_UNPACKED_BYTES, check_size
+from grading_site.files.archives import Archive, damaged
+from grading_site.files.limits import check_size
 from grading_site.files.values import BadFile
 
-MAX_MEMBERS = 10_000
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
 _OLE = b"\xd0\xcf\x11\xe0"
 _UNSUPPORTED = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|\{\\rtf|Rar!|7z\xbc\xaf")
 
@@ -37,31 +33,23 @@ def kind_of(data: bytes) -> Kind:
     return Kind.TEXT
 
 
-def damaged() -> BadFile:
-    return BadFile(_("The file is damaged, or has a password. Open it and save a new copy without one."))
-
-
 def _wrong_kind() -> BadFile:
     return BadFile(_("This kind of file cannot be read. Use a Word, Excel, CSV or text file."))
 
 
 def _archive_kind(data: bytes) -> Kind:
-    try:
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-    except ZIP_ERRORS as error:
-        raise damaged() from error
-    if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
-        raise BadFile(_("The file unpacks to more than %(size)d MB.") % {"size": MAX_UNPACKED_BYTES // 2**20})
-    folders = {re.split(r"[/\\]", member.filename)[0] for member in members}
+    archive = Archive(data)
+    archive.check()
+    folders = {re.split(r"[/\\]", name)[0] for name in archive.names}
     if "word" in folders:
         return Kind.DOCX
-    if folders & {"xl", "content.xml"}:
+    if "xl" in folders or ("mimetype" in folders and b"spreadsheet" in archive.read("mimetype")):
         return Kind.WORKBOOK
     raise _wrong_kind()
 
 
 def _ole_kind(data: bytes) -> Kind:
-    """Told by the streams that the file's directory names. Its first entries are the file's own, not an embedded one's."""
+    """Told by the first stream that the file's directory names. Later ones may be an embedded file's."""
     sector_size = 1 << min(int.from_bytes(data[30:32], "little"), 12)
     directory = (int.from_bytes(data[48:52], "little") + 1) * sector_size
     from_directory = data[directory:] + data[:directory]

@@ -1,57 +1,86 @@
 """XML and HTML as data: no entity is expanded, nothing is fetched, and nothing is run."""
 
+import email
 import re
+from typing import TypeAlias
 
 from django.utils.translation import gettext as _
 from lxml import etree
 
-from grading_site.files.scripts import raised, lowered
+from grading_site.files.limits import MAX_TAGS
+from grading_site.files.text import decode
 from grading_site.files.values import BadFile
 
-Element = etree._Element
-_BLOCKS = {"p", "div", "br", "li", "tr", "h1", "h2", "h3", "h4", "h5", "h6", "pre", "table"}
+Element: TypeAlias = etree._Element
+
+_HEAD_CHARS = 200_000
 
 
-def is_markup(text: str, pattern: str) -> bool:
-    return text.lstrip().startswith("<") and re.search(pattern, text, re.IGNORECASE) is not None
+def is_markup(text: str, tags: str) -> bool:
+    """Whether it is XML or HTML with one of these tags, given as a pattern."""
+    has_tag = re.search(rf"<(?:\w{{1,9}}:)?(?:{tags})[\s>]", text[:_HEAD_CHARS], re.IGNORECASE)
+    return text.lstrip().startswith("<") and has_tag is not None
 
 
-def parse_xml(text: str) -> Element:
-    if "<!ENTITY" in text:
+def page_text(data: bytes) -> str:
+    """The text of a file. Web systems also send single-file web pages (MHTML) named .doc or .xls."""
+    if re.match(rb"\s*mime-version:", data[:100], re.IGNORECASE) and data.lower().count(b"content-type:") < 200:
+        pages = (part for part in email.message_from_bytes(data).walk() if part.get_content_type() == "text/html")
+        bodies = [body for page in pages if isinstance(body := page.get_payload(decode=True), bytes)]
+        data = max(bodies, key=len, default=data)
+    return decode(data)
+
+
+def parse_xml(source: str | bytes, *, long_texts: bool = False) -> Element:
+    """`long_texts` lifts libxml2's limits on a text's length and on nesting, so the caller must not recurse."""
+    data = source.strip().encode() if isinstance(source, str) else source
+    _check_tags(data)
+    if b"<!ENTITY" in data:
         raise BadFile(_("The XML declares entities, which are never expanded. Export it again without them."))
     parser = etree.XMLParser(
-        encoding="utf-8", resolve_entities=False, no_network=True, huge_tree=True, remove_comments=True
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        huge_tree=long_texts,
+        remove_comments=True,
+        remove_pis=True,
     )
     try:
-        return etree.fromstring(text.strip().encode(), parser)
+        return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise BadFile(_("The XML is damaged at line %(line)d.") % {"line": error.lineno or 1}) from error
+        message = _("The XML is damaged, or nested too deeply, at line %(line)d.")
+        raise BadFile(message % {"line": error.lineno or 1}) from error
 
 
 def parse_html(text: str) -> Element:
+    _check_tags(data := f"<body>{text}".encode())
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
-    root = etree.fromstring(f"<body>{text}".encode(), parser)
+    root = etree.fromstring(data, parser)
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise BadFile(_("The HTML is damaged or nested too deeply."))
     etree.strip_elements(root, "script", "style", "title", "xml", with_tail=False)
     return root
 
 
-def html_text(element: Element) -> str:
-    """The words as a browser would lay them out, with sub- and superscripts kept."""
-    lines = "".join(_pieces(element)).split("\n")
-    return "\n".join(line.strip() for line in lines if line.strip())
+def name_of(element: Element) -> str:
+    """Without its namespace, which differs between editions of Office."""
+    return str(element.tag).rpartition("}")[2]
 
 
-def _pieces(element: Element) -> list[str]:
-    def spaced(text: str | None) -> str:
-        return (text or "") if element.tag == "pre" else re.sub(r"[ \t\r\n\xa0]+", " ", text or "")
+def attribute(element: Element | None, name: str) -> str:
+    found = (
+        (value for key, value in element.items() if str(key).rpartition("}")[2] == name) if element is not None else ()
+    )
+    return str(next(iter(found), ""))
 
-    pieces = [spaced(element.text)]
-    for child in element:
-        inner = "".join(_pieces(child))
-        if child.tag in ("sup", "sub"):
-            inner = raised(inner) if child.tag == "sup" else lowered(inner)
-        edge = "\n" if child.tag in _BLOCKS else " " if child.tag in ("td", "th") else ""
-        pieces += [edge, inner, edge, spaced(child.tail)]
-    return pieces
+
+def whole_number(text: str, default: int = 0) -> int:
+    return int(text) if re.fullmatch("[0-9]{1,9}", text) else default
+
+
+def _check_tags(data: bytes) -> None:
+    """A parsed tag or attribute takes over a hundred bytes, however short it is written."""
+    if data.count(b"<") + data.count(b"=") - data.count(b"</") > MAX_TAGS:
+        raise BadFile(
+            _("The file has more than %(limit)d tags. Split it, or save it as .xlsx or text.") % {"limit": MAX_TAGS}
+        )

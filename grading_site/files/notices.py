@@ -2,9 +2,17 @@
 
 from django.utils.translation import gettext as _
 
+from grading_site.files.lines import plain
 from grading_site.files.values import Notice
 
 MAX_NOTICES = 500
+EXCERPT_CHARS = 40
+
+
+def excerpt(text: str) -> str:
+    """Enough of a text to find it by."""
+    words = " ".join(plain(text[:1000]).split())
+    return words if len(words) <= EXCERPT_CHARS else words[:EXCERPT_CHARS] + "…"
 
 
 class Notices:
@@ -15,8 +23,9 @@ class Notices:
         self._more = 0
 
     def add(self, message: str, question: int | None = None) -> None:
-        if len(self._kept) < MAX_NOTICES:
-            self._kept[Notice(message=message, question=question)] = None
+        notice = Notice(message=message, question=question)
+        if len(self._kept) < MAX_NOTICES or notice in self._kept:
+            self._kept[notice] = None
         else:
             self._more += 1
 

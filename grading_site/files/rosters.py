@@ -5,21 +5,34 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.grids import Grid, Row, read_grids
-from grading_site.files.headings import Header, find_header
+from grading_site.files.grids import read_grids
+from grading_site.files.headings import NO_HEADER, Header, find_header
 from grading_site.files.notices import Notices
-from grading_site.files.students import StudentColumns, clean_number, is_footer
+from grading_site.files.rows import Grid, Row
+from grading_site.files.students import (
+    NUMBER_ROLES,
+    StudentColumns,
+    clean_number,
+    is_footer,
+    is_plain_number,
+    note_left_out,
+    shared_number,
+)
 from grading_site.files.values import BadFile, Roster, RosterEntry
+
+ROWS_SAMPLED = 200
+
+_IDENTITY_OR_PHONE = re.compile(r"\d{6}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]|1[3-9]\d{9}")
+_NAME = re.compile(r"[^\d@]{2,}")
 
 
 def read_roster(data: bytes, name: str) -> Roster:
     notices = Notices()
     students: dict[str, RosterEntry] = {}
-    for row, entry in _entries(read_grids(data), notices):
+    for row, entry in _entries(read_grids(data, notices), notices):
         earlier = students.get(entry.number)
         if earlier and earlier.name and entry.name and earlier.name != entry.name:
-            message = _("The number %(number)s belongs to both %(first)s and %(second)s.")
-            raise row.refuse(message % {"number": entry.number, "first": earlier.name, "second": entry.name})
+            raise shared_number(row, entry.number, earlier.name, entry.name)
         if earlier:
             notices.add(row.about(_("%(number)s is listed again, and is counted once.") % {"number": entry.number}))
         students[entry.number] = earlier if earlier and earlier.name else entry
@@ -29,46 +42,63 @@ def read_roster(data: bytes, name: str) -> Roster:
 
 
 def _entries(grids: list[Grid], notices: Notices) -> Iterator[tuple[Row, RosterEntry]]:
-    headers = [find_header(grid.rows, "number") for grid in grids]
+    headers = [find_header(grid.rows, *NUMBER_ROLES) for grid in grids]
     for grid, header in zip(grids, headers, strict=True):
         if header:
-            lists = _side_by_side(header)
+            for columns in _side_by_side(header, notices):
+                yield from _listed(grid, header, columns, notices)
         elif not any(headers) and (guessed := _without_header(grid)):
             notices.add(_("There is no header row, so the columns were taken to be student numbers and names."))
-            header, lists = Header(-1, []), [guessed]
+            yield from _listed(grid, NO_HEADER, guessed, notices)
         else:
             notices.skipped_sheet(grid.name)
+
+
+def _listed(grid: Grid, header: Header, columns: StudentColumns, notices: Notices) -> Iterator[tuple[Row, RosterEntry]]:
+    if not columns.has_name:
+        notices.add(_("There is no 姓名 column, so the students have no names."))
+    for row in grid.below(header):
+        number = columns.number_in(row)
+        if is_footer(row, number):
             continue
-        for columns in lists:
-            for row in grid.below(header):
-                number = columns.number_in(row)
-                if is_footer(row, number):
-                    continue
-                student = columns.name_in(row)
-                if re.search("[A-Za-z0-9]", number):
-                    if not student and columns.name is not None:
-                        notices.add(row.about(_("%(number)s has no name.") % {"number": number}))
-                    yield row, RosterEntry(number=number, name=student)
-                elif number or student:
-                    notices.add(
-                        row.about(
-                            _("“%(text)s” has no student number, and was left out.") % {"text": student or number}
-                        )
-                    )
+        name = columns.name_in(row)
+        # A class's title between two lists may have digits too, but no name beside it.
+        if re.search("[A-Za-z0-9]", number) and (name or number.isascii()):
+            if not name and columns.has_name:
+                notices.add(row.about(_("%(number)s has no name.") % {"number": number}))
+            yield row, RosterEntry(number=number, name=name)
+        elif number or name:
+            note_left_out(row, name or number, notices)
 
 
-def _side_by_side(header: Header) -> list[StudentColumns]:
+def _side_by_side(header: Header, notices: Notices) -> list[StudentColumns]:
     """A printed roster may run in two or three lists across the page."""
-    numbers, names = header.columns("number"), header.columns("name")
+    numbers, names = header.columns("number") or header.columns("other_number"), header.columns("name")
     if len(numbers) > 1 and len(numbers) == len(names):
         return [StudentColumns(number, name) for number, name in zip(numbers, names, strict=True)]
-    return [StudentColumns.of(header)]
+    return [StudentColumns.of(header, notices)]
 
 
 def _without_header(grid: Grid) -> StudentColumns | None:
-    """Only two columns, of which one is all numbers. With more, the numbers might be identity numbers."""
-    rows = [row for row in grid.rows if "".join(row).strip()]
-    if any(len(row) < 2 or "".join(row[2:]).strip() for row in rows):
+    """Only if just one column can hold student numbers. The names are in the column of words that varies most."""
+    rows = [Row(cells, 0) for cells in grid.rows[:ROWS_SAMPLED] if "".join(cells).strip()]
+    columns = [
+        [row[index].strip() for row in rows] for index in range(max((len(row.cells) for row in rows), default=0))
+    ]
+    numbers = [index for index, cells in enumerate(columns) if _may_be_numbers(cells)]
+    if len(numbers) > 1:
+        numbers = [index for index in numbers if not _is_count(columns[index])]
+    names = [index for index, cells in enumerate(columns) if all(map(_NAME.fullmatch, cells))]
+    if len(numbers) != 1 or (len(columns) > 1 and not names):
         return None
-    numeric = [x for x in (0, 1) if all(re.fullmatch(r"[A-Za-z]*\d[\w.+-]*", clean_number(row[x])) for row in rows)]
-    return StudentColumns(numeric[0], 1 - numeric[0]) if len(numeric) == 1 else None
+    return StudentColumns(numbers[0], max(names, key=lambda index: len(set(columns[index])), default=None))
+
+
+def _may_be_numbers(cells: list[str]) -> bool:
+    numbers = [clean_number(cell[:100]) for cell in cells]
+    is_private = all(map(_IDENTITY_OR_PHONE.fullmatch, numbers))
+    return not is_private and all(is_plain_number(number.replace("+", "")) for number in numbers)
+
+
+def _is_count(cells: list[str]) -> bool:
+    return [cell.rstrip(".、") for cell in cells] == [str(place) for place in range(1, len(cells) + 1)]

@@ -5,28 +5,56 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.grids import Row
-from grading_site.files.headings import Header, half_width
+from grading_site.files.headings import Header
+from grading_site.files.notices import Notices, excerpt
+from grading_site.files.rows import Row
+from grading_site.files.text import half_width
+from grading_site.files.values import BadFile
 
 MAX_NUMBER_CHARS = 64
 MAX_NAME_CHARS = 100
+NUMBER_ROLES = ("number", "other_number")
 
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_KEPT_AS_TEXT = re.compile(r'^="(.*)"$|^(\d+)\.0+$')
+_GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+")
 _RUINED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
+_PLAIN_NUMBER = re.compile(r"[A-Za-z_.-]*+\d[A-Za-z0-9_.@-]*+")
 _FOOTER = re.compile(
-    r"[:：]|合计|总计|小计|共.{1,6}[人名条页]|签[名字]|制表|备注|平均|^注|^说明|^#|total|average", re.IGNORECASE
+    r"""[:：] | [合总小]\s*计 | 共.{1,6}[人名条页] | 人数 | 签[名字] | 制表 | 备注 | 平均 | 最[高低]分
+      | 正确率 | 答案 | 满分
+      | ^注 | ^说明 | ^\# | ^第.{1,4}页 | (?i:\b(?:total|average|points[ ]possible)\b)""",
+    re.VERBOSE,
 )
 
 
 def clean_number(typed: str) -> str:
-    """Half-width, and without the spaces, apostrophe or `="…"` by which spreadsheets are made to keep zeros."""
-    number = re.sub(r"[\s\u200b-\u200f\u202a-\u202e\ufeff]", "", half_width(typed)).lstrip("'’‘`")
-    return re.sub(r'^="(.*)"$|^(\d+)\.0+$', r"\1\2", number)
+    """Half-width, and without what spreadsheets add: an apostrophe, `="…"`, `.0` or commas between thousands."""
+    number = "".join(_INVISIBLE.sub("", half_width(typed)).split()).lstrip("'’‘`")
+    number = _KEPT_AS_TEXT.sub(r"\1\2", number)
+    return number.replace(",", "") if _GROUPED.fullmatch(number) else number
+
+
+def is_plain_number(number: str) -> bool:
+    return _PLAIN_NUMBER.fullmatch(number) is not None
 
 
 def is_footer(row: Row, number: str) -> bool:
     """A line of totals or signatures, as opposed to a student whose number is missing."""
-    first = next(cell for cell in row.cells if cell.strip())
-    return not re.fullmatch(r"[A-Za-z0-9_-]+", number) and _FOOTER.search(number or first.strip()) is not None
+    if is_plain_number(number):
+        return False
+    first = next(cell.strip() for cell in row.cells if cell.strip())
+    # The colon in a student's time of handing in is not a label's.
+    return any(_FOOTER.search(text[:200]) for text in (number, "" if first[0].isdecimal() else first))
+
+
+def shared_number(row: Row, number: str, first: str, second: str) -> BadFile:
+    message = _("The number %(number)s belongs to both %(first)s and %(second)s.")
+    return row.refuse(message % {"number": number, "first": first, "second": second})
+
+
+def note_left_out(row: Row, text: str, notices: Notices) -> None:
+    notices.add(row.about(_("“%(text)s” has no student number, and was left out.") % {"text": excerpt(text)}))
 
 
 @dataclass(frozen=True)
@@ -37,17 +65,26 @@ class StudentColumns:
     given_name: int | None = None
 
     @classmethod
-    def of(cls, header: Header) -> "StudentColumns":
-        return cls(*map(header.column, ("number", "name", "family_name", "given_name")))
+    def of(cls, header: Header, notices: Notices) -> "StudentColumns":
+        number, name, family, given = map(header.column, ("number", "name", "family_name", "given_name"))
+        if number is None and (number := header.column("other_number")) is not None:
+            message = _("There is no 学号 column, so “%(heading)s” was taken for it.")
+            notices.add(message % {"heading": excerpt(header.cells[number])})
+        # 名字 is the whole name, except beside 姓.
+        return cls(number, None if family is not None and name == given else name, family, given)
+
+    @property
+    def has_name(self) -> bool:
+        return self.name is not None or self.family_name is not None
 
     def number_in(self, row: Row) -> str:
-        number = clean_number(row[self.number])
+        number = clean_number(row[self.number][: 100 * MAX_NUMBER_CHARS])
         if _RUINED.fullmatch(number):
             message = _(
                 "The student number %(number)s has lost its digits in a spreadsheet. "
                 "Export the file again, with the column formatted as text."
             )
-            raise row.refuse(message % {"number": number})
+            raise row.refuse(message % {"number": excerpt(number)})
         if len(number) > MAX_NUMBER_CHARS and not is_footer(row, number):
             raise row.refuse(_("A student number can have at most %(limit)d characters.") % {"limit": MAX_NUMBER_CHARS})
         return number
@@ -55,8 +92,9 @@ class StudentColumns:
     def name_in(self, row: Row) -> str:
         family, given = row[self.family_name].strip(), row[self.given_name].strip()
         name = row[self.name] or (f"{given} {family}" if family.isascii() else family + given)
+        name = " ".join(_INVISIBLE.sub("", name).split())
         # Registrars pad two-character names with a space, to line up with the others.
-        name = re.sub(r"(?<=[\u4e00-\u9fff]) (?=[\u4e00-\u9fff])", "", " ".join(name.split()))
+        name = re.sub(r"^([\u4e00-\u9fff]) ([\u4e00-\u9fff])$", r"\1\2", name)
         if len(name) > MAX_NAME_CHARS:
             raise row.refuse(_("A name can have at most %(limit)d characters.") % {"limit": MAX_NAME_CHARS})
         return name

@@ -1,4 +1,6 @@
-"""Bytes to text."""
+"""Bytes to text, and text to one width."""
+
+import unicodedata
 
 import charset_normalizer
 from django.utils.translation import gettext as _
@@ -11,3 +13,7 @@ def decode(data: bytes) -> str:
     if best is None or "\0" in str(best):
         raise BadFile(_("This is not a text file in UTF-8, GBK or UTF-16."))
     return str(best)
+
+
+def half_width(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip()

@@ -15,38 +15,54 @@ Cell = str | int | float | Decimal | None
 
 # Also text that already looks guarded, so that a reader can always take exactly one apostrophe off.
 RUNS_AS_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+ROWS_MEASURED = 100
+
+_NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\']")
+# XlsxWriter copies such a string into the file as XML, unescaped.
+_LOOKS_LIKE_RICH_TEXT = re.compile("<r>.*</r>", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """The first row is the header. Each picture comes with the index of the row that it stands beside."""
+    """The first row is the header, under any title. A picture comes with the index of the row that it stands beside."""
 
     name: str
     rows: Iterable[Sequence[Cell]]
     pictures: Sequence[tuple[int, Picture]] = ()
+    title: str = ""
 
 
 def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"constant_memory": True, "nan_inf_to_errors": True}) as book:
-        bold = book.add_format({"bold": True})
         for sheet in sheets:
-            page = book.add_worksheet(re.sub(r"[\[\]:*?/\\']", " ", str(sheet.name))[:31])
-            page.freeze_panes(1, 0)
-            widths: dict[int, int] = {}
-            for y, row in enumerate(sheet.rows):
-                for x, cell in enumerate(row):
-                    if isinstance(cell, int | float | Decimal):
-                        page.write_number(y, x, float(cell))
-                    elif cell:
-                        page.write_string(y, x, str(cell), None if y else bold)
-                    if y < 100:
-                        widths[x] = max(widths.get(x, 8), len(str(cell).encode("gb18030", "replace")))
-            for x, width in widths.items():
-                page.set_column(x, x, min(width + 2, 60))
-            for y, picture in sheet.pictures:
-                page.insert_image(y, len(widths), "picture", {"image_data": io.BytesIO(picture.data)})
+            _write_sheet(book, sheet)
     return output.getvalue()
+
+
+def _write_sheet(book: xlsxwriter.Workbook, sheet: Sheet) -> None:
+    bold = book.add_format({"bold": True})
+    page = book.add_worksheet(_NOT_IN_NAMES.sub(" ", str(sheet.name))[:31])
+    top = 1 if sheet.title else 0
+    if sheet.title:
+        page.write_string(0, 0, sheet.title, bold)
+    page.freeze_panes(top + 1, 0)
+    widths: dict[int, int] = {}
+    for y, row in enumerate(sheet.rows):
+        for x, cell in enumerate(row):
+            if isinstance(cell, int | float | Decimal):
+                page.write_number(top + y, x, float(cell))
+            elif cell and _LOOKS_LIKE_RICH_TEXT.fullmatch(str(cell)):
+                page.write_rich_string(top + y, x, cell[:1], cell[1:2], cell[2:])
+            elif cell:
+                page.write_string(top + y, x, str(cell), None if y else bold)
+            if y < ROWS_MEASURED:
+                # In GB18030 a Chinese character takes two bytes, as it takes two columns.
+                widths[x] = max(widths.get(x, 8), len(str(cell).encode("gb18030", "replace")))
+    for x, width in widths.items():
+        page.set_column(x, x, min(width + 2, 60))
+    for y, picture in sheet.pictures:
+        page.insert_image(top + y, len(widths), "picture", {"image_data": io.BytesIO(picture.data)})
 
 
 def write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:

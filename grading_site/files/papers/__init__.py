@@ -2,47 +2,60 @@
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.grids import first_rows, read_grids, text_grids
+from grading_site.files.delimited import first_rows
+from grading_site.files.grids import text_grids, workbook_grids
+from grading_site.files.headings import count_known
 from grading_site.files.kinds import Kind, kind_of
-from grading_site.files.markup import html_text, is_markup, parse_html, parse_xml
-from grading_site.files.papers import gift, moodle, prose, table
-from grading_site.files.papers.drafts import DraftPaper, Line
+from grading_site.files.limits import MAX_PAPER_CHARS, MAX_PAPER_LINES, paper_too_long
+from grading_site.files.markdown import text_lines
+from grading_site.files.markup import is_markup, page_text, parse_xml
+from grading_site.files.papers import documents, gift, moodle, table
+from grading_site.files.papers.drafts import DraftPaper
 from grading_site.files.papers.finishing import finish
-from grading_site.files.text import decode
+from grading_site.files.papers.sheet_pictures import sheet_pictures
+from grading_site.files.pictures import Album
 from grading_site.files.values import BadFile, Paper
+from grading_site.files.webpages import html_lines
+from grading_site.files.word.document import docx_lines, word_xml_lines
 
 
 def read_paper(data: bytes, name: str) -> Paper:
+    """The kind of file is told by its content. `name` is only for messages."""
     match kind_of(data):
         case Kind.WORKBOOK:
-            draft = table.read(read_grids(data), data)
+            draft = DraftPaper()
+            table.read(workbook_grids(data, draft.notices), draft, sheet_pictures(data, draft.notices))
+        case Kind.DOCX:
+            draft = documents.read(docx_lines(data))
+        case Kind.DOC:
+            draft = documents.read_doc(data)
         case Kind.TEXT:
-            draft = _read_text(decode(data))
-        case kind:
-            from grading_site.files.word.document import word_lines
-
-            draft = prose.read(word_lines(data, kind))
-            if kind is Kind.DOC:
-                draft.notices.add(
-                    _("Pictures and formulas are not read from a .doc file. To keep any, save it as .docx.")
-                )
+            draft = _read_text(page_text(data))
     if not draft.questions:
-        message = _(
-            "No questions were found in %(file)s. Number them, or use a table with the columns 题干, 参考答案 and 分值."
-        )
+        message = _("No questions were found in %(file)s. Number them, or use the columns 题干, 参考答案 and 分值.")
         raise BadFile(message % {"file": name})
     return finish(draft)
 
 
 def _read_text(text: str) -> DraftPaper:
-    if is_markup(text, r"<quiz\b"):
-        return moodle.read(parse_xml(text))
-    if is_markup(text, r"<(table|(\w+:)?Worksheet)\b") or table.header_of(first_rows(text)[1]):
+    if is_markup(text, "quiz"):
+        return moodle.read(parse_xml(text, long_texts=True))
+    if is_markup(text, "wordDocument|package|document"):
+        return documents.read(word_xml_lines(text))
+    separator, rows = first_rows(text)
+    if is_markup(text, "table|Worksheet") or table.header_of(rows):
         grids = text_grids(text)
         if any(table.header_of(grid.rows) for grid in grids):
-            return table.read(grids)
-    if gift.is_gift(text):
-        return gift.read(text)
-    if is_markup(text, r"<(html|body|p|div)\b"):
-        text = html_text(parse_html(text))
-    return prose.read([Line(line) for line in text.splitlines()])
+            return table.read(grids, DraftPaper(), {})
+    if is_markup(text, "html|body|p|div"):
+        return documents.read(html_lines(text, Album()))
+    if separator in ",;" and _is_other_table(rows):
+        return DraftPaper()
+    if len(text) > MAX_PAPER_CHARS or len(text.splitlines()) > 2 * MAX_PAPER_LINES:
+        raise paper_too_long()
+    return gift.read(text) if gift.is_gift(text) else documents.read(text_lines(text))
+
+
+def _is_other_table(rows: list[list[str]]) -> bool:
+    """Such as a roster or the answers, whose rows would otherwise pass for numbered questions."""
+    return len(rows) > 1 and any(count_known(row) > 1 for row in rows)

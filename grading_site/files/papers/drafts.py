@@ -6,23 +6,11 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_QUESTIONS
-from grading_site.files.notices import Notices
+from grading_site.files.notices import Notices, excerpt
 from grading_site.files.values import BadFile, Picture
 from termsim_engine.scoring.rubric import QuestionType
 
-# Around underlined words, which in a blank to fill are its answer. From Unicode's non-characters, so no text has them.
-UNDERLINE_START, UNDERLINE_END = "\ufdd0", "\ufdd1"
-
-
-@dataclass
-class Line:
-    """A line of a document. `listing` names the automatic list that numbered it; `cells` is set for a table's row."""
-
-    text: str
-    pictures: list[Picture] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
-    listing: str | None = None
-    cells: list[str] | None = None
+CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
 
 
 @dataclass
@@ -42,6 +30,34 @@ class Draft:
     pictures: list[Picture] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.answer or self.blanks or self.correct)
+
+    @property
+    def is_choice(self) -> bool:
+        return self.type in CHOICES or (self.type is None and len(self.options) > 1)
+
+    def explain(self, text: str) -> None:
+        self.explanation = f"{self.explanation}\n{text}".strip()
+
+    def take_feedback_as_answer(self) -> None:
+        """Moodle has no field for an essay's standard answer, so teachers put it in the feedback."""
+        if self.explanation and not self.answer:
+            self.answer, self.explanation = self.explanation, ""
+            self.doubts.append(_("Its standard answer was taken from its feedback."))
+
+    def take_as_open(self, unsupported_type: str, pairs: list[tuple[str, str]]) -> None:
+        """`pairs` are those of a matching question."""
+        self.type = QuestionType.OPEN
+        self.prompt += "".join(f"\n{left}" for left, _right in pairs if left)
+        self.answer = "\n".join(f"{left} → {right}" for left, right in pairs if left)
+        message = _("The type “%(type)s” is not supported, so it was taken as an open question.")
+        self.doubts.append(message % {"type": excerpt(unsupported_type)})
+
+    def doubt_tolerance(self) -> None:
+        self.doubts.append(_("Its numeric tolerance is not imported. Set it in the question's editor."))
+
 
 @dataclass
 class DraftPaper:
@@ -54,3 +70,6 @@ class DraftPaper:
         if len(self.questions) >= MAX_QUESTIONS:
             raise BadFile(_("A paper can have at most %(limit)d questions.") % {"limit": MAX_QUESTIONS})
         self.questions.append(draft)
+
+    def leave_out(self, text: str) -> None:
+        self.notices.add(_("“%(text)s” is not a question, and was left out.") % {"text": excerpt(text)})

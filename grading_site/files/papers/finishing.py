@@ -8,91 +8,98 @@ from string import ascii_uppercase as LETTERS
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import MAX_POINTS
-from grading_site.files.headings import half_width
-from grading_site.files.limits import MAX_ANSWER_CHARS
-from grading_site.files.papers.drafts import UNDERLINE_END, UNDERLINE_START, Draft, DraftPaper
-from grading_site.files.papers.wording import BLANK, letters, verdict
+from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
+from grading_site.files.lines import plain
+from grading_site.files.notices import excerpt
+from grading_site.files.papers.blanks import UNDERLINED, blanks_key, count_blanks
+from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
+from grading_site.files.papers.wording import letters, verdict
+from grading_site.files.pictures import too_many_pictures
+from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Paper, PaperQuestion
 from termsim_engine.scoring.rubric import QuestionType
 
-_UNDERLINED = re.compile(f"[_＿]*{UNDERLINE_START}(.*?){UNDERLINE_END}[_＿]*")
-_FILLED = re.compile(r"[_＿]{2,} *([^_＿\s，。、；][^_＿，。；\n]{0,40}?) *[_＿]{2,}")
-_BRACKETED = re.compile(r"[(（]\s*([^()（）\s][^()（）\n]{0,40}?)\s*[)）]")
-_BLANK_NUMBER = re.compile(r"[①-⑳]|[(（]\d{1,2}[)）]|第[一二三四五六七八九十\d]+空[:：]?")
+MAX_TITLE_CHARS = 200
+
+_NO_ANSWER = re.compile(r"[(（]?(?:略|答案略|见(?:解析|详解|教材|课本))[。.]?[)）]?")
+_ASKS_FOR_REASONS = re.compile("理由|并改正|并解释|解释原因")
+_ROOM_TO_WRITE = re.compile(r"^[_＿ ]{12,}$|(?<=[？?。])[_＿ ]{12,}$", re.MULTILINE)
+_CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A-H]{1,8})(?![A-Za-z])")
 
 
 def finish(paper: DraftPaper) -> Paper:
-    questions = tuple(_question(draft, position) for position, draft in enumerate(paper.questions, 1))
-    unscored = [position for position, question in enumerate(questions, 1) if question.max_score is None]
-    for position, draft in enumerate(paper.questions, 1):
-        if position in unscored and len(unscored) < len(questions):
+    _check_size(paper)
+    questions = tuple(map(_question, paper.questions))
+    has_points = any(question.max_score for question in questions)
+    for position, (draft, question) in enumerate(zip(paper.questions, questions, strict=True), 1):
+        if has_points and question.max_score is None:
             draft.doubts.append(_("No points are given."))
         for doubt in draft.doubts:
             paper.notices.add(doubt, position)
     total = sum(question.max_score or 0 for question in questions)
-    if len(unscored) == len(questions):
+    if not has_points:
         paper.notices.add(_("The file gives no points for its questions."))
     elif paper.declared_total not in (None, total):
         message = _("The paper says that it is out of %(declared)s, but its questions add up to %(total)s.")
         paper.notices.add(message % {"declared": paper.declared_total, "total": total})
-    return Paper(
-        questions=questions,
-        title=_plain(paper.title)[:200],
-        declared_total=paper.declared_total,
-        warnings=paper.notices.all(),
-    )
+    title = plain(paper.title)[:MAX_TITLE_CHARS]
+    return Paper(questions=questions, title=title, declared_total=paper.declared_total, warnings=paper.notices.all())
 
 
-def _question(draft: Draft, position: int) -> PaperQuestion:
-    if max(map(len, [draft.prompt, draft.answer, draft.explanation, *draft.options, *draft.blanks])) > MAX_ANSWER_CHARS:
-        message = _("Question %(number)d has a text of more than %(limit)d characters.")
-        raise BadFile(message % {"number": position, "limit": MAX_ANSWER_CHARS})
-    draft.answer, draft.options = _plain(draft.answer), [_plain(option) for option in draft.options]
+def _check_size(paper: DraftPaper) -> None:
+    for position, draft in enumerate(paper.questions, 1):
+        texts = [draft.prompt, draft.answer, draft.explanation, "".join(draft.options), "".join(draft.blanks)]
+        if max(map(len, texts)) > MAX_ANSWER_CHARS:
+            message = _("Question %(number)d has a text of more than %(limit)d characters.")
+            raise BadFile(message % {"number": position, "limit": MAX_ANSWER_CHARS})
+        if len(draft.options) > len(LETTERS):
+            message = _("Question %(number)d has more than %(limit)d options.")
+            raise BadFile(message % {"number": position, "limit": len(LETTERS)})
+    # A picture is stored once for each use, however few bytes the file spends on repeating it.
+    sizes = [len(picture.data) for draft in paper.questions for picture in draft.pictures]
+    if len(sizes) > MAX_PAPER_PICTURES or sum(sizes) > MAX_PAPER_PICTURE_BYTES:
+        raise too_many_pictures()
+
+
+def _question(draft: Draft) -> PaperQuestion:
+    draft.answer, draft.options = plain(draft.answer), [plain(option) for option in draft.options]
+    if _NO_ANSWER.fullmatch(draft.answer):
+        draft.answer = ""
     kind = _type_of(draft)
-    readers: dict[QuestionType, Callable[[Draft], str]] = {
-        QuestionType.OPEN: lambda draft: draft.answer,
-        QuestionType.TRUE_FALSE: _verdict_key,
-        QuestionType.BLANK: _blanks_key,
-    }
-    reference = readers.get(kind, _choice_key)(draft)
-    is_choice = kind in (QuestionType.SINGLE, QuestionType.MULTIPLE)
+    reference = _KEY_READERS[kind](draft)
     if kind is QuestionType.SINGLE and len(reference) > 1:
         if draft.type:
             draft.doubts.append(_("Its key has several letters, so it was taken as multiple choice."))
         kind = QuestionType.MULTIPLE
-    if is_choice and len(draft.options) < 2:
-        draft.doubts.append(_("Its options were not found."))
-    if not is_choice and kind is not QuestionType.TRUE_FALSE:
-        draft.prompt += "".join(f"\n{letter}. {option}" for letter, option in zip(LETTERS, draft.options, strict=False))
-    if not reference and draft.answer:
-        draft.doubts.append(_("Its key “%(key)s” could not be read.") % {"key": draft.answer[:60]})
-    elif not reference:
-        draft.doubts.append(_("It has no key or standard answer."))
+    if kind in (QuestionType.OPEN, QuestionType.BLANK):
+        draft.prompt += "".join(f"\n{LETTERS[index]}. {option}" for index, option in enumerate(draft.options))
+    _doubt_what_is_missing(draft, kind, reference)
     return PaperQuestion(
         type=kind,
-        prompt=_plain(draft.prompt),
+        prompt=plain(draft.prompt),
         reference=reference,
-        max_score=_points(draft, len(reference.splitlines()) or len(BLANK.findall(draft.prompt)) or 1),
-        options=tuple(draft.options) if is_choice else (),
-        explanation=_plain(draft.explanation),
+        max_score=_points(draft, kind, reference),
+        options=tuple(draft.options) if kind in CHOICES else (),
+        explanation=plain(draft.explanation),
         pictures=tuple(draft.pictures),
         label=draft.label,
     )
 
 
-def _plain(text: str) -> str:
-    return re.sub(f"[{UNDERLINE_START}{UNDERLINE_END}\0\r]", "", text).replace("\xa0", " ").strip()
+def _doubt_what_is_missing(draft: Draft, kind: QuestionType, reference: str) -> None:
+    if not plain(draft.prompt) and not draft.pictures:
+        draft.doubts.append(_("Its text was not found."))
+    if kind in CHOICES and (len(draft.options) < 2 or not all(draft.options)):
+        draft.doubts.append(_("Some or all of its options were not found."))
+    if not reference and draft.answer:
+        draft.doubts.append(_("Its key “%(key)s” could not be read.") % {"key": excerpt(draft.answer)})
+    elif not reference:
+        draft.doubts.append(_("It has no key or standard answer."))
 
 
 def _type_of(draft: Draft) -> QuestionType:
-    if (
-        draft.type is QuestionType.TRUE_FALSE
-        and re.search("理由|并改正|并解释|解释原因", draft.prompt)
-        and not verdict(draft.answer)
-    ):
-        return QuestionType.OPEN
-    if draft.type is QuestionType.OPEN and len(draft.options) > 1 and letters(draft.answer):
-        return QuestionType.SINGLE
+    if draft.type is QuestionType.TRUE_FALSE and _ASKS_FOR_REASONS.search(draft.prompt) and not verdict(draft.answer):
+        return QuestionType.OPEN if draft.answer else draft.type
     if draft.type:
         return draft.type
     if len(draft.options) == 2 and {verdict(option) for option in draft.options} == {"true", "false"}:
@@ -101,100 +108,81 @@ def _type_of(draft: Draft) -> QuestionType:
         return QuestionType.SINGLE
     if verdict(draft.answer):
         return QuestionType.TRUE_FALSE
-    # A long rule at the end is room to write in, not a blank.
-    return (
-        QuestionType.BLANK
-        if draft.blanks or re.search("[_＿]{2}", re.sub(r"[_＿\s]{25,}$", "", draft.prompt))
-        else QuestionType.OPEN
-    )
+    has_blanks = count_blanks(_ROOM_TO_WRITE.sub("", draft.prompt))
+    is_filled_in = not draft.answer and UNDERLINED.search(draft.prompt)
+    return QuestionType.BLANK if draft.blanks or has_blanks or is_filled_in else QuestionType.OPEN
 
 
-def _with_reason(draft: Draft, read: Callable[[str], str | None]) -> str:
-    """A key, which may go on into a reason: `B。因为…`."""
+def _key_before_reason(draft: Draft, read: Callable[[str], str | None]) -> str:
+    """A key may go on into a reason: `B。因为…`."""
     if key := read(draft.answer):
         return key
-    parts = re.split(r"[\s。．.，,；;：:（(]+", draft.answer.lstrip("(（ "), maxsplit=1)
-    if len(parts) == 2 and (key := read(parts[0])):
-        draft.explanation = f"{parts[1]}\n{draft.explanation}"
-        return key
+    for pause in (r"[\n。；;（(]|\s(?=[^A-H\s])", r"[\s．.，,、：:]"):
+        first, *rest = re.split(pause, draft.answer.lstrip("(（ "), maxsplit=1)
+        if rest and (key := read(first)):
+            reason = rest[0].lstrip(" )）").rstrip(" ;；")
+            # Platforms print the option's text after its letter.
+            if reason not in draft.options:
+                draft.explanation = f"{reason}\n{draft.explanation}"
+            return key
     return ""
 
 
 def _choice_key(draft: Draft) -> str:
-    del draft.options[len(LETTERS) :]
+    allowed = LETTERS[: len(draft.options) or 8]
+
+    def key_in(text: str) -> str | None:
+        key = letters(text)
+        return key if key and set(key) <= set(allowed) else None
+
     if draft.correct:
-        return "".join(LETTERS[index] for index in draft.correct if index < len(draft.options))
-    allowed = set(LETTERS[: len(draft.options) or 8])
-    if key := _with_reason(draft, lambda text: found if (found := letters(text)) and set(found) <= allowed else None):
+        return "".join(LETTERS[index] for index in draft.correct)
+    if key := _key_by_option_text(draft) if not key_in(draft.answer) else "":
         return key
-    options = [half_width(option) for option in draft.options]
-    for texts in ([half_width(draft.answer)], re.split(r"\s*[;┋|\n、,]\s*", half_width(draft.answer))):
-        if draft.answer and all(text in options for text in texts):
-            return "".join(sorted({LETTERS[options.index(text)] for text in texts}))
+    if key := _key_before_reason(draft, key_in):
+        return key
+    conclusion = _CONCLUSION.search(f"{draft.answer}\n{draft.explanation}")
+    if conclusion and (key := key_in(conclusion[1]) or ""):
+        draft.explanation = f"{draft.answer}\n{draft.explanation}"
+    return key
+
+
+def _key_by_option_text(draft: Draft) -> str:
+    """The options' own words, alone or after their letters."""
+    spellings = {
+        half_width(f"{prefix}{option}").replace(" ", ""): letter
+        for letter, option in zip(LETTERS, draft.options, strict=False)
+        for prefix in ("", f"{letter}.", f"{letter}:", f"{letter}、")
+    }
+    answer = half_width(draft.answer).replace(" ", "")
+    for texts in ([answer], re.split(r"[;┋|\n]", answer.rstrip(";")), re.split("[、,]", answer)):
+        if answer and all(text in spellings for text in texts):
+            return "".join(sorted({spellings[text] for text in texts}))
     return ""
 
 
 def _verdict_key(draft: Draft) -> str:
-    by_letter = dict(zip("AB", map(verdict, draft.options or ["true", "false"]), strict=False)) | {
-        "1": "true",
-        "0": "false",
-    }
-    return _with_reason(draft, lambda text: verdict(text) or by_letter.get(half_width(text).upper()))
+    by_sign = {"1": "true", "0": "false", "A": "true", "B": "false"}
+    by_sign |= {letter: verdict(option) or "" for letter, option in zip("AB", draft.options, strict=False)}
+    if draft.correct:
+        return by_sign.get(LETTERS[draft.correct[0]], "")
+    return _key_before_reason(draft, lambda text: verdict(text) or by_sign.get(half_width(text).upper()))
 
 
-def _blanks_key(draft: Draft) -> str:
-    if draft.blanks:
-        return "\n".join(_plain(blank).replace("\n", " ") for blank in draft.blanks)
-    blanks = _split_blanks(draft.answer, len(BLANK.findall(draft.prompt))) if draft.answer else _take_from_stem(draft)
-    gaps = len(BLANK.findall(draft.prompt))
-    if blanks and gaps and gaps != len(blanks):
-        draft.doubts.append(
-            _("It has %(gaps)d blanks, but its key has %(keys)d.") % {"gaps": gaps, "keys": len(blanks)}
-        )
-    return "\n".join(
-        re.sub(r"\s*[(（]或者?(.+?)[)）]|\s+或\s+", lambda match: "|" + (match[1] or ""), blank) for blank in blanks
-    )
+_KEY_READERS: dict[QuestionType, Callable[[Draft], str]] = {
+    QuestionType.SINGLE: _choice_key,
+    QuestionType.MULTIPLE: _choice_key,
+    QuestionType.TRUE_FALSE: _verdict_key,
+    QuestionType.BLANK: blanks_key,
+    QuestionType.OPEN: lambda draft: draft.answer,
+}
 
 
-def _split_blanks(answer: str, gaps: int) -> list[str]:
-    """By the strongest separator that gives each blank its answer."""
-    answer = re.sub(r"[(（]每空.{1,12}[)）]|[(（][\d.]+分[)）]", "", answer)
-    ways = [
-        [part for piece in re.split(separator, answer) if (part := piece.strip().strip("；;，,、。").strip())]
-        for separator in (
-            "\n",
-            _BLANK_NUMBER,
-            "[\n；;┋]",
-            "[\n；;，,]",
-            r"[\n；;，,、]",
-            r"\s{2,}|[\t\u3000]",
-            r"[\s；;，,、]",
-            r"\|",
-        )
-    ]
-    fitting = next((parts for parts in ways if len(parts) == gaps), max(ways[:3], key=len))
-    return [re.sub(f"^(?:{_BLANK_NUMBER.pattern})(?=.)", "", part).strip() for part in fitting]
-
-
-def _take_from_stem(draft: Draft) -> list[str]:
-    """Answers written into the blanks, which must not stay where students would read them."""
-    for pattern in (_UNDERLINED, _FILLED, _BRACKETED):
-        if pattern is _BRACKETED and BLANK.search(draft.prompt):
-            break
-        found = [text.strip(" _＿\u3000\xa0") for text in pattern.findall(draft.prompt)]
-        # Text between two empty blanks looks like a filled one, but leaves rules that belong to no answer.
-        if found and all(found) and not (pattern is _FILLED and re.search("[_＿]{2}", pattern.sub("", draft.prompt))):
-            if pattern is _FILLED and len(found) == 1 and re.fullmatch("[和与及或、]|以及|and|or", found[0]):
-                break
-            if pattern is not _UNDERLINED:
-                draft.doubts.append(_("Its key was taken from the words written in its blanks."))
-            draft.prompt = pattern.sub("______", draft.prompt)
-            return found
-    return []
-
-
-def _points(draft: Draft, blanks: int) -> Decimal | None:
-    points = draft.points if draft.points is not None or not draft.points_per_blank else draft.points_per_blank * blanks
+def _points(draft: Draft, kind: QuestionType, reference: str) -> Decimal | None:
+    points = draft.points
+    if points is None and draft.points_per_blank:
+        keys = len(reference.splitlines()) if kind is QuestionType.BLANK else 0
+        points = draft.points_per_blank * (keys or count_blanks(draft.prompt) or 1)
     if points is not None and not 0 < points <= MAX_POINTS:
         draft.doubts.append(_("It cannot be worth %(points)s points.") % {"points": points})
         return None

@@ -1,18 +1,30 @@
 """Moodle's GIFT format."""
 
 import re
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.markup import html_text, parse_html
+from grading_site.files.amounts import read_amount
+from grading_site.files.papers.blanks import GAP
 from grading_site.files.papers.drafts import Draft, DraftPaper
-from grading_site.files.papers.wording import verdict
+from grading_site.files.papers.wording import verdict, without_answer_label
+from grading_site.files.webpages import html_text
 from termsim_engine.scoring.rubric import QuestionType
 
 # An escaped character is set aside as a non-character while the syntax is read.
 _ESCAPES = {f"\\{char}": chr(0xFDE0 + index) for index, char in enumerate("\\~=#{}:n")}
 _RESTORED = {ord(stand_in): "\n" if escape == "\\n" else escape[1] for escape, stand_in in _ESCAPES.items()}
-_ANSWERS = re.compile(r"\{\s*(?:[=~#][^{}]*|(?:T|F|TRUE|FALSE)\s*(?:#[^{}]*)?)?\}", re.IGNORECASE)
+_ANSWERS = re.compile(r"\{\s*+(?:[=~#][^{}]*|(?:T|F|TRUE|FALSE)\s*(?:#[^{}]*)?)?\}", re.IGNORECASE)
+_TITLE = re.compile(r"\A::.*?::\s*", re.DOTALL)
+_BRACES = re.compile(r"\{([^{}]*)\}")
+_CHOICE = re.compile(r"([=~])\s*(?:%(-?[\d.]{1,12})%)?([^=~#]*)(?:#[^=~]*)?")
+
+
+class _Choice(NamedTuple):
+    sign: str
+    share: str
+    text: str
 
 
 def _blocks(text: str) -> list[str]:
@@ -24,61 +36,77 @@ def _blocks(text: str) -> list[str]:
 def is_gift(text: str) -> bool:
     blocks = _blocks(text)
     marked = sum(1 for block in blocks if _ANSWERS.search(block))
-    return 2 * marked > len(blocks) and not re.search(r"答案?[:：】]", re.sub(r"\{[^{}]*\}", "", text))
+    return 2 * marked > len(blocks) and not re.search(r"答案?[:：】]", _BRACES.sub("", "\n".join(blocks)))
 
 
 def read(text: str) -> DraftPaper:
     paper = DraftPaper()
     for block in _blocks(text):
-        block = re.sub(r"^::.*?::\s*", "", block, count=1, flags=re.DOTALL)
-        parts = re.split(r"\{([^{}]*)\}", block)
-        if len(parts) == 1:
-            paper.notices.add(_("“%(text)s” is not a question, and was left out.") % {"text": _plain(block)[:40]})
-            continue
-        for before, body, after in zip(
-            parts[::2], parts[1::2], [*[""] * (len(parts) // 2 - 1), parts[-1]], strict=False
-        ):
-            paper.add(_draft(_plain(f"{before}______{after}" if after.strip() else before), body))
+        stem, *rest = _BRACES.split(_TITLE.sub("", block))
+        if not rest:
+            paper.leave_out(_plain(stem))
+        elif len(rest) > 2 and all(text.startswith("\n") for text in rest[1:-1:2]):
+            # Several questions with no empty line between them.
+            for prompt, body in zip([stem, *rest[1::2]], rest[::2], strict=False):
+                paper.add(_draft(_plain(prompt), body))
+        else:
+            paper.add(_with_gaps(stem, bodies=rest[::2], texts=rest[1::2]))
+        if rest and "<img" in block:
+            paper.questions[-1].doubts.append(_("It has a picture that could not be read."))
     return paper
+
+
+def _with_gaps(stem: str, bodies: list[str], texts: list[str]) -> Draft:
+    """Answers within the text leave gaps in it."""
+    prompt = _plain(GAP.join([stem, *texts]) if len(bodies) > 1 or texts[0].strip() else stem)
+    draft, *others = (_draft(prompt, body) for body in bodies)
+    if others:
+        keys = [each.blanks or [each.options[index] for index in each.correct] for each in (draft, *others)]
+        draft = Draft(prompt=prompt, type=QuestionType.BLANK, blanks=["|".join(key) for key in keys])
+        draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
+    return draft
 
 
 def _draft(prompt: str, body: str) -> Draft:
     body, _marker, feedback = body.strip().partition("####")
     draft = Draft(prompt=prompt, explanation=_plain(feedback))
-    choices = re.findall(r"([=~])\s*(?:%(-?[\d.]+)%)?([^=~#]*)(?:#[^=~]*)?", body)
+    choices = [_Choice(sign, share, _plain(text)) for sign, share, text in _CHOICE.findall(body)]
     if not body.strip():
-        draft.type, draft.explanation = QuestionType.OPEN, ""
-        draft.answer = re.sub(r"^(?:参考|标准)?答案[:：]\s*", "", _plain(feedback))
+        draft.type = QuestionType.OPEN
+        draft.take_feedback_as_answer()
+        draft.answer = without_answer_label(draft.answer)
     elif body.startswith("#"):
-        value, _colon, tolerance = re.split(r"[#=]", body.lstrip("#= \n"))[0].partition(":")
-        draft.type, draft.blanks = QuestionType.BLANK, [value]
-        if tolerance.strip(" \n0.") or ".." in value:
-            draft.doubts.append(_("Its numeric tolerance is not imported. Set it in the question's editor."))
+        _read_number(draft, body)
     elif verdict(body.partition("#")[0]):
         draft.type, draft.answer = QuestionType.TRUE_FALSE, body.partition("#")[0]
-    elif any(sign == "~" for sign, _share, _text in choices):
-        draft.options = [_plain(text) for _sign, _share, text in choices]
-        draft.correct = [index for index, (sign, _share, _text) in enumerate(choices) if sign == "="] or [
-            index for index, (_sign, share, _text) in enumerate(choices) if share.strip("0.") and share[0] != "-"
-        ]
-        draft.type = QuestionType.MULTIPLE if len(draft.correct) > 1 else QuestionType.SINGLE
+    elif any(choice.sign == "~" for choice in choices):
+        _read_choices(draft, choices)
     elif "->" in body:
-        pairs = [_plain(text).partition("->") for _sign, _share, text in choices]
-        draft.prompt += "".join(f"\n{left.strip()}" for left, _arrow, _right in pairs)
-        draft.type, draft.answer = QuestionType.OPEN, "\n".join(f"{left}→{right}" for left, _arrow, right in pairs)
-        draft.doubts.append(
-            _("The type “%(type)s” is not supported, so it was taken as an open question.") % {"type": "matching"}
-        )
+        pairs = (choice.text.partition("->") for choice in choices)
+        draft.take_as_open("matching", [(left.strip(), right.strip()) for left, _arrow, right in pairs])
     else:
-        draft.type = QuestionType.BLANK
-        draft.blanks = [
-            "|".join(_plain(text) for _sign, share, text in choices if share in ("", "100")) or _plain(body)
-        ]
+        right = [choice.text for choice in choices if choice.share in ("", "100")]
+        draft.type, draft.blanks = QuestionType.BLANK, ["|".join(right) or _plain(body)]
     return draft
+
+
+def _read_number(draft: Draft, body: str) -> None:
+    first = re.split(r"[#=]", body.lstrip("#= \n").removeprefix("%100%"))[0]
+    value, _colon, tolerance = first.partition(":")
+    draft.type, draft.blanks = QuestionType.BLANK, [_plain(value)]
+    if tolerance.strip(" \n0.") or ".." in value:
+        draft.doubt_tolerance()
+
+
+def _read_choices(draft: Draft, choices: list[_Choice]) -> None:
+    marked = [index for index, choice in enumerate(choices) if choice.sign == "=" and choice.share in ("", "100")]
+    earning = [index for index, choice in enumerate(choices) if read_amount(choice.share)]
+    draft.options, draft.correct = [choice.text for choice in choices], marked or earning
+    draft.type = QuestionType.MULTIPLE if len(draft.correct) > 1 else QuestionType.SINGLE
 
 
 def _plain(text: str) -> str:
     text = text.strip().translate(_RESTORED)
     if text.startswith("[html]"):
-        return html_text(parse_html(text.removeprefix("[html]")))
+        return html_text(text.removeprefix("[html]"))
     return re.sub(r"^\[(?:plain|moodle|markdown)\]", "", text)

@@ -1,97 +1,107 @@
 """Moodle XML."""
 
-import base64
-import binascii
 import re
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount
-from grading_site.files.markup import Element, html_text, parse_html
+from grading_site.files.limits import MAX_PAPER_CHARS, paper_too_long
+from grading_site.files.markup import Element
+from grading_site.files.papers.blanks import GAP
 from grading_site.files.papers.drafts import Draft, DraftPaper
-from grading_site.files.pictures import read_picture
-from grading_site.files.values import BadFile
+from grading_site.files.papers.wording import without_answer_label
+from grading_site.files.pictures import Album
+from grading_site.files.webpages import html_text
 from termsim_engine.scoring.rubric import QuestionType
 
-_CLOZE = re.compile(r"\{\d*:([A-Z_]+):([^{}]*)\}")
+FULL_CREDIT = 100
+
+_CLOZE = re.compile(r"\{\d{0,3}:[A-Z_]{1,20}:([^{}]*)\}")
+_RIGHT_IN_CLOZE = re.compile(r"(?:^|~)(?:=|%100%)([^~#]*)")
+_INLINE_PICTURE = re.compile(r"data:image/\w+;base64,([\w+/=]+)")
+_FORMULA = re.compile(r"\$\$|\\\(|\\\[|<math")
 
 
 def read(quiz: Element) -> DraftPaper:
-    paper = DraftPaper()
-    for element in quiz.iter("question"):
+    paper, album = DraftPaper(), Album()
+    if sum(len(_INLINE_PICTURE.sub("", text.text or "")) for text in quiz.iter("text")) > 2 * MAX_PAPER_CHARS:
+        raise paper_too_long()
+    for element in quiz.findall("question"):
         kind = element.get("type", "")
         if kind == "description":
-            message = _("“%(text)s” is not a question, and was left out.")
-            paper.notices.add(message % {"text": _text(element.find("questiontext"))[:40]})
+            paper.leave_out(_text(element.find("questiontext")))
         elif kind != "category":
-            paper.add(_draft(element, kind))
+            paper.add(draft := _draft(element, kind))
+            _add_pictures(draft, element, album)
     return paper
 
 
 def _draft(element: Element, kind: str) -> Draft:
     draft = Draft(
-        prompt=_text(element.find("questiontext")),
+        prompt=_text(element.find("questiontext")) or _text(element.find("name")),
         explanation=_text(element.find("generalfeedback")),
         points=read_amount(element.findtext("defaultgrade") or ""),
     )
-    _add_pictures(draft, element)
-    answers = [
-        (_text(answer), read_amount(answer.get("fraction", "")) or Decimal(0)) for answer in element.findall("answer")
-    ]
-    right = [text for text, share in answers if share == 100]
-    if kind in ("multichoice", "multichoiceset"):
-        single = kind == "multichoice" and (element.findtext("single") or "true").strip() in ("true", "1")
-        draft.type = QuestionType.SINGLE if single else QuestionType.MULTIPLE
-        draft.options = [text for text, _share in answers]
-        draft.correct = [index for index, (_option, share) in enumerate(answers) if share >= (100 if single else 1)]
-    elif kind == "truefalse":
-        draft.type, draft.answer = QuestionType.TRUE_FALSE, "".join(right[:1])
-    elif kind in ("shortanswer", "numerical"):
-        draft.type, draft.blanks = QuestionType.BLANK, ["|".join(right)] if right else []
-        if any(read_amount(tolerance.text or "") for tolerance in element.iter("tolerance")):
-            draft.doubts.append(_("Its numeric tolerance is not imported. Set it in the question's editor."))
-    elif kind in ("cloze", "multianswer"):
-        draft.type = QuestionType.BLANK
-        for _gap, choices in _CLOZE.findall(draft.prompt):
-            draft.blanks.append("|".join(re.findall(r"(?:^|~)(?:=|%100%)([^~#]*)", choices)))
-        draft.prompt = _CLOZE.sub("______", draft.prompt)
-        draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
-    else:
-        draft.type, draft.answer = QuestionType.OPEN, _text(element.find("graderinfo"))
-        if kind != "essay":
+    answers = [(_text(each), read_amount(each.get("fraction", "")) or Decimal(0)) for each in element.findall("answer")]
+    right = [text for text, share in answers if share == FULL_CREDIT]
+    match kind:
+        case "multichoice" | "multichoiceset":
+            _read_choice(draft, answers, single=kind == "multichoice" and _is_single(element))
+        case "truefalse":
+            draft.type, draft.answer = QuestionType.TRUE_FALSE, "".join(right[:1])
+        case "shortanswer" | "numerical":
+            draft.type, draft.blanks = QuestionType.BLANK, ["|".join(right)] if right else []
+            if any(read_amount(tolerance.text or "") for tolerance in element.iter("tolerance")):
+                draft.doubt_tolerance()
+        case "cloze" | "multianswer":
+            _read_cloze(draft)
+        case "essay":
+            draft.type, draft.answer = QuestionType.OPEN, _text(element.find("graderinfo"))
+            draft.take_feedback_as_answer()
+            draft.answer = without_answer_label(draft.answer)
+        case _:
             pairs = [(_text(part), _text(part.find("answer"))) for part in element.findall("subquestion")]
-            draft.prompt += "".join(f"\n{left}" for left, _right in pairs if left)
-            draft.answer = "\n".join(f"{left} → {right}" for left, right in pairs if left)
-            draft.doubts.append(
-                _("The type “%(type)s” is not supported, so it was taken as an open question.") % {"type": kind}
-            )
-        elif not draft.answer and draft.explanation:
-            draft.answer, draft.explanation = draft.explanation, ""
-            draft.doubts.append(_("Its standard answer was taken from its feedback."))
-        draft.answer = re.sub(r"^(?:参考|标准)?答案[:：]\s*", "", draft.answer)
+            draft.take_as_open(kind, pairs)
+    if kind in ("shortanswer", "numerical") and any(0 < share < FULL_CREDIT for _text, share in answers):
+        draft.doubts.append(_("Its answers that earn only part of the points were left out."))
     return draft
+
+
+def _is_single(element: Element) -> bool:
+    return (element.findtext("single") or "true").strip() in ("true", "1")
+
+
+def _read_choice(draft: Draft, answers: list[tuple[str, Decimal]], *, single: bool) -> None:
+    draft.type = QuestionType.SINGLE if single else QuestionType.MULTIPLE
+    draft.options = [text for text, _share in answers]
+    least = FULL_CREDIT if single else 1
+    draft.correct = [index for index, (_option, share) in enumerate(answers) if share >= least]
+
+
+def _read_cloze(draft: Draft) -> None:
+    draft.type = QuestionType.BLANK
+    draft.blanks = ["|".join(_RIGHT_IN_CLOZE.findall(gap)) for gap in _CLOZE.findall(draft.prompt)]
+    draft.prompt = _CLOZE.sub(GAP, draft.prompt)
+    draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
 
 
 def _text(element: Element | None) -> str:
     if element is None:
         return ""
     text = element.findtext("text") or ""
-    return (
-        html_text(parse_html(text))
-        if element.get("format", "html") == "html" and re.search("<[a-zA-Z/]|&\\w+;", text)
-        else text.strip()
+    is_html = element.get("format", "html") in ("html", "moodle_auto_format") and re.search(
+        r"</|<br|<img|<p>|&#?\w+;", text
     )
+    return html_text(text) if is_html else text.strip()
 
 
-def _add_pictures(draft: Draft, element: Element) -> None:
-    for file in element.findall("questiontext/file"):
-        try:
-            draft.pictures.append(read_picture(base64.b64decode(file.text or "")))
-        except (BadFile, binascii.Error, ValueError):
-            continue
-    texts = [text.text or "" for text in (*element.findall("questiontext/text"), *element.findall("answer/text"))]
-    if sum(text.count("<img") for text in texts) > len(draft.pictures):
+def _add_pictures(draft: Draft, element: Element, album: Album) -> None:
+    stem = element.findtext("questiontext/text") or ""
+    encoded = [file.text or "" for file in element.findall("questiontext/file")] + _INLINE_PICTURE.findall(stem)
+    draft.pictures = list(filter(None, map(album.add_base64, encoded)))
+    texts = [stem, *(text.text or "" for path in ("answer/text", "graderinfo/text") for text in element.findall(path))]
+    if max(len(encoded), sum(text.count("<img") for text in texts)) > len(draft.pictures):
         draft.doubts.append(_("It has a picture that could not be read."))
-    if any(re.search(r"\$\$|\\\(|\\\[|<math", text) for text in texts):
+    if any(map(_FORMULA.search, texts)):
         draft.doubts.append(_("It has a formula, which was kept as plain text. Check how it reads."))

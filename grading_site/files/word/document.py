@@ -1,156 +1,168 @@
-"""A Word document's paragraphs and tables, in reading order."""
+"""A .docx document's paragraphs and tables, in reading order, with tracked changes accepted."""
 
-import io
-import re
-import zipfile
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
-import docx
 from django.utils.translation import gettext as _
-from docx.opc.constants import RELATIONSHIP_TYPE
-from docx.opc.exceptions import OpcError
-from docx.oxml.ns import qn
-from lxml import etree
 
-from grading_site.files.isolation import read_apart
-from grading_site.files.kinds import ZIP_ERRORS, Kind, damaged
-from grading_site.files.markup import Element
-from grading_site.files.papers.drafts import UNDERLINE_END, UNDERLINE_START, Line
-from grading_site.files.pictures import read_picture
-from grading_site.files.scripts import lowered, raised
-from grading_site.files.values import BadFile, Picture
+from grading_site.files.archives import Archive, damaged
+from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
+from grading_site.files.lines import Line
+from grading_site.files.markup import Element, attribute, name_of, parse_xml
+from grading_site.files.pictures import Album
+from grading_site.files.values import Picture
 from grading_site.files.word.formulas import formula_text
-from grading_site.files.word.numbering import Numbering, value
+from grading_site.files.word.numbering import Numbering, child, value
+from grading_site.files.word.styles import Run, is_red, lines_of
 
-MAX_XML_BYTES = 40 * 2**20
-_PLAIN = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Deleted and moved text, field codes, and the copy of a drawing that is kept for older programs.
-_UNSEEN = {"pPr", "rPr", "del", "moveFrom", "instrText", "Fallback", "rt"}
-# Word stores a symbol as a code in a font. These are the ticks and crosses of keys.
-_SYMBOLS = {"F0FC": "√", "F0D6": "√", "F0FB": "×", "F0B4": "×"}
+MAX_PARAGRAPHS = 5 * MAX_PAPER_LINES
+MAX_MERGED_CHARS = 500
+UNREAD = "□"
 
-
-def word_lines(data: bytes, kind: Kind) -> list[Line]:
-    if kind is Kind.DOC:
-        data = read_apart(data, "doc")
-    try:
-        members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-        if sum(member.file_size for member in members if not member.filename.startswith("word/media/")) > MAX_XML_BYTES:
-            raise BadFile(_("The file unpacks to more than %(size)d MB.") % {"size": MAX_XML_BYTES // 2**20})
-        document = docx.Document(io.BytesIO(data))
-        return list(_Reader(document).blocks(document.element.body))
-    except (*ZIP_ERRORS, OpcError, KeyError, AttributeError, TypeError, SyntaxError) as error:
-        raise damaged() from error
+_CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# Properties, deleted and moved text, field codes, pinyin guides, and the copy of a drawing kept for older programs.
+_UNSEEN = {"pPr", "rPr", "del", "moveFrom", "instrText", "rt", "Fallback"}
+# Word stores a symbol as a code in a font.
+_SYMBOLS = {
+    "Wingdings": {"FC": "√", "FE": "√", "FB": "×", "FD": "×", "E0": "→", "E8": "→"},
+    "Wingdings 2": {"50": "√", "52": "√", "4F": "×"},
+    "Symbol": {"D6": "√", "B4": "×", "B0": "°", "B1": "±", "AE": "→", "A3": "≤", "B3": "≥", "B8": "÷", "B9": "≠"},
+}
 
 
-def word_tables(data: bytes, kind: Kind) -> list[list[list[str]]]:
-    runs = groupby((line.cells for line in word_lines(data, kind)), bool)
-    return [[cells for cells in rows if cells] for is_table, rows in runs if is_table]
+def docx_lines(data: bytes) -> list[Line]:
+    archive = Archive(data)
+    main = next(iter(archive.targets("", "/officeDocument").values()), "word/document.xml")
+    images = archive.targets(main, "/image")
+
+    def part(kind: str) -> Element | None:
+        return next((archive.xml(name) for name in archive.targets(main, kind).values()), None)
+
+    def image(relation: str) -> bytes:
+        return archive.read(images[relation]) if relation in images else b""
+
+    return _Reader(Numbering(part("/numbering"), part("/styles")), image).read(archive.xml(main))
+
+
+def word_xml_lines(text: str) -> list[Line]:
+    """A document saved as one XML file, as web systems make and name .doc."""
+    root = parse_xml(text)
+    numbering = Numbering(root.find(".//{*}numbering"), root.find(".//{*}styles"))
+    return _Reader(numbering, lambda _relation: b"").read(root)
+
+
+@dataclass
+class _Extras:
+    """What a paragraph holds besides its text."""
+
+    pictures: list[Picture] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    text_boxes: list[Element] = field(default_factory=list)
 
 
 class _Reader:
-    def __init__(self, document: docx.document.Document) -> None:
-        self.relations = document.part.rels
-        lists = (r.target_part.element for r in self.relations.values() if r.reltype == RELATIONSHIP_TYPE.NUMBERING)
-        self.numbering = Numbering(next(lists, None), document.styles.element)
-        self.pictures: dict[str, Picture] = {}
+    def __init__(self, numbering: Numbering, image: Callable[[str], bytes]) -> None:
+        self.numbering, self.image = numbering, image
+        self.album = Album()
 
-    def blocks(self, parent: Element) -> Iterator[Line]:
-        for child in parent.iterchildren(etree.Element):
-            if child.tag == qn("w:p"):
-                yield from self._paragraph(child)
-            elif child.tag == qn("w:tr"):
-                yield from self._row(child)
-            elif etree.QName(child).localname not in _UNSEEN:
-                yield from self.blocks(child)
+    def read(self, root: Element) -> list[Line]:
+        if (body := root.find(".//{*}body")) is None:
+            raise damaged()
+        if sum(1 for _line in body.iter("{*}p", "{*}br", "{*}cr", "{*}tc")) > MAX_PARAGRAPHS:
+            raise paper_too_long()
+        return list(self._blocks(body))
 
-    def _row(self, row: Element) -> Iterator[Line]:
-        cells = [list(self.blocks(cell)) for cell in row.iterchildren(qn("w:tc"))]
-        # A row of one cell only frames ordinary paragraphs.
-        if len(cells) < 2:
-            yield from (line for cell in cells for line in cell)
-            return
-        texts = ["\n".join(line.text for line in cell).strip() for cell in cells]
-        texts = [re.sub(f"[{UNDERLINE_START}{UNDERLINE_END}]", "", text) for text in texts]
-        lines = [line for cell in cells for line in cell]
-        pictures, doubts = [p for line in lines for p in line.pictures], [d for line in lines for d in line.doubts]
-        yield Line("\t".join(texts), pictures, doubts, cells=texts)
+    def _blocks(self, parent: Element) -> Iterator[Line]:
+        for element in parent:
+            if (name := name_of(element)) == "p":
+                yield from self._paragraph(element)
+            elif name == "tbl":
+                yield from self._table(element)
+            elif name not in _UNSEEN:
+                yield from self._blocks(element)
+
+    def _table(self, table: Element) -> Iterator[Line]:
+        above: list[list[Line]] = []
+        for row in (row for row in _children(table, "tr") if child(row, "trPr/del") is None):
+            cells = [list(self._blocks(cell)) for cell in _children(row, "tc")]
+            # A row of one cell only frames ordinary paragraphs.
+            if len(cells) < 2:
+                yield from (line for cell in cells for line in cell)
+                continue
+            for column, cell in enumerate(_children(row, "tc")):
+                continues = child(cell, "tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
+                if continues and len(above) == len(cells) and len(above[column]) == 1:
+                    cells[column] = [Line(above[column][0].text[:MAX_MERGED_CHARS])]
+            yield Line.row(above := cells)
 
     def _paragraph(self, paragraph: Element) -> Iterator[Line]:
-        label, listing = self.numbering.label(paragraph)
-        line = Line("", listing=listing)
-        boxes: list[Element] = []
-        runs = groupby(self._pieces(paragraph, "", line, boxes), key=lambda piece: piece[0])
-        text = "".join(_styled(style, "".join(text for _style, text in pieces)) for style, pieces in runs)
-        line.text, *more = (label + text if text.strip() or line.pictures else "").split("\n")
-        yield from (line, *map(Line, more))
-        for box in boxes:
-            yield from self.blocks(box)
+        extras = _Extras()
+        first, *others = lines_of(self._runs(paragraph, Run(""), extras))
+        is_deleted = child(paragraph, "pPr/rPr/del") is not None and not first.text
+        label, listing = ("", None) if is_deleted else self.numbering.label(paragraph)
+        text = label + first.text if first.text.strip() or extras.pictures else ""
+        yield replace(first, text=text, pictures=extras.pictures, doubts=extras.doubts, listing=listing)
+        yield from others
+        for box in extras.text_boxes:
+            yield from self._blocks(box)
 
-    def _pieces(self, parent: Element, style: str, line: Line, boxes: list[Element]) -> Iterator[tuple[str, str]]:
-        for child in parent.iterchildren(etree.Element):
-            name = etree.QName(child).localname
-            if name == "t":
-                yield style, child.text or ""
-            elif name in _PLAIN:
-                yield style if name == "tab" else "", _PLAIN[name]
-            elif name == "sym":
-                yield (
-                    "",
-                    _SYMBOLS.get(child.get(qn("w:char"), "").upper())
-                    or _doubted(line, _("It has a symbol that could not be read."), "□"),
-                )
-            elif name == "oMath":
-                yield (
-                    "",
-                    _doubted(
-                        line,
-                        _("It has a formula, which was kept as plain text. Check how it reads."),
-                        formula_text(child),
-                    ),
-                )
-            elif name == "object":
-                yield "", _doubted(line, _("It has a formula or object that could not be read, shown as □."), "□")
+    def _runs(self, parent: Element, run: Run, extras: _Extras) -> Iterator[Run]:
+        """`run` carries the formatting in force."""
+        for element in parent:
+            if (name := name_of(element)) == "t":
+                yield replace(run, text=(element.text or "").replace("\n", " "))
+            elif name in _CHARACTERS:
+                yield replace(run, text=_CHARACTERS[name])
+            elif name in ("sym", "oMath", "object", "footnoteReference", "commentReference"):
+                yield Run(_stand_in(element, extras.doubts))
             elif name in ("drawing", "pict"):
-                self._drawing(child, line, boxes)
+                self._drawing(element, extras)
             elif name not in _UNSEEN:
-                yield from self._pieces(child, _style_of(child) if name == "r" else style, line, boxes)
+                yield from self._runs(element, _formatting(element) if name == "r" else run, extras)
 
-    def _drawing(self, drawing: Element, line: Line, boxes: list[Element]) -> None:
-        if (box := next(drawing.iter(qn("w:txbxContent")), None)) is not None:
-            boxes += [
-                box,
-                *(other for other in drawing.iter(box.tag) if other is not box and box not in other.iterancestors()),
-            ]
+    def _drawing(self, drawing: Element, extras: _Extras) -> None:
+        if boxes := list(_children(drawing, "txbxContent")):
+            extras.text_boxes += boxes
             return
-        ids = [
-            image.get(qn("r:embed")) or image.get(qn("r:id")) or "" for image in drawing.iter("{*}blip", "{*}imagedata")
+        relations = [
+            attribute(each, "embed") or attribute(each, "id") for each in drawing.iter("{*}blip", "{*}imagedata")
         ]
-        try:
-            for image_id in ids or [""]:
-                if image_id not in self.pictures:
-                    self.pictures[image_id] = read_picture(self.relations[image_id].target_part.blob)
-                line.pictures.append(self.pictures[image_id])
-            line.doubts.append(_("It has a picture, which is shown below its text. Check that it belongs here."))
-        except (BadFile, KeyError, ValueError):
-            line.doubts.append(_("It has a picture that could not be read."))
+        for relation in relations or [""]:
+            if picture := self.album.add(self.image(relation)):
+                extras.pictures.append(picture)
+            else:
+                extras.doubts.append(_("It has a picture that could not be read."))
 
 
-def _doubted(line: Line, doubt: str, text: str) -> str:
-    line.doubts.append(doubt)
-    return text
+def _children(parent: Element, name: str) -> Iterator[Element]:
+    """Also those wrapped in content controls or tracked insertions, but not those nested in each other."""
+    for element in parent:
+        if name_of(element) == name:
+            yield element
+        elif name_of(element) not in _UNSEEN:
+            yield from _children(element, name)
 
 
-def _style_of(run: Element) -> str:
-    if (shift := value(run, "w:rPr/w:vertAlign")) in ("superscript", "subscript"):
-        return str(shift)
-    return (
-        "underline" if run.find(f"{qn('w:rPr')}/{qn('w:u')}") is not None and value(run, "w:rPr/w:u") != "none" else ""
-    )
+def _stand_in(element: Element, doubts: list[str]) -> str:
+    """Text for something that is not text."""
+    match name_of(element):
+        case "sym":
+            if symbol := _SYMBOLS.get(attribute(element, "font"), {}).get(attribute(element, "char")[-2:].upper()):
+                return symbol
+        case "oMath":
+            doubts.append(_("It has a formula, which was kept as plain text. Check how it reads."))
+            return formula_text(element)
+        case "footnoteReference" | "commentReference":
+            doubts.append(_("It has a footnote or a comment, which was left out."))
+            return ""
+    doubts.append(_("It has a formula, symbol or object that could not be read, shown as □."))
+    return UNREAD
 
 
-def _styled(style: str, text: str) -> str:
-    if style == "underline" and text:
-        return f"{UNDERLINE_START}{text}{UNDERLINE_END}" if text.strip(" _＿\t\u3000\xa0") else "______"
-    return raised(text) if style == "superscript" else lowered(text) if style == "subscript" else text
+def _formatting(run: Element) -> Run:
+    if (properties := child(run, "rPr")) is None:
+        return Run("")
+    style = value(properties, "vertAlign")
+    if style not in ("superscript", "subscript"):
+        style = "underline" if child(properties, "u") is not None and value(properties, "u") != "none" else ""
+    return Run("", style, is_red(value(properties, "color")) or value(properties, "highlight") not in ("", "none"))

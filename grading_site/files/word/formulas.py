@@ -1,22 +1,18 @@
 """Word's equations on one line of plain text."""
 
-from lxml import etree
-
-from grading_site.files.markup import Element
+from grading_site.files.markup import Element, attribute, name_of
 from grading_site.files.scripts import lowered, raised
-
-_MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 
 
 def formula_text(element: Element) -> str:
     def part(name: str) -> str:
-        return ", ".join(formula_text(child) for child in element.findall(_MATH + name))
+        return ", ".join(formula_text(child) for child in element.findall("{*}" + name))
 
     def sign(name: str, default: str) -> str:
-        found = element.find(f"*/{_MATH}{name}")
-        return default if found is None else found.get(f"{_MATH}val", "")
+        found = element.find("*/{*}" + name)
+        return default if found is None else attribute(found, "val")
 
-    match etree.QName(element).localname:
+    match name_of(element):
         case "t":
             return element.text or ""
         case "f":
@@ -29,13 +25,21 @@ def formula_text(element: Element) -> str:
             return sign("begChr", "(") + part("e") + sign("endChr", ")")
         case "nary":
             return f"{sign('chr', '∫')}{lowered(part('sub'))}{raised(part('sup'))} {part('e')}"
+        case "func":
+            return f"{part('fName')} {part('e')}"
+        case "acc":
+            return part("e") + sign("chr", "\u0302")
+        case "bar":
+            return _grouped(part("e")) + "\u0305"
+        case "limUpp":
+            return part("e") + raised(part("lim"))
         case "limLow":
             return part("e") + lowered(part("lim"))
         case "m":
-            return "[" + "; ".join(formula_text(row) for row in element.findall(f"{_MATH}mr")) + "]"
+            return "[" + "; ".join(formula_text(row) for row in element.findall("{*}mr")) + "]"
         case "mr" | "eqArr":
             return part("e")
-    return "".join(formula_text(child) for child in element.iterchildren(etree.Element))
+    return "".join(formula_text(child) for child in element if name_of(child) != "del")
 
 
 def _grouped(text: str) -> str:

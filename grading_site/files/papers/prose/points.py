@@ -1,0 +1,142 @@
+"""What a paper, a section or a question says that it is worth."""
+
+import re
+from decimal import Decimal
+
+from django.utils.translation import gettext as _
+
+from grading_site.files.amounts import read_amount, tidy
+from grading_site.files.notices import Notices
+from grading_site.files.papers.blanks import count_blanks
+from grading_site.files.papers.drafts import Draft
+from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER
+from grading_site.files.text import half_width
+from termsim_engine.scoring.rubric import QuestionType
+
+HEADING_CHARS = 300
+
+_N = r"(?<![\d.])(\d{1,4}(?:\.\d{1,2})?)"
+_POINTS = r"\s*(?:分(?!钟)|['′’]|(?i:points?|pts?|marks?))"
+POINTS = re.compile(
+    rf"""[(（\[【] \s* (?:(?:本小?题|此题|该题)\s*)? (?:(?:满分|共计?|计|分值)[:：\s]*)?
+        {_N}{_POINTS} [。.\s]* [)）\]】]
+      | (?:^|(?<=[\s。？?])) [(（\[【]? (?:分值|分数|(?i:points|marks)) [:：】\]] \s* {_N} \s* 分? [)）\]】]?
+      | (?:^|(?<=[\s。？?])) {_N} 分 \s*$""",
+    re.VERBOSE,
+)
+_NOTE = re.compile(r"[(（](?=[^()（）]{0,20}每)[^()（）]{1,30}分[)）]")
+_HAN_AMOUNT = re.compile(rf"(?<![第部{HAN_DIGITS}])([{HAN_DIGITS}两]{{1,3}}|一百)(?=分)")
+
+_EACH_QUESTION = (
+    rf"每一?[道个]?[小大]?[题个][^\d,;。空]{{0,3}}{_N}{_POINTS}",
+    rf"{_N}{_POINTS}\s*[/每]\s*小?题",
+    rf"{_N}{_POINTS}\s*[×x*]\s*\d",
+    rf"\d\s*(?:小?题)?\s*[×x*]\s*{_N}{_POINTS}(?!\s*=?\s*\d+\s*题)",
+    rf"各\s*{_N}\s*分",
+    rf"{_N}{_POINTS}\s*(?:each|per|for each)",
+    rf"each[a-z ]{{0,30}}{_N}{_POINTS}",
+)
+_EACH_BLANK = (rf"每一?个?小?空格?\s*{_N}{_POINTS}", rf"{_N}\s*分\s*[/每]\s*空")
+_TOTAL = (
+    rf"(?:共计?|满分|总分?|计|=|total)[:\s]*{_N}{_POINTS}",
+    rf"(?:[(,]|本大?题|(?<![每小])题|\s)\s*{_N}(?:{_POINTS}|%)\s*(?:[),;。]|$)",
+)
+_PAPER_TOTAL = (
+    rf"(?:满分|总分|(?:total|full)(?: marks| points| score)?)[值为:\s]*{_N}",
+    rf"(?:全卷|试卷|本卷)[^。]{{0,30}}共\s*{_N}{_POINTS}",
+)
+_BY_NUMBER = re.compile(rf"(\d{{1,3}})(?:\s*[-~—至、]\s*(\d{{1,3}}))?\s*小?题,?(?:每小?题|各)?\s*{_N}\s*分")
+
+
+def points_in(text: str) -> list[Decimal]:
+    return [amount for match in POINTS.finditer(text) if (amount := read_amount(match[match.lastindex or 0]))]
+
+
+def names_points(heading: str) -> bool:
+    return bool(_first(heading, _EACH_QUESTION + _EACH_BLANK))
+
+
+def paper_total(line: str) -> Decimal | None:
+    return _first(line, _PAPER_TOTAL)
+
+
+def take_points(draft: Draft) -> None:
+    """From the stem. The points of its parts stay there, for students to see."""
+    if note := _NOTE.search(draft.prompt):
+        draft.points_per_blank, draft.points = _first(note[0], _EACH_BLANK), draft.points or _first(note[0], _TOTAL)
+        if draft.points or draft.points_per_blank:
+            draft.prompt = draft.prompt.replace(note[0], "")
+            return
+    lines = draft.prompt.split("\n")
+    of_whole = [amount for line in lines if not PART_NUMBER.match(line) for amount in points_in(line)]
+    of_parts = [amount for line in lines if PART_NUMBER.match(line) for amount in points_in(line)]
+    if len(of_whole) == 1:
+        draft.points = of_whole[0]
+        kept = (line if PART_NUMBER.match(line) else POINTS.sub("", line) for line in lines)
+        draft.prompt = "\n".join(line for line in kept if line.strip()).lstrip(":：")
+    elif amounts := of_whole + of_parts:
+        includes_total = len(amounts) > 2 and 2 * max(amounts) == sum(amounts)
+        draft.points = max(amounts) if includes_total else sum(amounts, Decimal(0))
+
+
+def share_out(heading: str, name: str, drafts: list[Draft], notices: Notices) -> None:
+    """Give the points in a section's heading to the questions that name none of their own."""
+    each, per_blank, total = (_first(heading, patterns) for patterns in (_EACH_QUESTION, _EACH_BLANK, _TOTAL))
+    if by_number := _by_number(heading):
+        total = _first(heading, _TOTAL[:1])
+    for draft in drafts:
+        if draft.points is None and draft.points_per_blank is None:
+            draft.points_per_blank = per_blank
+            if not (per_blank and draft.type is QuestionType.BLANK):
+                draft.points = by_number.get(draft.label, each)
+        if draft.points is None and not draft.points_per_blank and not (total and len(drafts) == 1):
+            _add_up_from_answer(draft)
+    if total and drafts and not any(draft.points is None and draft.points_per_blank for draft in drafts):
+        _share_total(total, name, drafts, notices)
+
+
+def _share_total(total: Decimal, name: str, drafts: list[Draft], notices: Notices) -> None:
+    left = total - sum(draft.points or 0 for draft in drafts)
+    unscored = [draft for draft in drafts if draft.points is None]
+    if left and not unscored:
+        message = _("“%(section)s” says that it is worth %(declared)s, but its questions add up to %(total)s.")
+        notices.add(message % {"section": name, "declared": total, "total": total - left})
+    shares = [count_blanks(draft.prompt) or 1 if draft.type is QuestionType.BLANK else 1 for draft in unscored]
+    # Blanks usually carry equal points, but only if that comes out in halves.
+    if shares and 2 * left % sum(shares):
+        shares = [1] * len(unscored)
+    for draft, share in zip(unscored, shares, strict=True) if left > 0 else ():
+        draft.points = tidy(left * share / sum(shares))
+        if len(unscored) > 1:
+            draft.doubts.append(_("Its section's points were shared out equally."))
+
+
+def _add_up_from_answer(draft: Draft) -> None:
+    if amounts := [amount for line in draft.answer.split("\n") for amount in points_in(line)]:
+        draft.points = sum(amounts, Decimal(0))
+        draft.doubts.append(_("Its points were added up from its standard answer."))
+
+
+def _by_number(heading: str) -> dict[str, Decimal]:
+    """As in 第1题4分，第2-3题各6分. One such phrase alone is a count: 共5题10分."""
+    phrases = _BY_NUMBER.findall(_folded(heading))
+    return {
+        str(number): Decimal(points)
+        for first, last, points in (phrases if len(phrases) > 1 else ())
+        for number in range(int(first), int(last or first) + 1)
+    }
+
+
+def _first(text: str, patterns: tuple[str, ...]) -> Decimal | None:
+    folded = _folded(text)
+    return next((read_amount(match[1]) for pattern in patterns if (match := re.search(pattern, folded))), None)
+
+
+def _folded(heading: str) -> str:
+    return _HAN_AMOUNT.sub(lambda match: str(_han_value(match[1])), half_width(heading[:HEADING_CHARS]).lower())
+
+
+def _han_value(numeral: str) -> int:
+    tens, has_ten, ones = numeral.replace("两", "二").rpartition("十")
+    digits = {digit: value for value, digit in enumerate(HAN_DIGITS, 1)} | {"一百": 100}
+    return (10 * digits.get(tens, 1) if has_ten else 0) + digits.get(ones, 0)

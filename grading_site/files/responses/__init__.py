@@ -1,0 +1,106 @@
+"""Answers collected elsewhere: a row for each answer, or a row for each student."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from django.utils.translation import gettext as _
+
+from grading_site.files.grids import read_grids
+from grading_site.files.headings import find_header
+from grading_site.files.limits import MAX_ROWS
+from grading_site.files.notices import Notices, excerpt
+from grading_site.files.responses import by_answer, by_student
+from grading_site.files.responses.finder import QuestionFinder
+from grading_site.files.responses.sheets import ResponseSheet
+from grading_site.files.rows import Grid, Row
+from grading_site.files.students import NUMBER_ROLES, StudentColumns, shared_number
+from grading_site.files.values import BadFile, PaperQuestion, Response, Responses
+
+PROGRESS_ROWS = 2_000
+
+
+def read_responses(
+    data: bytes,
+    name: str,
+    questions: Sequence[PaperQuestion],
+    *,
+    columns: Mapping[str, int | None] | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Responses:
+    """`columns` holds the teacher's corrections: a heading's question, or None to leave it out.
+
+    `progress` is told the rows done and the rows in all.
+    """
+    reader = _Reader(questions, columns or {})
+    grids = read_grids(data, reader.notices)
+    done, reported, total = 0, 0, sum(len(grid.rows) for grid in grids)
+    for grid in grids:
+        for row, response in reader.read(grid):
+            reader.keep(row, response)
+            if progress and done + row.number >= reported + PROGRESS_ROWS:
+                progress(reported := done + row.number, total)
+        done += len(grid.rows)
+    if not reader.answers and (columns is None or not reader.columns):
+        raise _no_answers(name, reader.columns)
+    answered = {question for _student, question in reader.answers}
+    for position in sorted(set(range(1, len(questions) + 1)) - answered):
+        reader.notices.add(_("The file has no answers to this question."), position)
+    answers = tuple(reader.answers.values())
+    return Responses(answers=answers, columns=tuple(reader.columns.items()), warnings=reader.notices.all())
+
+
+def _no_answers(name: str, columns: dict[str, int | None]) -> BadFile:
+    if columns and not any(columns.values()):
+        message = _("No column of %(file)s matches a question of the paper. Its columns are: %(columns)s")
+        return BadFile(message % {"file": name, "columns": ", ".join(map(excerpt, list(columns)[:10]))})
+    message = _("%(file)s has no answers. It needs columns headed 学号, 题号 and 答案, or 学号 and each question.")
+    return BadFile(message % {"file": name})
+
+
+class _Reader:
+    def __init__(self, questions: Sequence[PaperQuestion], corrections: Mapping[str, int | None]) -> None:
+        self.questions, self.corrections = questions, corrections
+        self.finder = QuestionFinder(questions)
+        self.notices = Notices()
+        self.answers: dict[tuple[str, int], Response] = {}
+        self.columns: dict[str, int | None] = {}
+        self._names: dict[str, str] = {}
+        self._repeaters: set[str] = set()
+        self._count = 0
+
+    def read(self, grid: Grid) -> Iterator[tuple[Row, Response]]:
+        header = find_header(grid.rows, *NUMBER_ROLES, "name", "family_name") or find_header(grid.rows, "serial")
+        if header is None:
+            self.notices.skipped_sheet(grid.name)
+            return
+        who = StudentColumns.of(header, self.notices)
+        if who.number is None and who.has_name:
+            self.notices.add(_("There is no 学号 column, so students are told apart by name."))
+        elif who.number is None and not header.columns("label"):
+            who = StudentColumns(header.column("serial"), None)
+            self.notices.add(_("There is no 学号 or 姓名 column, so students are told apart by their row's number."))
+        sheet = ResponseSheet(grid, header, who, self.questions, self.finder, self.notices)
+        if by_answer.fits(sheet):
+            yield from by_answer.read(sheet)
+        else:
+            columns = by_student.Columns(sheet, self.corrections)
+            self.columns |= columns.taken_for
+            yield from columns.read()
+
+    def keep(self, row: Row, response: Response) -> None:
+        self._count += 1
+        if self._count > MAX_ROWS:
+            raise BadFile(_("A file can have at most %(limit)d answers.") % {"limit": MAX_ROWS})
+        if response.name and (known := self._names.setdefault(response.student, response.name)) != response.name:
+            raise shared_number(row, response.student, known, response.name)
+        key = (response.student, response.question)
+        self.answers[key] = self._later(self.answers[key], response) if key in self.answers else response
+
+    def _later(self, earlier: Response, later: Response) -> Response:
+        if later.student not in self._repeaters:
+            self._repeaters.add(later.student)
+            message = _("%(student)s answered more than once. The last answer that is not blank is used.")
+            self.notices.add(message % {"student": later.student})
+        if earlier.text and not later.text:
+            return earlier
+        return replace(later, mark=earlier.mark) if later.text == earlier.text and later.mark is None else later

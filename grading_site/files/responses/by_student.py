@@ -1,0 +1,151 @@
+"""A row for each student, as surveys and Moodle export."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from django.utils.translation import gettext as _
+
+from grading_site.files.notices import excerpt
+from grading_site.files.responses.choices import Decoder, decoder_for
+from grading_site.files.responses.finder import Match, leading_number, number_in
+from grading_site.files.responses.sheets import ResponseSheet
+from grading_site.files.rows import Row
+from grading_site.files.text import half_width
+from grading_site.files.values import Response
+
+_MOODLE_RESPONSE = re.compile(r"(?:response|作答|回答|解答) ?\d{1,4}")
+_MOODLE_QUESTION = re.compile(r"(?:question|试题|题目) ?\d{1,4}")
+_MARK = re.compile(
+    r"""[\s_:-]{0,3} [(\[【]? (?:教师|老师|人工)? (?:得分|评分|分数|打分|mark|score|grade|points) [)\]】]? $
+      | \s?/\s?\d{1,4}\.\d\d $  # Moodle's Q. 1 /2.00""",
+    re.VERBOSE,
+)
+_MARK_FIRST = re.compile(r"(?:教师|老师|人工)?(?:得分|评分|mark|score) ?(\d{1,4})")
+_ANSWER_SUFFIX = re.compile(r" (?:答案|作答|回答)$")
+_BOOKKEEPING = re.compile(
+    r"""(?:\d{1,3}[.、])? (?:[您你]的)?
+    (?: 序号 | 编号 | .{0,6}(?:时间|时长|日期|班级|邮箱|邮件.*|手机号?码?|状态) | 用时
+      | 来源.* | 来自ip | ip.* | 总得?分 | 成绩 | 排名 | (?:评分|成绩)/.*
+      | 性别 | 学校 | 院系 | 学院 | 专业 | 年级 | 地理位置.* | 用户.* | 昵称 | 自定义字段
+      | .{0,8}(?:正确|标准|参考)答案.{0,4}
+      | ua | referrer | email.* | state | status | started.* | completed | time.* | duration | grade.* | total.* | class
+      | institution | department | username | right[ ]answer.* ) \W{0,3}""",
+    re.VERBOSE,
+)
+
+
+class Columns:
+    """What each column holds. `corrections` are the teacher's: a heading's question, or None to leave it out."""
+
+    def __init__(self, sheet: ResponseSheet, corrections: Mapping[str, int | None]) -> None:
+        self.sheet, self.corrections = sheet, corrections
+        self.headings = [cell.strip() for cell in sheet.header.cells]
+        self.folded = [half_width(heading[:1000]).lower() for heading in self.headings]
+        self.taken_for: dict[str, int | None] = {}
+        self.answers: dict[int, list[int]] = defaultdict(list)
+        self.marks: dict[int, int] = {}
+        self._by_stem = lru_cache(maxsize=4096)(sheet.finder.by_stem)
+        self._match_all()
+
+    def read(self) -> Iterator[tuple[Row, Response]]:
+        decoders = {position: self._decoder(position, columns) for position, columns in self.answers.items()}
+        for row, student in self.sheet.students() if self.answers else ():
+            for position, columns in self.answers.items():
+                text = decoders[position]([self._cell(row, column) for column in columns])
+                asked = self._asked_in(row, columns[0]) or position
+                yield row, self.sheet.response(row, student, asked, text, row[self.marks.get(position)])
+
+    def _cell(self, row: Row, column: int) -> str:
+        # Only Moodle writes a dash for no answer; elsewhere it may be a minus sign.
+        return "" if row[column].strip() == "-" and _MOODLE_RESPONSE.fullmatch(self.folded[column]) else row[column]
+
+    def _decoder(self, position: int, columns: list[int]) -> Decoder:
+        values = {row[column].strip() for row in self.sheet.grid.below(self.sheet.header) for column in columns}
+        headings = [self.headings[column] for column in columns]
+        decoder, doubt = decoder_for(self.sheet.questions[position - 1], headings, values)
+        if doubt:
+            self.sheet.notices.add(doubt, position)
+        return decoder
+
+    def _has_stems_before(self, column: int) -> bool:
+        """Moodle can put each question's text before the response, which matters when it shuffles the questions."""
+        before, own = self.folded[column - 1], "".join(self.folded[column : column + 1])
+        return column > 0 and bool(_MOODLE_QUESTION.fullmatch(before) and _MOODLE_RESPONSE.fullmatch(own))
+
+    def _asked_in(self, row: Row, column: int) -> int | None:
+        if self.headings[column] in self.corrections or not self._has_stems_before(column):
+            return None
+        return match.position if (match := self._by_stem(row[column - 1])) else None
+
+    def _match_all(self) -> None:
+        self.sheet.settle_numbering([heading for heading in self.headings if number_in(heading)])
+        of_students = set(vars(self.sheet.who).values())
+        columns = [
+            column
+            for column, heading in enumerate(self.headings)
+            if heading and column not in of_students and not self._has_stems_before(column + 1)
+        ]
+        matches = {column: self._match(column) for column in columns}
+        exact = {match.position for match in matches.values() if match and not match.is_loose}
+        previous: int | None = None
+        for column, match in matches.items():
+            if marked := self._marked_question(column, match, previous):
+                self.marks[marked], previous = column, None
+            elif self._is_bookkeeping(column, match):
+                previous = previous if "答案" in self.folded[column] else None
+            else:
+                is_outdone = match and match.is_loose and match.position in exact
+                previous = self._take(column, self._continued(column, previous) or (None if is_outdone else match))
+
+    def _match(self, column: int) -> Match | None:
+        if not _MOODLE_RESPONSE.fullmatch(self.folded[column]):
+            return self.sheet.finder.by_heading(_ANSWER_SUFFIX.sub("", self.headings[column]))
+        first = next(self.sheet.grid.below(self.sheet.header), None)
+        by_stem = self._by_stem(first[column - 1]) if first and self._has_stems_before(column) else None
+        return by_stem or self.sheet.finder.by_place(self.folded[column])
+
+    def _marked_question(self, column: int, match: Match | None, previous: int | None) -> int | None:
+        """For a heading such as 第3题得分, its question. 得分 alone goes with the column before it."""
+        folded = self.folded[column]
+        if numbered := _MARK_FIRST.fullmatch(folded):
+            match = self.sheet.finder.by_number(numbered[1])
+        elif not (mark := _MARK.search(folded)) or (match and self._stem_ends_like_mark(match)):
+            return None
+        elif not mark.start():
+            return previous if self._marks_alternate() else None
+        else:
+            match = self.sheet.finder.by_heading(folded[: mark.start()])
+        return match.position if match else None
+
+    def _stem_ends_like_mark(self, match: Match) -> bool:
+        return _MARK.search(half_width(self.sheet.questions[match.position - 1].prompt[-20:]).lower()) is not None
+
+    def _marks_alternate(self) -> bool:
+        """One 得分 after several questions is their total."""
+        return len(self.sheet.questions) == 1 or sum(bool(_MARK.fullmatch(text)) for text in self.folded) > 1
+
+    def _is_bookkeeping(self, column: int, match: Match | None) -> bool:
+        is_known = _BOOKKEEPING.fullmatch(self.folded[column]) is not None
+        return is_known and match is None and self.headings[column] not in self.corrections
+
+    def _continued(self, column: int, previous: int | None) -> Match | None:
+        """A survey gives each blank or option a column, under the one number."""
+        number = leading_number(self.headings[column])
+        return Match(previous) if previous and number and number == leading_number(self.headings[column - 1]) else None
+
+    def _take(self, column: int, match: Match | None) -> int | None:
+        heading = self.headings[column]
+        position = self.corrections.get(heading, match.position if match else None)
+        if position is not None and not 0 < position <= len(self.sheet.questions):
+            position = None
+        self.taken_for[heading] = position
+        if position:
+            self.answers[position].append(column)
+        if heading not in self.corrections and match:
+            self.sheet.doubt_if_loose(match, heading)
+        elif heading not in self.corrections:
+            message = _("The column “%(heading)s” matches no question, and was left out.")
+            self.sheet.notices.add(message % {"heading": excerpt(heading)})
+        return position
