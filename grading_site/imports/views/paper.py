@@ -52,9 +52,9 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         except FaultyQuestions as faulty:
             cards = [replace(card, fault=faulty.faults.get(card.position, "")) for card in cards]
             refusal = _("Nothing was imported. Correct the questions marked in red.")
+        except Conflict:
+            return redirect("imports:upload", upload.pk)
         except Refusal as error:
-            if isinstance(error, Conflict):
-                raise
             upload.refresh_from_db()
             refusal = str(error)
         else:

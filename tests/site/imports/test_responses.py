@@ -117,7 +117,7 @@ def test_importing_again_touches_only_what_changed(desk, exam, work):
     rows[1][2], rows[2][3] = "固定植株", 1
 
     desk.upload("responses", exam, [HEADER, *rows])
-    assert "1 Answers that will be replaced" in desk.text and "2 Imported marks that will be replaced" in desk.text
+    assert "replaced and graded again. 1" in desk.text and "Imported marks that will be replaced. 2" in desk.text
     desk.confirm()
 
     assert stored(exam) == [tuple(row) for row in rows]

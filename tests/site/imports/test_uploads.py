@@ -1,6 +1,8 @@
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -123,3 +125,15 @@ def test_answers_follow_the_paper_files_numbers_when_a_question_is_left_out_or_a
 def test_files_cannot_be_put_in_another_teachers_course(desk, cast):
     quick(desk, PAPER, ANSWERS, course=cast.other_teacher.courses.get().pk)
     assert "valid choice" in desk.text and not Upload.objects.exists()
+
+
+@pytest.mark.parametrize("page", ["roster", "responses"])
+def test_a_previews_queries_do_not_grow_with_the_class(desk, exam, page):
+    counts = []
+    for size in (2, 60):
+        rows = [["学号", "姓名", "第1题"], *([f"X{number}", f"学生{number}", "吸水"] for number in range(size))]
+        desk.upload(page, exam.course if page == "roster" else exam, rows)
+        with CaptureQueriesContext(connection) as queries:
+            assert f"X{size - 1}" in desk.look().response.text
+        counts.append(len(queries))
+    assert counts[0] == counts[1]
