@@ -16,10 +16,10 @@ _HALF = Decimal("0.5")
 _VERDICT_SHARE = 0.4
 _RESULT_SHARE = 0.7
 _ALTERNATIVE = re.compile(
-    r"(?:(?:参考)?答案|解法)[一二三四1-4]\s*[:：]|(?:另解|或答|或者答|另一种答案)\s*[:：]|\n\s*(?:或者?|OR)[:：]?\s*\n"
+    r"(?:(?:参考)?答案|解法)[一二三四1-4]\s*[:：]|(?:另解|或答|或者答|另一种答案)\s*[:：]|\n *(?:或者?|OR)[:：]?\s*\n"
 )
-_LABEL = re.compile(r"^\s*(?:【?(?:参考答案|答案要点|答案|要点|答|解)(?:】[:：]?|[:：])\s*)+")
-_NO_ANSWER = re.compile(r"[\W_]*(?:答案)?(?:略|见教材|见课本)?[\W_]*")
+_LABEL = re.compile(r"^\s*(?:【?(?:参考答案|评分标准|答案要点|答案|要点|答|解)(?:】[:：]?|[:：])\s*)+")
+_NO_ANSWER = re.compile(r"[\W_]*+(?:答案)?(?:略|见教材|见课本)?[\W_]*")
 _BREAKS_OFF = re.compile(r"(?:[,，、:：(（]|包括|以及|如下|分为|因为|所以|而且|并且|\b(?:and|or|the|of))\s*$")
 _ASKS_FOR_VALUE = re.compile(r"多少|(?<![需要供追请])求(?!解)|计算(?!机)|how (?:many|much)|calculate|compute\b", re.I)
 _ASKS_FOR_WORKING = re.compile("理由|原因|过程|步骤|说明|解释|公式|为什么|证明|why|explain|show", re.I)

@@ -18,12 +18,12 @@ _ITEM = r"\s*(?:个要点|个方面|[点點条條项項个個种種])"
 
 WEIGHT = re.compile(
     rf"[(（\[【]\s*(?:[得计给]\s*)?({_AMOUNT})\s*(?:分|points?|marks?|pts?)\s*[)）\]】]"
-    rf"|(?:…+|\.{{3,6}}|—+|-{{2,6}})\s?({_AMOUNT})\s?分(?![\w])"
+    rf"|(?:(?<!…)…++|\.{{3,6}}|(?<!—)—++|-{{2,6}})\s?({_AMOUNT})\s?分(?![\w])"
     rf"|(?<=[\s,，])({_AMOUNT})分(?=[;；。\n]|$)",
     re.IGNORECASE,
 )
 _EACH = re.compile(
-    rf"(?:每|各)(?:答[对出]|写[对出])?[一1]?(?:小点|要点|{_ITEM})?[得给计各]?\s*({_AMOUNT})\s*分(?![钟贝米])"
+    rf"(?:[每各](?:[答写][对出])?[一1]?|[答写][对出][一1])(?:小点|要点|{_ITEM})?[得给计各]?\s*({_AMOUNT})\s*分(?![钟贝米])"
     rf"|({_AMOUNT}) (?:points?|marks?) (?:for )?each",
     re.IGNORECASE,
 )
@@ -43,7 +43,9 @@ _ASKED = re.compile(
     re.IGNORECASE,
 )
 _CLAUSE = re.compile(r"(?:[^()（）【】,，;；。:：\n.]|(?<=\d)\.(?=\d))+[,，:：]?")
-_EMPTY_BRACKETS = re.compile(r"[(（【](?:注意?|说明|评分标准|评分说明)?[\s,，;；。.:：]*[)）】]|评分(?:标准|说明)[:：]")
+_EMPTY_BRACKETS = re.compile(r"[(（【](?:注意?|说明|评分标准|评分说明)?[\s,，;；。.:：]*[)）】]")
+# Advice to markers that follows the answer.
+_ADVICE = re.compile(r"(?<=.)[(（【]?评分(?:标准|说明)[】:：].*", re.DOTALL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +63,7 @@ def read_instructions(reference: str) -> Instructions:
     notes = (_EACH, _BEST, _CAP, _TOTAL, _JUDGEMENT, _LENIENCE)
     content = _CLAUSE.sub(lambda clause: "" if any(note.search(clause[0]) for note in notes) else clause[0], reference)
     return Instructions(
-        content=_EMPTY_BRACKETS.sub("", content).strip(),
+        content=_EMPTY_BRACKETS.sub("", _ADVICE.sub("", content)).strip(),
         each=amount(_EACH.search(reference)),
         best_n=_count(_BEST.search(reference)),
         cap=amount(_CAP.search(reference)),

@@ -82,7 +82,9 @@ def outline(content: str, given: Given) -> list[Item]:
         items = weighed
     else:
         items = _unmarked(WEIGHT.sub("", content), given)
-    return [replace(item, text=text) for item in items if _has_content(text := item.text.strip(_EDGE))]
+    return [
+        replace(item, text=text) for item in items if _has_content(text := re.sub("^[①-⑳]", "", item.text.strip(_EDGE)))
+    ]
 
 
 def is_verdict(text: str) -> bool:
@@ -135,8 +137,10 @@ def _weighed(text: str, *, whole: bool) -> list[Item]:
 
 def _unmarked(content: str, given: Given) -> list[Item]:
     opening, *rest = re.split(r"[,，。.;；:：!！\n]|(?<![A-Za-z]) ", content.strip(), maxsplit=1)
-    if rest and is_verdict(opening):
-        return [Item(opening), *_unmarked(rest[0], given)]
+    return [Item(opening), *_prose(rest[0], given)] if rest and is_verdict(opening) else _prose(content, given)
+
+
+def _prose(content: str, given: Given) -> list[Item]:
     sentences = _split(_without_lead_in(content, given), _SENTENCE_END)
     if len(sentences) == 1:
         return [Item(text) for text in _list_items(sentences[0])] or _clauses(sentences[0], given)
