@@ -9,6 +9,7 @@ It exits with 1 if anything was lost, failed, left ungraded or graded twice. doc
 import argparse
 import json
 import os
+import signal
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -46,6 +47,7 @@ def read_options() -> argparse.Namespace:
 
 def main() -> int:
     options = read_options()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="exam-day-")))
         # Whatever site this shell is set up for is none of the benchmark's business.

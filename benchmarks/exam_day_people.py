@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import random
 import re
 import time
@@ -30,8 +31,11 @@ class Day:
     port: int
     starts: float
     sign_in_seconds: float
-    submits: float
+    write_seconds: float
     autosave_seconds: float
+    submits: float = math.inf
+    """Set when the last student has the paper, so that a slow machine still gets the whole exam."""
+    started: int = 0
     outage: tuple[float, float] = (0, 0)
     """While the web server is down on purpose, a failed connection is a retry. At any other time it is an error."""
     retries: int = 0
@@ -88,11 +92,13 @@ async def sit_exam(day: Day, number: str) -> None:
 
     await day.do("sign_in", day.starts + chance.random() * day.sign_in_seconds, lambda: sign_in(browser, number))
     attempt = await day.do("start", 0, start)
-    submits = day.submits + chance.random() * SUBMIT_SECONDS
-    due = time.monotonic()
-    while (due := max(due + day.autosave_seconds, time.monotonic())) < submits:
+    day.started += 1
+    if day.started == len(day.school.numbers):
+        day.submits = time.monotonic() + day.write_seconds
+    due, lag = time.monotonic(), chance.random() * SUBMIT_SECONDS
+    while (due := max(due + day.autosave_seconds, time.monotonic())) < day.submits + lag:
         await save("save", due)
-    await save("submit", submits)
+    await save("submit", day.submits + lag)
     day.receipts.add(number)
     browser.close()
 
@@ -119,5 +125,5 @@ async def export_grades(day: Day) -> None:
     due = day.starts
     while due < day.submits + SUBMIT_SECONDS:
         await day.do("export", due, export)
-        due += EXPORT_SECONDS
+        due = max(due + EXPORT_SECONDS, time.monotonic())
     browser.close()

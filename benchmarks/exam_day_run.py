@@ -29,10 +29,7 @@ def run_exam(options: argparse.Namespace, site: Server, redis: Server | None) ->
     records.hand_in_earlier_exam(school, options.backlog)
     # A full collection in this process would be measured as the site's delay.
     gc.freeze()
-    now = time.monotonic()
-    day = Day(
-        school, site.port, now, options.sign_in_seconds, now + options.sign_in_seconds + options.write_seconds, pace
-    )
+    day = Day(school, site.port, time.monotonic(), options.sign_in_seconds, options.write_seconds, pace)
     say(f"{options.students} students are signing in")
     caused = asyncio.run(hold_exam(day, [(name, site, redis) for name in options.fault]))
     backlog_left = records.earlier_answers_left(school)
@@ -69,27 +66,28 @@ async def cause(day: Day, fault: str, site: Server, redis: Server | None) -> str
     """Each strikes when it hurts most. Only Redis is brought back from here; the site has to mend the rest."""
 
     async def at(share: float) -> None:
-        await asyncio.sleep(day.starts + share * (day.submits - day.starts) - time.monotonic())
+        """That far through the time in which everyone is writing."""
+        while time.monotonic() < day.submits - (1 - share) * day.write_seconds:
+            await asyncio.sleep(0.05)
 
     if fault == "kill-web":
-        await at(0.6)
+        await at(0.4)
         day.outage = (time.monotonic(), math.inf)
         kill_with_descendants(*site.children("granian"))
         await asyncio.sleep(0.5)
-        while not site.listening():
+        while not await asyncio.to_thread(site.listening):
             await asyncio.sleep(0.1)
         day.outage = (day.outage[0], time.monotonic())
     elif fault == "kill-worker":
-        await at(0.1)
         while not (busy := await asyncio.to_thread(records.busy_worker_pids)):
             if time.monotonic() > day.submits + GRADING_SECONDS:
                 return None
             await asyncio.sleep(0.05)
         kill_with_descendants(next(worker for worker in site.children("celery") if worker.pid in busy))
     elif fault == "kill-redis" and redis:
-        await at(0.3)
+        await at(0.1)
         redis.process.kill()
-        await asyncio.sleep(min(REDIS_DOWN_SECONDS, 0.3 * (day.submits - day.starts)))
+        await asyncio.sleep(min(REDIS_DOWN_SECONDS, 0.3 * day.write_seconds))
         await asyncio.to_thread(redis.start)
     elif fault == "freeze-redis" and redis:
         await at(0.8)

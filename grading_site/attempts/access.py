@@ -22,8 +22,12 @@ def own_exams(user: User) -> QuerySet[Exam]:
 
 def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
     """The exam, and the user's row on its course's roster."""
-    exam = get_object_or_404(own_exams(user), pk=exam_id)
-    return exam, Student.objects.filter(course=exam.course_id, user=user).order_by("-active", "pk")[0]
+    # The same rule as `own_exams` in plain queries, which cost half as much when a whole class starts at once.
+    exam = get_object_or_404(Exam.objects.select_related("course"), pk=exam_id, deleted_at=None)
+    for student in Student.objects.filter(course=exam.course_id, user=user.pk):
+        if (exam.published and student.active) or exam.attempts.filter(student=student).exists():
+            return exam, student
+    raise Http404
 
 
 def own_attempt(user: User, attempt_id: int) -> Attempt:

@@ -78,6 +78,13 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     return locked_attempt(attempt.pk)
 
 
+def reopen_timed_out(exam: Exam, *, minutes: int, teacher: User) -> int:
+    """After an outage that outlasted the deadline: reopen every paper that its student did not get to submit."""
+    _check_minutes(minutes)
+    attempts = exam.attempts.filter(ending=Attempt.Ending.DEADLINE, student__user__isnull=False)
+    return len([reopen_attempt(attempt, minutes=minutes, teacher=teacher) for attempt in attempts])
+
+
 @transaction.atomic
 def submit_for_student(attempt: Attempt) -> Attempt:
     attempt = locked_attempt(attempt.pk)

@@ -51,16 +51,16 @@ def presence_of(seen_at: datetime | None, submitted_at: datetime | None) -> Pres
 
 def seats(exam: Exam) -> list[Seat]:
     """In roster order. A student who has left the course is listed only if they sat the exam."""
-    attempts = {
-        student: rest
-        for student, *rest in exam.attempts.values_list("student", "pk", "deadline", "seen_at", "submitted_at")
-    }
+    rows = exam.attempts.values_list("student", "pk", "deadline", "seen_at", "submitted_at")
+    attempts = {row[0]: row[1:] for row in rows}
     extra = dict(exam.extra_times.values_list("student", "minutes"))
-    kept = Counter(undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt", flat=True))
+    kept = Counter(
+        undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt__student", flat=True)
+    )
     roster = exam.course.students.filter(Q(active=True) | Q(pk__in=exam.attempts.values("student")))
     found = []
     for pk, number, name in roster.values_list("pk", "number", "name"):
-        attempt_id, deadline, seen_at, submitted_at = attempts.get(pk, [None] * 4)
+        attempt_id, deadline, seen_at, submitted_at = attempts.get(pk, (None, None, None, None))
         found.append(
             Seat(
                 student_id=pk,
@@ -68,7 +68,7 @@ def seats(exam: Exam) -> list[Seat]:
                 name=name,
                 presence=presence_of(seen_at, submitted_at),
                 extra_minutes=extra.get(pk, 0),
-                undecided_texts=kept[attempt_id],
+                undecided_texts=kept[pk],
                 attempt_id=attempt_id,
                 deadline=deadline,
                 seen_at=seen_at,

@@ -12,6 +12,7 @@ urlpatterns = [
     path("exams/<int:exam_id>/rehearse/", student.rehearse, name="rehearse"),
     path("exams/<int:exam_id>/sitting/", teacher.monitor, name="monitor"),
     path("exams/<int:exam_id>/sitting/extend/", teacher.extend_everyone, name="extend_everyone"),
+    path("exams/<int:exam_id>/sitting/reopen/", teacher.reopen_timed_out, name="reopen_timed_out"),
     path("exams/<int:exam_id>/sitting/accept/", teacher.accept_late_texts, name="accept_late_texts"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/", teacher.seat, name="seat"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/extra-time/", teacher.extra_time, name="extra_time"),

@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 STOP_SECONDS = 5
-LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 
 
 class Child:

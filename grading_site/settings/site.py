@@ -123,7 +123,7 @@ if CELERY_BROKER_URL:
         "queue_order_strategy": "priority",
     }
 else:
-    CELERY_BROKER_URL = "filesystem://"
+    CELERY_BROKER_URL = "filesystem://localhost"
     CELERY_BROKER_TRANSPORT = "grading_site.jobs.broker:Transport"
     CELERY_BROKER_TRANSPORT_OPTIONS = {"folder": str(DATA / "broker"), "polling_interval": 0.03}
 CELERY_BROKER_CONNECTION_TIMEOUT = 1

@@ -16,7 +16,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.addresses import class_url
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.actions import window_for
-from grading_site.attempts.deadlines import extra_minutes
+from grading_site.attempts.deadlines import extra_minutes, refresh_attempt
 from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt, KeptText
 from grading_site.attempts.monitoring import Presence, answered_counts, presence_of, seats
@@ -48,7 +48,6 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         "rows": [(seat, answered.get(seat.attempt_id or 0, 0)) for seat in page],
         "class_size": len(everyone),
         "counts": [(presence, counts[presence]) for presence in Presence],
-        "under_way": counts[Presence.WRITING] + counts[Presence.OFFLINE],
         "with_kept_text": sum(1 for seat in everyone if seat.undecided_texts),
         "late": late_texts().filter(answer__attempt__exam=exam).count(),
         "questions": exam.paper().count(),
@@ -57,7 +56,9 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         return render(request, "attempts/seats.html", context)
     address = class_url(request)
     code = segno.make(address, micro=False).svg_data_uri(border=2, light="white", omitsize=True)
-    return render(request, "attempts/monitor.html", {**context, "address": address, "qr_code": code})
+    timed_out = exam.attempts.filter(ending=Attempt.Ending.DEADLINE).count()
+    context |= {"address": address, "qr_code": code, "timed_out": timed_out}
+    return render(request, "attempts/monitor.html", context)
 
 
 @require_safe
@@ -65,6 +66,7 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
     student = access.taught_student(exam, student_id)
     attempt = Attempt.objects.filter(exam=exam, student=student).first()
+    attempt = attempt and refresh_attempt(attempt.pk)
     kept = KeptText.objects.filter(answer__attempt=attempt, answer__question__removed_at=None)
     context = {
         "exam": exam,
@@ -93,6 +95,19 @@ def extend_everyone(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
     count = invigilation.extend_everyone(exam, minutes=_minutes(request))
     message = ngettext("%(count)d student has more time.", "%(count)d students have more time.", count)
+    messages.success(request, message % {"count": count})
+    return redirect("attempts:monitor", exam.pk)
+
+
+@require_POST
+def reopen_timed_out(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    count = invigilation.reopen_timed_out(exam, minutes=_minutes(request), teacher=signed_in(request))
+    message = ngettext(
+        "%(count)d paper is open again. Ask its student to reload the page.",
+        "%(count)d papers are open again. Ask their students to reload the page.",
+        count,
+    )
     messages.success(request, message % {"count": count})
     return redirect("attempts:monitor", exam.pk)
 

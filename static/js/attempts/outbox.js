@@ -3,7 +3,7 @@
 
 import { seal, unseal } from "./cipher.js";
 
-const TIMEOUT_MS = 15_000;
+const TIMEOUT_MS = 10_000;
 
 /** The server answered, but not to this student: they have signed out, or someone else has signed in. */
 export class SignedOut extends Error {}

@@ -18,7 +18,6 @@ export class Paper {
       list.addEventListener(type, (event) => {
         const question = questionOf(event);
         if (!question || event.isComposing || (type === "focusout" && !question.composing)) return;
-        question.composing = false;
         this.record(question);
       });
     }
@@ -29,6 +28,7 @@ export class Paper {
   }
 
   record(question) {
+    question.composing = false;
     const { text: before, stamp: last, basedOn } = this.answerTo(question.id);
     const text = question.read();
     if (text === before) return;
@@ -46,7 +46,11 @@ export class Paper {
   }
 
   lock(locked) {
-    for (const question of this.questions.values()) question.lock(locked);
+    for (const question of this.questions.values()) {
+      // A phone's keyboard composes every word, so the last one would otherwise be lost when time runs out.
+      if (locked && question.composing) this.record(question);
+      question.lock(locked);
+    }
   }
 
   get composing() {

@@ -122,6 +122,15 @@ def test_reopening_after_a_slip_of_the_hand_gives_back_the_remaining_time(candid
     assert minutes_left(candidate) == 30
 
 
+def test_after_an_outage_only_the_papers_that_timed_out_are_reopened(candidate, cast, exam, start, teacher):
+    finished = start(cast.other_student)
+    finished.call(submit=True)
+    candidate.let_pass(hours=1)
+    close_expired_attempts()
+    teacher("reopen_timed_out", exam.pk, minutes=10)
+    assert (minutes_left(candidate), finished.attempt.ending) == (10, "student")
+
+
 def test_accepted_late_text_is_graded_and_the_teacher_can_go_back(candidate, teacher, work):
     candidate.write("不知道", submit=True)
     candidate.write("吸收土壤中的水分，固定植株，储存营养物质")
