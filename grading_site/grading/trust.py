@@ -39,6 +39,8 @@ class Trust:
             return _("Graded by the key")
         if not self.rest:
             return _("No score rests on the machine's judgement")
+        if self.rest <= self.checks_wanted:
+            return _("Too few to tell: mark the few that are left")
         return _("Too few to tell: %(done)d of %(all)d blind checks") % {"done": self.checks, "all": FEWEST_CHECKS}
 
 

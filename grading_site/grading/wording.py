@@ -44,11 +44,12 @@ MATCH_KINDS = {
 
 
 def group_name(has: Sequence[str], lacks: Sequence[str], phrase: str) -> str:
+    """A point on which the members differ, or that they partly meet, is in neither list."""
     parts = [f"“{Truncator(phrase).chars(30)}”"] if phrase else []
     if has and not lacks:
-        parts.append(gettext("Has every point"))
+        parts.append(gettext("Has %(has)s") % {"has": _listed(has)})
     elif lacks and not has:
-        parts.append(gettext("Has none of the points"))
+        parts.append(gettext("Lacks %(lacks)s") % {"lacks": _listed(lacks)})
     elif has:
         parts.append(gettext("Has %(has)s; lacks %(lacks)s") % {"has": _listed(has), "lacks": _listed(lacks)})
     return " · ".join(parts) or gettext("Like answers")

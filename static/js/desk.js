@@ -2,9 +2,11 @@
 // so they work with a Chinese input method switched on.
 (() => {
   const POINT_KEYS = [..."QWERTYUIOP"];
+  const PAUSE_MS = 1000;
   const currentForm = () => document.querySelector("form.marking");
   const ticksOf = (form) => [...form.querySelectorAll("[name=met]")];
   let typed = "";
+  let typedAt = 0;
   let touched = false;
 
   function begin() {
@@ -23,13 +25,15 @@
   function showMark(form, mark) {
     form.elements.points.value = mark;
     form.elements.points.classList.add("edited");
+    typedAt = Date.now();
     touched = true;
   }
 
   function typeDigit(form, digit) {
-    // After the point stands a 5 that nobody typed; and a digit that would pass the maximum starts afresh.
+    // A mark that is too high is kept, to be refused. Only after a pause does such a digit start a new one.
     const longer = typed + digit;
-    typed = Number(longer) <= Number(form.dataset.maximum) && !/\.\d{3}|^0\d/.test(longer) ? longer : digit;
+    const fits = Number(longer) <= Number(form.dataset.maximum) && !/\.\d{3}|^0\d/.test(longer);
+    typed = fits || Date.now() - typedAt < PAUSE_MS ? longer : digit;
     showMark(form, typed);
   }
 
@@ -57,6 +61,7 @@
 
   function save(form) {
     const button = form.querySelector("[data-save]");
+    typed = "";
     if (button) form.requestSubmit(button);
   }
 
@@ -122,7 +127,9 @@
     const form = currentForm();
     if (!form?.contains(target)) return;
     touched = true;
-    if (target.name === "met") {
+    if (target.name === "points") {
+      typed = "";
+    } else if (target.name === "met") {
       addUpTicks(form);
       offerWordings(form);
     } else if (target.name === "members") {
