@@ -7,6 +7,7 @@ from typing import Any
 import click
 import msgspec
 from django.utils.translation import gettext as _
+from tqdm import tqdm
 
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
@@ -30,7 +31,9 @@ def paper(file: Path, as_json: bool) -> None:
     """The questions, keys and points."""
     read = read_paper(read_file(file), file.name)
     shown = ("type", "prompt", "options", "reference", "max_score", "explanation")
-    questions = [{name: getattr(q, name) for name in shown} | {"pictures": len(q.pictures)} for q in read.questions]
+    questions = [{name: getattr(question, name) for name in shown} for question in read.questions]
+    if as_json:
+        questions = [item | {"pictures": len(q.pictures)} for item, q in zip(questions, read.questions, strict=True)]
     _show("questions", questions, read.warnings, as_json)
 
 
@@ -50,7 +53,13 @@ def roster(file: Path, as_json: bool) -> None:
 def answers(file: Path, paper_file: Path, as_json: bool) -> None:
     """Each student's answer to each question, with any mark."""
     questions = read_paper(read_file(paper_file), paper_file.name).questions
-    read = read_responses(read_file(file), file.name, questions)
+    with tqdm(unit="", leave=False, disable=None, delay=1) as bar:
+
+        def show_progress(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        read = read_responses(read_file(file), file.name, questions, progress=show_progress)
     _show("answers", [vars(answer) for answer in read.answers], read.warnings, as_json)
 
 
@@ -66,11 +75,12 @@ def _show(name: str, items: list[dict[str, Any]], notices: Sequence[Notice], as_
         click.echo(msgspec.json.Encoder(decimal_format="number").encode({name: items, "warnings": warnings}))
         return
     for number, item in enumerate(items, 1):
-        values = (
-            " / ".join(value) if isinstance(value, tuple) else str(value)
-            for value in item.values()
-            if value or value == 0
-        )
-        click.echo(" | ".join([str(number), *(" ".join(value.split()) for value in values)]))
+        click.echo(" | ".join([str(number), *filter(None, map(_on_one_line, item.values()))]))
     for warning in warnings:
         click.echo(warning, err=True)
+
+
+def _on_one_line(value: object) -> str:
+    text = " / ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+    # A student's text must not be able to send commands to the terminal.
+    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -14,6 +14,8 @@ from grading_site.files.values import BadFile
 Element: TypeAlias = etree._Element
 
 _HEAD_CHARS = 200_000
+_MAX_MIME_PARTS = 200
+_MIME = re.compile(rb"^mime-version:", re.IGNORECASE | re.MULTILINE)
 
 
 def is_markup(text: str, tags: str) -> bool:
@@ -24,7 +26,7 @@ def is_markup(text: str, tags: str) -> bool:
 
 def page_text(data: bytes) -> str:
     """The text of a file. Web systems also send single-file web pages (MHTML) named .doc or .xls."""
-    if re.match(rb"\s*mime-version:", data[:100], re.IGNORECASE) and data.lower().count(b"content-type:") < 200:
+    if _MIME.search(data[:1000]) and data.lower().count(b"content-type:") <= _MAX_MIME_PARTS:
         pages = (part for part in email.message_from_bytes(data).walk() if part.get_content_type() == "text/html")
         bodies = [body for page in pages if isinstance(body := page.get_payload(decode=True), bytes)]
         data = max(bodies, key=len, default=data)

@@ -16,11 +16,12 @@ HERE = Path(__file__).parent
 LAYOUT_LINES = sorted(
     {line for path in HERE.glob("layouts/*.txt") for line in path.read_text("utf-8").splitlines() if "=>" not in line}
 )
-PIECES = [
-    *["一、", "（二）", "1.", "2.", "3、", "(1)", "①", "²", "第2题", "1.1", "1-3", "A.", "B.", "C", "D）", "（", "）", "(B)", "____", "答：", "答案：", "参考答案", "解析：", "题号", "判断题", "填空题", "选择题"],
-    *['（5分）', '每题2分', '共10分', '0分', '√', '水', '？', '{', '}', '=', '~', '#', '::', '|', '**', '<p>', '</p>', '<table>', '<tr>', '<td>', '学号', '姓名', '题干', '分值', '得分', ',', ';', '"', '٣', '\x00'],
-    *["\n", "\n", "\n", "\n", " ", "\t", "\r", "\ufdd0", "\ufdd1"],
-]
+SIGNS = """
+一、 （二） 1. 2. 3、 (1) ① ² ٣ 第2题 1.1 1-3 A. B. C D） （ ） (B) ____ √ 水 ？
+答： 答案： 参考答案 解析： 题号 判断题 填空题 选择题 （5分） 每题2分 共10分 0分
+{ } = ~ # :: | ** <p> </p> <table> <tr> <td> 学号 姓名 题干 分值 得分 , ; "
+"""
+PIECES = [*SIGNS.split(), *"\n\n\n\n \t\r\0\ufdd0\ufdd1"]
 QUESTIONS = paper_of("1.甲是（A）\nA.一 B.二\n2.简述熔化。（5分）\n答：吸热").questions
 WORD = docx(
     paragraph("如图？", DRAWING, listed=(1, 0)),
@@ -32,7 +33,8 @@ TEXTS = [
     '学号,姓名,题号,答案,得分\n01,张三,1,A,\n02,李四,2,"吸\n热",2.5\n',
     "题型,题干,选项A,选项B,答案,分值\n单选,甲,一,二,A,2\n",
     "<html><table><tr><td colspan=2>名单<tr><td>学号<td>姓名<td>1<tr><td rowspan=2>01<td>张三<td>A</table></html>",
-    '<quiz><question type="multichoice"><questiontext><text>甲</text></questiontext><answer fraction="100"/></question></quiz>',
+    '<quiz><question type="multichoice"><questiontext><text>甲</text></questiontext>'
+    '<answer fraction="100"/></question></quiz>',
     "::一::甲{=一 ~%50%二#否}\n\n乙{#3:1}\n",
 ]
 BINARIES = [xlsx("学号|姓名\n01|张三"), *(path.read_bytes() for path in sorted(HERE.glob("saved/*")))]

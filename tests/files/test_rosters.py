@@ -9,16 +9,22 @@ from tests.files.making import docx, word_table, xlsx
 SAVED = Path(__file__).with_name("saved")
 BOTH = [("00123", "张三"), ("00124", "李四")]
 XML = """<?xml version="1.0"?>
-<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet" xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">
+<Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"
+ xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">
 <Worksheet ss:Name="一班"><Table>
 <Row><Cell ss:MergeAcross="2"><Data>点名册</Data></Cell></Row>
-<Row ss:Index="3"><Cell><Data>班级</Data></Cell><Cell><Data>学号</Data></Cell><Cell><Data>姓名</Data></Cell></Row>
-<Row><Cell ss:MergeDown="1"><Data>一班</Data></Cell><Cell><Data>00123</Data></Cell><Cell><Data>张三</Data></Cell></Row>
+<Row ss:Index="3">
+<Cell><Data>班级</Data></Cell><Cell><Data>学号</Data></Cell>
+<Cell><Data>姓名</Data></Cell></Row>
+<Row><Cell ss:MergeDown="1"><Data>一班</Data></Cell>
+<Cell><Data>00123</Data></Cell><Cell><Data>张三</Data></Cell></Row>
 <Row><Cell ss:Index="2"><Data>00124</Data></Cell><Cell><Data>李四</Data></Cell></Row>
 </Table></Worksheet></Workbook>"""
 CLEAN = {
-    "titles and footers": "点名册（按学号排序）\n课程：物理,教师：某\n\n序号,学 号,姓 名\n1,00123,张　三\n2,00124,李四\n合计,2人,\n教师签名：,,",
-    "semicolons and another order": "sep=;\n姓名;身份证号;学生学号\n张三;110101200001010011;00123\n李四;110101200001010022;00124",
+    "titles and footers": "点名册（按学号排序）\n课程：物理,教师：某\n\n"
+    "序号,学 号,姓 名\n1,00123,张　三\n2,00124,李四\n合计,2人,\n教师签名：,,",
+    "semicolons and another order": "sep=;\n姓名;身份证号;学生学号\n"
+    "张三;110101200001010011;00123\n李四;110101200001010022;00124",
     "guarded numbers": '学号,姓名\n="00123",张三\n\'００１２４\t,李四\u200b',
     "typed with spaces": "学号  姓名\n00123 张 三\n00124   李四 ",
     "typed with wide spaces": "学号　姓名\n00123　张三\n00124　李四",
@@ -36,7 +42,8 @@ CLEAN = {
     "excel 2003 xml": XML,
     "html with a fixed header": (
         "<html><table><tr><th>班级<th>学号<th>姓名</table><table>"
-        "<tr><td rowspan=2>一班<td>00123&nbsp;<td><a href='#'>张三</a><tr><td>00124<td>李四<script>run()</script></table>"
+        "<tr><td rowspan=2>一班<td>00123&nbsp;<td><a href='#'>张三</a>"
+        "<tr><td>00124<td>李四<script>run()</script></table>"
     ),
     "a word table": docx("名单", word_table(["学号", "姓名"], *BOTH)),
     "binary excel": (SAVED / "roster.xls").read_bytes(),

@@ -1,4 +1,5 @@
 from base64 import b64encode
+from email.mime.text import MIMEText
 from pathlib import Path
 
 from tests.files.making import DRAWING, docx, paper_of, paragraph, png, run, unzipped, word_table
@@ -190,7 +191,7 @@ def test_web_pages_and_xml_named_doc_are_read():
     page = (
         f"<html><body><h2>{HEADING}</h2><ol><li>10<sup>2</sup>是多少？{picture}<p>答：一百</p></li></ol></body></html>"
     )
-    archive = f"MIME-Version: 1.0\nContent-Type: text/html\nContent-Transfer-Encoding: base64\n\n{b64encode(page.encode()).decode()}"
+    archive = MIMEText(page, "html", "utf-8").as_bytes()
     xml = unzipped(docx(HEADING, "1.10²是多少？", "答：一百"))["word/document.xml"]
 
     for source in (page, archive, xml):

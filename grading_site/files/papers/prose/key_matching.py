@@ -22,6 +22,7 @@ from grading_site.files.papers.wording import bare_words, letters
 from termsim_engine.scoring.rubric import QuestionType
 
 NO_QUESTION = -1
+SECTIONS_AHEAD = 12
 
 Asked = list[tuple[Section, list[Draft]]]
 
@@ -66,7 +67,7 @@ def _section_headed(heading: str, waiting: Asked) -> int | None:
         same_numeral = section_numeral(section.heading) == section_numeral(heading) != ""
         return section.name == name_of(heading), same_numeral, type_of(section.heading) == type_of(heading) is not None
 
-    scores = [likeness(section) for section, _drafts in waiting]
+    scores = [likeness(section) for section, _drafts in waiting[:SECTIONS_AHEAD]]
     is_part = bool((numbering := numbers.SECTION_NUMBER.match(heading)) and numbering["part"])
     best = max(scores, default=(False, False, False))
     return scores.index(best) if best[1] or (any(best) and not is_part) else None
