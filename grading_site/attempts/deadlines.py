@@ -2,15 +2,26 @@
 
 from datetime import datetime, timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
-from grading_site.attempts.models import Answer, Attempt, ExtraTime
-from grading_site.exams.models import Exam, Question
+from grading_site.attempts.models import Attempt, ExtraTime
+from grading_site.exams.models import Exam
 
 GRACE = timedelta(seconds=10)
 """The page stops at the deadline. What was typed in the last second has this long to arrive."""
+
+# Adds a blank answer to each untouched question, and flags every answer as ungraded. The ORM needs four statements
+# for this, which is a third of the cost of a submit just when a whole class submits.
+QUEUE_FOR_GRADING = """
+    INSERT INTO attempts_answer (attempt_id, question_id, text, revision, saved_at, stamp, writer, pending, tries)
+    SELECT %(attempt)s, id, '', 0, %(now)s, 0, '', TRUE, 0 FROM exams_question
+    WHERE exam_id = %(exam)s
+      AND (removed_at IS NULL OR id IN (SELECT question_id FROM attempts_answer WHERE attempt_id = %(attempt)s))
+    ORDER BY position
+    ON CONFLICT (attempt_id, question_id) DO UPDATE SET pending = TRUE, tries = 0
+"""
 
 
 def extra_minutes(exam_id: int, student_id: int) -> int:
@@ -73,11 +84,9 @@ def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
     if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
     attempt.submitted_at, attempt.ending = now, ending
-    answers = Answer.objects.filter(attempt=attempt.pk)
-    paper = Question.objects.filter(exam=attempt.exam_id, removed_at=None).values_list("pk", flat=True)
-    untouched = set(paper) - set(answers.values_list("question_id", flat=True))
-    Answer.objects.bulk_create(Answer(attempt_id=attempt.pk, question_id=pk) for pk in sorted(untouched))
-    answers.update(pending=True, tries=0)
+    saved_at = connection.ops.adapt_datetimefield_value(now)
+    with connection.cursor() as cursor:
+        cursor.execute(QUEUE_FOR_GRADING, {"attempt": attempt.pk, "exam": attempt.exam_id, "now": saved_at})
 
 
 def close_expired_attempts() -> None:
