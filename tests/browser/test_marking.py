@@ -61,7 +61,7 @@ def test_an_input_method_neither_blocks_the_keys_nor_saves_a_comment_early(exam,
     expect(page.locator("[name=points]")).to_have_value("2.5")
     page.dispatch_event("[name=comment]", "keydown", {"key": "Enter", "code": "Enter", "isComposing": True})
     page.dispatch_event("form.marking", "keydown", {"key": "Enter", "code": "Enter", "repeat": True})
-    turn(page, "4", "Enter")
+    turn(page, "Backspace", "4", "Enter")
     assert Mark.objects.get().points == 4
 
 

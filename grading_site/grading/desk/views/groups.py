@@ -74,13 +74,13 @@ def group(request: HttpRequest, answer_id: int) -> HttpResponse:
     found = answer.grade.group if hasattr(answer, "grade") else None
     waiting = [copies for copies in page if copies.mark is None]
     marks = [copies.mark for copies in page if copies.mark is not None]
-    scores = marks or [copies.grade for copies in waiting for _pk in copies.ids]
+    grades = [copies.grade for copies in waiting for _pk in copies.ids]
     context = marking_context(request, question) | {
         "name": group_name(found.has, found.lacks, found.phrase) if found else group_name((), (), ""),
         "page": page,
         "rows": [(copies, readable_answer(question.type, copies.text)) for copies in page],
         "waiting": sum(len(copies.ids) for copies in waiting),
-        "proposal": mode(scores),
+        "proposal": mode(marks) if marks else mode(grades),
         "tab": "grading:groups",
     }
     return render(request, "grading/group.html", context)
