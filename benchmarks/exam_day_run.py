@@ -13,7 +13,7 @@ from typing import Any
 import exam_day_records as records
 from django.db import connection
 from exam_day_people import SUBMIT_SECONDS, Day, export_grades, sit_exam, watch_class
-from exam_day_servers import START_SECONDS, Server, kill_with_descendants
+from exam_day_servers import START_SECONDS, Server, Site, kill_with_descendants
 
 from grading_site.attempts.views.autosave import autosave_seconds
 from grading_site.exams.models import Exam
@@ -22,7 +22,7 @@ GRADING_SECONDS = 900
 REDIS_DOWN_SECONDS = 5
 
 
-def run_exam(options: argparse.Namespace, site: Server, redis: Server | None) -> dict[str, Any]:
+def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> dict[str, Any]:
     school = records.found_school(options.students)
     pace = options.autosave_seconds or autosave_seconds(Exam.objects.get(pk=school.exam_id))
     wait_until(lambda: records.workers_ready() == options.workers, START_SECONDS)
@@ -55,14 +55,14 @@ def run_exam(options: argparse.Namespace, site: Server, redis: Server | None) ->
     }
 
 
-async def hold_exam(day: Day, faults: list[tuple[str, Server, Server | None]]) -> list[str]:
+async def hold_exam(day: Day, faults: list[tuple[str, Site, Server | None]]) -> list[str]:
     """Returns the faults that really happened."""
     people = [watch_class(day), export_grades(day), *(sit_exam(day, number) for number in day.school.numbers)]
     caused, _ = await asyncio.gather(asyncio.gather(*(cause(day, *fault) for fault in faults)), asyncio.gather(*people))
     return [name for name in caused if name]
 
 
-async def cause(day: Day, fault: str, site: Server, redis: Server | None) -> str | None:
+async def cause(day: Day, fault: str, site: Site, redis: Server | None) -> str | None:
     """Each strikes when it hurts most. Only Redis is brought back from here; the site has to mend the rest."""
 
     async def at(share: float) -> None:
@@ -75,7 +75,7 @@ async def cause(day: Day, fault: str, site: Server, redis: Server | None) -> str
         day.outage = (time.monotonic(), math.inf)
         kill_with_descendants(*site.children("granian"))
         await asyncio.sleep(0.5)
-        while not await asyncio.to_thread(site.listening):
+        while not await asyncio.to_thread(site.ready):
             await asyncio.sleep(0.1)
         day.outage = (day.outage[0], time.monotonic())
     elif fault == "kill-worker":

@@ -6,8 +6,10 @@ import sys
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 import psutil
@@ -29,17 +31,17 @@ class Server:
     def start(self) -> None:
         self.process = psutil.Popen(self.command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         give_up = time.monotonic() + START_SECONDS
-        while not self.listening():
+        while not self.ready():
             if self.process.poll() is not None or time.monotonic() > give_up:
                 self.process.kill()
                 raise SystemExit(f"Could not start: {' '.join(self.command)}")
             time.sleep(0.1)
 
-    def listening(self) -> bool:
+    def ready(self) -> bool:
         with socket.socket() as probe:
             return probe.connect_ex((HOST, self.port)) == 0
 
-    def __enter__(self) -> "Server":
+    def __enter__(self) -> Self:
         self.start()
         return self
 
@@ -49,15 +51,23 @@ class Server:
             self.process.terminate()
         self.process.wait()
 
+
+class Site(Server):
+    def ready(self) -> bool:
+        with suppress(OSError, HTTPException), closing(HTTPConnection(HOST, self.port, timeout=5)) as probe:
+            probe.request("GET", "/healthz")
+            return probe.getresponse().status == 200
+        return False
+
     def children(self, module: str) -> list[psutil.Process]:
         """The processes that `caifen serve` runs that module in."""
         return [child for child in self.process.children() if module in child.cmdline()]
 
 
-def site_server(port: int, *, workers: int, web_processes: int) -> Server:
+def site_server(port: int, *, workers: int, web_processes: int) -> Site:
     caifen = [sys.executable, "-c", "from grading_site.cli import main; main()"]
     options = [f"--host={HOST}", f"--port={port}", f"--workers={workers}", f"--web-processes={web_processes}"]
-    return Server([*caifen, "serve", *options], port)
+    return Site([*caifen, "serve", *options], port)
 
 
 def redis_server(folder: Path) -> Server:
