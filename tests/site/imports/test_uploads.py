@@ -104,7 +104,7 @@ def test_the_templates_are_graded_as_they_are_in_a_new_course(desk, cast, work):
     scores = with_scores(submitted_answers(attempt__student__number="0001")).order_by("question__position")
     assert [answer.score for answer in scores][:4] == [2, 3, 1, 2]
     assert not exam.course.students.exclude(user=None).exists()
-    assert "Unchanged0" in desk.upload("roster", exam.course, *desk.download("roster_template")).text
+    assert "New students0" in desk.upload("roster", exam.course, *desk.download("roster_template")).text
 
 
 def test_answers_follow_the_paper_files_numbers_when_a_question_is_left_out_or_a_file_replaced(desk, cast):
