@@ -15,11 +15,14 @@ MAX_NUMBER_CHARS = 64
 MAX_NAME_CHARS = 100
 NUMBER_ROLES = ("number", "other_number")
 
-_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _KEPT_AS_TEXT = re.compile(r'^="(.*)"$|^(\d+)\.0+$')
 _GROUPED = re.compile(r"\d{1,3}(?:,\d{3})+")
+# With every digit written out, nothing is lost.
+_POWER = re.compile(r"(\d)\.(\d{1,14})[eE]\+(\d\d)")
 _RUINED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
 _PLAIN_NUMBER = re.compile(r"[A-Za-z_.-]*+\d[A-Za-z0-9_.@-]*+")
+_TOTALS = {"合计", "总计", "小计", "total", "totals", "sum"}
 _FOOTER = re.compile(
     r"""[:：] | [合总小]\s*计 | 共.{1,6}[人名条页] | 人数 | 签[名字] | 制表 | 备注 | 平均 | 最[高低]分
       | 正确率 | 答案 | 满分
@@ -32,6 +35,8 @@ def clean_number(typed: str) -> str:
     """Half-width, and without what spreadsheets add: an apostrophe, `="…"`, `.0` or commas between thousands."""
     number = "".join(_INVISIBLE.sub("", half_width(typed)).split()).lstrip("'’‘`")
     number = _KEPT_AS_TEXT.sub(r"\1\2", number)
+    if (power := _POWER.fullmatch(number)) and len(power[2]) == int(power[3]):
+        return power[1] + power[2]
     return number.replace(",", "") if _GROUPED.fullmatch(number) else number
 
 
@@ -41,9 +46,11 @@ def is_plain_number(number: str) -> bool:
 
 def is_footer(row: Row, number: str) -> bool:
     """A line of totals or signatures, as opposed to a student whose number is missing."""
-    if is_plain_number(number):
-        return False
     first = next(cell.strip() for cell in row.cells if cell.strip())
+    if is_plain_number(number):
+        return first.lower() in _TOTALS
+    if not any(char.isalnum() for cell in row.cells for char in cell[:100]):
+        return True
     # The colon in a student's time of handing in is not a label's.
     return any(_FOOTER.search(text[:200]) for text in (number, "" if first[0].isdecimal() else first))
 

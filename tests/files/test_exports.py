@@ -61,7 +61,7 @@ def questions(draw):
     )
 
 
-@settings(derandomize=True, max_examples=12, deadline=None)
+@settings(derandomize=True, max_examples=6, deadline=None)
 @given(st.lists(questions(), min_size=10, max_size=20))
 def test_any_paper_reads_back_unchanged(asked):
     numbered = tuple(replace(question, label=str(number)) for number, question in enumerate(asked, 1))

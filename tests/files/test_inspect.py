@@ -18,7 +18,7 @@ PAPER = "1.最轻的是（B）（1.5分）\nA.氧气 B.氢气\n2.简述熔化。
 @pytest.fixture
 def saved(tmp_path):
     def save(name, text):
-        (tmp_path / name).write_text(text, "gb18030")
+        (tmp_path / name).write_text(text, "utf-8-sig")
         return str(tmp_path / name)
 
     return save

@@ -87,7 +87,7 @@ $CATEGORY: 物理
         "open - | 简述熔化。 => 吸热",
         "blank - | 水由______和______组成。 => 氢⏎氧",
         "! 5 Its numeric tolerance is not imported. Set it in the question's editor.",
-        "! 6 Its standard answer was taken from its feedback.",
+        "! 6 Its standard answer was taken from its explanation or feedback.",
         "! 7 Its embedded answers were turned into plain blanks.",
         "! - The file gives no points for its questions.",
     ]

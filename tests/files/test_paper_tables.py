@@ -97,7 +97,7 @@ def test_a_sheets_name_gives_its_type_and_other_sheets_are_reported():
     data = xlsx(sheets, change=lambda sheet: setattr(sheet.parent["旧题"], "sheet_state", "hidden"))
 
     assert summary(paper_of(data)) == [
-        "blank 3.0 | 水由____和____组成 => 氢⏎氧",
+        "blank 3 | 水由____和____组成 => 氢⏎氧",
         "! - Sheet “旧题” is hidden, and was left out.",
         "! - Sheet “说明” has no header that fits, and was left out.",
     ]

@@ -154,6 +154,12 @@ def test_rows_with_no_student_number_are_reported():
     )
 
 
+def test_rules_and_totals_are_not_students():
+    answers, warnings = read("序号,学号,3\n1,01,温度\n-,-,-\n合计,1,")
+
+    assert (answers, len(warnings)) == ([("01", 3, "温度", None)], 2)
+
+
 def test_an_anonymous_survey_is_read_by_row():
     answers, (warning,) = read(f"序号,1、{STEMS[2]}\n1,温度\n2,风")
 

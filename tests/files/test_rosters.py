@@ -95,6 +95,12 @@ def test_each_doubtful_row_is_reported():
     )
 
 
+def test_numbers_that_a_spreadsheet_only_dressed_up_are_restored():
+    students, _warnings = read('学号,姓名\n2.02400010203E+11,张三\n"202,400,010,204",李四\n202400010205.0,王五')
+
+    assert [number for number, _name in students] == ["202400010203", "202400010204", "202400010205"]
+
+
 def test_long_numeric_cells_keep_their_digits():
     assert read(xlsx([["学号", "姓名"], [202400010203045, "张三"]]))[0] == [("202400010203045", "张三")]
 

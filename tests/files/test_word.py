@@ -90,6 +90,15 @@ def test_a_text_box_is_read_once():
     assert summary(paper_of(data)) == ["open 5 | 凝固时怎样？ => 放热"]
 
 
+def test_what_is_drawn_or_printed_around_the_questions_is_no_part_of_them():
+    rule = paragraph("<w:r><w:drawing/></w:r>")
+    margin = "".join(map(paragraph, ["姓名：______", "密", "封", "线"]))
+    answer = paragraph("答：放热", f"<w:r><w:pict><w:txbxContent>{margin}</w:txbxContent></w:pict></w:r>")
+    data = docx(HEADING, rule, "1.凝固时怎样？", answer, "第 1 页 共 1 页", "——试卷完——", "命题教师：某某")
+
+    assert summary(paper_of(data)) == ["open 5 | 凝固时怎样？ => 放热"]
+
+
 def test_underlined_words_are_the_keys_of_blanks_and_leave_the_stem():
     data = docx(
         "一、填空题（每空1分）",

@@ -1,6 +1,7 @@
 """The keys of blanks: written as one text, or into the blanks themselves."""
 
 import re
+from itertools import islice
 
 from django.utils.translation import gettext as _
 
@@ -20,8 +21,9 @@ _ON_A_RULE = re.compile(r"(?<![_＿])[_＿]{2,}+ *+([^_＿\s，。、；][^_＿�
 _IN_BRACKETS = re.compile(r"[(（【](?!\d[)）]\w{2})\s*+([^()（）【】\s][^()（）【】\n]{0,40}?)\s*[)）】]")
 _AFTER_THE_STEM = re.compile(r"(?<=[。.？?\s])[(（【]([^()（）【】\n]{1,200})[)）】]\s*$")
 _AFTER_A_RULE = re.compile(r"(?<=[_＿]{2})[(（]([^()（）\n]{1,40})[)）]")
-# What is left of an underlined blank in pasted text.
+# What is left of an underlined blank in pasted text, empty or filled in.
 _WIDE_SPACE = re.compile(r"[ \xa0]{4,}|\u3000[ \u3000]+")
+_BETWEEN_SPACES = re.compile(r"(?<=[\u4e00-\u9fff、：，])[ \xa0\u3000]++(\S{1,30})[ \xa0\u3000]++(?![ -~])")
 _HINT = re.compile(r"填|写|保留|单位|精确|用.*表示|[“\"]")
 _CONJUNCTION = re.compile("[和与及或、]|以及|and|or")
 _BLANK_NUMBER = r"(?:[①-⑳]|[(（]\d{1,2}[)）]|第[一二三四五六七八九十\d]{1,2}空[:：]?|填?空\d{1,2}[:：])"
@@ -45,6 +47,18 @@ def count_blanks(prompt: str) -> int:
     return len(_BLANK.findall(prompt))
 
 
+def share_numbered_blanks(key: str, drafts: list[Draft]) -> bool:
+    """A section may number its blanks straight through, and its key likewise. False if this key is not of that kind."""
+    before, *answers = re.split(_BLANK_NUMBER, key)
+    gaps = [count_blanks(draft.prompt) for draft in drafts]
+    if before.strip() or len(answers) != sum(gaps) or not all(gaps):
+        return False
+    remaining = (answer.strip().strip("；;，,、。") for answer in answers)
+    for draft, count in zip(drafts, gaps, strict=True):
+        draft.blanks = list(islice(remaining, count))
+    return True
+
+
 def blanks_key(draft: Draft) -> str:
     """One blank a line, with | between its alternatives."""
     if draft.blanks:
@@ -66,7 +80,7 @@ def take_written_in(draft: Draft) -> list[str]:
     if underlined := _written(UNDERLINED, draft.prompt):
         draft.prompt = UNDERLINED.sub(GAP, draft.prompt)
         return underlined
-    found = _take_from_rules(draft) or _take_from_brackets(draft)
+    found = _take_from_rules(draft) or _take_from_brackets(draft) or _take_from_spaces(draft)
     if found:
         draft.doubts.append(_("Its key was taken from the words written in its text."))
     return found
@@ -80,7 +94,9 @@ def _take_from_rules(draft: Draft) -> list[str]:
     found = _written(_ON_A_RULE, draft.prompt)
     # The words between two empty blanks look like a filled one, but leave other rules over, or only join the two.
     leaves_rules = count_blanks(_ON_A_RULE.sub("", draft.prompt))
-    if leaves_rules or any(_CONJUNCTION.search(text) and len(text) <= 3 for text in found):
+    if leaves_rules or any(re.fullmatch(_BLANK_NUMBER, text) for text in found):
+        return []
+    if any(_CONJUNCTION.search(text) and len(text) <= 3 for text in found):
         return []
     if any(len(rule) > 3 for rule in re.findall("[_＿]+", draft.prompt)) and any(len(text) > 8 for text in found):
         return []
@@ -96,6 +112,13 @@ def _take_from_brackets(draft: Draft) -> list[str]:
         return []
     draft.prompt = pattern.sub("" if gaps else GAP, draft.prompt)
     return _split(found[0], gaps) if pattern is _AFTER_THE_STEM else found
+
+
+def _take_from_spaces(draft: Draft) -> list[str]:
+    found = [] if count_blanks(draft.prompt) else _written(_BETWEEN_SPACES, draft.prompt)
+    if found:
+        draft.prompt = _BETWEEN_SPACES.sub(GAP, draft.prompt)
+    return found
 
 
 def _empty_blanks_that_show(draft: Draft) -> None:

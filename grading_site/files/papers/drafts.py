@@ -42,10 +42,10 @@ class Draft:
         self.explanation = f"{self.explanation}\n{text}".strip()
 
     def take_feedback_as_answer(self) -> None:
-        """Moodle has no field for an essay's standard answer, so teachers put it in the feedback."""
+        """GIFT has no field for an essay's standard answer, and a paper may say only 见解析."""
         if self.explanation and not self.answer:
             self.answer, self.explanation = self.explanation, ""
-            self.doubts.append(_("Its standard answer was taken from its feedback."))
+            self.doubts.append(_("Its standard answer was taken from its explanation or feedback."))
 
     def take_as_open(self, unsupported_type: str, pairs: list[tuple[str, str]]) -> None:
         """`pairs` are those of a matching question."""

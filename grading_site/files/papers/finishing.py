@@ -7,7 +7,7 @@ from string import ascii_uppercase as LETTERS
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.amounts import MAX_POINTS
+from grading_site.files.amounts import MAX_POINTS, tidy
 from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
 from grading_site.files.lines import plain
 from grading_site.files.notices import excerpt
@@ -21,7 +21,7 @@ from termsim_engine.scoring.rubric import QuestionType
 
 MAX_TITLE_CHARS = 200
 
-_NO_ANSWER = re.compile(r"[(（]?(?:略|答案略|见(?:解析|详解|教材|课本))[。.]?[)）]?")
+_NO_ANSWER = re.compile(r"[(（]?(?:略|答案略|见(?:教材|课本)|详?见(?P<explained>解析|详解))[。.]?[)）]?")
 _ASKS_FOR_REASONS = re.compile("理由|并改正|并解释|解释原因")
 _ROOM_TO_WRITE = re.compile(r"^[_＿ ]{12,}$|(?<=[？?。])[_＿ ]{12,}$", re.MULTILINE)
 _CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A-H]{1,8})(?![A-Za-z])")
@@ -36,7 +36,7 @@ def finish(paper: DraftPaper) -> Paper:
             draft.doubts.append(_("No points are given."))
         for doubt in draft.doubts:
             paper.notices.add(doubt, position)
-    total = sum(question.max_score or 0 for question in questions)
+    total = tidy(sum((question.max_score for question in questions if question.max_score), Decimal(0)))
     if not has_points:
         paper.notices.add(_("The file gives no points for its questions."))
     elif paper.declared_total not in (None, total):
@@ -63,8 +63,10 @@ def _check_size(paper: DraftPaper) -> None:
 
 def _question(draft: Draft) -> PaperQuestion:
     draft.answer, draft.options = plain(draft.answer), [plain(option) for option in draft.options]
-    if _NO_ANSWER.fullmatch(draft.answer):
+    if omitted := _NO_ANSWER.fullmatch(draft.answer):
         draft.answer = ""
+        if omitted["explained"] and draft.type is QuestionType.OPEN:
+            draft.take_feedback_as_answer()
     kind = _type_of(draft)
     reference = _KEY_READERS[kind](draft)
     if kind is QuestionType.SINGLE and len(reference) > 1:
@@ -182,7 +184,7 @@ def _points(draft: Draft, kind: QuestionType, reference: str) -> Decimal | None:
     points = draft.points
     if points is None and draft.points_per_blank:
         keys = len(reference.splitlines()) if kind is QuestionType.BLANK else 0
-        points = draft.points_per_blank * (keys or count_blanks(draft.prompt) or 1)
+        points = tidy(draft.points_per_blank * (keys or count_blanks(draft.prompt) or 1))
     if points is not None and not 0 < points <= MAX_POINTS:
         draft.doubts.append(_("It cannot be worth %(points)s points.") % {"points": points})
         return None

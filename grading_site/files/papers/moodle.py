@@ -69,7 +69,7 @@ def _draft(element: Element, kind: str) -> Draft:
 
 
 def _is_single(element: Element) -> bool:
-    return (element.findtext("single") or "true").strip() in ("true", "1")
+    return (element.findtext("single") or "").strip().lower() not in ("false", "0")
 
 
 def _read_choice(draft: Draft, answers: list[tuple[str, Decimal]], *, single: bool) -> None:

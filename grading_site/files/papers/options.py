@@ -40,7 +40,9 @@ def split_options(text: str) -> tuple[str, list[str]]:
     if len(best) < 2:
         return text, []
     ends = [mark.start for mark in best[1:]] + [len(text)]
-    options = {mark.letter: text[mark.end : end].strip() for mark, end in zip(best, ends, strict=True)}
+    options = {
+        mark.letter: text[mark.end : end].strip().removesuffix("；") for mark, end in zip(best, ends, strict=True)
+    }
     return text[: best[0].start], [options[letter] for letter in sorted(options)]
 
 

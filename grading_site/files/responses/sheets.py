@@ -51,7 +51,7 @@ class ResponseSheet:
             self.notices.add(message % {"text": excerpt(text)}, match.position)
 
     def _known_by(self, row: Row, number: str, name: str) -> str:
-        if not is_blank(number):
+        if not is_blank(number) and number.strip("-—/"):
             return number
         if not name:
             raise row.refuse(_("The student number is missing."))

@@ -114,12 +114,12 @@ def _is_plainly_question(block: Block) -> bool:
 
 
 def _take_notes(section: Section, before: list[Line]) -> list[Line]:
-    """Lines that go on from the heading are added to it. The others are returned."""
+    """Lines that go on from the heading are added to it. The others are returned, if they show anything."""
     others = []
     for line in before:
         if not line.pictures and (_HEADING_NOTE.search(line.text) or POINTS.fullmatch(line.text.strip())):
             section.heading += f" {line.text}"
-        else:
+        elif line.text.strip() or line.pictures:
             others.append(line)
     return others
 

@@ -65,8 +65,8 @@ def _numbering_of(section: Section) -> re.Pattern[str] | None:
 
 def _numbers_run_on(texts: list[str]) -> bool:
     """Then `1.5 mol…` is question 1, about 5 mol."""
-    first, *others = filter(None, map(number_of, texts))
-    return any(other.follows(first) and not other.may_be_decimal and asks(other.rest) for other in others)
+    first, others = number_of(texts[0]), filter(None, map(sure_number_of, texts[1:LOOK_AHEAD]))
+    return first is not None and any(other.follows(first) and asks(other.rest) for other in others)
 
 
 class _Splitter:
@@ -87,7 +87,7 @@ class _Splitter:
             else:
                 (self.blocks[-1].lines if self.blocks else self.before).append(line)
             if self.blocks:
-                self.next_item = next_list_item(self.blocks[-1].lines[-1].text, self.next_item)
+                self.next_item = next_list_item(self.blocks[-1].lines[-1].text, self.next_item, self.pattern)
         return self.before, self.blocks
 
     def _start(self, number: Number, line: Line) -> None:
@@ -117,6 +117,8 @@ class _Splitter:
         if line.listing and line.listing == self.blocks[-1].lines[0].listing:
             return True
         in_turn, continues_list = number.follows(previous), number.value == self.next_item
+        if number.style != previous.style and in_turn and self._follows_item(number):
+            return False
         if number.chapter:
             return in_turn or self._is_answered(number)
         if number.may_be_decimal:
@@ -129,6 +131,11 @@ class _Splitter:
         if not number.looks_like(previous):
             return False
         return self._is_answered(number) or (not continues_list and asks(number.rest))
+
+    def _follows_item(self, number: Number) -> bool:
+        """As 问题2： follows 问题1： within a question that is numbered 1."""
+        items = filter(None, (sure_number_of(line.text) for line in self.blocks[-1].lines[1:][-LOOK_AHEAD:]))
+        return any(item.style == number.style and number.follows(item) for item in items)
 
     def _wins_over_list(self, number: Number, previous: Number) -> bool:
         """The number is both the next question's and the next item's."""
@@ -143,7 +150,7 @@ class _Splitter:
         return number.looks_like(previous) and (unlike_items or asks(number.rest))
 
     def _comes_again(self, number: Number) -> bool:
-        return comes_again(number, (line.text for line in self.waiting))
+        return comes_again(number, (line.text for line in self.waiting), self.pattern)
 
     def _is_answered(self, number: Number) -> bool:
         own = takewhile(lambda line: not self.pattern.match(line.text), islice(self.waiting, LOOK_AHEAD))

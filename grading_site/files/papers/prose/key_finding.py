@@ -17,6 +17,7 @@ from grading_site.files.papers.wording import bare_words
 LOOK_AHEAD = 200
 TITLE_CHARS = 80
 TITLE_LINES = 3
+KEY_FRONT_LINES = 8
 OPENING_CHARS = 6
 
 _TITLE = re.compile(
@@ -29,6 +30,7 @@ _TITLE = re.compile(
     re.VERBOSE,
 )
 _TABLE = re.compile(r"\s*(?:题\s*号|1\s+2\s)")
+_EXAM_DETAIL = re.compile(r"\W*(?:课程|科目|适用|专业|年级|满分|总分|[AB]卷)")
 _EXAM_NAME = re.compile(r"学年|学期|试卷|试题|考试|大学|学院|中学")
 
 
@@ -77,6 +79,8 @@ def split_off_keys(lines: list[Line]) -> tuple[list[Line], list[Key]]:
             seen.note(line.text)
             continue
         _drop_repeated_title(body)
+        while not opening and index < len(lines) and _is_front_matter(lines[index].text, seen):
+            index += 1
         end = next((end for end in range(index, len(lines)) if _paper_resumes(lines[end : end + 2], seen)), len(lines))
         keys.append(Key(range(first_place, line.place), [*opening, *lines[index:end]]))
         seen, first_place, index = _Seen(), line.place, end
@@ -94,15 +98,17 @@ def _key_opening(line: Line, following: list[Line], seen: _Seen) -> list[Line] |
         heads_key = _TITLE.fullmatch(label[0]) and _heads_key([*rest, *following], seen, is_bare_title)
         return rest if heads_key else None
     if _is_title(text, seen):
-        return [] if any(_starts_over(later.text, seen) for later in following[:TITLE_LINES]) else None
+        return [] if any(_starts_over(later.text, seen) for later in following[:KEY_FRONT_LINES]) else None
     return [line] if _repeats_first_heading(text, following, seen) else None
 
 
 def _is_title(text: str, seen: _Seen) -> bool:
     if len(text) > TITLE_CHARS or not _TITLE.fullmatch(text) or number_of(text) or TICKED.search(text):
         return False
-    # After a question's answer, 评分标准 and 答案解析 are that question's.
-    return not (starts_with_label(text) and seen.section_has_label) and not _is_heading(text)
+    if starts_with_label(text):
+        # Where questions carry their own answers, 评分标准 and 答案解析 are one question's.
+        return not seen.has_label and len(seen.numbers) > 1
+    return not _is_heading(text)
 
 
 def _heads_key(lines: list[Line], seen: _Seen, is_bare_title: bool) -> bool:
@@ -176,6 +182,11 @@ def _drop_repeated_title(body: list[Line]) -> None:
         names_exam = len(_EXAM_NAME.findall(text)) > 1 and not re.search("[。？?，]", text) and not number_of(text)
         if text and (names_exam or (bare_words(text) in front and _EXAM_NAME.search(text))):
             body.pop()
+
+
+def _is_front_matter(text: str, seen: _Seen) -> bool:
+    """A key printed as a sheet of its own names the course and the exam again."""
+    return bool(_EXAM_NAME.search(text) or _EXAM_DETAIL.match(text)) and not _starts_over(text, seen)
 
 
 def _is_heading(text: str) -> bool:

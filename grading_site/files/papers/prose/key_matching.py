@@ -8,12 +8,18 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.lines import Line
 from grading_site.files.notices import Notices, excerpt
-from grading_site.files.papers.blanks import take_written_in
+from grading_site.files.papers.blanks import share_numbered_blanks, take_written_in
 from grading_site.files.papers.drafts import Draft
 from grading_site.files.papers.prose import numbers
 from grading_site.files.papers.prose.key_entries import LISTS_KEYS, ONLY_SIGNS, one_entry_a_line
 from grading_site.files.papers.prose.labels import ANSWER
-from grading_site.files.papers.prose.numbers import next_list_item, number_of, section_numeral, without_section_number
+from grading_site.files.papers.prose.numbers import (
+    Number,
+    next_list_item,
+    number_of,
+    section_numeral,
+    without_section_number,
+)
 from grading_site.files.papers.prose.parts import read_question, sort_into_parts
 from grading_site.files.papers.prose.points import POINTS, names_points, points_in
 from grading_site.files.papers.prose.sections import Section, is_plainly_heading, name_of, type_of
@@ -84,6 +90,9 @@ def _rest_of_heading(line: Line, is_named: bool) -> list[Line]:
 
 
 def _fill_all(lines: list[Line], drafts: list[Draft], notices: Notices) -> None:
+    all_blanks = len(drafts) > 1 and all(draft.type is QuestionType.BLANK for draft in drafts)
+    if all_blanks and share_numbered_blanks(" ".join(line.text for line in lines), drafts):
+        return
     by_chapter = any(not draft.label.isdecimal() for draft in drafts if draft.label)
     pattern = numbers.BY_CHAPTER if by_chapter else numbers.PLAIN
     lines = lines if by_chapter else _in_order(list(one_entry_a_line(lines, drafts)), drafts)
@@ -105,22 +114,30 @@ def _entries(lines: list[Line], drafts: list[Draft], pattern: re.Pattern[str]) -
     entries: dict[int, list[Line]] = {NO_QUESTION: [], current: []}
     for index, (line, number) in enumerate(zip(lines, found, strict=True)):
         if number and number.label in labels[current + 1 :]:
-            may_be_item = number.may_be_decimal or number.value == next_item
-            in_prose = (
-                current != NO_QUESTION
-                and drafts[current].type in (QuestionType.OPEN, None)
-                and not ANSWER.match(number.rest)
-            )
             later = (each.text for each in lines[index + 1 : index + numbers.LOOK_AHEAD])
-            if not (in_prose and may_be_item and numbers.comes_again(number, later)):
+            is_spare = number.label != labels[current + 1] or numbers.comes_again(number, later, pattern)
+            if current == NO_QUESTION or not (is_spare and _may_be_item(number, drafts[current], next_item)):
                 current, next_item = labels.index(number.label, current + 1), 1
                 line, entries[current] = replace(line, text=number.rest), []
-        elif number and current != NO_QUESTION and drafts[current].is_choice and letters(number.rest):
+        elif number and current != NO_QUESTION and _is_stray(number, drafts[current], next_item):
             entries[NO_QUESTION].append(line)
             continue
         entries[current].append(line)
-        next_item = next_list_item(line.text, next_item)
+        next_item = next_list_item(line.text, next_item, pattern)
     return entries
+
+
+def _may_be_item(number: Number, current: Draft, next_item: int) -> bool:
+    """It is one if it would skip a question, or if the next question has another line with this number."""
+    has_prose = current.type in (QuestionType.OPEN, None) and not current.options
+    return has_prose and not ANSWER.match(number.rest) and (number.may_be_decimal or number.value == next_item)
+
+
+def _is_stray(number: Number, current: Draft, next_item: int) -> bool:
+    """An entry for a question that the paper does not have, as opposed to more of the current one's answer."""
+    if current.is_choice and letters(number.rest):
+        return True
+    return number.value != next_item and str(number.value - 1) == current.label and not number.may_be_decimal
 
 
 def _in_order(entries: list[Line], drafts: list[Draft]) -> list[Line]:

@@ -68,6 +68,11 @@ def asks(text: str) -> bool:
     return awaits_answer(text) or _OPENS_WITH_COMMAND.match(text) is not None
 
 
+def holds_command(text: str) -> bool:
+    """After its first words, as in 结合材料，论述…"""
+    return any(_OPENS_WITH_COMMAND.match(clause.removeprefix("请")) for clause in re.split("[，,]", text)[1:])
+
+
 def starts_with_label(text: str) -> bool:
     return any(pattern.match(text.strip()) for pattern in _LABELS.values())
 

@@ -22,14 +22,15 @@ SECTION_NUMBER = re.compile(
 )
 PART_NUMBER = re.compile(r"\s*(?:[(（]\d{1,2}[)）]|\d{1,2}[)）]|[①-⑩⑴-⑽]|问题\s*[\d一二三四五][:：]|[(（][a-f][)）])")
 LIST_ITEM = re.compile(r"(?<![\d.(（])(\d{1,3})\s*(?:[．、)）]|\.(?!\d))")
+_BRACKETED_ITEM = re.compile(r"[(（](\d{1,3})[)）]")
 
 # The ways of numbering questions. A section keeps to one.
 PLAIN = re.compile(
     r"""(?P<indent>\s*+)
-    (?P<word> 第 | [【\[]第? | (?i:question|q|no\.) | 题目 | 问题 | 试题 | [题问] )? \s*+
+    (?P<word> 第(?=\s*\d+\s*题) | [【\[]第? | (?i:question|q|no\.) | 题目 | 问题 | 试题 | [题问] )? \s*+
     (?P<number>\d{1,4}) \s*+
     (?P<sign>
-      (?(word) (?: 题[】\]]? | [】\]] | (?=[\s.．、:：)]|$) )
+      (?(word) (?: 题[】\]]? | [】\]] | (?<=\s) | (?=[.．、:：)(（]|$) )
         | (?: [．、)）] | [.，,:：](?!\d)
             | (?=[(（【]\s*[\d本单多判填简])   # 3（5分）
             | (?<=\s)(?=[\u4e00-\u9fff]{2})  # only a space
@@ -83,24 +84,29 @@ def sure_number_of(text: str) -> Number | None:
     return number if number and not number.may_be_decimal else None
 
 
-def next_list_item(text: str, expected: int) -> int:
+def next_list_item(text: str, expected: int, pattern: re.Pattern[str] = PLAIN) -> int:
     """The number that a list within an answer would have next, after this text."""
-    for item in map(int, LIST_ITEM.findall(text)):
+    for item in _items(text, pattern):
         if item in (1, expected):
             expected = item + 1
     return expected
 
 
-def comes_again(number: Number, later: Iterable[str]) -> bool:
+def comes_again(number: Number, later: Iterable[str], pattern: re.Pattern[str]) -> bool:
     """Before any new list begins. Then this one is an item of a list, and the later one numbers a question."""
-    if "1" in LIST_ITEM.findall(number.rest[:OPENING_CHARS]):
+    if 1 in _items(number.rest[:OPENING_CHARS], pattern):
         return False
     for text in islice(later, LOOK_AHEAD):
-        if (other := sure_number_of(text)) and other.value == number.value:
+        if (other := number_of(text, pattern)) and other.value == number.value and not other.may_be_decimal:
             return True
-        if "1" in LIST_ITEM.findall(text[:OPENING_CHARS]):
+        if 1 in _items(text[:OPENING_CHARS], pattern):
             break
     return False
+
+
+def _items(text: str, pattern: re.Pattern[str]) -> list[int]:
+    """Those numbers in the text that could be mistaken for questions numbered by this pattern."""
+    return [int(item) for item in (_BRACKETED_ITEM if pattern is BRACKETED else LIST_ITEM).findall(text)]
 
 
 def section_numeral(heading: str) -> str:

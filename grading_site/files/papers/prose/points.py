@@ -76,7 +76,7 @@ def take_points(draft: Draft) -> None:
         draft.prompt = "\n".join(line for line in kept if line.strip()).lstrip(":：")
     elif amounts := of_whole + of_parts:
         includes_total = len(amounts) > 2 and 2 * max(amounts) == sum(amounts)
-        draft.points = max(amounts) if includes_total else sum(amounts, Decimal(0))
+        draft.points = max(amounts) if includes_total else tidy(sum(amounts, Decimal(0)))
 
 
 def share_out(heading: str, name: str, drafts: list[Draft], notices: Notices) -> None:
@@ -100,7 +100,7 @@ def _share_total(total: Decimal, name: str, drafts: list[Draft], notices: Notice
     unscored = [draft for draft in drafts if draft.points is None]
     if left and not unscored:
         message = _("“%(section)s” says that it is worth %(declared)s, but its questions add up to %(total)s.")
-        notices.add(message % {"section": name, "declared": total, "total": total - left})
+        notices.add(message % {"section": name, "declared": total, "total": tidy(total - left)})
     shares = [count_blanks(draft.prompt) or 1 if draft.type is QuestionType.BLANK else 1 for draft in unscored]
     # Blanks usually carry equal points, but only if that comes out in halves.
     if shares and 2 * left % sum(shares):
@@ -113,7 +113,7 @@ def _share_total(total: Decimal, name: str, drafts: list[Draft], notices: Notice
 
 def _add_up_from_answer(draft: Draft) -> None:
     if amounts := [amount for line in draft.answer.split("\n") for amount in points_in(line)]:
-        draft.points = sum(amounts, Decimal(0))
+        draft.points = tidy(sum(amounts, Decimal(0)))
         draft.doubts.append(_("Its points were added up from its standard answer."))
 
 

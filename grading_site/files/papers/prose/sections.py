@@ -45,7 +45,7 @@ class Section:
 
     @property
     def type(self) -> QuestionType | None:
-        kind = type_of(self.heading)
+        kind = type_of(self.heading) or (QuestionType.BLANK if "每空" in self.heading and "填" in self.name else None)
         # The heading may go on to ask for reasons or corrections.
         return type_named(self.heading) if kind is QuestionType.TRUE_FALSE else kind
 

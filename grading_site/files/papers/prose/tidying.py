@@ -7,6 +7,7 @@ from dataclasses import replace
 from grading_site.files.lines import UNDERLINE_END, UNDERLINE_START, Line, plain
 from grading_site.files.papers.prose.labels import ANSWER, starts_with_label
 from grading_site.files.papers.prose.numbers import HAN_DIGITS, SECTION_NUMBER, number_of
+from grading_site.files.papers.prose.sections import is_plainly_heading
 from grading_site.files.papers.wording import letters, verdict
 
 FURNITURE_CHARS = 200
@@ -19,7 +20,9 @@ _FURNITURE = re.compile(
       | (?: (?:姓\s*名|学\s*号|班\s*级|学\s*院|专\s*业|年\s*级|考\s*号|座位?号|院\s*系
               |得\s*分|成\s*绩|[评阅]卷人|Name|Class|Date)
             [:：_＿\s]*+ ){{2,}}
-      | 得\s*分 | [评阅]卷人
+      | (?:姓\s*名|学\s*号|班\s*级) [:：\s]*+ [_＿]+ | (?:命题|出卷|出题|审核|审题)(?:人|教师) [:：] .{{0,40}}
+      | 得\s*分 | [评阅]卷人 | [.…\s]*+ [密封线装订] [.…\s]*+  # the sealing line may run down the margin
+      | \W*+ (?:(?:试卷|试题|全卷)(?:到此)?(?:完|结束)|以下空白|(?i:the[ ]end)) \W*+ | [-—=*(（]++ \s*完\s* [-—=*)）]++
       | 第[{HAN_DIGITS}\d]{{1,3}}(?:章|单元|讲) [^。？?，,；;]{{0,20}} (?<!答案)""",
     re.VERBOSE,
 )
@@ -29,7 +32,9 @@ _SCORE_BOX = re.compile(
 _KEY_BEFORE_NUMBER = re.compile(
     r"\s*([(（\[【][^()（）\[\]【】]{0,20}[)）\]】]|[_＿]+[^_＿]{0,8}?[_＿]+)\s*(\d{1,3}\s*[.．、])"
 )
-_BRACKETED_ANSWER = re.compile(r"[(（]\s*((?:正确|参考)?答案\s*[:：][^()（）]{1,200})[)）]")
+_BRACKETED_ANSWER = re.compile(r"[(（]\s*((?:正确|参考)?答案\s*[:：].{1,2000})[)）][。\s]{0,9}$")
+_KEY_WITHOUT_COLON = re.compile(r"答案 ?([A-H]{1,8}|[√×对错])\s*$")
+_FIRST_NUMBER = re.compile(r"(?<=[)）\s:：。])1\s?[.．、](?!\d)")
 _STARRED_OPTION = re.compile(r"^\s*\*([A-Ja-j][.)].*)")
 # Word pads with long runs, which say nothing more than short ones.
 _PADDING = re.compile(r"(\s{8})\s+|([_＿]{30})[_＿]+")
@@ -38,7 +43,17 @@ _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 
 def tidy_lines(lines: Iterable[Line]) -> list[Line]:
     evened = (_evened(_without_score_box(line)) for line in _out_of_frames(lines))
-    return [replace(line, place=place) for place, line in enumerate(evened) if not line.is_empty]
+    apart = (part for line in evened for part in _heading_apart(line))
+    return [replace(line, place=place) for place, line in enumerate(apart) if not line.is_empty]
+
+
+def _heading_apart(line: Line) -> list[Line]:
+    """A section's first question may stand on its heading's line."""
+    first = _FIRST_NUMBER.search(line.text) if SECTION_NUMBER.match(line.text) else None
+    if not first or not is_plainly_heading(heading := line.text[: first.start()]):
+        return [line]
+    is_in_note = len(re.findall("[(（]", heading)) > len(re.findall("[)）]", heading))
+    return [line] if is_in_note else [Line(heading), replace(line, text=line.text[first.start() :])]
 
 
 def _out_of_frames(lines: Iterable[Line]) -> Iterator[Line]:
@@ -65,7 +80,8 @@ def _evened(line: Line) -> Line:
         return replace(line, text="")
     if text.lstrip().startswith(UNDERLINE_START) and (starts_with_label(bare) or SECTION_NUMBER.match(bare)):
         text = bare
-    text = _BRACKETED_ANSWER.sub(r" \1 " if text.rstrip("。 ").endswith((")", "）")) else r"\g<0>", text)
+    text = _BRACKETED_ANSWER.sub(r" \1", text)
+    text = _KEY_WITHOUT_COLON.sub(r"答案：\1", text)
     text = _STARRED_OPTION.sub(r"\1(correct)", text)
     return replace(line, text=_number_first(text))
 

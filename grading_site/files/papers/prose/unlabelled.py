@@ -6,13 +6,14 @@ from itertools import pairwise
 from django.utils.translation import gettext as _
 
 from grading_site.files.papers.drafts import Draft
-from grading_site.files.papers.prose.labels import asks
+from grading_site.files.papers.prose.labels import asks, holds_command
 from grading_site.files.papers.prose.numbers import PART_NUMBER
 from grading_site.files.papers.prose.points import POINTS
 from termsim_engine.scoring.rubric import QuestionType
 
 _LEADS_IN = re.compile(r"阅读|材料|案例|如[下图表]|下[列面图表]|以下|回答|已知|(?i:read the|following)")
 _ENDS_ASKING = re.compile(r"[?？]\W{0,3}$|[_＿]{2}")
+_CUT_SHORT = re.compile("[，,、与及]$|(?<![目标])的$")
 _TASK = re.compile(r"\W{0,3}(?:要求|问题?|请问|注意?|提示)[:：]")
 _TERM_AND_DEFINITION = re.compile(
     r"""(?P<stem> [^:：，。？?—]{1,30}? (?:\s*[(（][\d.]{1,4}分[)）])? )
@@ -44,13 +45,19 @@ def _stem_length(lines: list[str]) -> int:
     asking = [not text or bool(_ENDS_ASKING.search(text) or _TASK.match(text)) for text in texts]
     has_material = not texts[0] or bool(_LEADS_IN.search(texts[0]))
     for index, (before, text) in enumerate(pairwise(texts), 1):
-        gives_command = has_material and asks(text) and not text.endswith(("；", ";"))
-        is_unfinished = index == 1 and before[-1:] in "，,、"
+        may_ask = has_material and (PART_NUMBER.match(text) is not None or not holds_command(texts[0]))
+        gives_command = may_ask and asks(text) and not text.endswith(("；", ";"))
+        is_unfinished = index == 1 and _is_unfinished(before, text)
         goes_on = is_unfinished or (asking[index - 1] and _is_next_part(before, text))
         asking[index] = asking[index] or gives_command or goes_on
     if has_material or not asks(texts[0]):
         return 1 + max((index for index, is_asking in enumerate(asking) if is_asking), default=0)
     return next((index for index in range(1, len(lines)) if not asking[index]), len(lines))
+
+
+def _is_unfinished(first: str, second: str) -> bool:
+    announces = first.endswith(("：", ":")) and bool(_LEADS_IN.search(first)) and not PART_NUMBER.match(second)
+    return not first or announces or _CUT_SHORT.search(first) is not None
 
 
 def _is_next_part(before: str, text: str) -> bool:
