@@ -69,7 +69,9 @@ def grade_next() -> None:
         # Sent before the work starts, so that an idle worker joins in.
         _send_grade_next()
         assess_batch(*claim, worker)
-        learn(claim[0].pk, worker)
+        # Learning and grouping get a task of their own, so that a waiting person can go first.
+        if ready_to_learn().filter(pk=claim[0].pk).exists():
+            _send_grade_next()
 
 
 @app.task
