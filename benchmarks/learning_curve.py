@@ -8,6 +8,7 @@ DATA holds the marked sets. Solid lines follow the grader's own order, five mark
 import argparse
 import random
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from statistics import fmean
 
@@ -42,32 +43,34 @@ def curve(assessed: list[tuple[Marked, list[Assessment]]], most: int, seed: int 
     return [agreement([each for question in stage for each in question])["qwk"] for stage in stages]
 
 
+def draw(curves: dict[str, list[tuple[int, float]]]) -> bytes:
+    """The curves come in pairs: the grader's order, then at random."""
+    colours = [colour for colour in COLOURS for _ in range(2)]
+    style = Style(background="white", colors=colours, font_family="sans-serif", major_label_font_size=12)
+    style.label_font_size = 12
+    style.guide_stroke_color = style.major_guide_stroke_color = "#dddddd"
+    chart = pygal.XY(style=style, width=820, height=420, range=(-0.1, 1), show_dots=False, js=[])
+    chart.x_title, chart.y_title = "Marks given a question", "QWK on the unmarked answers"
+    for (title, points), dashes in zip(curves.items(), cycle(("none", "5,5"))):
+        chart.add(title, points, stroke_style={"width": 2.5, "dasharray": dashes})
+    return chart.render()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("chart", type=Path)
     arguments = parser.parse_args()
-    colours = [colour for colour in COLOURS for _ in range(2)]
-    style = Style(
-        background="white", colors=colours, font_family="sans-serif", label_font_size=13, major_label_font_size=13
-    )
-    chart = pygal.XY(style=style, width=820, height=420, range=(0.2, 1), show_dots=False, js=[])
-    chart.x_title, chart.y_title = "Marks given a question", "QWK on the unmarked answers"
-    grader = Grader(Language(Resources.from_environment()))
+    grader, curves = Grader(Language(Resources.from_environment())), {}
     for name, most in MOST_MARKS.items():
         assessed = [(marked, grader.assess(marked.question, marked.texts)) for marked in load(arguments.data / name)]
-        at_random = [
-            fmean(draws) for draws in zip(*(curve(assessed, most, seed) for seed in range(DRAWS)), strict=True)
-        ]
-        for title, values, dashes in (
-            (name, curve(assessed, most, None), "none"),
-            (f"{name}, random", at_random, "5,5"),
-        ):
+        draws = [curve(assessed, most, seed) for seed in range(DRAWS)]
+        at_random = [fmean(stage) for stage in zip(*draws, strict=True)]
+        for title, values in ((name, curve(assessed, most, None)), (f"{name}, random", at_random)):
             # With no standard answer there is no grade at 0 marks.
-            points = [(AT_A_TIME * stage, round(float(qwk), 3)) for stage, qwk in enumerate(values) if qwk]
-            chart.add(title, points, stroke_style={"width": 2, "dasharray": dashes})
-            print(title, points)
-    arguments.chart.write_bytes(chart.render())
+            curves[title] = [(AT_A_TIME * stage, round(float(qwk), 3)) for stage, qwk in enumerate(values) if qwk]
+            print(title, curves[title])
+    arguments.chart.write_bytes(draw(curves))
 
 
 if __name__ == "__main__":

@@ -87,7 +87,8 @@ def pooled(texts: Sequence[str], embed: Embedder) -> Vectors:
 
 
 def _apart_from(question: Vectors, vectors: Vectors) -> Vectors:
-    return unit(vectors - np.float32(_GIVEN_AWAY) * (vectors @ question)[..., None] * question)
+    shared = (vectors @ question)[..., None] * question
+    return unit(np.subtract(vectors, _GIVEN_AWAY * shared, dtype=np.float32))
 
 
 class Meaning:
