@@ -61,6 +61,7 @@ def measure(rows: int, *, kill_worker: bool) -> dict[str, object]:
         "preview_ms": round(1000 * (shown - read)),
         "store_s": round(stored - shown, 1),
         "worker_cpu_s": None if kill_worker else round(sum(worker.cpu_times()[:4]) - cpu_before, 1),
+        "worker_died": not worker.is_running(),
         "progress_updates": updates,
         **{f"other_write_p{rank}_ms": percentile_ms(waits, rank) for rank in (50, 99, 100)},
         "complete": counts == (rows, len(range(0, rows, MARK_EVERY))),
