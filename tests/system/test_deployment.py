@@ -95,7 +95,7 @@ def addresses(tmp_path):
 def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, resources, tmp_path):
     with Container("prepare", tmp_path / "prepare", addresses) as prepare:
         assert prepare.process.wait(300) == 0, prepare.log
-    setup_path = re.search(rf"https://{PUBLIC_HOST}(/setup/\S+)", prepare.log)[1]
+    assert f"https://{PUBLIC_HOST}/setup/" in prepare.log
 
     names = ["web", "beat", *["worker"] * int(interpolate(SERVICES["worker"]["deploy"]["replicas"]))]
     containers = [Container(name, tmp_path / f"{name}-{index}", addresses) for index, name in enumerate(names)]
@@ -116,7 +116,7 @@ def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, 
         assert database.execute(earning).fetchone() == (STUDENTS + STUDENTS // 2,)
         assert database.execute("SELECT count(*) FROM jobs_worker").fetchone() == (2,)
         assert [container.log for container in containers if "Traceback" in container.log] == []
-        assert_served_only_over_https(f"http://127.0.0.1:{addresses['8000']}", setup_path)
+        assert_served_only_over_https(f"http://127.0.0.1:{addresses['8000']}", "/sign-in/")
     assert {container.process.returncode for container in containers} == {0}
 
 
