@@ -13,6 +13,7 @@ from grading_site.files.values import BadFile
 
 MAX_NUMBER_CHARS = 64
 MAX_NAME_CHARS = 100
+LABEL_CHARS = 5
 NUMBER_ROLES = ("number", "other_number")
 
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1b\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -52,7 +53,8 @@ def is_footer(row: Row, number: str) -> bool:
     if not any(char.isalnum() for cell in row.cells for char in cell[:100]):
         return True
     # The colon in a student's time of handing in is not a label's.
-    return any(_FOOTER.search(text[:200]) for text in (number, "" if first[0].isdecimal() else first))
+    may_be_label = not first[0].isdecimal() and (not number or len(first) <= LABEL_CHARS)
+    return any(_FOOTER.search(text[:200]) for text in (number, first if may_be_label else ""))
 
 
 def shared_number(row: Row, number: str, first: str, second: str) -> BadFile:

@@ -194,6 +194,15 @@ def test_a_file_that_would_lose_or_misplace_answers_is_refused(text, message):
         read(text)
 
 
+def test_numbers_that_start_again_with_each_type_are_told_apart_by_it():
+    paper = "一、判断题\n1.铁是金属。（√）\n二、简答题\n1.乙？\n答：二"
+
+    assert read("学号,题型,题号,答案\n01,简答题,1,二\n01,判断题,1,对", paper) == (
+        [("01", 2, "二", None), ("01", 1, "对", None)],
+        [],
+    )
+
+
 def test_a_hundred_thousand_rows_are_read_with_progress():
     text = "学号,题号,答案\n" + "".join(f"{number},3,温度{number}\n" for number in range(100_000))
     steps = []

@@ -1,15 +1,17 @@
 """A row for each answer."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.notices import excerpt
-from grading_site.files.responses.finder import Match
+from grading_site.files.papers.wording import type_named
+from grading_site.files.responses.finder import Match, number_in
 from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Row
-from grading_site.files.values import Response
+from grading_site.files.values import BadFile, Response
 
 MAX_WORDINGS = 2 * MAX_QUESTIONS
 
@@ -26,16 +28,40 @@ def read(sheet: ResponseSheet) -> Iterator[tuple[Row, Response]]:
     if answer is None:
         raise Row([], sheet.header.top + 1).refuse(_("No column is headed 答案."))
     sheet.settle_numbering(list({row[prompt if label is None else label] for row in sheet.grid.below(sheet.header)}))
-    positions: dict[tuple[str, str], int] = {}
+    kind = sheet.header.column("type")
+    positions = _numbered_within_types(sheet, kind, label)
     for row, student in sheet.students():
-        named = row[label], row[prompt]
+        named = row[kind], row[label], row[prompt]
         if named not in positions:
-            match = _question_of_sheet(sheet) if label is None and prompt is None else _question(sheet, *named)
+            is_named = label is not None or prompt is not None
+            match = _question(sheet, row[label], row[prompt]) if is_named else _question_of_sheet(sheet)
             if match is None or len(positions) >= MAX_WORDINGS:
                 message = _("The paper has no question “%(question)s”.")
                 raise row.refuse(message % {"question": excerpt(" ".join(named))})
             positions[named] = match.position
         yield row, sheet.response(row, student, positions[named], row[answer], row[mark])
+
+
+def _numbered_within_types(
+    sheet: ResponseSheet, kind: int | None, label: int | None
+) -> dict[tuple[str, str, str], int]:
+    """Positions by 题型 and 题号, if the file's numbers start again with each type, as a paper's may."""
+    rows = sheet.grid.below(sheet.header) if kind is not None else ()
+    named = {(row[kind], row[label]) for row in rows if row[kind] and row[label]}
+    if len({number for _name, number in named}) == len(named) or sheet.header.columns("prompt"):
+        return {}
+    places = defaultdict(list)
+    for position, question in enumerate(sheet.questions, 1):
+        places[question.type, question.label].append(position)
+    positions = {}
+    for name, number in sorted(named):
+        wanted = type_named(name)
+        found = places[wanted, number_in(number) or number] if wanted else []
+        if len(found) != 1:
+            message = _("The paper has no question “%(question)s”.")
+            raise BadFile(message % {"question": excerpt(f"{name} {number}")})
+        positions[name, number, ""] = found[0]
+    return positions
 
 
 def _question(sheet: ResponseSheet, number: str, stem: str) -> Match | None:
