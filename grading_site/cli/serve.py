@@ -133,7 +133,7 @@ def _supervise(children: list[supervisor.Child]) -> None:
                 click.echo(_("A process stopped (%(name)s). Starting it again.") % {"name": child.name}, err=True)
                 _bury(child)
                 child.start()
-        time.sleep(0.25)
+        time.sleep(1)
 
 
 def _bury(child: supervisor.Child) -> None:

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
@@ -26,7 +27,7 @@ def start_job(function: Callable[..., Any], *, owner: AbstractBaseUser, **argume
         owner_id=owner.pk,
         function=f"{function.__module__}.{function.__name__}",
         arguments=msgspec.to_builtins(arguments),
-        language=get_language(),
+        language=get_language() or settings.LANGUAGE_CODE,
     )
     send_job(job)
     return job

@@ -17,7 +17,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_question
 from grading_site.exams.editor import PARTIAL_CREDIT
 from grading_site.exams.models import Question
-from grading_site.exams.papers import has_submitted_answers
+from grading_site.exams.papers import Item, has_submitted_answers
 from grading_site.grading.release.moves import moves_table
 from grading_site.grading.rubrics import drafts
 from grading_site.grading.rubrics.checks import sums_of, warnings_of
@@ -45,10 +45,10 @@ def rubric(request: HttpRequest, question_id: int) -> HttpResponse:
         shown = get_object_or_404(alike, number=asked.cleaned_data["version"])
     versions = question.rubric_versions.select_related("author").order_by("-number")
     context = {
-        "tab": "grading:overview",
+        "item": Item(question),
+        "pictures": question.pictures.values_list("pk", flat=True),
         "shown": shown,
         "has_answers": has_submitted_answers(question),
-        "picture_ids": question.pictures.values_list("pk", flat=True),
         "page": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
     }
     return _render(request, "editor", question, **context, **_fields(question, drafts.draft_of(shown.spec)))

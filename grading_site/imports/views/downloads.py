@@ -1,4 +1,3 @@
-import io
 from typing import Literal
 
 from django.http import FileResponse, HttpRequest
@@ -6,39 +5,33 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in, signed_in_teacher, taught_course
+from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.files.exports import template
 from grading_site.imports.exports import paper_workbook, responses_workbook, roster_workbook
-
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
 @require_safe
 def paper(request: HttpRequest, exam_id: int) -> FileResponse:
     exam = taught_exam(signed_in(request), exam_id)
     # The name comes back as the title.
-    return _attachment(paper_workbook(exam), exam.title)
+    return download(paper_workbook(exam), exam.title)
 
 
 @require_safe
 def responses(request: HttpRequest, exam_id: int) -> FileResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    return _attachment(responses_workbook(exam), _("%(exam)s answers") % {"exam": exam.title})
+    return download(responses_workbook(exam), _("%(exam)s answers") % {"exam": exam.title})
 
 
 @require_safe
 def roster(request: HttpRequest, course_id: int) -> FileResponse:
     course = taught_course(signed_in(request), course_id)
-    return _attachment(roster_workbook(course), _("%(course)s roster") % {"course": course.name})
+    return download(roster_workbook(course), _("%(course)s roster") % {"course": course.name})
 
 
 @require_safe
 def blank(request: HttpRequest, kind: Literal["paper", "roster", "answers"]) -> FileResponse:
     signed_in_teacher(request)
     names = {"paper": _("Paper template"), "roster": _("Roster template"), "answers": _("Answers template")}
-    return _attachment(template(kind), names[kind])
-
-
-def _attachment(workbook: bytes, name: str) -> FileResponse:
-    name = " ".join(name.replace("/", " ").replace("\\", " ").split())
-    return FileResponse(io.BytesIO(workbook), as_attachment=True, filename=f"{name}.xlsx", content_type=XLSX)
+    return download(template(kind), names[kind])

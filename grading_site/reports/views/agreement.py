@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in_admin, signed_in_teacher, taught_courses
+from grading_site.downloads import download
 from grading_site.files.specs import reference_of
 from grading_site.grading.evidence import show_evidence
 from grading_site.grading.models import Assessment
@@ -18,7 +19,6 @@ from grading_site.reports import access, charts
 from grading_site.reports.agreement import AgreementReport, Scope
 from grading_site.reports.comparisons import Comparison, Kind, marked_answers, read_comparisons
 from grading_site.reports.exports import agreement_workbook
-from grading_site.reports.views.downloads import download
 from termsim_engine.learning.agreement import ENOUGH_TO_JUDGE
 
 ROWS_PER_PAGE = 20

@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in_teacher
+from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.reports import charts
 from grading_site.reports.analysis import EXCELLENT_PERCENT, PASS_PERCENT, analyse_paper
 from grading_site.reports.exports import analysis_workbook, grade_workbook
 from grading_site.reports.grade_sheet import listed_students, student_rows
-from grading_site.reports.views.downloads import download
 
 STUDENTS_PER_PAGE = 50
 

@@ -1,3 +1,5 @@
+"""A workbook as a file to save."""
+
 import io
 import re
 
