@@ -6,6 +6,7 @@ PEER is an environment with sentence-transformers. A first, untimed run of each 
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import time
@@ -13,10 +14,13 @@ from pathlib import Path
 from statistics import median
 
 
-def seconds(command: list[str | Path]) -> float:
-    started = time.perf_counter()
+def seconds(command: list[str | Path]) -> tuple[float, float]:
+    """By the clock, and of CPU time (0 on Windows)."""
+    started, before = time.perf_counter(), os.times()
     subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started
+    after = os.times()
+    cpu = after.children_user + after.children_system - before.children_user - before.children_system
+    return time.perf_counter() - started, cpu
 
 
 def main() -> None:
@@ -32,7 +36,10 @@ def main() -> None:
     seconds([*peer, "--fetch"])
     runs = [(seconds(ours), seconds(peer)) for _ in range(arguments.runs)]
     for name, times in zip(("caifen grade", "sentence-transformers"), zip(*runs, strict=True), strict=True):
-        print(f"{name}: median {median(times):.1f} s, from {min(times):.1f} to {max(times):.1f}")
+        wall, cpu = zip(*times, strict=True)
+        print(
+            f"{name}: median {median(wall):.1f} s ({median(cpu):.1f} s of CPU), from {min(wall):.1f} to {max(wall):.1f}"
+        )
 
 
 if __name__ == "__main__":
