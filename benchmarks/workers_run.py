@@ -51,7 +51,7 @@ def measure(options: argparse.Namespace, site: Server, workers: int) -> Iterator
     wait_for(lambda: not busy(timed))
     started, cpu_before = time.monotonic(), cpu_seconds(processes)
     store(timed)
-    wait_for(grading_is_done, every=0.25)
+    wait_for(grading_is_done, every=0.5)
     seconds = time.monotonic() - started
     yield "answers_a_second", round(Grade.objects.filter(answer__question__exam=timed.exam).count() / seconds, 1)
     yield "cores_used_by_workers", round((cpu_seconds(processes) - cpu_before) / seconds, 2)
