@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 
 register = template.Library()
@@ -25,10 +25,7 @@ def percent(share: float | None) -> str:
 @register.simple_tag(takes_context=True)
 def nav_link(context: template.Context, name: str, *args: int, label: object) -> str:
     """A link that knows whether it leads to this page, or to the tab that this page lies under."""
-    try:
-        url = reverse(name, args=args)
-    except NoReverseMatch:
-        url = "#"
+    url = reverse(name, args=args)
     match = context["request"].resolver_match
     current = name in (context.get("tab"), match and match.view_name)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)

@@ -145,7 +145,9 @@ def _plan_accounts(course: Course, names: dict[str, str], rows: dict[str, Studen
         if username in taken or not 0 < len(username) <= 64 or (account and not _could_be(account, names[number])):
             plan.unavailable.append(number)
         elif account:
-            (plan.invited if account.pk in foreign else plan.linked)[number] = account
+            # Without two names to compare, the number alone does not show that this is the same person.
+            same_person = bool(names[number] and account.name)
+            (plan.linked if same_person and account.pk not in foreign else plan.invited)[number] = account
         else:
             plan.new[number] = User(username=username, name=names[number], role=User.Role.STUDENT, created_by=teacher)
             plan.new[number].issue_first_password()

@@ -5,12 +5,13 @@ from django.db import transaction
 from django.db.models import F
 
 from grading_site.attempts.deadlines import close_expired_attempts
+from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
 from grading_site.grading.learning import learn, ready_to_learn
 from grading_site.grading.models import QuestionState
 from grading_site.jobs.celery import app, send
-from grading_site.jobs.models import Worker
+from grading_site.jobs.models import Job, Worker
 from grading_site.jobs.tasks import recover_jobs
 from grading_site.jobs.worker import this_worker
 from termsim_engine.clustering.group import Grouping
@@ -39,6 +40,13 @@ def _grading_worker() -> Worker | None:
     return worker if newest is None or newest.fingerprint == worker.fingerprint else None
 
 
+def _drop_own_claims() -> None:
+    """A worker runs one task at a time, so any claim that it holds now was stranded by a database error."""
+    for model in (Job, Answer, QuestionState):
+        if (stranded := model.objects.filter(claimed_by=this_worker())).exists():
+            stranded.update(claimed_by=None)
+
+
 def _send_grade_next() -> None:
     """Each sweep adds one. Unless they expired, a long backlog would pile them up ahead of other bulk work."""
     send(grade_next, expires=settings.SWEEP_SECONDS)
@@ -48,6 +56,7 @@ def _send_grade_next() -> None:
 def sweep() -> None:
     """Runs every few seconds: closes expired attempts, and sends whatever work is due or was lost."""
     close_expired_attempts()
+    _drop_own_claims()
     recover_jobs()
     if (worker := _grading_worker()) is None:
         return

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Exam, Question
@@ -75,16 +75,22 @@ def _trust(question: Question, checks: Sequence[Check]) -> Trust:
 
 
 def _checks(questions: Sequence[Question]) -> dict[int, list[Check]]:
-    """The blind mark counts even if it was revised later: only the marks that disagree get a second look."""
+    """The blind mark counts even if it was revised later: only the marks that disagree get a second look.
+
+    One that was taken back, as a slip of the finger is, does not.
+    """
+    withdrawals = Mark.objects.filter(answer__question__in=questions, points=None)
     rows = (
         with_scores(submitted_answers(question__in=questions))
-        .filter(marks__source=Mark.Source.CHECK, marks__points__isnull=False, marks__answer_revision=F("revision"))
+        .filter(Q(marks__source=Mark.Source.CHECK, marks__answer_revision=F("revision")) | Q(marks__in=withdrawals))
         .filter(teacher_points__isnull=False, machine_points__isnull=False)
         .order_by("marks__pk")
         .values_list("pk", "question", "question__max_score", "marks__points", "machine_points", "grade__needs_review")
     )
     found = defaultdict(list)
     for question, maximum, mark, grade, doubtful in {row[0]: row[1:] for row in rows}.values():
+        if mark is None:
+            continue
         error = float(abs(min(mark, maximum) - grade) / maximum)
         found[question].append(Check(error, Kind.of(float(grade / maximum), doubtful)))
     return found

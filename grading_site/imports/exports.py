@@ -1,4 +1,4 @@
-"""What the site holds, as workbooks that it reads back unchanged."""
+"""What the site holds, as workbooks that it reads back. Scoring points are drafted afresh from a paper's."""
 
 from collections.abc import Iterator
 

@@ -24,12 +24,14 @@ def grade_workbook(exam: Exam) -> bytes:
     student, numbers = [_("Student number"), _("Name")], [_number(question.position) for question in questions]
     maxima = [f"{number} ({points(each.max_score)})" for number, each in zip(numbers, questions, strict=True)]
     sides = [f"{number} {side}" for number in numbers for side in (_("Machine"), _("Teacher"))]
-    results = ([row.number, row.name, _total(row)] for row in rows if row.on_roster)
+    note = [pgettext("registrar", "Note")] if any(row.incomplete for row in rows) else []
+    caveat = _("Some questions have no answer on record")
+    results = ([row.number, row.name, _total(row), *[caveat] * row.incomplete] for row in rows if row.on_roster)
     scores = ([row.number, row.name, _total(row), *map(_score, row.entries)] for row in rows)
     both = ([row.number, row.name, *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
     return write_xlsx(
         [
-            Sheet(_("Grade sheet"), [[*student, pgettext("registrar", "Final score")], *results]),
+            Sheet(_("Grade sheet"), [[*student, pgettext("registrar", "Final score"), *note], *results]),
             Sheet(_("By question"), [[*student, _("Total"), *maxima], *scores]),
             Sheet(_("Machine and teacher"), [[*student, *sides], *both]),
         ]

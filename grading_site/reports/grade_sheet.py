@@ -42,6 +42,11 @@ class StudentRow:
     total: Decimal | None
     entries: tuple[Entry | None, ...]
 
+    @property
+    def incomplete(self) -> bool:
+        """The total leaves out a question to which there is no answer on record."""
+        return self.total is not None and None in self.entries
+
 
 def listed_students(exam: Exam, search: str = "") -> QuerySet[Student]:
     """The roster, and those who have left it since they sat the exam."""
@@ -62,10 +67,12 @@ def student_rows(
         attempts = attempts.filter(student__in=students)
         reads = [Q(attempt__in=attempts)]
     submitted = dict(attempts.values_list("student", "submitted_at"))
+    # After release, the sheet says only what the students have been told.
+    counted = "standing__released__points" if exam.released_at else "score"
     entries: dict[tuple[int, int], Entry] = {}
     for read in reads:
         rows = with_scores(submitted_answers().filter(read)).values_list(
-            "attempt__student", "question", "pk", "score", "machine_points", "teacher_points"
+            "attempt__student", "question", "pk", counted, "machine_points", "teacher_points"
         )
         entries.update(((student, question), Entry(*entry)) for student, question, *entry in rows)
 

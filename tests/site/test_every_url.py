@@ -180,8 +180,15 @@ def test_the_same_addresses_do_admit_their_owners(world, cast, client_of):
     assert refused <= NOT_REACHED
 
 
+def test_an_id_too_large_for_the_database_is_not_found(world, cast, client_of):
+    world.ids |= {name: 10**30 for name, value in world.ids.items() if isinstance(value, int)}
+    for user in (cast.teacher, cast.student):
+        client = client_of(user)
+        assert [name for name in ROUTES if "<int:" in ROUTES[name] and admitted(client, world.url(name))] == []
+
+
 def everything_shown(client, world):
-    names = ROUTES.keys() - {"accounts:sign_out", "api:schema"}
+    names = ROUTES.keys() - {"accounts:sign_out", "api:schema", "api:browser"}
     return "".join(
         response.getvalue().decode(errors="replace")
         for name in names

@@ -57,3 +57,10 @@ def test_an_older_engine_stands_by_while_a_newer_one_runs(exam, resources):
     newer.delete()
     grade_next()
     assert Assessment.objects.exists()
+
+
+def test_a_claim_stranded_by_a_database_error_is_freed_by_the_next_sweep(exam, work):
+    attempt = hand_in(exam, "00123", "固定植株")
+    claim_batch(this_worker())
+    work()
+    assert scores(attempt=attempt) == [2, 0, 0, 0, 0]

@@ -55,6 +55,7 @@ class Answer:
     id: int
     student: str
     text: str
+    revision: int
     score: Decimal | None
     grade: Grade | None
     mark: Mark | None
@@ -90,9 +91,10 @@ class AnswerFilters(Body, forbid_unknown_fields=False):
 
 
 class NewMark(Body):
-    """`replaces` is the id of the answer's latest mark, if it has one; any other value gets 409."""
+    """`revision` is the answer's, and `replaces` the id of its latest mark if any. If either is out of date: 409."""
 
     answer_id: Id
+    revision: int
     points: Decimal | None
     replaces: Id | None = None
     comment: str = ""
@@ -121,6 +123,7 @@ def _shown(answer: Any) -> Answer:
         id=answer.pk,
         student=answer.attempt.student.number,
         text=answer.text,
+        revision=answer.revision,
         score=answer.score,
         grade=None if answer.machine_points is None else _grade(answer.grade, answer.assessment),
         mark=Mark(mark.pk, mark.points, mark.comment) if mark else None,

@@ -1,6 +1,6 @@
 """Releasing scores, what students then see, and their appeals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from decimal import Decimal
 from typing import Self
@@ -27,13 +27,14 @@ class Readiness:
     doubtful: int
     moved: int
     could_start: int
+    undecided_texts: int
+    incomplete: int
     blockers: list[str]
 
     @classmethod
     def of(cls, exam: Exam) -> Self:
         ready = readiness.readiness(exam)
-        counts = {name: getattr(ready, name) for name in ("answers", "by_machine", "doubtful", "moved", "could_start")}
-        return cls(seen=ready.seen, released=ready.released, blockers=[str(each) for each in ready.blockers], **counts)
+        return cls(**{field.name: getattr(ready, field.name) for field in fields(cls)})
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,10 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class MyResult:
+    """`awaited` numbers the questions whose score is not released yet, and `not_sat` those that were never put."""
+
+    awaited: list[int]
+    not_sat: list[int]
     total: Decimal | None
     max_score: Decimal
     questions: list[QuestionResult]
@@ -150,7 +155,8 @@ class Result(Endpoint):
     def get(self, exam_id: int) -> MyResult:
         if (result := results.result_of(access.own_submitted_attempt(self.user, exam_id))) is None:
             raise Http404
-        return MyResult(result.total, result.max_score, [QuestionResult.of(each) for each in result.questions])
+        questions = [QuestionResult.of(each) for each in result.questions]
+        return MyResult(result.awaited, result.not_sat, result.total, result.max_score, questions)
 
 
 class LodgeAppeal(Endpoint):

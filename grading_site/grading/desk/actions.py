@@ -93,7 +93,7 @@ def _restore(place: Place, question: Question, old: Mark, *, over: Mark) -> None
         answer_id=old.answer_id, points=old.points, replaces=over.pk, comment=old.comment, points_met=old.points_met
     )
     source = Mark.Source(old.source)
-    [again] = record_marks(question, [new], teacher=place.teacher, source=source, saw_grade=old.saw_grade)
+    [again] = record_marks(question, [new], teacher=old.teacher, source=source, saw_grade=old.saw_grade)
     # The copy stands for the old mark in any further undoing.
     place.undoable = [[[again.pk if pk == old.pk else pk, was] for pk, was in act] for act in place.undoable]
 

@@ -5,13 +5,14 @@ from django.shortcuts import get_object_or_404
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.access import taught_exams
+from grading_site.exams.models import Exam
 from grading_site.grading.models import Appeal
 from grading_site.grading.scores import submitted_answers
 
 
 def own_submitted_attempt(user: User, exam_id: int) -> Attempt:
     """Released or not: `results.result_of` has nothing to show until it is."""
-    attempts = Attempt.objects.filter(exam=exam_id, exam__deleted_at=None, submitted_at__isnull=False)
+    attempts = get_object_or_404(Exam, pk=exam_id, deleted_at=None).attempts.filter(submitted_at__isnull=False)
     return get_object_or_404(attempts.select_related("exam__course", "student"), student__user=user)
 
 

@@ -31,6 +31,9 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
         "text": F("text"),
         "assessment": Case(When(ASSESSED, then="assessment__content")),
     }
+    if release is None:
+        # A mark changes the score alone. A newer rubric waits for a release of its own.
+        columns |= {"rubric_id": F("standing__released__rubric"), "assessment": F("standing__released__assessment")}
     _insert(ReleasedScore, answers.filter(live_points__isnull=False), columns)
     _insert(Score, answers.filter(standing=None), {"answer_id": F("pk")})
 

@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 
 from grading_site.attempts.actions import Window, window_for
 from grading_site.attempts.kept import undecided_texts
+from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question, RubricVersion
 from grading_site.grading.assessing import MAX_TRIES
 from grading_site.grading.models import QuestionState
@@ -53,6 +54,8 @@ class Readiness:
     writing: int
     could_start: int
     undecided_texts: int
+    incomplete: int
+    """Students who have no answer on record, not even a blank one, to some question."""
 
     def _total(self, count: str) -> int:
         return sum(getattr(due, count) for due in self.questions)
@@ -112,7 +115,15 @@ def readiness(exam: Exam) -> Readiness:
         writing=exam.attempts.filter(submitted_at=None).count(),
         could_start=_could_start(exam),
         undecided_texts=0 if released else undecided_texts().filter(answer__question__exam=exam).count(),
+        incomplete=0 if released else _count_incomplete(exam),
     )
+
+
+def _count_incomplete(exam: Exam) -> int:
+    paper = list(exam.paper().values_list("pk", flat=True))
+    counts = Answer.objects.filter(question__in=paper).values("attempt").annotate(answers=Count("pk"))
+    complete = counts.filter(answers=len(paper)).values("attempt")
+    return exam.attempts.filter(submitted_at__isnull=False).exclude(pk__in=complete).count()
 
 
 def due_answers(*questions: Question) -> QuerySet[Any]:

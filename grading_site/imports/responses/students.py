@@ -2,9 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from difflib import SequenceMatcher
 
 from grading_site.accounts.codes import as_typed
 from grading_site.imports.responses.values import Choices, Fate, Person, Stranger
+
+# Two characters of three.
+ALIKE_NAMES = 0.6
 
 
 def find_strangers(in_file: Mapping[str, str], roster: Mapping[str, str]) -> list[Stranger]:
@@ -36,7 +40,9 @@ def roster_numbers(strangers: Iterable[Stranger], choices: Choices) -> dict[str,
 
 def _stranger(number: str, name: str, roster: Mapping[str, str], unclaimed: Mapping[str, list[Person]]) -> Stranger:
     if number in roster:
-        return Stranger(number=number, name=name, match=Person(number=number, name=roster[number]), sure=True)
+        # A misspelling, or else another class that also counts from 01.
+        misspelt = SequenceMatcher(None, _letters(name), _letters(roster[number])).ratio() >= ALIKE_NAMES
+        return Stranger(number=number, name=name, match=Person(number=number, name=roster[number]), sure=misspelt)
     by_number = [person for person in unclaimed.get(_digits(number), ()) if _names_agree(name, person.name)]
     if len(by_number) == 1:
         return Stranger(number=number, name=name, match=by_number[0], sure=True)

@@ -76,7 +76,7 @@ class Stranger(Person):
         return self.match is not None and self.match.number == self.number
 
     def fate(self, choices: Choices) -> Fate:
-        usual = Fate.MATCH if self.sure else Fate.ADD if choices.add_students else Fate.LEAVE_OUT
+        usual = Fate.MATCH if self.sure else Fate.ADD if choices.add_students and not self.renamed else Fate.LEAVE_OUT
         return choices.students.get(self.number, usual)
 
 

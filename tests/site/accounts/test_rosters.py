@@ -207,3 +207,9 @@ def test_a_larger_class_needs_no_more_queries(cast, client_of, django_assert_max
     enrol(cast.teacher, *(f"2026{number:04} 学生" for number in range(300)))
     with django_assert_max_num_queries(allowed):
         teacher.get(page)
+
+
+def test_a_number_with_no_name_is_not_taken_for_the_same_student_in_another_course(cast):
+    other = create_course("七年级生物二班", teacher=cast.teacher)
+    assert enrol(cast.teacher, "00123", course=other).invited == ("00123",)
+    assert other.students.get().user is None

@@ -46,7 +46,9 @@ def test_an_exam_from_sitting_to_appeal(cast, exam, work):
     assert [point["outcome"] for point in answer["grade"]["evidence"]] == ["missed", "met", "missed"]
     assert [group["id"] for group in teacher("get", f"questions/{first}/groups/")["results"]] == [answer["group_id"]]
 
-    marks = {"marks": [{"answer_id": answer["id"], "points": 2.5, "comment": "还差两点"}]}
+    marks = {
+        "marks": [{"answer_id": answer["id"], "revision": answer["revision"], "points": 2.5, "comment": "还差两点"}]
+    }
     teacher("post", f"questions/{first}/marks/", marks, 201)
     teacher("post", f"questions/{first}/marks/", marks, 409)
     work()

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from grading_site.attempts.models import Answer
 from grading_site.grading.models import Grade, Mark, Place
+from grading_site.grading.trust import trust_in
 from grading_site.jobs.worker import grader
 from tests.cast import hand_in
 from tests.marking import CLASS, Desk, add_colleague, mark_form, mark_on_its_page, scored, sit
@@ -235,3 +236,22 @@ def test_a_students_markup_stays_text(exam, teacher, question, work):
         page = teacher.get(reverse(f"grading:{name}", args=[subject.pk])).text
         assert "&lt;script&gt;" in page
         assert "<script>" not in page
+
+
+def test_undoing_a_correction_gives_a_colleagues_mark_back_in_their_name(cast, client_of, desk):
+    answer, colleague = desk.answer, add_colleague(cast)
+    mark_on_its_page(client_of(colleague), answer, "1")
+    mark_on_its_page(desk.client, answer, "5")
+    desk.reload().undo()
+    assert (scored(answer).score, scored(answer).standing.mark.teacher) == (1, colleague)
+
+
+def test_a_blind_check_that_was_undone_is_no_check(desk, question, work):
+    while not desk.card.blind:
+        desk.mark("3")
+    slipped = desk.answer
+    desk.mark("0")
+    desk.undo()
+    mark_on_its_page(desk.client, slipped, "6")
+    work()
+    assert trust_in([question])[question.pk].checks == 0
