@@ -62,9 +62,11 @@ class Grader:
     ) -> list[Group]:
         """Every answer is in exactly one group."""
         if question.type is not QuestionType.OPEN:
-            return group_by_label(texts, assessments, [canonical_answer(question, text) for text in texts])
+            return group_by_label(
+                texts, assessments, question.max_score, [canonical_answer(question, text) for text in texts]
+            )
         if grouping is Grouping.DEPENDENCY:
-            return group_by_label(texts, assessments, cluster_by_dependency(texts, self.language))
+            return group_by_label(texts, assessments, question.max_score, cluster_by_dependency(texts, self.language))
         with one_blas_thread():
             return group_answers(texts, assessments, question.max_score)
 

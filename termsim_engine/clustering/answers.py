@@ -31,7 +31,7 @@ def group_answers(texts: Sequence[str], assessments: Sequence[Assessment], max_s
     if not distinct.texts:
         return groups
     assessed = [assessments[members[0]] for members in distinct.members]
-    profiles, namer = profile(distinct.texts, assessed), Namer(texts, assessments)
+    profiles, namer = profile(distinct.texts, assessed), Namer(texts, assessments, max_score)
     shares = np.array([float(each.points or 0) / (float(max_score) or 1) for each in assessed], np.float32)
     sizes = np.array([len(members) for members in distinct.members])
     for block in _blocks(assessed, profiles):
@@ -44,12 +44,14 @@ def group_answers(texts: Sequence[str], assessments: Sequence[Assessment], max_s
     return sorted(groups, key=lambda group: -len(group.members))
 
 
-def group_by_label(texts: Sequence[str], assessments: Sequence[Assessment], labels: Sequence[Hashable]) -> list[Group]:
+def group_by_label(
+    texts: Sequence[str], assessments: Sequence[Assessment], max_score: Decimal, labels: Sequence[Hashable]
+) -> list[Group]:
     """Groups that something else has decided. The commonest wording represents each."""
     members: dict[Hashable, list[int]] = defaultdict(list)
     for index in sorted(range(len(texts)), key=texts.__getitem__):
         members[labels[index]].append(index)
-    namer, copies = Namer(texts, assessments), Counter(texts)
+    namer, copies = Namer(texts, assessments, max_score), Counter(texts)
     groups = (namer.group(each, max(each, key=lambda index: copies[texts[index]])) for each in members.values())
     return sorted(groups, key=lambda group: -len(group.members))
 

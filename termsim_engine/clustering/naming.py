@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from decimal import Decimal
 
 from termsim_engine.clustering.group import Group
 from termsim_engine.scoring.evidence import Assessment, Outcome
@@ -14,27 +15,27 @@ _LONGEST_PHRASE = 40
 
 
 class Namer:
-    def __init__(self, texts: Sequence[str], assessments: Sequence[Assessment]) -> None:
-        self._texts, self._assessments = texts, assessments
+    def __init__(self, texts: Sequence[str], assessments: Sequence[Assessment], max_score: Decimal) -> None:
+        self._texts, self._assessments, self._max_score = texts, assessments, max_score
 
     def group(self, members: Sequence[int], representative: int) -> Group:
         evidence = [point for index in members for point in self._assessments[index].evidence]
         met = Counter(point.text for point in evidence if point.outcome is Outcome.MET)
         lacked = Counter(point.text for point in evidence if not point.earned and point.outcome is not Outcome.MET)
         points = [point.text for point in self._assessments[representative].evidence]
+        # Where the best few points count, an answer with full marks lacks nothing.
+        full = (self._assessments[representative].points or 0) >= self._max_score
         return Group(
             members=tuple(sorted(members)),
             representative=representative,
             has=tuple(text for text in points if met[text] >= _NEARLY_ALL * len(members)),
-            lacks=tuple(text for text in points if lacked[text] >= _NEARLY_ALL * len(members)),
-            phrase=self._phrase(members, representative),
+            lacks=tuple(text for text in points if not full and lacked[text] >= _NEARLY_ALL * len(members)),
+            phrase="" if full else self._phrase(members, representative),
         )
 
     def _phrase(self, members: Sequence[int], representative: int) -> str:
         """The representative's clause that contradicts a point, or else the most shared one that earns nothing."""
         text, evidence = self._texts[representative], self._assessments[representative].evidence
-        if evidence and all(point.outcome is Outcome.MET for point in evidence):
-            return ""
         wrong = [match.start for point in evidence if point.outcome is Outcome.CONTRADICTED for match in point.matches]
         right = [match.start for point in evidence if point.outcome is Outcome.MET for match in point.matches]
         shared = Counter(pair for index in members[:_SAMPLE] for pair in _pairs(self._texts[index]))
@@ -48,6 +49,8 @@ class Namer:
             )
 
         best = max(_CLAUSE.finditer(text), key=merit, default=None)
+        if best and not any(merit(best)[:2]):
+            return ""
         return (best[0] if best else text).strip()[:_LONGEST_PHRASE]
 
 

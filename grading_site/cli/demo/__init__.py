@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
 from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.deadlines import submit_attempt
@@ -37,7 +38,7 @@ def create_demo() -> None:
     roster[4].user = _user("student", roster[4].name, User.Role.STUDENT, created_by=teacher)
     roster[4].save()
 
-    sat = Exam.objects.create(course=course, title=sample["title"])
+    sat = Exam.objects.create(course=course, title=sample["title"], published=True, closes_at=timezone.now())
     questions = _set_paper(sat, sample, teacher)
     attempts = [Attempt.objects.create(exam=sat, student=student) for student in roster[: len(answers[0])]]
     marks: dict[Question, list[NewMark]] = {}
