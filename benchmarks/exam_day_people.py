@@ -97,7 +97,9 @@ async def sit_exam(day: Day, number: str) -> None:
         day.submits = time.monotonic() + day.write_seconds
     due, lag = time.monotonic(), chance.random() * SUBMIT_SECONDS
     while (due := max(due + day.autosave_seconds, time.monotonic())) < day.submits + lag:
+        phase = "signing_in" if day.submits == math.inf else "writing" if due < day.submits else "submitting"
         await save("save", due)
+        day.seconds[f"save_while_{phase}"].append(time.monotonic() - due)
     await save("submit", day.submits + lag)
     day.receipts.add(number)
     browser.close()
