@@ -207,7 +207,9 @@ def test_the_teachers_edits_and_extension_reach_the_page_and_disturb_no_text(ope
     page.get_by_label("企鹅").check()
     page.fill("textarea", "固定植株")
     revise_question(essay, replace(essay.rubric.spec, prompt="根有什么用？"), author=cast.teacher, based_on=1)
-    revise_question(single, replace(single.rubric.spec, options=("鲨鱼", "海豚", "鸵鸟")), author=cast.teacher, based_on=1)
+    revise_question(
+        single, replace(single.rubric.spec, options=("鲨鱼", "海豚", "鸵鸟")), author=cast.teacher, based_on=1
+    )
     add_question(exam, replace(single.rubric.spec, prompt="哪个会游泳？"), author=cast.teacher)
     Question.objects.filter(pk=multiple.pk).update(removed_at=timezone.now())
     extend_attempt(attempt, minutes=15)
