@@ -46,11 +46,12 @@ def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) ->
         raise click.ClickException(_("Caifen is already running on %(folder)s.") % {"folder": settings.DATA}) from None
     _check_free(host, port)
     make_ready()
+    # Old messages say nothing that the database does not.
+    shutil.rmtree(settings.DATA / "broker", ignore_errors=True)
     if demo:
         from grading_site.cli.demo import create_demo
 
         create_demo()
-    shutil.rmtree(settings.DATA / "broker", ignore_errors=True)
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     children = [supervisor.web_server(host, port, web_processes), *(supervisor.worker() for _n in range(workers))]

@@ -21,8 +21,6 @@ class Channel(filesystem.Channel):
         return self.folder / "control"
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]  # its bases differ
-        # `serve` throws the folder away as it starts, which may be after this channel was opened.
-        self.folder.mkdir(exist_ok=True)
         # The stock method writes in place, so a worker can read half a message and crash.
         draft = self.folder / f"{time.time_ns()}_{uuid.uuid4()}"
         draft.write_text(dumps(payload), "utf-8")

@@ -11,6 +11,7 @@ from termsim_engine.text.wordlists import word_set
 
 _SAME_STATEMENT = 0.7
 _LOOK_BACK = 4
+_LONGEST_PHRASE = 12
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,11 @@ class Contradiction:
     end: int
 
 
-def find_contradiction(alignment: Alignment, answer: Answer, roles: Roles) -> Contradiction | None:
+def find_contradiction(
+    alignment: Alignment, answer: Answer, roles: Roles, asked: frozenset[str]
+) -> Contradiction | None:
     if not _is_the_same_statement(alignment, answer):
-        return None
+        return _bare_denial(alignment, answer, asked)
     start, end = alignment.near[0].hit.start, alignment.near[-1].hit.end
     opposed = any(pair.hit.opposite for pair in alignment.near)
     denial = _denial(alignment, answer)
@@ -41,6 +44,33 @@ def find_contradiction(alignment: Alignment, answer: Answer, roles: Roles) -> Co
         is_symbol = any(pair.hit.opposite and any(map(str.isdigit, pair.term.word.text)) for pair in alignment.near)
         return Contradiction(Doubt.WRONG_FORMULA if is_symbol else Doubt.ANTONYM, start, end)
     return Contradiction(Doubt.SWAPPED, start, end) if turned or roles.are_swapped(alignment, answer) else None
+
+
+def _bare_denial(alignment: Alignment, answer: Answer, asked: frozenset[str]) -> Contradiction | None:
+    """A phrase that holds only some of the part's words, and nothing else but their denial: 水不会沸腾, 不需要氧气.
+
+    `asked` holds the question's words, which add nothing of their own.
+    """
+    sure = [pair for pair in alignment.near if pair.hit.sure]
+    if (
+        not sure
+        or alignment.is_off_topic
+        or _negators(alignment.part.words)
+        or any(p.hit.opposite for p in alignment.near)
+    ):
+        return None
+    phrases = {answer.words[pair.hit.first].phrase for pair in sure}
+    said = [
+        word
+        for word in answer.words[max(sure[0].hit.first - _LONGEST_PHRASE, 0) : sure[-1].hit.last + _LONGEST_PHRASE]
+        if word.phrase in phrases
+    ]
+    if len(phrases) > 1 or len(negators := _negators(said)) != 1 or _hedges(said, unless=()):
+        return None
+    matched = {word.start for pair in sure for word in answer.words[pair.hit.first : pair.hit.last + 1]}
+    says_more = any(word.tells and word.start not in matched and word.key not in asked for word in said)
+    denied = any(pair.hit.start > said[negators[0]].start and not pair.term.given for pair in sure)
+    return Contradiction(Doubt.NEGATED, said[0].start, sure[-1].hit.end) if denied and not says_more else None
 
 
 def _is_the_same_statement(alignment: Alignment, answer: Answer) -> bool:

@@ -60,7 +60,8 @@ class Examiner:
     def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder, roles: Roles) -> None:
         self._standard, self._parts, self._roles = standard, standard.parts, roles
         self._keys = frozenset(word.key for part in self._parts for word in part.words)
-        self._known = self._keys | {word.key for word in prompt.words}
+        self._asked = frozenset(word.key for word in prompt.words)
+        self._known = self._keys | self._asked
         self._meaning = Meaning(standard, prompt, embed)
         self._gaming = Gaming(standard)
         self._nameness = nameness(standard)
@@ -98,7 +99,7 @@ class Examiner:
         contradiction = (
             wrong_quantity(alignment, answer, self._keys, self._known)
             or (Contradiction(Doubt.SWAPPED, *displaced) if displaced else None)
-            or find_contradiction(alignment, answer, self._roles)
+            or find_contradiction(alignment, answer, self._roles, self._asked)
         )
         return contradiction, 0 if contradiction else 1 if _is_word_for_word(alignment) else None
 

@@ -81,6 +81,7 @@ def test_another_way_of_writing_it_is_the_same_answer(assess, reference, text):
     [
         ("声音能在水中传播", "声音不能在水中传播", Doubt.NEGATED),
         ("病毒没有细胞结构", "病毒有细胞结构", Doubt.NEGATED),
+        ("食盐放入温水后很快溶解形成透明溶液", "食盐不会溶解", Doubt.NEGATED),
         ("Metals conduct heat", "Metals don't conduct heat", Doubt.NEGATED),
         ("海拔升高时气温下降", "海拔升高时气温上升", Doubt.ANTONYM),
         ("狐狸捕食野兔", "野兔捕食狐狸", Doubt.SWAPPED),

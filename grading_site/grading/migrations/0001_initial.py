@@ -7,194 +7,433 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('attempts', '0001_initial'),
-        ('exams', '0001_initial'),
-        ('jobs', '0001_initial'),
+        ("attempts", "0001_initial"),
+        ("exams", "0001_initial"),
+        ("jobs", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Assessment',
+            name="Assessment",
             fields=[
-                ('answer', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='assessment', serialize=False, to='attempts.answer')),
-                ('fingerprint', models.CharField(max_length=200)),
-                ('points', models.DecimalField(decimal_places=2, max_digits=6, null=True)),
-                ('failed', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('content', models.JSONField()),
-                ('features', models.BinaryField()),
-                ('rubric', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='exams.rubricversion')),
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="assessment",
+                        serialize=False,
+                        to="attempts.answer",
+                    ),
+                ),
+                ("fingerprint", models.CharField(max_length=200)),
+                ("points", models.DecimalField(decimal_places=2, max_digits=6, null=True)),
+                ("failed", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("content", models.JSONField()),
+                ("features", models.BinaryField()),
+                (
+                    "rubric",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="exams.rubricversion"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Group',
+            name="Group",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('size', models.PositiveIntegerField()),
-                ('has', models.JSONField(default=list)),
-                ('lacks', models.JSONField(default=list)),
-                ('phrase', models.TextField(blank=True)),
-                ('question', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='groups', to='exams.question')),
-                ('representative', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='attempts.answer')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("size", models.PositiveIntegerField()),
+                ("has", models.JSONField(default=list)),
+                ("lacks", models.JSONField(default=list)),
+                ("phrase", models.TextField(blank=True)),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="groups", to="exams.question"
+                    ),
+                ),
+                (
+                    "representative",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="attempts.answer"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Grade',
+            name="Grade",
             fields=[
-                ('answer', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='grade', serialize=False, to='attempts.answer')),
-                ('points', models.DecimalField(decimal_places=2, max_digits=6, null=True)),
-                ('adjustment', models.DecimalField(decimal_places=2, max_digits=6)),
-                ('uncertainty', models.FloatField()),
-                ('needs_review', models.BooleanField()),
-                ('doubts', models.JSONField(default=list)),
-                ('mark_order', models.PositiveIntegerField()),
-                ('moved_by', models.JSONField(default=list, help_text='The ids of the marked answers that moved this grade most.')),
-                ('group', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='grades', to='grading.group')),
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="grade",
+                        serialize=False,
+                        to="attempts.answer",
+                    ),
+                ),
+                ("points", models.DecimalField(decimal_places=2, max_digits=6, null=True)),
+                ("adjustment", models.DecimalField(decimal_places=2, max_digits=6)),
+                ("uncertainty", models.FloatField()),
+                ("needs_review", models.BooleanField()),
+                ("doubts", models.JSONField(default=list)),
+                ("mark_order", models.PositiveIntegerField()),
+                (
+                    "moved_by",
+                    models.JSONField(
+                        default=list, help_text="The ids of the marked answers that moved this grade most."
+                    ),
+                ),
+                (
+                    "group",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="grades",
+                        to="grading.group",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Mark',
+            name="Mark",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('answer_revision', models.PositiveIntegerField()),
-                ('points', models.DecimalField(decimal_places=2, max_digits=6, null=True)),
-                ('comment', models.TextField(blank=True)),
-                ('points_met', models.JSONField(help_text='The texts of the scoring points ticked, if the teacher did.', null=True)),
-                ('source', models.CharField(choices=[('single', 'Marked singly'), ('check', 'Blind check'), ('second', 'Second look'), ('group', 'Marked with its group'), ('import', 'Imported'), ('appeal', 'Appeal')], max_length=10)),
-                ('machine_points', models.DecimalField(decimal_places=2, max_digits=6, null=True)),
-                ('saw_grade', models.BooleanField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='marks', to='attempts.answer')),
-                ('teacher', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='marks', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("answer_revision", models.PositiveIntegerField()),
+                ("points", models.DecimalField(decimal_places=2, max_digits=6, null=True)),
+                ("comment", models.TextField(blank=True)),
+                (
+                    "points_met",
+                    models.JSONField(
+                        help_text="The texts of the scoring points ticked, if the teacher did.", null=True
+                    ),
+                ),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("single", "Marked singly"),
+                            ("check", "Blind check"),
+                            ("second", "Second look"),
+                            ("group", "Marked with its group"),
+                            ("import", "Imported"),
+                            ("appeal", "Appeal"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("machine_points", models.DecimalField(decimal_places=2, max_digits=6, null=True)),
+                ("saw_grade", models.BooleanField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="marks", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "teacher",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="marks", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='QuestionState',
+            name="QuestionState",
             fields=[
-                ('question', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='state', serialize=False, to='exams.question')),
-                ('fingerprint', models.CharField(blank=True, max_length=200)),
-                ('grouping', models.CharField(default='points', max_length=10)),
-                ('changes', models.PositiveIntegerField(default=0)),
-                ('learned', models.PositiveIntegerField(default=0)),
-                ('regroup', models.BooleanField(default=False)),
-                ('tries', models.PositiveSmallIntegerField(default=0)),
-                ('claimed_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='jobs.worker')),
-                ('rubric', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='exams.rubricversion')),
+                (
+                    "question",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="state",
+                        serialize=False,
+                        to="exams.question",
+                    ),
+                ),
+                ("fingerprint", models.CharField(blank=True, max_length=200)),
+                ("grouping", models.CharField(default="points", max_length=10)),
+                ("changes", models.PositiveIntegerField(default=0)),
+                ("learned", models.PositiveIntegerField(default=0)),
+                ("regroup", models.BooleanField(default=False)),
+                ("tries", models.PositiveSmallIntegerField(default=0)),
+                (
+                    "claimed_by",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="jobs.worker"
+                    ),
+                ),
+                (
+                    "rubric",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="exams.rubricversion",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Release',
+            name="Release",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('kind', models.CharField(choices=[('release', 'Scores released'), ('change', 'Changes released'), ('withdrawal', 'Release withdrawn')], max_length=10)),
-                ('note', models.TextField(blank=True, help_text='For the students.')),
-                ('answers', models.PositiveIntegerField(default=0)),
-                ('by_machine', models.PositiveIntegerField(default=0)),
-                ('doubts_accepted', models.PositiveIntegerField(default=0)),
-                ('moved', models.PositiveIntegerField(default=0)),
-                ('done', models.BooleanField(default=False)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('exam', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='releases', to='exams.exam')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("release", "Scores released"),
+                            ("change", "Changes released"),
+                            ("withdrawal", "Release withdrawn"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                ("note", models.TextField(blank=True, help_text="For the students.")),
+                ("answers", models.PositiveIntegerField(default=0)),
+                ("by_machine", models.PositiveIntegerField(default=0)),
+                ("doubts_accepted", models.PositiveIntegerField(default=0)),
+                ("moved", models.PositiveIntegerField(default=0)),
+                ("done", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "exam",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="releases", to="exams.exam"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='ReleasedScore',
+            name="ReleasedScore",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('points', models.DecimalField(decimal_places=2, max_digits=6)),
-                ('doubtful', models.BooleanField(default=False)),
-                ('answer_revision', models.PositiveIntegerField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('text', models.TextField(blank=True)),
-                ('assessment', models.JSONField(null=True)),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='released_scores', to='attempts.answer')),
-                ('by', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('mark', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.mark')),
-                ('release', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.release')),
-                ('rubric', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='exams.rubricversion')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("points", models.DecimalField(decimal_places=2, max_digits=6)),
+                ("doubtful", models.BooleanField(default=False)),
+                ("answer_revision", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("text", models.TextField(blank=True)),
+                ("assessment", models.JSONField(null=True)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="released_scores",
+                        to="attempts.answer",
+                    ),
+                ),
+                (
+                    "by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
+                (
+                    "mark",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="grading.mark"
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="grading.release",
+                    ),
+                ),
+                (
+                    "rubric",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="exams.rubricversion"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Appeal',
+            name="Appeal",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('reason', models.TextField()),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('reply', models.TextField(blank=True)),
-                ('decided_at', models.DateTimeField(null=True)),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='appeals', to='attempts.answer')),
-                ('decided_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to=settings.AUTH_USER_MODEL)),
-                ('against', models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.releasedscore')),
-                ('outcome', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.releasedscore')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("reason", models.TextField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reply", models.TextField(blank=True)),
+                ("decided_at", models.DateTimeField(null=True)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="appeals", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "decided_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "against",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT, related_name="+", to="grading.releasedscore"
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="grading.releasedscore",
+                    ),
+                ),
             ],
             options={
-                'ordering': ['pk'],
+                "ordering": ["pk"],
             },
         ),
         migrations.CreateModel(
-            name='Score',
+            name="Score",
             fields=[
-                ('answer', models.OneToOneField(on_delete=django.db.models.deletion.PROTECT, primary_key=True, related_name='standing', serialize=False, to='attempts.answer')),
-                ('mark', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.mark')),
-                ('released', models.ForeignKey(null=True, on_delete=django.db.models.deletion.PROTECT, related_name='+', to='grading.releasedscore')),
+                (
+                    "answer",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        primary_key=True,
+                        related_name="standing",
+                        serialize=False,
+                        to="attempts.answer",
+                    ),
+                ),
+                (
+                    "mark",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="grading.mark"
+                    ),
+                ),
+                (
+                    "released",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="grading.releasedscore",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Sighting',
+            name="Sighting",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='attempts.answer')),
-                ('teacher', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "teacher",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='TrialAssessment',
+            name="TrialAssessment",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('answer_revision', models.PositiveIntegerField()),
-                ('packed', models.BinaryField()),
-                ('answer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='attempts.answer')),
-                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='jobs.job')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("answer_revision", models.PositiveIntegerField()),
+                ("packed", models.BinaryField()),
+                (
+                    "answer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.job"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
-            name='Place',
+            name="Place",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('served_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('marks_since_check', models.PositiveIntegerField(default=0)),
-                ('skipped', models.JSONField(default=list)),
-                ('undoable', models.JSONField(default=list)),
-                ('drawn', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='attempts.answer')),
-                ('holding', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='attempts.answer')),
-                ('question', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='exams.question')),
-                ('teacher', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("served_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("marks_since_check", models.PositiveIntegerField(default=0)),
+                ("skipped", models.JSONField(default=list)),
+                ("undoable", models.JSONField(default=list)),
+                (
+                    "drawn",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "holding",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="attempts.answer"
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="exams.question"
+                    ),
+                ),
+                (
+                    "teacher",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+                    ),
+                ),
             ],
             options={
-                'constraints': [models.UniqueConstraint(fields=('question', 'teacher'), name='one_place_a_teacher')],
+                "constraints": [models.UniqueConstraint(fields=("question", "teacher"), name="one_place_a_teacher")],
             },
         ),
         migrations.AddConstraint(
-            model_name='releasedscore',
-            constraint=models.UniqueConstraint(fields=('release', 'answer'), name='one_score_a_release'),
+            model_name="releasedscore",
+            constraint=models.UniqueConstraint(fields=("release", "answer"), name="one_score_a_release"),
         ),
         migrations.AddConstraint(
-            model_name='appeal',
-            constraint=models.UniqueConstraint(condition=models.Q(('outcome', None)), fields=('answer',), name='one_open_appeal'),
+            model_name="appeal",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("outcome", None)), fields=("answer",), name="one_open_appeal"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='sighting',
-            constraint=models.UniqueConstraint(fields=('teacher', 'answer'), name='one_sighting_an_answer'),
+            model_name="sighting",
+            constraint=models.UniqueConstraint(fields=("teacher", "answer"), name="one_sighting_an_answer"),
         ),
         migrations.AddConstraint(
-            model_name='trialassessment',
-            constraint=models.UniqueConstraint(fields=('job', 'answer'), name='one_trial_an_answer'),
+            model_name="trialassessment",
+            constraint=models.UniqueConstraint(fields=("job", "answer"), name="one_trial_an_answer"),
         ),
     ]
