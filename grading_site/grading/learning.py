@@ -59,9 +59,17 @@ def assessed_class(question: Question) -> AssessedClass:
     return found
 
 
+def still_learning() -> QuerySet[QuestionState]:
+    """The questions whose grades are behind their assessments or marks, and have not been given up on."""
+    return QuestionState.objects.filter(learned__lt=F("changes"), tries__lt=MAX_TRIES)
+
+
 def ready_to_learn() -> QuerySet[QuestionState]:
-    behind = QuestionState.objects.filter(learned__lt=F("changes"), claimed_by=None, tries__lt=MAX_TRIES)
-    return behind.exclude(Exists(pending_answers().filter(question=OuterRef("question"))))
+    return (
+        still_learning()
+        .filter(claimed_by=None)
+        .exclude(Exists(pending_answers().filter(question=OuterRef("question"))))
+    )
 
 
 def learn(question_id: int, worker: Worker) -> None:

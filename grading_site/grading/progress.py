@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, Q
 
 from grading_site.exams.models import Exam
-from grading_site.grading.assessing import MAX_TRIES
-from grading_site.grading.models import QuestionState
+from grading_site.grading.learning import still_learning
 from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import UP_TO_DATE, submitted_answers, with_scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,14 +34,14 @@ class Progress:
 def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
     """For the given questions, or else for the whole paper."""
     ids = question_ids or list(exam.paper().values_list("pk", flat=True))
-    states = QuestionState.objects.filter(pk__in=ids, learned__lt=F("changes"), tries__lt=MAX_TRIES)
+    states = still_learning().filter(pk__in=ids)
     learning = set(states.values_list("pk", flat=True))
     counts = (
         with_scores(submitted_answers(question__in=ids))
         .values("question")
         .annotate(
             total=Count("pk"),
-            assessed=Count("pk", filter=Q(pending=False, question__state__rubric=F("question__current_rubric"))),
+            assessed=Count("pk", filter=UP_TO_DATE),
             marked=Count("teacher_points"),
             changed=Count("pk", filter=MARKED_EARLIER_TEXT),
             doubtful=Count("machine_points", filter=Q(grade__needs_review=True, standing__mark__points=None)),

@@ -7,6 +7,9 @@ from django.db.models.functions import Coalesce
 
 from grading_site.attempts.models import Answer
 
+# Assessed since its text or its rubric last changed.
+UP_TO_DATE = Q(pending=False, question__state__rubric=F("question__current_rubric"))
+
 
 def submitted_answers(**filters: Any) -> QuerySet[Answer]:
     """The answers that count: handed in, to a question that is still in the paper."""
@@ -21,10 +24,9 @@ def with_scores(answers: QuerySet[Answer]) -> QuerySet[Any]:
     - `live_points`: the mark if there is one, or else the grade.
     - `score`: what counts. Release freezes it; until then it is `live_points`.
     """
-    current = Q(pending=False, question__state__rubric=F("question__current_rubric"))
     too_high = Q(standing__mark__points__gt=F("question__max_score"))
     return answers.annotate(
-        machine_points=Case(When(current, then="grade__points")),
+        machine_points=Case(When(UP_TO_DATE, then="grade__points")),
         teacher_points=Case(When(too_high, then="question__max_score"), default="standing__mark__points"),
         live_points=Coalesce("teacher_points", "machine_points"),
         score=Coalesce("standing__released__points", "live_points"),

@@ -15,10 +15,9 @@ from grading_site.attempts.actions import Window, window_for
 from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question, RubricVersion
-from grading_site.grading.assessing import MAX_TRIES
-from grading_site.grading.models import QuestionState
+from grading_site.grading.learning import still_learning
 from grading_site.grading.release.freezing import DOUBTFUL
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import UP_TO_DATE, submitted_answers, with_scores
 
 MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~Q(standing__mark__answer_revision=F("revision"))
 MOVES = Q(standing__released__isnull=False, live_points__isnull=False) & ~Q(live_points=F("score"))
@@ -156,7 +155,7 @@ def state_of_scores(exam: Exam) -> str:
 
 def _count_due(exam: Exam) -> list[Due]:
     paper = list(exam.paper().select_related("current_rubric"))
-    behind = QuestionState.objects.filter(question__exam=exam, learned__lt=F("changes"), tries__lt=MAX_TRIES)
+    behind = still_learning().filter(question__exam=exam)
     learning = set(behind.values_list("pk", flat=True))
     counts = (
         due_answers(*paper)
@@ -169,7 +168,7 @@ def _count_due(exam: Exam) -> list[Due]:
             marked_earlier_text=Count("pk", filter=MARKED_EARLIER_TEXT),
             new=Count("pk", filter=Q(standing__released=None)),
             moved=Count("pk", filter=MOVES),
-            assessed=Count("pk", filter=Q(pending=False, question__state__rubric=F("question__current_rubric"))),
+            assessed=Count("pk", filter=UP_TO_DATE),
         )
     )
     rows = {row.pop("question"): row for row in counts}
