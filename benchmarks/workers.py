@@ -1,7 +1,7 @@
 """How fast the workers grade, and how long a teacher waits for them, on a site of its own on loopback.
 
 python benchmarks/workers.py FOLDER
-python benchmarks/workers.py FOLDER --postgres postgresql://postgres@127.0.0.1:5432/postgres --redis --workers 1 2
+python benchmarks/workers.py FOLDER --postgres postgresql://postgres@127.0.0.1:5432/postgres --redis --workers 2
 
 FOLDER holds paper.csv and answers.csv, with a row for each answer and the columns 学号, 题号 and 答案.
 docs/deployment.md explains the figures.
@@ -26,7 +26,7 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--postgres", metavar="URL", help="a PostgreSQL server on which to make a throw-away database")
     parser.add_argument("--redis", action="store_true", help="start a redis-server and use it as the broker")
-    parser.add_argument("--workers", type=int, nargs="+", default=[1], choices=range(1, 17), metavar="N")
+    parser.add_argument("--workers", type=int, default=1, choices=range(1, 17), metavar="N")
     parser.add_argument("--graded", type=int, default=2_000, help="answers to time the grading of")
     parser.add_argument("--imported", type=int, default=30_000, help="answers in the large import")
     options = parser.parse_args()
@@ -53,10 +53,9 @@ def main() -> None:
         call_command("migrate", verbosity=0)
         from workers_run import measure
 
-        for workers in options.workers:
-            with site_server(free_port(), workers=workers, web_processes=1) as site:
-                for name, value in measure(options, site, workers):
-                    print(f"workers={workers}  {name:24} {value}", flush=True)
+        with site_server(free_port(), workers=options.workers, web_processes=1) as site:
+            for name, value in measure(options, site, options.workers):
+                print(f"{name:24} {value}", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,6 @@ from exam_day_servers import Server
 from grading_site.accounts.courses import create_course
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
-from grading_site.exams.actions import delete_exam
 from grading_site.exams.models import Exam
 from grading_site.grading.marking import NewMark, Replaces, record_marks
 from grading_site.grading.models import Grade, Mark, QuestionState
@@ -66,8 +65,6 @@ def measure(options: argparse.Namespace, site: Server, workers: int) -> Iterator
     yield from teacher.work(marked.exam, "grading", lambda: not finished.exists())
     yield "worker_mb", [megabytes(process) for process in processes]
     yield "web_mb", megabytes(*site.children("granian"))
-    # A deleted exam is not graded, so the next run has the workers to itself.
-    delete_exam(large.exam)
 
 
 class Teacher:
