@@ -7,7 +7,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from termsim_engine.scoring.evidence import Doubt, MatchKind, Outcome
-from termsim_engine.scoring.rubric import QuestionType
 
 NAMED_POINTS = 3
 
@@ -58,9 +57,3 @@ def group_name(has: Sequence[str], lacks: Sequence[str], phrase: str) -> str:
 def _listed(points: Sequence[str]) -> str:
     named = [f"「{Truncator(text).chars(14)}」" for text in points[:NAMED_POINTS]]
     return "".join(named) + ("…" if len(points) > NAMED_POINTS else "")
-
-
-def readable_answer(question_type: str, text: str) -> str:
-    """A verdict is stored as `true` or `false`; any other answer is shown as it was written."""
-    verdicts = {"true": gettext("True"), "false": gettext("False")}
-    return verdicts.get(text, text) if question_type == QuestionType.TRUE_FALSE else text

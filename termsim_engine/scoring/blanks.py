@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 
+from termsim_engine.scoring.keys import key_blanks
 from termsim_engine.scoring.rubric import Key
 from termsim_engine.text.normalize import fold, normalize
 
@@ -38,10 +39,6 @@ class Filling:
     entries: list[Entry]
     right: dict[int, int]
     surplus: bool
-
-
-def key_blanks(key: Key) -> list[str]:
-    return [line.strip() for line in key.text.splitlines() if line.strip()]
 
 
 def fill(key: Key, raw: str) -> Filling:

@@ -8,12 +8,13 @@ from typing import Any
 from django.db.models import Count, Max
 
 from grading_site.exams.models import Question
+from grading_site.exams.readable import readable_answer
 from grading_site.grading.assessing import MAX_TRIES
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
 from grading_site.grading.evidence import Evidence, ShownPoint, show_evidence
 from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
-from grading_site.grading.wording import DOUBTS, readable_answer
+from grading_site.grading.wording import DOUBTS
 from termsim_engine.scoring.evidence import Assessment, Doubt
 
 SAVED_COMMENTS = 9

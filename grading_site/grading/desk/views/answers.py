@@ -7,6 +7,7 @@ from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_question
+from grading_site.exams.readable import readable_answer
 from grading_site.grading.access import taught_answer
 from grading_site.grading.desk.actions import mark_answer
 from grading_site.grading.desk.cards import card_for
@@ -15,7 +16,6 @@ from grading_site.grading.desk.history import history_of
 from grading_site.grading.desk.listing import filtered_answers
 from grading_site.grading.desk.sightings import note_seen
 from grading_site.grading.desk.views.context import marking_context, question_context
-from grading_site.grading.wording import readable_answer
 
 ANSWERS_A_PAGE = 25
 

@@ -12,6 +12,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_question
 from grading_site.exams.models import Question
+from grading_site.exams.readable import readable_answer
 from grading_site.grading.access import taught_answer
 from grading_site.grading.desk.actions import mark_group
 from grading_site.grading.desk.forms import read_members, read_points
@@ -21,7 +22,7 @@ from grading_site.grading.desk.views.context import marking_context, question_co
 from grading_site.grading.models import QuestionState
 from grading_site.grading.progress import progress_by_question
 from grading_site.grading.tasks import request_learning
-from grading_site.grading.wording import group_name, readable_answer
+from grading_site.grading.wording import group_name
 from grading_site.refusals import Refusal
 from termsim_engine.clustering.group import Grouping
 
