@@ -9,8 +9,8 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.exams.models import Question
+from grading_site.grading.blind_checks import unseen
 from grading_site.grading.desk.serving import UNMARKED, locked_place
-from grading_site.grading.desk.sightings import unseen
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark, Place, Score
 from grading_site.grading.scores import submitted_answers, with_scores

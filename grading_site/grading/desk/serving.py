@@ -16,7 +16,7 @@ from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import locked_state
-from grading_site.grading.desk.sightings import note_seen, unseen
+from grading_site.grading.blind_checks import record_grades_seen, unseen
 from grading_site.grading.models import Mark, Place
 from grading_site.grading.release.freezing import DOUBTFUL
 from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
@@ -91,7 +91,7 @@ def serve(question: Question, queue: Queue, *, teacher: User) -> Turn:
         colleagues.filter(holding=chosen).update(holding=None)
         colleagues.filter(drawn=chosen).update(drawn=None)
     if chosen and not blind:
-        note_seen(question, [chosen], teacher=teacher)
+        record_grades_seen(teacher, [chosen])
     return Turn(
         answer_id=chosen,
         blind=blind,

@@ -1,0 +1,103 @@
+"""Blind checks: which marks are checks, which answers can still become one, and whose grades to withhold for that."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from hashlib import blake2b
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from grading_site.accounts.models import User
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Question
+from grading_site.grading.models import Mark, Place, Sighting
+from grading_site.grading.scores import submitted_answers, with_scores
+from termsim_engine.learning.stopping import FEWEST_CHECKS
+from termsim_engine.scoring.rubric import Method
+
+REMEMBERED_FOR = timedelta(hours=6)
+# In a smaller class the checks would be most of the marking, so no grade is withheld for them.
+FEWEST_FOR_RESERVE = 2 * FEWEST_CHECKS
+
+
+def blind_checks() -> QuerySet[Mark]:
+    """The marks given to a randomly drawn answer's present text with its grade hidden, at most one for each answer.
+
+    A check counts even if it was revised later, since only the marks that disagree get a second look.
+    One that was taken back does not.
+    """
+    check = Q(source=Mark.Source.CHECK, saw_grade=False)
+    superseding = Mark.objects.filter(check | Q(points=None), answer=OuterRef("answer"), pk__gt=OuterRef("pk"))
+    return Mark.objects.filter(check, ~Exists(superseding), points__isnull=False, answer_revision=F("answer__revision"))
+
+
+def count_checks(question: Question) -> int:
+    return blind_checks().filter(answer__question=question).count()
+
+
+def judged_by_machine(question: Question) -> QuerySet[Any]:
+    """The unmarked answers that checks are drawn from. A blank, or a copy of a marked answer, takes no judgement."""
+    answers = with_scores(submitted_answers(question=question, question__type=Question.Type.OPEN))
+    answers = answers.filter(teacher_points=None, machine_points__isnull=False)
+    if question.rubric.spec.method is Method.POINTS:
+        return answers.filter(grade__uncertainty__gt=0)
+    return answers.exclude(text="")
+
+
+def unseen(answers: QuerySet[Any], question: Question, teacher: User) -> QuerySet[Any]:
+    """Leave out the answers whose grade the teacher has lately seen, and their copies, which have the same grade."""
+    seen = Sighting.objects.filter(teacher=teacher, answer__question=question, at__gt=timezone.now() - REMEMBERED_FOR)
+    return answers.exclude(text__in=seen.values("answer__text"))
+
+
+def check_candidates(question: Question, teacher: User) -> list[list[int]]:
+    """The ids that could be this teacher's next checks, with copies together, in the order in which they are drawn.
+
+    The order is that of a hash of the id: it is unrelated to what was written, and the same on every page.
+    """
+    rows = unseen(judged_by_machine(question), question, teacher).values_list("pk", "text")
+    by_text: dict[str, list[int]] = {}
+    for pk, text in sorted(rows, key=lambda row: blake2b(b"%d" % row[0]).digest()):
+        by_text.setdefault(text, []).append(pk)
+    return list(by_text.values())
+
+
+def reserve(question: Question, teacher: User) -> set[int]:
+    """The next answers to be drawn, as many as the estimate still needs. Lists withhold their grades until release."""
+    wanted = FEWEST_CHECKS - count_checks(question)
+    if wanted <= 0 or question.exam.released_at or submitted_answers(question=question).count() < FEWEST_FOR_RESERVE:
+        return set()
+    candidates = check_candidates(question, teacher)
+    return {pk for copies in candidates[:wanted] for pk in copies} if len(candidates) >= wanted else set()
+
+
+def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_reserve: bool = False) -> set[int]:
+    """Call this wherever a teacher is shown grades, so that those answers are not served to them as blind checks.
+
+    With `spare_reserve`, it returns the ids whose grades the page must withhold, and does not count them as seen.
+    """
+    graded = Answer.objects.filter(question__type=Question.Type.OPEN, assessment__isnull=False)
+    shown = graded.only("question").order_by().in_bulk(set(answer_ids))
+    questions = Question.objects.filter(pk__in={answer.question_id for answer in shown.values()})
+    withheld = set()
+    if spare_reserve:
+        for question in questions.select_related("exam", "current_rubric"):
+            withheld |= reserve(question, teacher) & shown.keys()
+    if seen := sorted(shown.keys() - withheld):
+        _record(teacher, seen, questions)
+    return withheld
+
+
+@transaction.atomic
+def _record(teacher: User, answer_ids: list[int], questions: QuerySet[Question]) -> None:
+    Sighting.objects.bulk_create(
+        [Sighting(teacher=teacher, answer_id=pk) for pk in answer_ids],
+        update_conflicts=True,
+        unique_fields=["teacher", "answer"],
+        update_fields=["at"],
+    )
+    for place in Place.objects.filter(teacher=teacher, question__in=questions, drawn__isnull=False):
+        if not unseen(Answer.objects.filter(pk=place.drawn_id), place.question, teacher).exists():
+            Place.objects.filter(pk=place.pk, drawn=place.drawn_id).update(drawn=None)
