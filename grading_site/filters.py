@@ -6,6 +6,8 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from grading_site.rounding import round_half_up
+
 register = template.Library()
 
 
@@ -14,12 +16,12 @@ def points(value: Decimal | float | str | None) -> str:
     """3.50 as 3.5, and no score as a dash, never as 0."""
     if value is None or value == "":
         return "–"
-    return f"{round(Decimal(str(value)), 2).normalize() + 0:f}"
+    return f"{round_half_up(value).normalize():f}"
 
 
 @register.filter
 def percent(share: float | None) -> str:
-    return "–" if share is None or isinstance(share, str) else f"{share:.0%}"
+    return "–" if share is None or isinstance(share, str) else f"{round_half_up(share):.0%}"
 
 
 @register.simple_tag(takes_context=True)

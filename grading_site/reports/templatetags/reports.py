@@ -9,17 +9,18 @@ from django.utils.html import format_html
 
 from grading_site.filters import points
 from grading_site.reports import wording
+from grading_site.rounding import round_half_up
 
 register = template.Library()
 
 
 @register.filter
 def figure(value: float | None, style: str = ".2f") -> str:
-    """`style` is a format specification, such as `+.1%`."""
+    """`style` is a format specification that gives the decimal places, such as `+.1%`."""
     if value is None:
         return format_html('<span class="undefined">{}</span>', wording.UNDEFINED)
-    sign, rest = ("+", style[1:]) if style.startswith("+") else ("", style)
-    return format(value, f"{sign}z{rest}").replace("-", "−")
+    places = int(style[-2]) + (2 if style.endswith("%") else 0)
+    return format(round_half_up(value, places), style).replace("-", "−")
 
 
 @register.filter
