@@ -4,8 +4,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 
+from django.utils.translation import gettext as _
+
+from grading_site.exams.readable import readable_answer, readable_key_text
 from grading_site.grading.wording import DOUBTS, MATCH_KINDS, OUTCOMES
-from termsim_engine.scoring.evidence import Assessment, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.evidence import Assessment, Doubt, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.rubric import QuestionType
 
 SIGNS = {Outcome.MET: "✓", Outcome.PARTLY: "◐", Outcome.MISSED: "○", Outcome.CONTRADICTED: "✗"}
 
@@ -19,7 +23,10 @@ class ShownMatch:
 
 @dataclass(frozen=True, kw_only=True)
 class ShownPoint:
-    """`matches` leaves out the words that are simply the same, which the highlight already shows."""
+    """`matches` leaves out the words that are simply the same, which the highlight already shows.
+
+    The machine does not judge a `person_only` point, so it is neither met nor missed.
+    """
 
     number: int
     text: str
@@ -29,6 +36,7 @@ class ShownPoint:
     label: str
     sign: str
     doubt: str
+    person_only: bool
     same_words: bool
     matches: tuple[ShownMatch, ...]
 
@@ -49,10 +57,17 @@ class Evidence:
     total: Decimal | None
 
 
-def show_evidence(text: str, assessment: Assessment | None, adjustment: Decimal | None = None) -> Evidence:
+def show_evidence(
+    text: str,
+    assessment: Assessment | None,
+    adjustment: Decimal | None = None,
+    *,
+    question_type: str = QuestionType.OPEN,
+) -> Evidence:
     """`adjustment` is what learning and rounding added to the assessment, so that the parts add up to the grade."""
     found = assessment.evidence if assessment else ()
-    points = [_shown(number, point, text) for number, point in enumerate(found, 1)]
+    text = readable_answer(question_type, text)
+    points = [_shown(number, point, text, question_type) for number, point in enumerate(found, 1)]
     owners: list[ShownPoint | None] = [None] * len(text)
     # Words are painted after whole clauses, so that a clause's match does not hide another point's words.
     spans = [
@@ -70,7 +85,8 @@ def show_evidence(text: str, assessment: Assessment | None, adjustment: Decimal 
     )
 
 
-def _shown(number: int, point: PointEvidence, text: str) -> ShownPoint:
+def _shown(number: int, point: PointEvidence, text: str, question_type: str) -> ShownPoint:
+    person_only = point.doubt is Doubt.PERSON_ONLY
     loose = (match for match in point.matches if match.kind is not MatchKind.SAME)
     matches = (
         ShownMatch(text[m.start : m.end], "" if m.wanted == point.text else m.wanted, str(MATCH_KINDS[m.kind]))
@@ -78,13 +94,14 @@ def _shown(number: int, point: PointEvidence, text: str) -> ShownPoint:
     )
     return ShownPoint(
         number=number,
-        text=point.text,
+        text=readable_key_text(question_type, point.text),
         weight=point.weight,
         earned=point.earned,
-        outcome=point.outcome.value,
-        label=str(OUTCOMES[point.outcome]),
-        sign=SIGNS[point.outcome],
-        doubt=str(DOUBTS[point.doubt]) if point.doubt else "",
+        outcome="unjudged" if person_only else point.outcome.value,
+        label=_("For the teacher to judge") if person_only else str(OUTCOMES[point.outcome]),
+        sign="?" if person_only else SIGNS[point.outcome],
+        doubt=str(DOUBTS[point.doubt]) if point.doubt and not person_only else "",
+        person_only=person_only,
         same_words=any(match.kind is MatchKind.SAME for match in point.matches),
         matches=tuple(dict.fromkeys(matches)),
     )

@@ -13,6 +13,7 @@ class Mark(models.Model):
 
     `machine_points` is what the machine said just before, so it cannot have learned from this mark.
     It is null if the machine had said nothing, or if the answer had been marked before.
+    `restored_by` undid a later mark, and so brought back this copy of what `teacher` had given.
     """
 
     class Source(models.TextChoices):
@@ -26,6 +27,7 @@ class Mark(models.Model):
     answer = models.ForeignKey(Answer, models.PROTECT, related_name="marks")
     answer_revision = models.PositiveIntegerField()
     teacher = models.ForeignKey(User, models.PROTECT, related_name="marks")
+    restored_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     points = models.DecimalField(max_digits=6, decimal_places=2, null=True)
     comment = models.TextField(blank=True)
     points_met = models.JSONField(null=True, help_text="The texts of the scoring points ticked, if the teacher did.")

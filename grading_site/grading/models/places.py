@@ -14,6 +14,7 @@ class Place(models.Model):
     `holding` is on their desk, and is kept from colleagues for a while. `drawn` was picked at random for a blind check,
     and stays so until it is marked or they see its grade.
     `undoable` has a list for each recent act, of pairs: a mark's id, and that of the mark which it replaced, or null.
+    `left_out` has the answers that they unticked when marking a group.
     """
 
     teacher = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -24,6 +25,7 @@ class Place(models.Model):
     marks_since_check = models.PositiveIntegerField(default=0)
     skipped = models.JSONField(default=list)
     undoable = models.JSONField(default=list)
+    left_out = models.JSONField(default=list)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["question", "teacher"], name="one_place_a_teacher")]
