@@ -6,9 +6,11 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from grading_site.middleware import sign_out_cookie
 from grading_site.rounding import round_half_up
 
 register = template.Library()
+register.simple_tag(sign_out_cookie)
 
 
 @register.filter

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth import logout
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import render, resolve_url
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,7 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # Room for a paper and its responses in one form.
 MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES + 2**20
+FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
@@ -52,12 +54,48 @@ def never_store(get_response: Handler) -> Handler:
     return middleware
 
 
+def sign_out_cookie() -> str:
+    """The name of the cookie that site.js sets as Sign out is pressed."""
+    return f"{settings.SESSION_COOKIE_NAME}-signing-out"
+
+
+def finish_signing_out(get_response: Handler) -> Handler:
+    """A sign-out that never reached the server takes effect with the browser's next request."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if sign_out_cookie() not in request.COOKIES:
+            return get_response(request)
+        if request.method == "POST" and request.content_type == "application/json":
+            # An open paper sends its last text on the way out.
+            response = get_response(request)
+            logout(request)
+        else:
+            logout(request)
+            response = get_response(request)
+        response.delete_cookie(sign_out_cookie())
+        return response
+
+    return middleware
+
+
 class SignInRequired(LoginRequiredMiddleware):
-    def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
-        if request.headers.get("HX-Request"):
-            # A redirect would put the sign-in page inside the fragment that was asked for.
-            return HttpResponse(status=401, headers={"HX-Redirect": resolve_url(settings.LOGIN_URL)})
-        return super().handle_no_permission(request, view_func)
+    """An open page whose user is no longer signed in stays as it is, with what was typed, and site.js says why."""
+
+    def process_view(
+        self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
+    ) -> HttpResponseBase | None:
+        if not getattr(view_func, "login_required", True):
+            return None
+        page = request.headers.get("X-Page") or request.POST.get("_page")
+        someone_else = page and page.partition(":")[0] != str(request.user.pk)
+        if request.headers.get("HX-Request") and (someone_else or not request.user.is_authenticated):
+            return HttpResponse(status=401)
+        if someone_else:
+            # A browser stays on its page after a 204. A cookie is all of the response that the page can read.
+            response = HttpResponse(status=204)
+            response.set_cookie("caifen-form-refused", "1", max_age=10, samesite="Lax")
+            return response
+        return super().process_view(request, view_func, view_args, view_kwargs)
 
 
 class ShowRefusals(MiddlewareMixin):

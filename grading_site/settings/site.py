@@ -23,6 +23,7 @@ ASSETS = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.pare
 
 INSTALLED_APPS = [
     "grading_site.jobs",
+    "grading_site.repeats",
     "grading_site.accounts",
     "grading_site.exams",
     "grading_site.attempts",
@@ -47,14 +48,17 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
-    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "grading_site.middleware.refuse_oversized",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
+    "grading_site.repeats.middleware.act_once",
+    "django.contrib.sessions.middleware.SessionMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "grading_site.middleware.finish_signing_out",
     "grading_site.middleware.SignInRequired",
+    # After the sign-in check, because an expired sign-in may have lost its CSRF cookie too.
+    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "grading_site.middleware.never_store",

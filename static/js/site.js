@@ -16,6 +16,7 @@ document.addEventListener("change", (event) => {
 
 // htmx shows nothing when a request fails. A refusal arrives as plain text; anything else gets a general message.
 const trouble = document.getElementById("trouble");
+const signedOut = document.getElementById("signed-out");
 let hideTrouble;
 
 function showTrouble(message) {
@@ -27,5 +28,79 @@ function showTrouble(message) {
 
 document.addEventListener("htmx:sendError", () => showTrouble());
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
-  showTrouble(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText);
+  if (xhr.status === 401) signedOut.hidden = false;
+  else showTrouble(xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText);
 });
+
+// Each request says whose page it comes from, and which use of that page it is. The server acts once on each use, and
+// only while that user is signed in.
+
+const DOUBLE_CLICK_MS = 1000;
+const cookie = (name) => document.cookie.match(`(?:^|; )${name}=([^;]+)`)?.[1];
+const page = () => `${document.body.dataset.user}:${use}`;
+let use = 0;
+let answeredAt = Infinity;
+let submittedAt = -Infinity;
+let watchForRefusal;
+
+// Signing in again replaces the token that the page was drawn with. Django reads the last one.
+function addCurrentToken(fields) {
+  if (cookie("csrftoken")) fields.append("csrfmiddlewaretoken", cookie("csrftoken"));
+}
+
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (detail.verb === "post") {
+    if (performance.now() - answeredAt > DOUBLE_CLICK_MS) use += 1;
+    answeredAt = Infinity;
+    addCurrentToken(detail.formData);
+  }
+  detail.headers["X-Page"] = page();
+});
+
+// After a lost response the use stays the same, so trying again cannot act twice.
+document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
+  if (requestConfig.verb === "post" && xhr.status < 500) answeredAt = performance.now();
+  if (requestConfig.verb === "post" && xhr.status < 400) signedOut.hidden = true;
+});
+
+// On the window, so that every other listener has had its say.
+addEventListener("submit", ({ target: form, defaultPrevented }) => {
+  if (defaultPrevented || form.getAttribute("method") !== "post") return;
+  const addFields = ({ formData }) => {
+    formData.set("_page", page());
+    addCurrentToken(formData);
+  };
+  form.addEventListener("formdata", addFields, { once: true });
+  submittedAt = performance.now();
+  signedOut.hidden = true;
+  watchForRefusal ??= setInterval(() => {
+    if (!cookie("caifen-form-refused")) return;
+    document.cookie = "caifen-form-refused=; path=/; max-age=0";
+    signedOut.hidden = false;
+    watchForRefusal = clearInterval(watchForRefusal);
+  }, 100);
+});
+
+// The server takes a newly drawn form for a new one, so the second half of a double click must not reach it: neither
+// on the page that the first half loaded, nor in a part of this page that refreshes itself.
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || event.target.closest("button")?.type !== "submit") return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+addEventListener("click", ignoreSecondClick, { capture: true });
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (performance.now() - submittedAt < DOUBLE_CLICK_MS) event.preventDefault();
+});
+
+// Back can bring a page out of the browser's memory, with the token that it has already used.
+addEventListener("pageshow", ({ persisted }) => persisted && (use += 1));
+
+// A script cannot delete the session cookie. This one makes the server end the session, whenever it is next reached.
+function noteSignOut({ target }) {
+  if (!target.matches("[data-sign-out]")) return;
+  document.cookie = `${document.body.dataset.signOutCookie}=1; path=/; max-age=${365 * 24 * 60 * 60}; samesite=lax`;
+}
+
+addEventListener("submit", noteSignOut, { capture: true });
