@@ -1,7 +1,7 @@
 """Run Caifen from a checkout with nothing but Python: this makes `.venv`, installs into it, and hands over.
 
 python scripts/run.py serve --demo     any verb of the `caifen` command
-python scripts/run.py test [ARGS]      the tests; ARGS go to pytest
+python scripts/run.py test [ARGS]      the tests, on every core; ARGS go to pytest
 """
 
 import hashlib
@@ -15,6 +15,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# Each process loads the models, which take about 1 GB. A later `-n 0` overrides this.
+ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=6", "--dist=loadfile")
 
 
 def install(target: str, stamp_name: str) -> None:
@@ -49,7 +51,7 @@ def main(arguments: "list[str]") -> None:
     if arguments[:1] == ["test"]:
         install(".[dev]", "installed-for-tests")
         os.chdir(ROOT)
-        hand_over("-m", "pytest", *arguments[1:])
+        hand_over("-m", "pytest", *ON_EVERY_CORE, *arguments[1:])
     else:
         install(".", "installed-for-running")
         hand_over(str(ROOT / "manage.py"), *arguments)

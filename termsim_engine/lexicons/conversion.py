@@ -24,7 +24,7 @@ _ACTIVATIONS = {
 _CHINESE_OR_ENGLISH = re.compile("[\x00-\xbf\u2000-\u303f\u3400-\u9fff\uff00-\uffef]+")
 
 
-def convert_encoder(model: Path, target: Path) -> None:
+def convert_encoder(model: Path, target: Path, *, quantization: str = "int8") -> None:
     if missing := [name for name in _NEEDED if not (model / name).is_file()]:
         raise ValueError(f"the model has no {' or '.join(missing)}")
     config = _read(model / "config.json")
@@ -38,7 +38,7 @@ def convert_encoder(model: Path, target: Path) -> None:
     spec.config.unk_token = "0"
     spec.config.layer_norm_epsilon = config.get("layer_norm_eps", 1e-12)
     spec.validate()
-    spec.optimize(quantization="int8")
+    spec.optimize(quantization=quantization)
     target.mkdir()
     spec.save(str(target))
     Tokenizer.from_str(json.dumps(tokenizer | {"padding": None, "truncation": None})).save(

@@ -28,7 +28,7 @@ class Encoder:
         self._tokenizer = Tokenizer.from_buffer((folder / "tokenizer.json").read_bytes())
         self._opening, self._closing = self._tokenizer.encode("").ids
         # Batches side by side use the cores better than threads inside one small batch, and never spin when idle.
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=_threads(), intra_threads=1)
+        self._model = ctranslate2.Encoder(str(folder), inter_threads=_threads(), intra_threads=1)
 
     def encode(self, texts: Sequence[str]) -> Vectors:
         """A row of length 1 for each text. One too long for the model is read in even windows, and averaged."""

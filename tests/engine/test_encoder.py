@@ -6,6 +6,7 @@ from safetensors.numpy import save_file
 from scipy.special import erf, softmax
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from termsim_engine.lexicons.conversion import convert_encoder
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.lexicons.sources import encoder as prepare_encoder
 from termsim_engine.similarity.encoder import Encoder
@@ -84,10 +85,12 @@ def test_a_model_in_a_folder_computes_what_bert_does(tmp_path, first_token):
     weights = write_small_bert(model)
     (model / "1_Pooling").mkdir()
     (model / "1_Pooling/config.json").write_text(json.dumps({"pooling_mode_cls_token": first_token}))
-    (vector,) = Encoder(prepare_encoder(Resources(tmp_path, encoder=str(model)), tmp_path)).encode(["云 山 水"])
+    # In full precision, since 8-bit kernels round differently from one CPU to another.
+    convert_encoder(model, tmp_path / "converted", quantization="float32")
+    (vector,) = Encoder(tmp_path / "converted").encode(["云 山 水"])
     states = bert_by_the_book(weights, [1, 5, 3, 4, 2])
     expected = states[0] if first_token else states.mean(0)
-    assert vector @ expected / np.linalg.norm(expected) > 0.999
+    assert vector == pytest.approx(expected / np.linalg.norm(expected), abs=1e-5)
 
 
 def test_another_kind_of_model_is_refused_by_name(tmp_path):
