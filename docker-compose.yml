@@ -40,8 +40,10 @@ services:
   web:
     <<: *caifen
     command: >-
-      granian --interface=wsgi --host=0.0.0.0 --port=8000 --workers=${CAIFEN_WEB_PROCESSES:-2}
-      --blocking-threads=8 --backpressure=2048 --no-ws --respawn-failed-workers grading_site.wsgi:application
+      granian --interface=asginl --host=0.0.0.0 --port=8000 --workers=${CAIFEN_WEB_PROCESSES:-2}
+      --backpressure=10000 --no-ws --respawn-failed-workers grading_site.asgi:application
+    ulimits:
+      nofile: 16384
     ports:
       - ${CAIFEN_LISTEN:-127.0.0.1:8000}:8000
     healthcheck:

@@ -55,12 +55,14 @@ class Site:
 
 
 @contextmanager
-def serving(data, *arguments, **more):
+def serving(data, *arguments, open_files=None, **more):
     port = free_port()
     data.mkdir(exist_ok=True)
     log = data / f"serve-{port}.log"
     with log.open("wb") as output:
         command = [*MANAGE, "serve", "--port", str(port), *arguments]
+        if open_files:
+            command = ["sh", "-c", f'ulimit -n {open_files} && exec "$@"', "sh", *command]
         process = psutil.Popen(command, env=environment(data, **more), stdout=output, stderr=output)
     site = Site(process, port, log, data / "demo" if "--demo" in arguments else data)
     try:

@@ -11,6 +11,10 @@ from contextlib import suppress
 import psutil
 
 STOP_SECONDS = 5
+# With the spare files, this is under macOS's ceiling of 10,240.
+MAX_CONNECTIONS = 10_000
+FEW_CONNECTIONS = 2_000
+SPARE_FILES = 100
 LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)
 
 
@@ -54,19 +58,39 @@ class Child:
         return [f"{socket.gethostname()}:{process.pid}" for process in self.family]
 
 
+def raise_open_file_limit() -> int:
+    """Raise this process's limit, which its children inherit, and return how many connections it leaves room for."""
+    if sys.platform == "win32":
+        return MAX_CONNECTIONS
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = MAX_CONNECTIONS + SPARE_FILES
+    if soft == resource.RLIM_INFINITY or soft >= wanted:
+        return MAX_CONNECTIONS
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    with suppress(OSError, ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+        soft = allowed
+    return max(soft - SPARE_FILES, soft // 4)
+
+
 def web_server(host: str, port: int, processes: int) -> Child:
+    connections = raise_open_file_limit()
     options = {
-        "interface": "wsgi",
+        "interface": "asginl",
         "host": host,
         "port": port,
         "workers": processes,
-        "blocking-threads": 8,
-        "backpressure": 2048,
+        "backpressure": connections,
         "workers-kill-timeout": 3,
         "log-level": "error",
     }
     arguments = [f"--{name}={value}" for name, value in options.items()]
-    return Child("web server", "granian", [*arguments, "--no-ws", "grading_site.wsgi:application"])
+    if connections < FEW_CONNECTIONS:
+        # Connections past the limit wait for a place, so nobody may keep one between requests.
+        arguments.append("--no-http1-keep-alive")
+    return Child("web server", "granian", [*arguments, "--no-ws", "grading_site.asgi:application"])
 
 
 def worker() -> Child:

@@ -1,0 +1,95 @@
+"""The site behind a buffer, so that a slow or dead client holds no thread.
+
+A request is received whole on the event loop, answered by the WSGI application in one of a few threads, and sent from
+the event loop. Django's own ASGI handler would start a thread and a database connection for every request, and
+asgiref's adapter keeps its thread until the client has read the response.
+"""
+
+import asyncio
+import sys
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from grading_site.wsgi import application as wsgi_application
+
+# isort: split
+from grading_site.middleware import MAX_REQUEST_BYTES
+
+Message = dict[str, Any]
+Receive = Callable[[], Awaitable[Message]]
+Send = Callable[[Message], Awaitable[None]]
+
+THREADS = 8
+SILENCE_SECONDS = 60
+BYTES_IN_MEMORY = 256 * 1024
+
+_threads = ThreadPoolExecutor(THREADS, "request")
+
+
+async def application(scope: Message, receive: Receive, send: Send) -> None:
+    environ = _environ(scope)
+    with SpooledTemporaryFile(BYTES_IN_MEMORY) as body:
+        try:
+            length = await _receive_body(receive, body, int(environ.get("CONTENT_LENGTH", 0)))
+        except (TimeoutError, EOFError):
+            start, content = {"status": 408, "headers": [(b"connection", b"close")]}, b""
+        else:
+            environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
+            start, content = await asyncio.get_running_loop().run_in_executor(_threads, _respond, environ)
+    await send({"type": "http.response.start", **start})
+    await send({"type": "http.response.body", "body": content})
+
+
+async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int:
+    """Return the body's length. One past the limit is left unread, for the middleware to refuse."""
+    length, more = 0, True
+    while more and max(length, declared) <= MAX_REQUEST_BYTES:
+        async with asyncio.timeout(SILENCE_SECONDS):
+            message = await receive()
+        length += body.write(message.get("body", b""))
+        more = message.get("more_body", False)
+        if message["type"] == "http.disconnect" or (not more and length < declared):
+            raise EOFError
+    body.seek(0)
+    return max(length, declared)
+
+
+def _respond(environ: Message) -> tuple[Message, bytes]:
+    start: Message = {}
+
+    def start_response(status: str, headers: list[tuple[str, str]], exc_info: object = None) -> Any:
+        start["status"] = int(status[:3])
+        start["headers"] = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
+
+    with closing(wsgi_application(environ, start_response)) as response:
+        return start, b"".join(response)  # type: ignore[call-overload]
+
+
+def _environ(scope: Message) -> Message:
+    environ = {
+        "REQUEST_METHOD": scope["method"],
+        "SCRIPT_NAME": "",
+        "PATH_INFO": scope["path"].encode().decode("latin-1"),
+        "QUERY_STRING": scope["query_string"].decode("latin-1"),
+        "SERVER_PROTOCOL": f"HTTP/{scope['http_version']}",
+        "SERVER_NAME": scope["server"][0],
+        "SERVER_PORT": str(scope["server"][1]),
+        "REMOTE_ADDR": scope["client"][0],
+        "wsgi.url_scheme": scope["scheme"],
+        "wsgi.errors": sys.stderr,
+    }
+    for raw_name, raw_value in scope["headers"]:
+        # X_Forwarded_For must not pass for the X-Forwarded-For that a proxy vouches for.
+        if b"_" in raw_name:
+            continue
+        name, value = raw_name.decode("latin-1").upper().replace("-", "_"), raw_value.decode("latin-1")
+        if name in ("CONTENT_LENGTH", "CONTENT_TYPE"):
+            environ[name] = value
+        elif (key := f"HTTP_{name}") in environ:
+            environ[key] += ("; " if name == "COOKIE" else ",") + value
+        else:
+            environ[key] = value
+    return environ
