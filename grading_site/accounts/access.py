@@ -28,7 +28,24 @@ def signed_in_admin(request: HttpRequest) -> User:
 
 
 def taught_courses(user: User) -> QuerySet[Course]:
-    return Course.objects.filter(teachers=user)
+    return Course.objects.filter(teachers=user, deleted_at=None)
+
+
+def current_courses(user: User) -> QuerySet[Course]:
+    return taught_courses(user).filter(archived_at=None)
+
+
+def deleted_courses(user: User) -> QuerySet[Course]:
+    return Course.objects.filter(teachers=user, deleted_at__isnull=False)
+
+
+def deleted_course(user: User, course_id: int) -> Course:
+    return get_object_or_404(deleted_courses(user), pk=course_id)
+
+
+def untaught_courses() -> QuerySet[Course]:
+    """For admins: the courses whose teachers have all been deactivated."""
+    return Course.objects.filter(deleted_at=None).exclude(teachers__is_active=True).order_by("-pk")
 
 
 def taught_course(user: User, course_id: int) -> Course:
@@ -36,7 +53,7 @@ def taught_course(user: User, course_id: int) -> Course:
 
 
 def taught_student(user: User, student_id: int) -> Student:
-    students = Student.objects.filter(course__teachers=user).select_related("course", "user", "invited")
+    students = Student.objects.filter(course__in=taught_courses(user)).select_related("course", "user", "invited")
     return get_object_or_404(students, pk=student_id)
 
 

@@ -1,6 +1,7 @@
 """Actions on courses."""
 
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Course, User
@@ -18,6 +19,11 @@ def create_course(name: str, *, teacher: User) -> Course:
 def rename_course(course: Course, name: str) -> None:
     course.name = _checked_name(name)
     course.save(update_fields=["name"])
+
+
+def set_archived(course: Course, archived: bool) -> None:
+    course.archived_at = timezone.now() if archived else None
+    course.save(update_fields=["archived_at"])
 
 
 def add_teacher(course: Course, teacher: User) -> None:

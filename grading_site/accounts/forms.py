@@ -6,6 +6,7 @@ from django import forms
 from django.contrib.auth.forms import AuthenticationForm
 from django.utils.translation import gettext_lazy as _
 
+from grading_site.accounts.access import all_teachers, untaught_courses
 from grading_site.accounts.models import User
 from grading_site.accounts.users import stored_username
 from grading_site.refusals import Refusal
@@ -101,3 +102,8 @@ class StudentForm(forms.Form):
 
 class CourseForm(forms.Form):
     name = forms.CharField(label=_("Course name"), max_length=200)
+
+
+class HandoverForm(forms.Form):
+    course = forms.ModelChoiceField(untaught_courses())
+    teacher = forms.ModelChoiceField(all_teachers().filter(is_active=True))

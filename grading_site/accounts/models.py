@@ -45,6 +45,9 @@ class User(AbstractBaseUser):
         """The password on this user's slip, until they choose their own."""
         return derive_code(self.password) if self.password.startswith(FIRST_PASSWORD) else None
 
+    def open_invitations(self) -> models.QuerySet["Student"]:
+        return self.invitations.filter(active=True, course__deleted_at=None)
+
     def issue_first_password(self) -> None:
         """Only a random seed is stored, so a class's accounts need no hashing."""
         self.password = FIRST_PASSWORD + secrets.token_hex(16)
@@ -56,9 +59,13 @@ class User(AbstractBaseUser):
 
 
 class Course(models.Model):
+    """An archived course is only left out of its teachers' lists. A deleted one is hidden from everybody."""
+
     name = models.CharField(_("name"), max_length=200)
     teachers = models.ManyToManyField(User, related_name="courses")
     created_at = models.DateTimeField(default=timezone.now)
+    archived_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.name

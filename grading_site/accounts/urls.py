@@ -11,6 +11,7 @@ urlpatterns = [
     path("account/", signing_in.account, name="account"),
     path("account/join/", signing_in.join, name="join"),
     path("teachers/", admin.teachers, name="teachers"),
+    path("teachers/hand-over/", admin.hand_over, name="hand_over"),
     path("users/<int:user_id>/", admin.user, name="user"),
     path("courses/<int:course_id>/settings/", courses.course_settings, name="course_settings"),
     path("courses/<int:course_id>/roster/", courses.roster, name="roster"),

@@ -97,7 +97,7 @@ def reset_student_password(student: Student, *, teacher: User) -> User:
 def join_course(user: User, *, code: str, new_password: str = "") -> Student:
     """Accept an invitation. A password that another teacher printed must be replaced first."""
     user.refresh_from_db(from_queryset=User.objects.select_for_update())
-    student = next((row for row in user.invitations.filter(active=True) if is_code(code, row.join_code)), None)
+    student = next((row for row in user.open_invitations() if is_code(code, row.join_code)), None)
     if student is None:
         raise Refusal(_("That is not the course code on your slip. Check it and try again."))
     if user.first_password:

@@ -1,6 +1,7 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from grading_site.accounts.access import taught_courses
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Picture, Question
 
@@ -19,7 +20,7 @@ def taught_question(user: User, question_id: int) -> Question:
 
 
 def deleted_exam(user: User, exam_id: int) -> Exam:
-    return get_object_or_404(Exam, pk=exam_id, course__teachers=user, deleted_at__isnull=False)
+    return get_object_or_404(Exam, pk=exam_id, course__in=taught_courses(user), deleted_at__isnull=False)
 
 
 def removed_question(user: User, question_id: int) -> Question:

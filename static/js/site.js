@@ -14,6 +14,10 @@ document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit-on-change]")) event.target.form.requestSubmit();
 });
 
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) for (const form of document.querySelectorAll("[data-reset-on-back]")) form.reset();
+});
+
 // htmx shows nothing when a request fails. A refusal arrives as plain text; anything else gets a general message.
 const trouble = document.getElementById("trouble");
 const signedOut = document.getElementById("signed-out");

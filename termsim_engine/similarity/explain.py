@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from termsim_engine.lexicons.hownet import Sense
+from termsim_engine.lexicons.hownet import HowNet, Sense
 from termsim_engine.similarity import terms
 from termsim_engine.similarity.blend import Pairs, blend, meanings, measure_signals
 from termsim_engine.similarity.concepts import Concepts, by_depth_and_density, by_distance
@@ -121,7 +121,10 @@ def _explain_hownet(first: str, second: str, language: Language) -> HowNetExplan
 
 def _match_senses(first: str, second: str, concepts: Concepts, language: Language) -> Iterator[SenseMatch]:
     """Each word of the first text with its closest in the second. A word that HowNet lacks matches only itself."""
-    ones, others = ([text] if text in concepts.hownet else language.segmenter.words(text) for text in (first, second))
+    if first in concepts.hownet and second in concepts.hownet:
+        ones, others = [first], [second]
+    else:
+        ones, others = (_hownet_words(text, concepts.hownet, language) for text in (first, second))
     candidates = dict.fromkeys(others)
     for word in ones:
         values = {word: 1.0} if word in candidates else {each: concepts.words(word, each) or 0.0 for each in candidates}
@@ -138,6 +141,15 @@ def _match_senses(first: str, second: str, concepts: Concepts, language: Languag
             second_definition=other.definition,
             sememes=tuple(_sememe_pairs(one, other, concepts)),
         )
+
+
+def _hownet_words(text: str, hownet: HowNet, language: Language) -> list[str]:
+    """A compound term is cut in two, so that its parts can meet the other text's. So is a word that HowNet lacks."""
+    words = []
+    for word in [text] if text in hownet else language.segmenter.words(text):
+        cuts = ([word[:at], word[at:]] for at in range(2, len(word) - 1) if word == text or word not in hownet)
+        words += next((parts for parts in cuts if all(part in hownet for part in parts)), [word])
+    return words
 
 
 def _sememe_pairs(first: Sense, second: Sense, concepts: Concepts) -> Iterator[SememePair]:

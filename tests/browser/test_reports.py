@@ -28,5 +28,19 @@ def test_an_admin_pages_through_the_table_and_opens_an_answer(cast, exam, page_o
     page.get_by_role("img", name="A scatter plot").evaluate("chart => chart.decode()")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     page.get_by_role("link", name="Next").click()
-    page.get_by_role("link", name="s20").click()
+    page.get_by_role("link", name="七年级生物 · 期中测验 · Q1 · s20").click()
     expect(page.get_by_role("heading", name="The answer of s20")).to_be_visible()
+
+
+def test_back_in_the_explorer_shows_the_texts_that_its_result_is_for(cast, page_of, work):
+    page = page_of(cast.teacher)
+    page.goto("/explorer/")
+    page.get_by_role("button", name="医生 ↔ 大夫").click()
+    page.wait_for_url("/explorer/*/")
+    page.get_by_label("First text").fill("小猫")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    work()
+    page.go_back()
+    expect(page.get_by_role("heading", name="Similarity by each method")).to_be_visible()
+    expect(page.get_by_label("First text")).to_have_value("医生")

@@ -30,9 +30,11 @@ PUBLIC = {"health", "language", "accounts:sign_in", "accounts:demo_sign_in", "ac
 PUBLIC |= {"api:schema", "api:browser"}
 FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens", "api:Me", "api:MyToken"}
 FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status", "reports:agreement"}
+FOR_ADMINS |= {"accounts:hand_over"}
 FOR_ADMINS |= {"api:Teachers", "api:OneTeacher", "api:UserPassword", "api:Status", "api:SiteAgreement"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
 NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:picture", "reports:comparison"}
+NOT_REACHED |= {"exams:restore_course"}
 NOT_REACHED |= {"grading:rubric_preview", "api:RestoreExam", "api:OnePreview", "api:OneBatch", "api:OneSimilarity"}
 
 OWN_WORDS = "根像锚一样固定植株"

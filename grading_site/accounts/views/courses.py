@@ -32,6 +32,13 @@ def course_settings(request: HttpRequest, course_id: int) -> HttpResponse:
         (courses.add_teacher if action == "add" else courses.remove_teacher)(course, colleague)
         left = action == "remove" and colleague == teacher
         return redirect("home") if left else redirect("accounts:course_settings", course.pk)
+    if action == "archive":
+        courses.set_archived(course, True)
+        messages.success(request, _("%(course)s is now under Archived courses.") % {"course": course})
+        return redirect("exams:home")
+    if action == "unarchive":
+        courses.set_archived(course, False)
+        return redirect("exams:course", course.pk)
     form = CourseForm(request.POST or None, initial={"name": course.name})
     if form.is_valid():
         courses.rename_course(course, form.cleaned_data["name"])

@@ -32,7 +32,7 @@ class SignIn(LoginView):
         if user.teaches and user.first_password:
             return redirect("accounts:account")
         # Someone on their way back to an exam is not held up.
-        if self.get_redirect_url() in ("", "/") and user.invitations.filter(active=True).exists():
+        if self.get_redirect_url() in ("", "/") and user.open_invitations().exists():
             return redirect("accounts:join")
         return response
 
@@ -78,13 +78,13 @@ def account(request: HttpRequest) -> HttpResponse:
             update_session_auth_hash(request, user)
             messages.success(request, _("Your password is changed."))
             return redirect("home")
-    context = {"form": form, "invited": user.invitations.filter(active=True).exists()}
+    context = {"form": form, "invited": user.open_invitations().exists()}
     return render(request, "accounts/account.html", context)
 
 
 def join(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    invitations = user.invitations.filter(active=True).select_related("course")
+    invitations = user.open_invitations().select_related("course")
     if not invitations:
         return redirect("home")
     form = JoinForm(user, request.POST or None)

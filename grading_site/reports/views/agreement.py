@@ -16,7 +16,7 @@ from grading_site.files.specs import reference_of
 from grading_site.grading.evidence import show_evidence
 from grading_site.grading.models import Assessment
 from grading_site.reports import access, charts
-from grading_site.reports.agreement import AgreementReport, Scope
+from grading_site.reports.agreement import AgreementReport, Part, Scope
 from grading_site.reports.comparisons import Comparison, Kind, marked_answers, read_comparisons
 from grading_site.reports.exports import agreement_workbook
 from termsim_engine.learning.agreement import ENOUGH_TO_JUDGE
@@ -72,6 +72,10 @@ def _report(request: HttpRequest, scope: Scope, place: dict[str, Any]) -> HttpRe
     def with_questions(comparisons: list[Comparison]) -> list[tuple[Comparison, Any]]:
         return [(each, report.questions[each.question_id]) for each in comparisons]
 
+    def with_place(part: Part) -> Part:
+        exam = report.questions[part.id].exam
+        return replace(part, name=f"{exam} · {part.name}" if scope else f"{exam.course} · {exam} · {part.name}")
+
     context = {
         **place,
         "report": report,
@@ -81,9 +85,7 @@ def _report(request: HttpRequest, scope: Scope, place: dict[str, Any]) -> HttpRe
         "has_marks": any(found.n for found in report.kinds.values()),
         "enough": ENOUGH_TO_JUDGE,
         "weak_count": len(weak),
-        "weak": [
-            replace(part, name=f"{report.questions[part.id].exam} · {part.name}") for part in weak[:WEAKEST_SHOWN]
-        ],
+        "weak": [with_place(part) for part in weak[:WEAKEST_SHOWN]],
         "largest": with_questions(report.largest_disagreements),
         "page": page,
         "rows": with_questions(rows),

@@ -56,6 +56,8 @@ def _workings(explanation: Explanation) -> dict[str, Any]:
             (SimilarityMethod.HOWNET_DEPTH_DENSITY, hownet.depth_density),
         ]
     if parsed := explanation.dependency:
+        if not (parsed.first.arcs and parsed.second.arcs):
+            workings["inapplicable"] = [SimilarityMethod.DEPENDENCY, SimilarityMethod.DEPENDENCY_ONE_TO_ONE]
         numbered = list(enumerate(parsed.one_to_one, 1))
         workings["trees"] = [
             drawing.draw_tree(parsed.first, {pair.first_node: number for number, pair in numbered}),

@@ -73,3 +73,11 @@ def test_an_empty_or_long_text_is_refused_and_the_other_is_kept(first, start):
 def test_a_comparison_is_its_owners_alone(cast, client_of, start):
     assert client_of(cast.other_teacher).get(start("根", "茎").url).status_code == 404
     assert client_of(cast.student).get(reverse("reports:explorer")).status_code == 404
+
+
+def test_the_example_terms_score_by_every_method_that_applies_to_them(client, start, work):
+    address = start("计算机网络", "电脑通信网").url
+    work()
+    page = client.get(address)
+    assert page.text.count("For sentences only") == 2
+    assert [method for method, value in page.context["values"] if value == 0] == page.context["inapplicable"]
