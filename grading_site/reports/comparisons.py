@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import BigIntegerField, Case, F, FilteredRelation, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
+from grading_site.grading.blind_checks import blind_checks
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
 
@@ -50,9 +51,7 @@ def marked_answers() -> QuerySet[Any]:
     """
     # Only an answer's first mark can hold a grade, so this joins at most one row.
     foreseen = Q(marks__machine_points__isnull=False, marks__answer_revision=F("revision"))
-    # A withdrawal has no points, so it cancels the check before it.
-    checks = Q(source=Mark.Source.CHECK, saw_grade=False, answer_revision=OuterRef("revision")) | Q(points=None)
-    last_check = Mark.objects.filter(checks, answer=OuterRef("pk")).order_by("-pk")[:1]
+    last_check = blind_checks().filter(answer=OuterRef("pk"))[:1]
     was_checked = Q(first__source=Mark.Source.CHECK) | Q(standing__mark__source=Mark.Source.CHECK)
     blind = Q(blind_points__isnull=False)
     in_a_group = Q(standing__mark__source=Mark.Source.GROUP)
