@@ -10,18 +10,21 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.texts import checked_text
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT, tidy
-from termsim_engine.scoring.blanks import key_blanks
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, rubric_warnings
+from termsim_engine.scoring.keys import key_blanks, spread_over_blanks, wordings
 from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric, StandardAnswer
 
 MAX_TEXT_CHARS = 20_000
 MAX_OPTION_CHARS = 2_000
 MAX_OPTIONS = 26
 MAX_BLANKS = 50
+MAX_WORDINGS = 1_000
+MAX_PLACES = 30
 MAX_STANDARD_ANSWERS = 20
 MAX_SCORING_POINTS = 500
 MAX_SCORE = Decimal(1000)
+MAX_TOLERANCE = Decimal(10**12)
 CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
 
 
@@ -41,7 +44,20 @@ def check_spec(spec: Question) -> None:
     _check_rubric(spec.rubric)
 
 
+def revised_spec(spec: Question, old: Question | None = None) -> Question:
+    """`spec` as it is stored: its key has a line for each blank, and keeps `old`'s rejections unless it has its own."""
+    if spec.type is not QuestionType.BLANK or not spec.key or len(spec.key.text) > MAX_TEXT_CHARS:
+        return spec
+    key = spread_over_blanks(spec.key, spec.prompt)
+    return replace(
+        spec, key=replace(key, rejected=old.key.rejected) if key.rejected is None and old and old.key else key
+    )
+
+
 def _check_key(spec: Question, key: Key) -> None:
+    if not is_bounded(key.tolerance, MAX_TOLERANCE):
+        message = _("The tolerance must be a number from 0 to %(most)s, with at most %(places)d decimal places.")
+        raise Refusal(message % {"most": MAX_TOLERANCE, "places": MAX_PLACES})
     if not checked_text(key.text, _("Key"), longest=MAX_TEXT_CHARS, required=False):
         return
     if spec.type in CHOICES:
@@ -54,8 +70,16 @@ def _check_key(spec: Question, key: Key) -> None:
         raise Refusal(_("The key must be true or false."))
     if len(key_blanks(key)) > MAX_BLANKS:
         raise Refusal(_("A question can have at most %(limit)d blanks.") % {"limit": MAX_BLANKS})
-    if not (key.tolerance.is_finite() and 0 <= key.tolerance < 10**12):
-        raise Refusal(_("The tolerance must be a number, 0 or more."))
+    rejected = key.rejected or ()
+    if len(rejected) + sum(len(wordings(line)) for line in key_blanks(key)) > MAX_WORDINGS:
+        raise Refusal(_("A key can have at most %(limit)d wordings, right and wrong.") % {"limit": MAX_WORDINGS})
+    for each in rejected:
+        checked_text(each.wording + each.instead_of, _("Wording"), longest=MAX_TEXT_CHARS)
+
+
+def is_bounded(number: Decimal, most: Decimal) -> bool:
+    """From 0 to `most`, and short to write out: 1e-999999999 and 0e999999999 are neither large nor short."""
+    return number.is_finite() and 0 <= number <= most and abs(int(number.as_tuple().exponent)) <= MAX_PLACES
 
 
 def _check_rubric(rubric: Rubric) -> None:
@@ -67,16 +91,18 @@ def _check_rubric(rubric: Rubric) -> None:
         checked_text(answer.text, _("Standard answer"), longest=MAX_TEXT_CHARS, required=False)
         if answer.best_n is not None and answer.best_n < 1:
             raise Refusal(_("At least one scoring point must count."))
+        if (answer.best_n or 0) > MAX_SCORING_POINTS:
+            raise Refusal(_("At most %(limit)d scoring points can count.") % {"limit": MAX_SCORING_POINTS})
     for point in points:
         wordings = " ".join((point.text, *point.accepted, *point.forfeiting))
         checked_text(wordings, _("Scoring point"), longest=MAX_TEXT_CHARS)
-    for amount in [point.weight for point in points] + [rubric.cap or Decimal(0)]:
-        if not (amount.is_finite() and 0 <= amount <= MAX_SCORE):
+    for amount in [point.weight for point in points] + [Decimal(0) if rubric.cap is None else rubric.cap]:
+        if not is_bounded(amount, MAX_SCORE):
             raise Refusal(_("A scoring point can be worth from 0 to %(most)s points.") % {"most": MAX_SCORE})
 
 
 def _check_amount(amount: Decimal, label: str) -> None:
-    if not (amount.is_finite() and CENT <= amount <= MAX_SCORE and amount == round(amount, 2)):
+    if not (is_bounded(amount, MAX_SCORE) and amount >= CENT and amount == round(amount, 2)):
         message = _("“%(label)s” must be from %(least)s to %(most)s, with at most two decimal places.")
         raise Refusal(message % {"label": label, "least": CENT, "most": MAX_SCORE})
 

@@ -23,6 +23,8 @@ DOUBTS = {
     Doubt.KEYWORD_LIST: _("It looks like a list of keywords"),
     Doubt.PERSON_ONLY: _("A point is for a person to judge"),
     Doubt.NO_STANDARD: _("There is no standard answer"),
+    Doubt.NEAR_KEY: _("It is near the key"),
+    Doubt.OTHER_ORDER: _("Its blanks are in another order"),
     Doubt.UNREADABLE: _("The answer could not be read"),
     Doubt.UNCERTAIN: _("The machine is unsure"),
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
 from statistics import median_low
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from termsim_engine.learning.grade import Grade
 from termsim_engine.learning.opinions import Opinions
 from termsim_engine.scoring.answers import Distinct, distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Doubt
+from termsim_engine.scoring.objective import canonical_answer
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
 from termsim_engine.scoring.threads import one_blas_thread
 
@@ -29,14 +31,15 @@ def grade_class(
 
     A marked answer is graded as if neither it nor any identical answer were marked.
     """
-    distinct = distinct_answers(texts)
+    is_open = question.type is QuestionType.OPEN
+    distinct = distinct_answers(texts) if is_open else distinct_answers(texts, partial(canonical_answer, question))
     marked = {
         place: given
         for place, members in enumerate(distinct.members)
         if (given := [index for index in members if index in marks])
     }
     agreed = {place: median_low(marks[index] for index in given) for place, given in marked.items()}
-    learns = question.type is QuestionType.OPEN and question.method is Method.POINTS and question.max_score > 0
+    learns = is_open and question.method is Method.POINTS and question.max_score > 0
     if learns and distinct.texts:
         with one_blas_thread():
             rulings, asked = _learn(question, distinct, assessments, marked, agreed)
@@ -49,10 +52,15 @@ def grade_class(
     for place, given in marked.items():
         copies = (index for index in distinct.members[place] if index not in marks)
         twin = _Ruling(agreed[place], moved_by=tuple(given[:_MOVERS_SHOWN]))
-        rulings |= {index: twin for index in copies if learns or assessments[index].points is None}
+        rulings |= {index: twin for index in copies if learns or _is_undecided(assessments[index], is_open)}
     rulings |= dict.fromkeys(distinct.blanks, _Ruling(Decimal(0)))
     places = {index: place for place, index in enumerate(_mark_order(asked, distinct, marks), 1)}
     return [_grade(rulings[index], assessment, places[index]) for index, assessment in enumerate(assessments)]
+
+
+def _is_undecided(assessment: Assessment, is_open: bool) -> bool:
+    """A closed answer is doubted only where the key cannot settle it, so one mark settles all who wrote it."""
+    return assessment.points is None or (not is_open and bool(assessment.doubts))
 
 
 def _learn(

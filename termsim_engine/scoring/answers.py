@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from termsim_engine.text.normalize import fold
@@ -20,13 +20,18 @@ class Distinct:
     blanks: list[int]
 
 
-def distinct_answers(texts: Sequence[str]) -> Distinct:
-    """Answers are identical if they differ only in script, width, case, spacing or a closing full stop."""
-    folded = {text: _SPACE.sub("", fold(text).strip()) for text in set(texts)}
+def _reading(text: str) -> str:
+    """Open answers are identical if they differ only in script, width, case, spacing or a closing full stop."""
+    folded = _SPACE.sub("", " ".join(fold(text).split()))
+    return folded.rstrip("。.") or folded
+
+
+def distinct_answers(texts: Sequence[str], reading: Callable[[str], str] = _reading) -> Distinct:
+    """Answers with one `reading` are identical, and those with an empty one are blank."""
+    readings = {text: reading(text) for text in set(texts)}
     members: dict[str, list[int]] = defaultdict(list)
     for index in sorted(range(len(texts)), key=texts.__getitem__):
-        text = folded[texts[index]]
-        members[text.rstrip("。.") or text].append(index)
+        members[readings[texts[index]]].append(index)
     blanks = sorted(members.pop("", []))
     # Ordered by hash, any first so many are a fair sample.
     ordered = sorted(members, key=lambda text: hashlib.blake2b(text.encode(), digest_size=8).digest())

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase
 
 from termsim_engine.text.normalize import fold
-from termsim_engine.text.verdict import find_verdict
-from termsim_engine.text.wordlists import word_set
+from termsim_engine.text.verdict import find_verdict, verdict_sign
 
 _LEAD = re.compile(r"(?:(?:正确)?答案?[是为]?|我?应?选[择项]?|answer\b)[\s:]*")
 _GAP = re.compile(r"(?:[\s,;、/|┋.。&+()\[\]【】]|和|与|及|and\b)*")
 _LABEL = re.compile(r"[(\[【]?([a-z])(?:\s*[.、:)\]】]\s*|\s+|(?=[^\x00-\x7f]))")
 _WORD = re.compile(r"[a-z]+")
 _WORDING = re.compile(r"(?:(?![\s,;、][a-z][.、:)])[^┋|\n]){1,300}")
-_SHORT_VERDICTS = {"t": True, "y": True, "v": True, "1": True, "✅": True, "f": False, "n": False, "x": False}
-_SHORT_VERDICTS |= {"0": False, "❌": False, "✕": False, "╳": False}
+_DIGITS = {"1": True, "0": False}
 _USUAL_LETTERS = 8
+_PRIVATE_USE = 0xE000
 
 
 def read_choice(raw: str, options: Sequence[str], *, several: bool) -> frozenset[str] | None:
@@ -24,9 +23,10 @@ def read_choice(raw: str, options: Sequence[str], *, several: bool) -> frozenset
     letters = ascii_lowercase[: len(options) or _USUAL_LETTERS]
     named = {name: letter for letter, option in zip(letters, options, strict=False) if (name := _spaced(option))}
     # An option may itself be spelt with letters, as blood groups are; what the site stores comes first.
-    stored = set(raw.strip()) <= set(letters.upper()) and list(text) == sorted(set(text))
-    if stored and (several or len(text) == 1):
-        return frozenset(text.upper()) or None
+    if _is_stored(raw, len(letters), several=several):
+        return frozenset(raw.strip()) or None
+    if len(named) < len({_spaced(option, exact=True) for option in options[: len(letters)]} - {""}):
+        return _read_by_case(raw, options, several=several)
     if text in named:
         return frozenset(named[text].upper())
     lead = _LEAD.match(text)
@@ -37,14 +37,16 @@ def read_choice(raw: str, options: Sequence[str], *, several: bool) -> frozenset
 def read_verdict(raw: str, options: Sequence[str] = ()) -> bool | None:
     """True for 对, √ or T. A letter stands for its option, or by custom A for true and B for false."""
     text = _spaced(raw).strip("()[]【】 !")
-    if text in _SHORT_VERDICTS:
-        return _SHORT_VERDICTS[text]
+    if text in _DIGITS:
+        return _DIGITS[text]
     if text in ("a", "b"):
         return read_verdict(options["ab".index(text)]) if len(options) == 2 else text == "a"
-    if (label := _LABEL.match(text)) and (label[1] in "ab" or label[1] in _SHORT_VERDICTS):
+    if (sign := verdict_sign(text)) is not None:
+        return sign
+    if (label := _LABEL.match(text)) and (label[1] in "ab" or verdict_sign(label[1]) is not None):
         text = text[label.end() :]
-    if text in word_set("true") | word_set("false"):
-        return text in word_set("true")
+    if (sign := verdict_sign(text)) is not None:
+        return sign
     verdict = find_verdict(text)
     if not verdict or text[verdict.end :].startswith(("还是", "或", "/")):
         return None
@@ -52,8 +54,25 @@ def read_verdict(raw: str, options: Sequence[str] = ()) -> bool | None:
     return None if second and second.holds != verdict.holds else verdict.holds
 
 
-def _spaced(raw: str) -> str:
-    return re.sub(r"[^\S\n]+", " ", fold(raw)).strip().rstrip("。.")
+def _read_by_case(raw: str, options: Sequence[str], *, several: bool) -> frozenset[str] | None:
+    """Among options that differ only in case or script, as AA, Aa and aa do, only the very same text names one."""
+    stand_ins = [chr(_PRIVATE_USE + at) for at in range(len(options))]
+    named = {
+        name: each for option, each in zip(options, stand_ins, strict=True) if (name := _spaced(option, exact=True))
+    }
+    names = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+    whole = re.compile(rf"(?<![A-Za-z\d])(?![A-Z][.:])(?:{names})(?![A-Za-z\d])")
+    return read_choice(whole.sub(lambda name: named[name[0]], _spaced(raw, exact=True)), stand_ins, several=several)
+
+
+def _is_stored(raw: str, count: int, *, several: bool) -> bool:
+    """Whether `raw` is as the site stores a choice: capitals, in order."""
+    text = raw.strip()
+    return list(text) == sorted(set(text) & set(ascii_uppercase[:count])) and (several or len(text) == 1)
+
+
+def _spaced(raw: str, *, exact: bool = False) -> str:
+    return re.sub(r"[^\S\n]+", " ", fold(raw, exact=exact)).strip().rstrip("。.")
 
 
 def _scan(text: str, letters: str, named: dict[str, str]) -> str:

@@ -36,6 +36,8 @@ class Doubt(StrEnum):
     KEYWORD_LIST = "keyword_list"
     PERSON_ONLY = "person_only"
     NO_STANDARD = "no_standard"
+    NEAR_KEY = "near_key"
+    OTHER_ORDER = "other_order"
     UNREADABLE = "unreadable"
     UNCERTAIN = "uncertain"
 

@@ -1,19 +1,24 @@
 """Grading closed questions against their key. Importing this loads no language resource."""
 
+import re
+from dataclasses import replace
 from decimal import ROUND_DOWN, Decimal
 from itertools import pairwise
 
-from termsim_engine.scoring.blanks import fill, key_blanks, plain
+from termsim_engine.scoring.blanks import Filling, fill
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.evidence import Assessment, Doubt, Match, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.keys import GAP, key_blanks
 from termsim_engine.scoring.rubric import Key, PartialCredit, Question, QuestionType
 from termsim_engine.text.normalize import fold
+from termsim_engine.text.spelling import spelling
 
 _NOTHING = Decimal(0)
+_LISTED_BLANKS = re.compile(r"_\s*(?:[、和与及或]|以及|and|or)\s*_")
 
 
 def assess_closed(question: Question, text: str) -> Assessment:
-    """An answer that cannot be read earns nothing and is doubted, so that a person looks at it."""
+    """An answer that cannot be read, or is only near the key, earns nothing and is doubted."""
     if not (key := _usable_key(question)):
         return Assessment(points=None, doubts=(Doubt.NO_STANDARD,)) if _is_given(text) else Assessment(points=_NOTHING)
     if question.type is QuestionType.BLANK:
@@ -29,14 +34,14 @@ def canonical_answer(question: Question, text: str) -> str:
     if question.type is not QuestionType.BLANK:
         chosen = _chosen(question, text)
         # The mark keeps an unreadable answer apart from a choice that is spelt like it.
-        return "".join(sorted(chosen)) if chosen else "?" * _is_given(text) + plain(fold(text))
+        return "".join(sorted(chosen)) if chosen else "?" * _is_given(text) + spelling(fold(text, exact=True))
     if not (key := _usable_key(question)):
-        return "\n".join(map(plain, fold(text).splitlines())).rstrip()
-    filling = fill(key, text)
+        return "\n".join(map(spelling, fold(text, exact=True).splitlines())).rstrip()
+    filling = fill(key, text, question.prompt)
     blanks = key_blanks(key)
-    lines = [entry.text for entry in filling.entries]
+    lines = [spelling(entry.wording) for entry in filling.entries]
     for blank, entry in filling.right.items():
-        lines[entry] = blanks[blank]
+        lines[entry] = f"={blanks[blank]}"
     return "\n".join(sorted(filter(None, lines)) if key.any_order else lines)
 
 
@@ -86,10 +91,12 @@ def _choice_evidence(question: Question, key: Key, text: str) -> PointEvidence:
 
 
 def _blanks_evidence(question: Question, key: Key, text: str) -> tuple[PointEvidence, ...]:
-    blanks, filling = key_blanks(key), fill(key, text)
+    blanks, filling = key_blanks(key), fill(key, text, question.prompt)
+    reordered = _is_reordered(question, key, text, filling)
     evidence = []
     for at, (wanted, weight) in enumerate(zip(blanks, even_shares(question.max_score, len(blanks)), strict=True)):
         entry = filling.entries[filling.right[at]] if at in filling.right else None
+        missed = Doubt.NEAR_KEY if at in filling.near else Doubt.OTHER_ORDER if reordered and not entry else None
         evidence.append(
             PointEvidence(
                 text=wanted,
@@ -97,10 +104,18 @@ def _blanks_evidence(question: Question, key: Key, text: str) -> tuple[PointEvid
                 earned=weight if entry else _NOTHING,
                 outcome=Outcome.MET if entry else Outcome.MISSED,
                 matches=(_match(entry.start, entry.end, wanted),) if entry else (),
-                doubt=Doubt.UNREADABLE if filling.surplus else None,
+                doubt=Doubt.UNREADABLE if filling.surplus else missed,
             )
         )
     return tuple(evidence)
+
+
+def _is_reordered(question: Question, key: Key, text: str, filling: Filling) -> bool:
+    """Whether another order fills more blanks, where the stem lists them as equals: ____和____."""
+    if key.any_order or len(filling.right) == len(filling.entries):
+        return False
+    is_listed = _LISTED_BLANKS.search(GAP.sub("_", question.prompt))
+    return bool(is_listed) and len(fill(replace(key, any_order=True), text, question.prompt).right) > len(filling.right)
 
 
 def _match(start: int, end: int, wanted: str) -> Match:

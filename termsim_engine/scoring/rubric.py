@@ -29,16 +29,26 @@ class PartialCredit(StrEnum):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Rejection:
+    """A `wording` that a teacher has judged wrong for the blank that accepts `instead_of`."""
+
+    wording: str
+    instead_of: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Key:
     """The right answer to a closed question.
 
     `text` is option letters (`ACD`), `true` or `false`, or one blank a line with `|` between its alternatives.
+    A wording in `rejected` is not doubted, however near the key it is.
     """
 
     text: str
     partial_credit: PartialCredit = PartialCredit.NONE
     any_order: bool = False
     tolerance: Decimal = Decimal(0)
+    rejected: tuple[Rejection, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -34,40 +34,52 @@ class Normalized:
         return first, self.ends[end - 1] if end > start else first
 
 
-def normalize(raw: str) -> Normalized:
-    """Fold `raw`, keeping what changes its meaning: 10² becomes 10^2 and ① becomes (1), never bare digits."""
+def normalize(raw: str, *, exact: bool = False) -> Normalized:
+    """Fold `raw`, keeping what changes its meaning: 10² becomes 10^2 and ① becomes (1), never bare digits.
+
+    With `exact`, letter case and traditional characters are kept too.
+    """
     pieces: list[str] = []
     starts: list[int] = []
     ends: list[int] = []
+    fold_letter = _fold_form if exact else _fold
     for letter in _LETTER.finditer(raw):
-        piece = _fold(letter[0])
+        piece = fold_letter(letter[0])
         pieces.append(piece)
         starts += [letter.start()] * len(piece)
         ends += [letter.end()] * len(piece)
     return Normalized(raw, "".join(pieces), tuple(starts), tuple(ends))
 
 
-def fold(raw: str) -> str:
+def fold(raw: str, *, exact: bool = False) -> str:
     """`normalize(raw).text`, sooner."""
-    if _JOINS.search(raw):
-        return "".join(map(_fold, _LETTER.findall(raw)))
-    return "".join(map(_fold, raw))
+    return "".join(map(_fold_form if exact else _fold, _LETTER.findall(raw) if _JOINS.search(raw) else raw))
+
+
+def simplify(text: str) -> str:
+    """In simplified characters, word by word. Text that is already in them is left alone: 乾 is not always 干."""
+    is_traditional = any(_fold(each) != each.casefold() and not each.encode("gb2312", "ignore") for each in set(text))
+    return _simplifier().convert(text) if is_traditional else text
 
 
 @lru_cache(maxsize=1 << 15)
 def _fold(letter: str) -> str:
+    folded = _fold_form(letter).casefold()
+    # A character at a time, so that a word folds the same way in every sentence.
+    return folded if folded.isascii() else _simplifier().convert(folded)
+
+
+@lru_cache(maxsize=1 << 15)
+def _fold_form(letter: str) -> str:
     name = unicodedata.name(letter[0], "")
     if unicodedata.category(letter[0]) in ("Cf", "Cs") or letter[0] == "\0" or name.startswith("VARIATION SELECTOR"):
         return ""
     if "CIRCLED" in name and (number := unicodedata.numeric(letter[0], None)) is not None:
         return f"({number:.0f})"
-    folded = unicodedata.normalize("NFKC", letter).casefold().translate(_LOOK_ALIKES)
+    folded = unicodedata.normalize("NFKC", letter).translate(_LOOK_ALIKES)
     if letter[0] in _SUPERSCRIPTS:
         return f"^({folded})" if "+" in folded[1:-1] or "-" in folded[1:-1] else "^" + folded
-    if name.startswith("VULGAR FRACTION"):
-        return " " + folded
-    # A character at a time, so that a word folds the same way in every sentence.
-    return folded if folded.isascii() else _simplifier().convert(folded)
+    return " " + folded if name.startswith("VULGAR FRACTION") else folded
 
 
 @cache

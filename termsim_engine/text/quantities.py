@@ -9,10 +9,11 @@ from functools import lru_cache
 
 import cn2an
 
+from termsim_engine.text.numbers import COUNTERS
 from termsim_engine.text.wordlists import any_of, word_rows
 
 _SCALES = {"万": 1e4, "亿": 1e8, "万亿": 1e12, "千": 1e3, "百万": 1e6, "千万": 1e7, "%": 0.01}
-_UNITS = {spelling: row[0] for row in word_rows("units") for spelling in row}
+_UNITS = {spelling.casefold(): row[0].casefold() for row in word_rows("units") for spelling in row}
 _ENGLISH = {row[0]: value for value, row in enumerate(word_rows("number_words")) if value != 1}
 _FUNCTIONS = {"log": math.log2, "lg": math.log10, "ln": math.log, "sqrt": math.sqrt, "sin": math.sin, "cos": math.cos}
 _SIGNS = str.maketrans("×·÷{}[]", "**/()()", " ")
@@ -22,7 +23,7 @@ _HAN = (
     "[零〇一二两三四五六七八九十](?:[零〇一二三四五六七八九十百千万亿]|两(?=[百千万亿])){0,15}"
     "(?:点[零一二三四五六七八九]+)?"
 )
-_COUNTED = rf"(?:{any_of('units')}|[个种类条处次年月日天倍位名层级项步岁元度份对根只成周])"
+_COUNTED = rf"(?:{any_of('units')}|[{COUNTERS}])"
 _ATOM = r"[a-zα-ω\d]+(?:\.\d+[a-zα-ω]*)?"
 _OPERAND = rf"[({{]*-?{_ATOM}(?:[({{]+-?{_ATOM})*[)}}]*"
 _FORMULA = rf"{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))|(?<=log) | (?=log)){_OPERAND})*"
@@ -72,6 +73,11 @@ def find_quantities(text: str) -> Iterator[Quantity]:
         elif not is_formula and (following := _UNIT.match(text, end)):
             unit, end = _UNITS[following[1]], following.end()
         yield Quantity(start, end, _value(bare), is_formula, unit)
+
+
+def formula_value(formula: str) -> str:
+    """Equal for normalised formulas that come to the same. Any other text is its own value."""
+    return _value(formula.translate(_SIGNS)) if len(formula) <= _LONGEST_FORMULA else formula
 
 
 def _as_formula(found: re.Match[str]) -> str | None:

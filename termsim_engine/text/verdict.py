@@ -15,6 +15,8 @@ _VERDICT = re.compile(
     rf"(?:(?<![^\W\d_])|(?={_SUBJECT})){_LEAD}{{0,6}}?(?P<denial>不是?|没有|not )?"
     rf"(?P<word>{any_of('true')}|{any_of('false')})(?:的|了)?(?:(?=因为|理由|原因|解释)|(?!\w))"
 )
+# Verdicts only when they are the whole answer. Elsewhere they are variables and operators.
+_MARKS = {"t": True, "y": True, "v": True, "∨": True, "f": False, "n": False, "x": False}
 _PLAIN_OPENING = re.compile("(?P<denial>不)?(?P<word>正确|错误)")
 
 
@@ -37,6 +39,14 @@ def find_verdicts(text: str) -> list[Verdict]:
 
 def find_verdict(text: str) -> Verdict | None:
     return next(iter(find_verdicts(text)), None)
+
+
+def verdict_sign(raw: str) -> bool | None:
+    """What `raw` says, if it is one sign or word for true or false. Keys and answers are both read by this."""
+    text = fold(raw).strip("()[]【】。.;,、! \t\r\n")
+    if text in ("不对", "不正确"):
+        return False
+    return True if text in word_set("true") else False if text in word_set("false") else _MARKS.get(text)
 
 
 def bare_verdict(raw: str) -> bool | None:

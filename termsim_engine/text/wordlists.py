@@ -1,4 +1,4 @@
-"""The general-language word lists in `words/`. All are written in normalised form, and `#` starts a comment."""
+"""The general-language word lists in `words/`. All but `units` are in normalised form, and `#` starts a comment."""
 
 import re
 from functools import cache
@@ -19,5 +19,6 @@ def word_set(name: str) -> frozenset[str]:
 
 
 def any_of(name: str) -> str:
-    """A pattern that matches the longest word of the list."""
-    return "(?:" + "|".join(re.escape(word) for word in sorted(word_set(name), key=lambda w: (-len(w), w))) + ")"
+    """A pattern that matches the longest word of the list in normalised text."""
+    words = sorted(map(str.casefold, word_set(name)), key=lambda word: (-len(word), word))
+    return "(?:" + "|".join(map(re.escape, words)) + ")"

@@ -111,7 +111,7 @@ def test_a_skipped_blank_keeps_its_place():
 
 def test_a_blank_may_contain_separators():
     asked = question("blank", "欲穷千里目，更上一层楼\nNew York")
-    assert [points(asked, text) for text in ("欲穷千里目,更上一层楼；new york", "欲穷千里目，更上一层楼")] == [6, 3]
+    assert [points(asked, text) for text in ("欲穷千里目,更上一层楼；New York", "欲穷千里目，更上一层楼")] == [6, 3]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_a_blank_is_compared_by_what_it_says(key, text, same):
 
 def test_a_number_may_be_off_by_the_tolerance():
     asked = question("blank", "9.8 m/s", tolerance=Decimal("0.1"))
-    assert [points(asked, text) for text in ("9.7m/s", "9.9 M/S", "9.91m/s", "9.8km/s")] == [6, 6, 0, 0]
+    assert [points(asked, text) for text in ("9.7m/s", "9.9 米每秒", "9.91m/s", "9.8km/s")] == [6, 6, 0, 0]
 
 
 def test_order_matters_unless_the_key_says_otherwise():

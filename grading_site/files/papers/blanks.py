@@ -7,16 +7,11 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.lines import UNDERLINE_END, UNDERLINE_START, plain
 from grading_site.files.papers.drafts import Draft
+from termsim_engine.scoring.keys import count_blanks
 
 GAP = "______"
 UNDERLINED = re.compile(f"[_＿]{{0,40}}{UNDERLINE_START}([^{UNDERLINE_START}{UNDERLINE_END}]*){UNDERLINE_END}[_＿]*")
 
-_BLANK = re.compile(
-    r"""[_＿]{2,} (?:[ (（]{0,3} [\d①-⑩▲] [)） ]{0,3} [_＿]{2,})?  # a rule, perhaps with a number on it
-      | ＿ | \[填空\d{1,2}\]
-      | [(（【] [ \u3000\xa0]* [)）】]""",
-    re.VERBOSE,
-)
 _ON_A_RULE = re.compile(r"(?<![_＿])[_＿]{2,}+ *+([^_＿\s，。、；][^_＿，。；\n]{0,40}?) *[_＿]{2,}")
 _IN_BRACKETS = re.compile(r"[(（【](?!\d[)）]\w{2})\s*+([^()（）【】\s][^()（）【】\n]{0,40}?)\s*[)）】]")
 _AFTER_THE_STEM = re.compile(r"(?<=[。.？?\s])[(（【]([^()（）【】\n]{1,200})[)）】]\s*$")
@@ -41,10 +36,6 @@ _SEPARATORS = (
     r"\|",
 )
 _SURE_SEPARATORS = 3
-
-
-def count_blanks(prompt: str) -> int:
-    return len(_BLANK.findall(prompt))
 
 
 def share_numbered_blanks(key: str, drafts: list[Draft]) -> bool:
@@ -145,4 +136,4 @@ def _split(answer: str, gaps: int) -> list[str]:
     if re.match(f"{_BLANK_NUMBER}.", answer) and len(fitting) == len(re.findall(_BLANK_NUMBER, answer)):
         # Where the blanks are numbered, 学习通 puts semicolons between one blank's alternatives.
         return [re.sub(f"^{_BLANK_NUMBER}(?=.)", "", part).strip().replace(";", "|") for part in fitting]
-    return [re.sub(r"^[(（]\d{1,2}[)）](?=.)", "", part).strip() for part in fitting]
+    return [re.sub(r"^[(（]\d{1,2}[)）](?=.)(?!.*[(（]\d{1,2}[)）])", "", part).strip() for part in fitting]

@@ -11,12 +11,13 @@ from grading_site.files.amounts import MAX_POINTS, tidy
 from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
 from grading_site.files.lines import plain
 from grading_site.files.notices import excerpt
-from grading_site.files.papers.blanks import UNDERLINED, blanks_key, count_blanks
+from grading_site.files.papers.blanks import UNDERLINED, blanks_key
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
 from grading_site.files.papers.wording import letters, verdict
 from grading_site.files.pictures import too_many_pictures
 from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Paper, PaperQuestion
+from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
 
 MAX_TITLE_CHARS = 200
@@ -108,7 +109,8 @@ def _type_of(draft: Draft) -> QuestionType:
         return QuestionType.TRUE_FALSE
     if len(draft.options) > 1:
         return QuestionType.SINGLE
-    if verdict(draft.answer):
+    # 成立, x or n may as well fill a blank.
+    if verdict(draft.answer) and not re.search(r"[^\W_][ =]*[_＿]{2}", draft.prompt):
         return QuestionType.TRUE_FALSE
     has_blanks = count_blanks(_ROOM_TO_WRITE.sub("", draft.prompt))
     is_filled_in = not draft.answer and UNDERLINED.search(draft.prompt)

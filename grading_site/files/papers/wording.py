@@ -6,10 +6,10 @@ from importlib.resources import files
 
 from grading_site.files.text import half_width
 from termsim_engine.scoring.rubric import QuestionType
+from termsim_engine.text.verdict import verdict_sign
 
 _WORDS = tomllib.loads(files(__package__).joinpath("wording.toml").read_text("utf-8"))
 _TYPES = [(QuestionType(kind), re.compile("|".join(patterns))) for kind, patterns in _WORDS["types"]]
-_VERDICTS = {word: key for key, words in _WORDS["verdicts"].items() for word in words}
 _AROUND_LETTERS = re.compile(r"^故?选|[\s,、;/|┋.。()\[\]【】和]")
 
 
@@ -20,7 +20,7 @@ def type_named(text: str) -> QuestionType | None:
 
 def verdict(text: str) -> str | None:
     """`true` or `false`, if the text is only a verdict."""
-    return _VERDICTS.get(half_width(text).lower().strip("()[]【】。.;,、 \ufe0f"))
+    return {True: "true", False: "false", None: None}[verdict_sign(text)]
 
 
 def letters(text: str) -> str | None:

@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount, tidy
 from grading_site.files.notices import Notices
-from grading_site.files.papers.blanks import count_blanks
 from grading_site.files.papers.drafts import Draft
 from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER
 from grading_site.files.text import half_width
+from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
 
 HEADING_CHARS = 300
