@@ -44,7 +44,7 @@ def wordings(line: str) -> list[str]:
 
 
 def spread_over_blanks(key: Key, prompt: str) -> Key:
-    """A key typed on one line, as 转录；翻译, with a line for each of the prompt's blanks if it divides into as many."""
+    """A key typed on one line, as 转录；翻译, with a line for each of the stem's blanks if it divides into as many."""
     lines, count = key_blanks(key), count_blanks(prompt)
     if len(lines) == 1 and count > 1:
         for separator in _BETWEEN_BLANKS:

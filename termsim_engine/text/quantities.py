@@ -18,22 +18,23 @@ _ENGLISH = {row[0]: value for value, row in enumerate(word_rows("number_words"))
 _FUNCTIONS = {"log": math.log2, "lg": math.log10, "ln": math.log, "sqrt": math.sqrt, "sin": math.sin, "cos": math.cos}
 _SIGNS = str.maketrans("×·÷{}[]", "**/()()", " ")
 
-_DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+# Every repeat is bounded or gives nothing back, so that a search takes time in proportion to the text.
+_DIGITS = r"(?:\d{1,3}(?:,\d{3}){1,9}(?!\d)|\d{1,30})(?:\.\d{1,30})?"
 _HAN = (
     "[零〇一二两三四五六七八九十](?:[零〇一二三四五六七八九十百千万亿]|两(?=[百千万亿])){0,15}"
-    "(?:点[零一二三四五六七八九]+)?"
+    "(?:点[零一二三四五六七八九]{1,30})?"
 )
 _COUNTED = rf"(?:{any_of('units')}|[{COUNTERS}])"
 _ATOM = r"[a-zα-ω\d]+(?:\.\d+[a-zα-ω]*)?"
-_OPERAND = rf"[({{]*-?{_ATOM}(?:[({{]+-?{_ATOM})*[)}}]*"
-_FORMULA = rf"{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))|(?<=log) | (?=log)){_OPERAND})*"
-_RANGE_START = r"[\d.]+(?=-[\d.]+(?![-+*/^=\d.]))"
+_OPERAND = rf"[({{]{{0,9}}-?{_ATOM}(?:[({{]{{1,9}}-?{_ATOM})*[)}}]*"
+_FORMULA = rf"(?>{_OPERAND}(?:(?: ?(?:[-+*/^×÷·]|\*\*) ?|(?<=\))|(?<=log) | (?=log)){_OPERAND}){{0,40}})"
+_RANGE_START = r"[\d.]{1,30}(?=-[\d.]{1,30}(?![-+*/^=\d.]))"
 _QUANTITY = re.compile(
-    rf"(?P<base>{_DIGITS}|{_HAN})的?(?P<power>{_FORMULA}|{_HAN})\)?次[方幂]"
+    rf"(?=.{{2,90}}?次[方幂])(?P<base>{_DIGITS}|{_HAN})的?(?P<power>{_FORMULA}|{_HAN})\)?次[方幂]"
     rf"|pow\((?P<raised>{_FORMULA}), ?(?P<exponent>[-+*/a-z\d ]{{1,20}})\)"
     rf"|(?P<whole>百|千|{_HAN})分之(?P<part>{_HAN}|{_DIGITS})"
     rf"|(?P<digits>{_DIGITS}) ?(?P<scale>万亿|[百千]万|[万亿%]|千(?![米克瓦焦帕]))"
-    rf"|(?P<formula>(?:(?<![a-z\d)])[-负](?=\d))?(?:\d{{1,3}}(?:,\d{{3}})+(?![\d,])|{_RANGE_START}|{_FORMULA}))"
+    rf"|(?P<formula>(?:(?<![a-z\d)])[-负](?=\d))?(?:\d{{1,3}}(?:,\d{{3}}){{1,9}}(?![\d,])|{_RANGE_START}|{_FORMULA}))"
     rf"|(?<![第统唯单万同逐])(?P<han>{_HAN})"
 )
 _COUNTS_SOMETHING = re.compile(_COUNTED)
@@ -81,7 +82,9 @@ def formula_value(formula: str) -> str:
 
 
 def _as_formula(found: re.Match[str]) -> str | None:
-    """The match in arithmetic notation, or None if it is only a word."""
+    """The match in arithmetic notation, or None if it is only a word, or too long to be a quantity."""
+    if len(found[0]) > 2 * _LONGEST_FORMULA:
+        return None
     try:
         if found["base"]:
             power = _balanced(found["power"]) if found["power"].isascii() else _number(found["power"])

@@ -25,6 +25,19 @@ TABLES = {
             "! - The file gives no points for its questions.",
         ],
     ),
+    "options and blanks by their headings, not their places": (
+        """
+        题型|题干|选项B|选项A|选项C|空2|空1|答案|分值
+        单选题|最轻的是|氢气|氧气|氮气|||B|2
+        填空题|先____后____||||翻译|转录||2
+        |x+x=2____||||||x|2
+        """,
+        [
+            "single 2 | 最轻的是 | 氧气 / 氢气 / 氮气 => B",
+            "blank 2 | 先____后____ => 转录⏎翻译",
+            "blank 2 | x+x=2____ => x",
+        ],
+    ),
     "options in one cell, in the stem or with their letters": (
         """
         题目（必填）|选项|答案*|分数|A|B

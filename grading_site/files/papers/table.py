@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from string import ascii_lowercase
 
 from django.utils.translation import gettext as _
 
@@ -57,8 +58,8 @@ class _Sheet:
     def __init__(self, grid: Grid, header: Header, paper: DraftPaper) -> None:
         self.grid, self.header, self.paper = grid, header, paper
         self.columns = {role: header.column(role) for role in _ROLES}
-        self.option_columns = _matching(header, _OPTION_HEADING)
-        self.blank_columns = _matching(header, _BLANK_HEADING)
+        self.option_columns = _in_order(header, _OPTION_HEADING)
+        self.blank_columns = _in_order(header, _BLANK_HEADING)
         self.answer_columns = _matching(header, _FURTHER_ANSWER)
         self.sections: list[tuple[str, list[Draft]]] = [("", [])]
         self.shared_stem = ""
@@ -176,6 +177,20 @@ def _add_to(draft: Draft, cell: dict[str, str], points: Decimal | None) -> None:
 
 def _matching(header: Header, pattern: re.Pattern[str]) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if pattern.fullmatch(heading_key(cell))]
+
+
+def _in_order(header: Header, pattern: re.Pattern[str]) -> list[int]:
+    """The matching columns by the letter or number in their headings, wherever they stand."""
+
+    def rank(column: int) -> int:
+        sign = re.sub("option|choice|blank|[^a-z0-9一二三四五六七八九十]", "", heading_key(header.cells[column]))
+        return (
+            int(sign[:4])
+            if sign.isdecimal()
+            else max(ascii_lowercase.find(sign), "一二三四五六七八九十".find(sign)) + 1
+        )
+
+    return sorted(_matching(header, pattern), key=rank)
 
 
 def _filled(row: Row, columns: list[int]) -> list[str]:
