@@ -8,10 +8,9 @@ from pathlib import Path
 import click
 from django.utils.translation import gettext as _
 
-from grading_site.cli.inspect import describe
+from grading_site.cli.inspect import describe, read_answers
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
-from grading_site.files.responses import read_responses
 from grading_site.files.specs import DEFAULT_POINTS, to_spec
 from grading_site.files.values import Notice, Response
 from grading_site.grading.batches import AnsweredQuestion
@@ -30,7 +29,7 @@ def load_exam(paper_path: Path, answers_path: Path, method: Method = Method.POIN
         if read.max_score is None:
             message = _("No points are given, so it is graded out of %(points)s.") % {"points": used.max_score}
             _tell(paper_path, (Notice(message=message, question=number),))
-    responses = read_responses(read_file(answers_path), answers_path.name, questions)
+    responses = read_answers(answers_path, questions)
     _tell(answers_path, responses.warnings)
     by_question: dict[int, list[Response]] = {}
     for response in responses.answers:

@@ -1,6 +1,8 @@
 """`caifen inspect`: how a file is read, with nothing stored."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,7 @@ from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
 from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
-from grading_site.files.values import Notice
+from grading_site.files.values import BadFile, Notice, PaperQuestion, Responses
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -59,8 +61,24 @@ def answers(file: Path, paper_file: Path, as_json: bool) -> None:
             bar.total = total
             bar.update(done - bar.n)
 
-        read = read_responses(read_file(file), file.name, questions, progress=show_progress)
+        read = read_answers(file, questions, show_progress)
     _show("answers", [vars(answer) for answer in read.answers], read.warnings, as_json)
+
+
+def read_answers(
+    file: Path, questions: Sequence[PaperQuestion], progress: Callable[[int, int], None] | None = None
+) -> Responses:
+    """Asks how choices are written where the file does not show it, and stops if there is nobody to ask."""
+    read = partial(read_responses, read_file(file), file.name, questions, progress=progress)
+    if not (responses := read()).ambiguous:
+        return responses
+    position, text = responses.ambiguous[0]
+    doubt = _("The answer “%(text)s” to question %(number)d may be an option's number or an option's text.")
+    doubt %= {"text": _on_one_line(text), "number": position}
+    if not sys.stdin.isatty():
+        raise BadFile(f"{doubt} {_('Write the choices as letters, or run this in a terminal to be asked.')}")
+    question = _("Does this file give the options' numbers?")
+    return read(option_numbers=click.confirm(f"{doubt} {question}", default=None, err=True))
 
 
 def describe(notice: Notice) -> str:

@@ -1,6 +1,6 @@
 """Papers, rosters and responses as workbooks that read back unchanged, and templates to fill in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from string import ascii_uppercase as LETTERS
 from typing import Literal
@@ -44,9 +44,13 @@ def write_roster(roster: Roster) -> bytes:
     return write_xlsx([Sheet("名单", [("学号", "姓名"), *rows])])
 
 
-def write_responses(responses: Responses) -> bytes:
-    rows = [(answer.student, answer.name, answer.question, answer.text, answer.mark) for answer in responses.answers]
-    return write_xlsx([Sheet("答卷", [("学号", "姓名", "题号", "答案", "教师评分"), *rows])])
+def write_responses(responses: Responses, codes: Mapping[int, str] | None = None) -> bytes:
+    """With `codes` for the questions' positions, the file still reads back after the questions have been moved."""
+    rows: list[list[Cell]] = [["学号", "姓名", "题号", "答案", "教师评分", *(["题目代码"] if codes else [])]]
+    for answer in responses.answers:
+        code = [codes[answer.question]] if codes else []
+        rows.append([answer.student, answer.name, answer.question, answer.text, answer.mark, *code])
+    return write_xlsx([Sheet("答卷", rows)])
 
 
 def template(kind: Literal["paper", "roster", "answers"]) -> bytes:

@@ -77,8 +77,11 @@ class Responses:
     """At most one response for each student and question.
 
     For a file with a row for each student, `columns` pairs each heading with the question that it was taken for.
+    `ambiguous` holds a question and an answer to it, such as 2, that could be an option's number or an option's text.
+    They were left as written, and someone must say which is meant.
     """
 
     answers: tuple[Response, ...]
     columns: tuple[tuple[str, int | None], ...] = ()
+    ambiguous: tuple[tuple[int, str], ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -104,10 +104,19 @@ def test_shuffled_moodle_questions_are_matched_in_each_row():
     [
         (f"学号,2.{STEMS[0]}:铜,2.{STEMS[0]}:硫,2.{STEMS[0]}:铝\n01,A.铜,,C.铝", "A.铜┋C.铝", 0),
         (f"学号,2、{STEMS[0]}(铝),2、(硫),2、(铜)\n01,1,1,0", "BC", 1),
+        (f"学号,2、{STEMS[0]}(C),2、(B),2、(A)\n01,1,1,0", "BC", 1),
+        (f"学号,2、{STEMS[0]}:选项C,2、选项A,2、选项B\n01,1,1,0", "AC", 1),
         (f"学号,2、{STEMS[0]}\n01,3", "C", 1),
         (f"学号,5、(1){STEMS[1]},5、(2)___\n01,(空),氧", "\n氧", 0),
     ],
-    ids=["a column for each option", "ticks", "option numbers", "a column for each blank"],
+    ids=[
+        "a column for each option",
+        "ticks",
+        "lettered ticks",
+        "ticks under 选项",
+        "option numbers",
+        "a column for each blank",
+    ],
 )
 def test_a_surveys_columns_and_codes_make_one_answer(text, answer, doubts):
     answers, warnings = read(text)
@@ -148,10 +157,46 @@ def test_rows_with_no_student_number_are_reported():
         [("李四", 3, "风", None)],
         [
             "Row 2: “标准答案 温度” has no student number, and was left out.",
-            "李四 gave no student number, and is listed by name.",
             "Row 4: “平均分 3” has no student number, and was left out.",
+            "李四 gave no student number, and is listed by name.",
         ],
     )
+
+
+@pytest.mark.parametrize(("others", "student"), [("01,张三,2,氢", "01"), ("01,张三,2,氢\n02,张三,2,氧", "张三")])
+def test_a_row_with_no_number_goes_to_the_one_student_of_that_name(others, student):
+    answers, (warning,) = read(f"学号,姓名,题号,答案\n,张三,3,温度\n{others}")
+
+    assert answers[-1] == (student, 3, "温度", None)
+    assert "张三" in warning
+
+
+SUMS = """1.2的平方是（ ）
+A.2 B.4 C.3 D.8
+答案：B
+2.铁是金属。（√）
+3.下列属于金属的有（ ）
+A.铜 B.硫 C.铝
+答案：AC"""
+
+
+@pytest.mark.parametrize(
+    ("text", "said", "answers", "ambiguous"),
+    [
+        ("学号,1,2,3\n01,2,2,1┋3", None, ["B", "false", "AC"], ()),
+        ("学号,题号,答案\n01,1,2\n01,2,2\n01,3,-3", None, ["B", "false", ""], ()),
+        ("学号,1,2,3\n01,2,错,铜┋铝", None, ["2", "错", "铜┋铝"], ()),
+        ("学号,1\n01,2\n02,8", None, ["2", "8"], ()),
+        ("学号,1,2\n01,2,1\n02,3,1", None, ["2", "1", "3", "1"], ((1, "2"),)),
+        ("学号,1,2,3\n01,2,2,铜", None, ["2", "false", "铜"], ((1, "2"),)),
+        ("学号,1\n01,2", True, ["B"], ()),
+        ("学号,1\n01,2", False, ["2"], ()),
+    ],
+)
+def test_the_whole_file_decides_whether_choices_are_option_numbers(text, said, answers, ambiguous):
+    responses = read_responses(text.encode(), "answers", paper_of(SUMS).questions, option_numbers=said)
+
+    assert ([answer.text for answer in responses.answers], responses.ambiguous) == (answers, ambiguous)
 
 
 def test_rules_and_totals_are_not_students():
@@ -181,6 +226,7 @@ def test_question_numbers_are_the_papers_own_or_else_positions(numbers):
     [
         ("学号,题号,答案,教师评分\n01,3,温度,7", "Row 2: The mark 7 is above question 3's maximum of 6"),
         ("学号,题号,答案,教师评分\n01,3,温度,优", "Row 2: The mark “优” is not a number"),
+        ("学号,题号,答案,教师评分\n01,3,温度,NaN", "Row 2: The mark “NaN” is not a number"),
         ("学号,题号,答案\n01,9,温度", "Row 2: The paper has no question “9”"),
         ("学号,题号,答案\n,3,温度", "Row 2: The student number is missing"),
         ("学号,姓名,3\n01,张三,一\n01,李四,二", "Row 3: The number 01 belongs to both"),

@@ -1,5 +1,6 @@
 """Answers collected elsewhere: a row for each answer, or a row for each student."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from grading_site.files.limits import MAX_ROWS
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.responses import by_answer, by_student
 from grading_site.files.responses.finder import QuestionFinder
+from grading_site.files.responses.option_numbers import read_option_numbers
 from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Grid, Row
 from grading_site.files.students import NUMBER_ROLES, StudentColumns, shared_number
@@ -25,13 +27,17 @@ def read_responses(
     questions: Sequence[PaperQuestion],
     *,
     columns: Mapping[str, int | None] | None = None,
+    codes: Mapping[str, int | None] | None = None,
+    option_numbers: bool | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Responses:
     """`columns` holds the teacher's corrections: a heading's question, or None to leave it out.
 
+    `codes` gives the question for each 题目代码 of the site's exports, or None for one that was removed.
+    `option_numbers` says whether choices are written as the options' numbers; by default the file tells.
     `progress` is told the rows done and the rows in all.
     """
-    reader = _Reader(questions, columns or {})
+    reader = _Reader(questions, columns or {}, codes or {})
     grids = read_grids(data, reader.notices)
     done, reported, total = 0, 0, sum(len(grid.rows) for grid in grids)
     for grid in grids:
@@ -40,13 +46,25 @@ def read_responses(
             if progress and done + row.number >= reported + PROGRESS_ROWS:
                 progress(reported := done + row.number, total)
         done += len(grid.rows)
+    reader.find_missing_numbers()
     if not reader.answers and (columns is None or not reader.columns):
         raise _no_answers(name, reader.columns)
     answered = {question for _student, question in reader.answers}
     for position in sorted(set(range(1, len(questions) + 1)) - answered):
         reader.notices.add(_("The file has no answers to this question."), position)
-    answers = tuple(reader.answers.values())
-    return Responses(answers=answers, columns=tuple(reader.columns.items()), warnings=reader.notices.all())
+    chosen, ambiguous = read_option_numbers(reader.answers.values(), questions, option_numbers)
+    for position in sorted({position for position, _text in chosen}):
+        reader.notices.add(_("Its answers 1, 2, 3… were read as the first, second, third… option."), position)
+    answers = tuple(
+        replace(one, text=chosen[one.question, one.text]) if (one.question, one.text) in chosen else one
+        for one in reader.answers.values()
+    )
+    return Responses(
+        answers=answers,
+        columns=tuple(reader.columns.items()),
+        ambiguous=tuple(ambiguous),
+        warnings=reader.notices.all(),
+    )
 
 
 def _no_answers(name: str, columns: dict[str, int | None]) -> BadFile:
@@ -58,14 +76,17 @@ def _no_answers(name: str, columns: dict[str, int | None]) -> BadFile:
 
 
 class _Reader:
-    def __init__(self, questions: Sequence[PaperQuestion], corrections: Mapping[str, int | None]) -> None:
-        self.questions, self.corrections = questions, corrections
+    def __init__(
+        self, questions: Sequence[PaperQuestion], corrections: Mapping[str, int | None], codes: Mapping[str, int | None]
+    ) -> None:
+        self.questions, self.corrections, self.codes = questions, corrections, codes
         self.finder = QuestionFinder(questions)
         self.notices = Notices()
         self.answers: dict[tuple[str, int], Response] = {}
         self.columns: dict[str, int | None] = {}
         self._names: dict[str, str] = {}
         self._repeaters: set[str] = set()
+        self._unnumbered: list[tuple[Row, Response]] = []
         self._count = 0
 
     def read(self, grid: Grid) -> Iterator[tuple[Row, Response]]:
@@ -81,7 +102,7 @@ class _Reader:
             self.notices.add(_("There is no 学号 or 姓名 column, so students are told apart by their row's number."))
         sheet = ResponseSheet(grid, header, who, self.questions, self.finder, self.notices)
         if by_answer.fits(sheet):
-            yield from by_answer.read(sheet)
+            yield from by_answer.read(sheet, self.codes)
         else:
             columns = by_student.Columns(sheet, self.corrections)
             self.columns |= columns.taken_for
@@ -91,6 +112,26 @@ class _Reader:
         self._count += 1
         if self._count > MAX_ROWS:
             raise BadFile(_("A file can have at most %(limit)d answers.") % {"limit": MAX_ROWS})
+        if response.student:
+            self._add(row, response)
+        else:
+            self._unnumbered.append((row, response))
+
+    def find_missing_numbers(self) -> None:
+        """A row with no number is the student's who has that name on other rows, if only one has."""
+        numbers = defaultdict(list)
+        for number, name in self._names.items():
+            numbers[name].append(number)
+        for row, response in self._unnumbered:
+            if len(numbers[response.name]) == 1:
+                number = numbers[response.name][0]
+                message = _("%(name)s has rows with no student number. They were taken for %(number)s.")
+            else:
+                number, message = response.name, _("%(name)s gave no student number, and is listed by name.")
+            self.notices.add(message % {"name": response.name, "number": number})
+            self._add(row, replace(response, student=number))
+
+    def _add(self, row: Row, response: Response) -> None:
         if response.name and (known := self._names.setdefault(response.student, response.name)) != response.name:
             raise shared_number(row, response.student, known, response.name)
         key = (response.student, response.question)

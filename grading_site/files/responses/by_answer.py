@@ -1,7 +1,7 @@
 """A row for each answer."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.utils.translation import gettext as _
 
@@ -23,14 +23,21 @@ def fits(sheet: ResponseSheet) -> bool:
     return len(header.columns("answer")) == 1 and bool(header.columns("prompt") or _question_of_sheet(sheet))
 
 
-def read(sheet: ResponseSheet) -> Iterator[tuple[Row, Response]]:
+def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tuple[Row, Response]]:
     label, prompt, answer, mark = map(sheet.header.column, ("label", "prompt", "answer", "mark"))
     if answer is None:
         raise Row([], sheet.header.top + 1).refuse(_("No column is headed 答案."))
     sheet.settle_numbering(list({row[prompt if label is None else label] for row in sheet.grid.below(sheet.header)}))
-    kind = sheet.header.column("type")
+    kind, code = map(sheet.header.column, ("type", "code"))
     positions = _numbered_within_types(sheet, kind, label)
     for row, student in sheet.students():
+        if row[code] in codes:
+            if position := codes[row[code]]:
+                yield row, sheet.response(row, student, position, row[answer], row[mark])
+            else:
+                message = _("Question %(number)s of the file was removed from the paper, and is left out.")
+                sheet.notices.add(message % {"number": excerpt(row[label])})
+            continue
         named = row[kind], row[label], row[prompt]
         if named not in positions:
             is_named = label is not None or prompt is not None

@@ -12,7 +12,7 @@ from grading_site.files.text import half_width
 
 _SURVEY_BLANKS = {"(空)", "(跳过)", "(未作答)", "(未填写)"}
 _NO_MARK = {
-    *("", "-", "--", "—", "–", "/", "n/a", "na", "#n/a", "null", "none", "nan", "not yet graded", "requires grading"),
+    *("", "-", "--", "—", "–", "/", "n/a", "na", "null", "none", "not yet graded", "requires grading"),
     *(
         "未评",
         "未评分",

@@ -51,10 +51,9 @@ class ResponseSheet:
             self.notices.add(message % {"text": excerpt(text)}, match.position)
 
     def _known_by(self, row: Row, number: str, name: str) -> str:
+        """Empty if the row's number is missing, for the file's other rows may give it."""
         if not is_blank(number) and number.strip("-—/"):
             return number
         if not name:
             raise row.refuse(_("The student number is missing."))
-        if self.who.number is not None:
-            self.notices.add(_("%(name)s gave no student number, and is listed by name.") % {"name": name})
-        return name
+        return name if self.who.number is None else ""
