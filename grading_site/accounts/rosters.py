@@ -11,7 +11,9 @@ from grading_site.accounts.codes import as_typed
 from grading_site.accounts.courses import lock_course
 from grading_site.accounts.custody import CHUNK, chunks, known_to_outsiders, managed_ids
 from grading_site.accounts.models import Course, Student, User
+from grading_site.accounts.names import is_another_class, names_alike
 from grading_site.accounts.texts import checked_text
+from grading_site.files.students import MAX_NUMBER_CHARS, clean_number
 from grading_site.files.values import RosterEntry
 from grading_site.refusals import Conflict, Refusal
 
@@ -50,6 +52,16 @@ class _Accounts:
     unavailable: list[str] = field(default_factory=list)
 
 
+def names_by_number(course: Course) -> dict[str, str]:
+    """With removed students, whose numbers and accounts are still theirs."""
+    return dict(course.students.values_list("number", "name"))
+
+
+def checked_prefix(typed: str) -> str:
+    """What goes before the numbers of a second class."""
+    return checked_text(as_typed(typed), _("Prefix"), longest=20, required=False)
+
+
 def preview_roster(
     course: Course, entries: Sequence[RosterEntry], *, teacher: User, create_accounts: bool
 ) -> RosterChange:
@@ -61,12 +73,25 @@ def preview_roster(
 
 @transaction.atomic
 def apply_roster(
-    course: Course, entries: Sequence[RosterEntry], *, teacher: User, create_accounts: bool, reorder: bool = True
+    course: Course,
+    entries: Sequence[RosterEntry],
+    *,
+    teacher: User,
+    create_accounts: bool,
+    reorder: bool = True,
+    previewed: bool = False,
 ) -> RosterChange:
-    """Add and rename students. With `reorder`, entries that name most of the class also give the roster its order."""
+    """Add and rename students. With `reorder`, entries that name most of the class also give the roster its order.
+
+    Entries that look like another class are refused, unless the teacher has `previewed` the renamings.
+    """
     lock_course(course)
     rows = {row.number: row for row in course.students.all()}
     names = _names(entries, rows)
+    if not previewed and is_another_class({one.number: one.name for one in entries}, names_by_number(course)):
+        raise Refusal(
+            _("These numbers belong to other students. For another class, put a prefix such as 2- before them.")
+        )
     accounts = _plan_accounts(course, names if create_accounts else {}, rows, teacher)
     change = _change(names, rows, accounts)
     try:
@@ -92,8 +117,11 @@ def apply_roster(
 
 def add_student(course: Course, *, number: str, name: str, teacher: User) -> RosterChange:
     number = as_typed(number)
-    if course.students.filter(number=number, active=True).exists():
-        raise Refusal(_("%(number)s is already on the roster.") % {"number": number})
+    if holder := course.students.filter(number=number).first():
+        if holder.active:
+            raise Refusal(_("%(number)s is already on the roster.") % {"number": number})
+        if not names_alike(name, holder.name):
+            raise _number_taken(holder)
     entries = [RosterEntry(number=number, name=name)]
     return apply_roster(course, entries, teacher=teacher, create_accounts=True, reorder=False)
 
@@ -111,10 +139,37 @@ def rename_student(student: Student, name: str, *, teacher: User) -> None:
     _rename_accounts(student.course, [student], teacher)
 
 
+@transaction.atomic
+def renumber_student(student: Student, number: str, *, teacher: User) -> None:
+    """Their papers stay theirs. An account in this course alone takes the number as its username, if that is free."""
+    number = checked_text(clean_number(number), _("Student number"), longest=MAX_NUMBER_CHARS)
+    lock_course(student.course)
+    if holder := student.course.students.filter(number=number).first():
+        if holder != student:
+            raise _number_taken(holder)
+        return
+    # An invitation was to the account with the wrong number.
+    student.number, student.invited = number, None
+    student.save(update_fields=["number", "invited"])
+    account, username = student.user, as_typed(number)[:MAX_NUMBER_CHARS]
+    is_free = bool(username) and not User.objects.filter(username=username).exists()
+    if account and is_free and account.roster_rows.count() == 1 and account.pk in managed_ids(teacher, student.course):
+        account.username = username
+        account.save(update_fields=["username"])
+
+
 def set_enrolled(student: Student, enrolled: bool) -> None:
     """A removed student's work is kept, and comes back with them."""
     student.active = enrolled
     student.save(update_fields=["active"])
+
+
+def _number_taken(holder: Student) -> Refusal:
+    if holder.active:
+        message = _("That number belongs to %(student)s. If this is the same person, move the papers there instead.")
+    else:
+        message = _("That number belongs to %(student)s, who was removed. Put them back, or change their number first.")
+    return Refusal(message % {"student": holder})
 
 
 def _names(entries: Sequence[RosterEntry], rows: dict[str, Student]) -> dict[str, str]:
@@ -166,9 +221,9 @@ def _change(names: dict[str, str], rows: dict[str, Student], accounts: _Accounts
     return RosterChange(
         added=tuple(entry for entry in entries if entry.number not in old),
         renamed=tuple(
-            Renaming(number=number, old_name=old[number], name=name)
+            Renaming(number=number, old_name=rows[number].name, name=name)
             for number, name in names.items()
-            if old.get(number, name) != name
+            if number in rows and rows[number].name != name
         ),
         unchanged=tuple(entry for entry in entries if old.get(entry.number) == entry.name),
         not_in_file=tuple(RosterEntry(number=number, name=name) for number, name in old.items() if number not in names),

@@ -76,7 +76,7 @@ def read_answers(
     doubt = _("The answer “%(text)s” to question %(number)d may be an option's number or an option's text.")
     doubt %= {"text": _on_one_line(text), "number": position}
     if not sys.stdin.isatty():
-        raise BadFile(f"{doubt} {_('Write the choices as letters, or run this in a terminal to be asked.')}")
+        raise BadFile(doubt + " " + _("Write the choices as letters, or run this in a terminal to be asked."))
     question = _("Does this file give the options' numbers?")
     return read(option_numbers=click.confirm(f"{doubt} {question}", default=None, err=True))
 

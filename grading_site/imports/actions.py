@@ -37,7 +37,8 @@ def upload_paper(course: Course, file: File, *, teacher: User) -> Upload:
 @transaction.atomic
 def upload_questions(exam: Exam, file: File, *, teacher: User) -> Upload:
     """For the end of an exam's paper."""
-    reading.check_unreleased(exam)
+    if exam.released_at:
+        raise Refusal(_("The scores are released, so the paper's questions and points are fixed."))
     return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=exam.course, exam=exam), file))
 
 
@@ -48,7 +49,6 @@ def upload_roster(course: Course, file: File, *, teacher: User) -> Upload:
 
 @transaction.atomic
 def upload_responses(exam: Exam, file: File, *, teacher: User) -> Upload:
-    reading.check_unreleased(exam)
     if not exam.paper().exists():
         raise Refusal(_("The exam has no questions yet. Add them first."))
     return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.RESPONSES, course=exam.course, exam=exam), file))

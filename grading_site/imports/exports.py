@@ -9,6 +9,7 @@ from grading_site.exams.specs import standard_text
 from grading_site.files.exports import write_paper, write_responses, write_roster
 from grading_site.files.values import Paper, PaperQuestion, Picture, Response, Responses, Roster, RosterEntry
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.imports.responses.questions import question_code
 
 
 def paper_workbook(exam: Exam) -> bytes:
@@ -23,7 +24,8 @@ def roster_workbook(course: Course) -> bytes:
 
 def responses_workbook(exam: Exam) -> bytes:
     """Submitted answers with the teachers' marks. The machine's grades would come back as marks, so they stay out."""
-    return write_responses(Responses(answers=tuple(_responses(exam))))
+    codes = {position: question_code(exam, pk) for pk, position in exam.paper().values_list("pk", "position")}
+    return write_responses(Responses(answers=tuple(_responses(exam))), codes)
 
 
 def _as_written(question: Question) -> PaperQuestion:

@@ -66,6 +66,7 @@ class Part(models.Model):
         CHOICES = "choices"
         BATCH = "batch"
         OUTCOME = "outcome"
+        MEMORY = "memory"
 
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
     role = models.CharField(max_length=10, choices=Role)
@@ -77,3 +78,17 @@ class Part(models.Model):
 
     def __str__(self) -> str:
         return f"{self.role} {self.index}"
+
+
+class FileMatch(models.Model):
+    """How a file was matched to an exam's questions and students. `content` is a `responses.memory.Memory`."""
+
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64, blank=True)
+    content = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exam", "digest"], name="one_match_a_file")]
+
+    def __str__(self) -> str:
+        return self.digest

@@ -21,6 +21,7 @@ from grading_site.files.values import PaperQuestion, Picture
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses import reading
+from grading_site.imports.responses.memory import Memory, remember
 from grading_site.imports.responses.values import Slot
 from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
@@ -109,6 +110,7 @@ def confirm_paper(
         if upload.exam and upload.state == Upload.State.DONE:
             return upload.exam
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
+        is_new_exam = upload.exam is None
         upload.exam = exam = upload.exam or create_exam(upload.course, title=preview.title if title is None else title)
         numbering = []
         for position, item in enumerate(preview.questions, 1):
@@ -120,6 +122,8 @@ def confirm_paper(
                     exam, specs[position], author=upload.owner, explanation=explanation, pictures=pictures
                 )
             numbering.append(Slot(question_id=added.pk if added else None, question=item.question))
+        if is_new_exam:
+            remember(exam, Memory(numbering=numbering))
         for follower in upload.followers.all():
             follower.course, follower.exam, follower.after = exam.course, exam, None
             uploads.put(follower, Part.Role.NUMBERING, numbering)

@@ -8,11 +8,12 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Course
-from grading_site.accounts.rosters import RosterChange, apply_roster, preview_roster
+from grading_site.accounts.names import class_prefix, names_alike
+from grading_site.accounts.rosters import RosterChange, apply_roster, checked_prefix, names_by_number, preview_roster
 from grading_site.accounts.texts import checked_text
 from grading_site.files.rosters import read_roster
 from grading_site.files.students import MAX_NAME_CHARS, MAX_NUMBER_CHARS, clean_number
-from grading_site.files.values import RosterEntry
+from grading_site.files.values import Roster, RosterEntry
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.jobs.models import Job
@@ -30,10 +31,12 @@ class RosterRow:
 class ReadRoster:
     rows: tuple[RosterRow, ...]
     doubts: tuple[str, ...]
+    prefix: str = ""
+    """Goes before each row's number, to keep a second class apart."""
 
     @property
     def entries(self) -> list[RosterEntry]:
-        return [RosterEntry(number=row.number, name=row.name) for row in self.rows if not row.left_out]
+        return [RosterEntry(number=self.prefix + row.number, name=row.name) for row in self.rows if not row.left_out]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,21 +53,33 @@ def read(job: Job) -> None:
     try:
         roster = read_roster(uploads.get(upload, Part.Role.FILE, bytes), upload.name)
         preview_roster(_course(upload), roster.students, teacher=upload.owner, create_accounts=False)
-        rows = tuple(RosterRow(number=student.number, name=student.name) for student in roster.students)
-        uploads.open_preview(upload, ReadRoster(rows=rows, doubts=tuple(notice.message for notice in roster.warnings)))
+        uploads.open_preview(upload, _kept_apart(roster, names_by_number(_course(upload))))
     except Exception:
         uploads.forget(upload, Part.Role.FILE)
         raise
 
 
+def _kept_apart(roster: Roster, on_roster: Mapping[str, str]) -> ReadRoster:
+    """Nobody takes over another's number, account and papers unless the teacher says so."""
+    prefix = class_prefix({student.number: student.name for student in roster.students}, on_roster)
+    rows, doubts = [], [notice.message for notice in roster.warnings]
+    for student in roster.students:
+        holder = on_roster.get(prefix + student.number, "")
+        rows.append(RosterRow(number=student.number, name=student.name, left_out=not names_alike(student.name, holder)))
+        if rows[-1].left_out:
+            message = _("%(number)s is %(holder)s, so %(name)s is left out. If they are one person, untick Leave out.")
+            doubts.append(message % {"number": prefix + student.number, "holder": holder, "name": student.name})
+    return ReadRoster(rows=tuple(rows), doubts=tuple(doubts), prefix=prefix)
+
+
 def roster_preview(upload: Upload) -> RosterPreview:
     roster = uploads.get(upload, Part.Role.PREVIEW, ReadRoster)
     change = preview_roster(_course(upload), roster.entries, teacher=upload.owner, create_accounts=True)
-    return RosterPreview(rows=roster.rows, doubts=roster.doubts, change=change)
+    return RosterPreview(rows=roster.rows, doubts=roster.doubts, prefix=roster.prefix, change=change)
 
 
 @transaction.atomic
-def correct_roster(upload: Upload, corrections: Mapping[int, RosterRow]) -> None:
+def correct_roster(upload: Upload, corrections: Mapping[int, RosterRow], *, prefix: str) -> None:
     """Replace rows of the preview by their position, from 1."""
     uploads.lock(upload, Upload.State.READY)
     roster = uploads.get(upload, Part.Role.PREVIEW, ReadRoster)
@@ -73,10 +88,11 @@ def correct_roster(upload: Upload, corrections: Mapping[int, RosterRow]) -> None
         if position not in rows:
             raise Refusal(_("The file has no student %(number)d.") % {"number": position})
         rows[position] = replace(rows[position], left_out=True) if row.left_out else _checked(row)
-    roster = replace(roster, rows=tuple(rows.values()))
+    roster = replace(roster, rows=tuple(rows.values()), prefix=checked_prefix(prefix))
     for number, count in Counter(entry.number for entry in roster.entries).most_common(1):
         if count > 1:
             raise Refusal(_("Two students have the number %(number)s.") % {"number": number})
+    preview_roster(_course(upload), roster.entries, teacher=upload.owner, create_accounts=False)
     uploads.put(upload, Part.Role.PREVIEW, roster)
 
 
@@ -86,7 +102,9 @@ def confirm_roster(upload: Upload, *, create_accounts: bool) -> RosterChange:
     if upload.state == Upload.State.DONE:
         return uploads.get(upload, Part.Role.OUTCOME, RosterChange)
     entries = uploads.get(upload, Part.Role.PREVIEW, ReadRoster).entries
-    change = apply_roster(_course(upload), entries, teacher=upload.owner, create_accounts=create_accounts)
+    change = apply_roster(
+        _course(upload), entries, teacher=upload.owner, create_accounts=create_accounts, previewed=True
+    )
     uploads.put(upload, Part.Role.OUTCOME, change)
     uploads.finish(upload)
     return change

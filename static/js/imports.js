@@ -35,13 +35,13 @@ function addOption(button) {
   Object.assign(field, { name: button.dataset.addOption, className: "quiet", rows: 1 });
   label.append(name, field);
   button.before(label);
-  field.focus();
+  return field;
 }
 
 document.querySelector("[data-paper]")?.addEventListener("input", correctPaper);
 
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.addOption) addOption(target);
+  if (target.dataset.addOption) addOption(target)?.focus();
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -61,3 +61,34 @@ document.addEventListener("keydown", (event) => {
   const correcting = event.target.matches("form:has(.import-bar) input");
   if (event.key === "Enter" && !event.isComposing && correcting) event.preventDefault();
 });
+
+// Corrections that are not sent yet survive a reload. `data-draft` tells one state of an upload's preview from another.
+function keepDraft(form) {
+  const key = `draft ${location.pathname} ${form.dataset.draft}`;
+  const read = (field) => (field.type === "checkbox" ? field.checked : field.value);
+  const fields = () => {
+    const seen = {};
+    const named = all("[name]:is(input, select, textarea):not([type=hidden])", form);
+    return new Map(named.map((field) => [`${field.name} ${(seen[field.name] = (seen[field.name] ?? 0) + 1)}`, field]));
+  };
+  const shown = fields();
+  const served = new Map([...shown].map(([id, field]) => [id, read(field)]));
+
+  for (const [id, value] of JSON.parse(sessionStorage.getItem(key)) ?? []) {
+    const adder = !shown.has(id) && form.querySelector(`[data-add-option="${id.split(" ")[0]}"]`);
+    const field = adder ? addOption(adder) : shown.get(id);
+    if (!field) continue;
+    field[field.type === "checkbox" ? "checked" : "value"] = value;
+    field.closest("details")?.toggleAttribute("open", true);
+    for (const type of ["input", "change"]) field.dispatchEvent(new Event(type, { bubbles: true }));
+  }
+
+  form.addEventListener("input", () => {
+    const values = [...fields()].map(([id, field]) => [id, read(field)]);
+    sessionStorage.setItem(key, JSON.stringify(values.filter(([id, value]) => value !== served.get(id))));
+  });
+  // They may hold a paper's keys, which must not stay behind in a shared browser.
+  document.addEventListener("submit", () => sessionStorage.removeItem(key));
+}
+
+for (const form of all("form[data-draft]")) keepDraft(form);

@@ -27,7 +27,7 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
         work()
 
     page.goto("/")
-    page.get_by_role("link", name="Upload a paper and answers").click()
+    page.get_by_role("link", name="Import a paper and answers").click()
     for label, text in [("The paper", PAPER), ("The answers", ANSWERS)]:
         page.get_by_label(label).set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": text.encode()})
     press_and_wait("Read the files")
@@ -39,9 +39,12 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
     expect(page.get_by_text("Agrees")).to_be_visible()
     page.get_by_role("button", name="Add an option").click()
     page.keyboard.insert_text("风向标")
+    page.reload()
+    expect(page.get_by_text("Agrees")).to_be_visible()
     press_and_wait("Save the paper and go on")
 
     page.get_by_label("台风那题").select_option("2")
+    page.reload()
     press_and_wait("Update the preview")
     press_and_wait("Import and grade")
 

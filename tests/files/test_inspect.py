@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from grading_site.cli.inspect import inspect
 from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
+from grading_site.files.values import BadFile
 from tests.files.making import paper_of
 
 PAPER = "1.最轻的是（B）（1.5分）\nA.氧气 B.氢气\n2.简述熔化。\n答：吸热"
@@ -26,6 +27,13 @@ def saved(tmp_path):
 
 def run(*arguments):
     return CliRunner().invoke(inspect, [*map(str, arguments)], catch_exceptions=False)
+
+
+def test_choices_that_can_be_read_two_ways_are_not_guessed(saved):
+    paper = saved("试卷.txt", "1.2的平方是（B）\nA.2 B.4 C.3 D.8")
+
+    with pytest.raises(BadFile, match="“2” to question 1 may be an option's number"):
+        run("answers", saved("作答.csv", "学号,1\n01,2"), "--paper", paper)
 
 
 def test_a_paper_is_shown_as_json(saved):

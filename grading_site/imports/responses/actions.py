@@ -1,13 +1,16 @@
 """Correcting and confirming a preview of responses."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.rosters import MAX_STUDENTS
+from grading_site.accounts.rosters import MAX_STUDENTS, checked_prefix
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses import reading, storing
-from grading_site.imports.responses.values import Choices, Fate, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import Choices, Fate, Numbering, Outcome, ResponsesPreview
+from grading_site.imports.strays import check_movable
 from grading_site.refusals import Conflict, Refusal
 
 
@@ -26,9 +29,17 @@ def can_read_again(upload: Upload) -> bool:
 
 def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
     """Whether these choices could replace something that the preview did not show."""
-    return choices.columns != preview.choices.columns or any(
-        stranger.fate(choices) is Fate.MATCH and stranger.fate(preview.choices) is not Fate.MATCH
-        for stranger in preview.strangers
+    shown = preview.choices
+    return (
+        (choices.columns, set(choices.keep_apart)) != (shown.columns, set(shown.keep_apart))
+        or choices.prefix not in (None, preview.prefix)
+        or choices.numbering not in (None, preview.numbering, shown.numbering)
+        or choices.option_numbers not in (None, shown.option_numbers)
+        or any(
+            stranger.roster_number(choices) not in (None, stranger.roster_number(shown))
+            for stranger in preview.strangers
+            if stranger.usual or stranger.fate(choices) is not Fate.ADD
+        )
     )
 
 
@@ -39,7 +50,10 @@ def read_again(upload: Upload, choices: Choices | None = None) -> None:
     if not can_read_again(upload):
         raise Refusal(_("Upload the file again."))
     if choices:
-        _check(responses_preview(upload), choices)
+        _check(preview := responses_preview(upload), choices)
+        # The columns' positions are in the numbering that the preview showed.
+        if choices.columns and not choices.numbering:
+            choices = replace(choices, numbering=preview.numbering or Numbering.EARLIER)
     uploads.forget(upload, Part.Role.BATCH, Part.Role.OUTCOME)
     uploads.put(upload, Part.Role.CHOICES, choices or Choices())
     uploads.hand_to_worker(upload, Upload.State.READING, reading.read)
@@ -56,11 +70,15 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
     _check(preview, choices)
     if needs_new_preview(preview, choices):
         raise Conflict(_("These corrections change what would be imported. Preview the file again first."))
+    if preview.ambiguous:
+        raise Refusal(_("Say first whether the file gives the options' numbers or their texts."))
     if not preview.answers:
         raise Refusal(_("There is nothing to import. Choose a question for at least one column."))
     exam = reading.exam_of(upload)
     storing.checked_questions(exam, preview)
-    if exam.course.students.count() + len(storing.newcomers(preview, choices)) > MAX_STUDENTS:
+    if exam.course.students.filter(number__in=[move.to.number for move in preview.chosen_moves]).exists():
+        check_movable(exam)
+    if exam.course.students.count() + len(storing.roster_entries(preview, choices, Fate.ADD)) > MAX_STUDENTS:
         raise Refusal(_("A course can have at most %(limit)d students.") % {"limit": MAX_STUDENTS})
     uploads.put(upload, Part.Role.CHOICES, choices)
     uploads.put(upload, Part.Role.OUTCOME, Outcome())
@@ -68,11 +86,12 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
 
 
 def _check(preview: ResponsesPreview, choices: Choices) -> None:
+    if choices.prefix and choices.prefix != checked_prefix(choices.prefix):
+        raise Refusal(_("A prefix cannot have spaces or full-width characters."))
     headings, positions = dict(preview.columns), {None, *(question.position for question in preview.questions)}
     for heading, position in choices.columns.items():
         if heading not in headings or position not in positions:
             raise Refusal(_("The column “%(heading)s” cannot go to that question.") % {"heading": heading[:60]})
     for stranger in preview.strangers:
-        fate = stranger.fate(choices)
-        if (fate is Fate.MATCH and stranger.match is None) or (fate is Fate.ADD and stranger.renamed):
+        if stranger.fate(choices) not in stranger.fates:
             raise Refusal(_("That choice is not open for %(student)s.") % {"student": stranger})

@@ -3,22 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from hashlib import sha256
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.rosters import MAX_STUDENTS
+from grading_site.accounts.custody import chunks
+from grading_site.accounts.names import class_prefix
+from grading_site.accounts.rosters import MAX_STUDENTS, names_by_number
 from grading_site.exams.models import Exam, Question
 from grading_site.files.responses import read_responses
-from grading_site.files.values import BadFile, PaperQuestion, Response, Responses
+from grading_site.files.values import BadFile, Response, Responses
 from grading_site.filters import points
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
-from grading_site.imports.responses.comparing import answer_effect, mark_effect, site_form, stored_answers
-from grading_site.imports.responses.students import find_strangers, roster_numbers
+from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, site_form, stored_answers
+from grading_site.imports.responses.matching import match_students
+from grading_site.imports.responses.memory import Known, Memory, recall
+from grading_site.imports.responses.questions import live_questions, read_file
 from grading_site.imports.responses.values import (
     Batch,
     Choices,
@@ -41,56 +46,44 @@ EXAMPLE_CHARS = 80
 _QUIET = {Effect.NEW_ANSWER, Effect.SAME_ANSWER, Effect.NEW_MARK, Effect.SAME_MARK}
 
 
-def check_unreleased(exam: Exam) -> None:
-    if exam.released_at:
-        raise Refusal(_("The scores are released, so nothing can be imported. Withdraw them on the Release tab first."))
-
-
 def exam_of(upload: Upload) -> Exam:
     assert upload.exam is not None
     return upload.exam
-
-
-def live_questions(exam: Exam) -> dict[int, Question]:
-    return {question.pk: question for question in exam.paper().select_related("current_rubric")}
-
-
-def as_read(question: Question, label: str = "") -> PaperQuestion:
-    """All that reading answers to it depends on."""
-    spec = question.rubric.spec
-    return PaperQuestion(
-        type=spec.type, prompt=spec.prompt, options=spec.options, max_score=spec.max_score, label=label
-    )
 
 
 def read(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
         return
     exam, compared_at = exam_of(upload), timezone.now()
-    check_unreleased(exam)
-    questions = live_questions(exam)
-    slots = _slots(upload, questions)
+    questions, data = live_questions(exam), uploads.get(upload, Part.Role.FILE, bytes)
     choices = uploads.find(upload, Part.Role.CHOICES, Choices) or Choices()
-    responses = _read_file(upload, slots, choices, job)
+    digest = sha256(data).hexdigest()
+    memory = recall(exam, digest)
+    if with_paper := uploads.find(upload, Part.Role.NUMBERING, list[Slot]):
+        memory = replace(memory, numbering=with_paper)
+    option_numbers = memory.option_numbers if choices.option_numbers is None else choices.option_numbers
+    reader = partial(read_responses, data, upload.name, option_numbers=option_numbers, progress=job.report)
+    try:
+        reading, numbering = read_file(reader, exam, questions, memory, choices, with_paper=bool(with_paper))
+    except BadFile:
+        if choices == Choices():
+            uploads.forget(upload, Part.Role.FILE)
+        raise
 
-    in_file = _students(responses)
-    roster = dict(exam.course.students.filter(active=True).values_list("number", "name"))
-    strangers = find_strangers(in_file, roster)
-    numbers = {number: number for number in in_file} | roster_numbers(strangers, choices)
-    attempts = {
-        number: (pk, at) for number, pk, at in exam.attempts.values_list("student__number", "pk", "submitted_at")
-    }
-    submitted = {
-        given: attempts[number][0] for given, number in numbers.items() if number in attempts and attempts[number][1]
-    }
-    writing = {given for given, number in numbers.items() if number in attempts and given not in submitted}
-    answering = (
-        {one.student for one in responses.answers if one.text or one.mark is not None} | submitted.keys() | writing
-    )
-    present = {*numbers.values(), *attempts}
+    responses, in_file = reading.responses, _students(reading.responses)
+    prefix = memory.prefix if choices.prefix is None else choices.prefix
+    if prefix is None:
+        prefix = class_prefix(in_file, names_by_number(exam.course))
+    if prefix:
+        answers = tuple(replace(one, student=prefix + one.student) for one in responses.answers)
+        in_file = _students(responses := replace(responses, answers=answers))
+    previews, batches = _by_question(responses, reading.slots, questions)
+    who = match_students(exam, in_file, batches, memory.students, choices, same_file=memory.digest == digest)
+    answering = {one.student for one in responses.answers if one.text or one.mark is not None}
+    answering |= who.submitted.keys() | who.writing
 
-    previews, batches = _by_question(responses, slots, questions)
-    effects = _compare([_without(batch, writing) for batch in batches], questions, submitted, job)
+    effects = _compare([_without(batch, who.writing) for batch in batches], questions, who.submitted, job)
+    effects[Effect.MISSING_ANSWER] = _missing_answers(batches, questions, who.submitted)
     _keep(upload, batches)
     preview = ResponsesPreview(
         compared_at=compared_at,
@@ -99,40 +92,32 @@ def read(job: Job) -> None:
         questions=tuple(previews),
         columns=responses.columns,
         doubts=tuple(notice.message for notice in responses.warnings if notice.question is None),
-        strangers=tuple(strangers),
-        absent=tuple(Person(number=number, name=name) for number, name in roster.items() if number not in present),
+        strangers=who.strangers,
+        absent=who.absent,
         blank_papers=tuple(
             Person(number=number, name=name) for number, name in in_file.items() if number not in answering
         ),
-        writing=tuple(Person(number=number, name=name) for number, name in in_file.items() if number in writing),
+        writing=tuple(Person(number=number, name=name) for number, name in in_file.items() if number in who.writing),
         effects=effects,
         batches=len(batches),
+        missing=who.missing,
+        moves=who.moves,
+        prefix=prefix,
+        numbering=numbering,
+        ambiguous=responses.ambiguous,
     )
-    uploads.open_preview(upload, preview, keep_file=True)
-
-
-def _slots(upload: Upload, questions: dict[int, Question]) -> list[Slot]:
-    """Responses that came with a paper follow that file's numbering, even if questions were left out of it."""
-    numbering = uploads.find(upload, Part.Role.NUMBERING, list[Slot])
-    if numbering is None:
-        return [Slot(question_id=pk, question=as_read(question)) for pk, question in questions.items()]
-    return [
-        replace(slot, question=as_read(questions[slot.question_id], slot.question.label))
-        if slot.question_id in questions
-        else Slot(question_id=None, question=replace(slot.question, max_score=None))
-        for slot in numbering
-    ]
-
-
-def _read_file(upload: Upload, slots: Sequence[Slot], choices: Choices, job: Job) -> Responses:
-    data, questions = uploads.get(upload, Part.Role.FILE, bytes), [slot.question for slot in slots]
-    try:
-        # With `columns` given, a file whose headings match nothing is read all the same, for the teacher to match.
-        return read_responses(data, upload.name, questions, columns=choices.columns, progress=job.report)
-    except BadFile:
-        if not choices.columns:
-            uploads.forget(upload, Part.Role.FILE)
-        raise
+    to_remember = Memory(
+        digest=digest,
+        numbering=reading.numbering,
+        columns=reading.columns_to_remember(),
+        # Storing fills in the ids, which new students do not have yet.
+        students={number: Known(name, None) for number, name in in_file.items()},
+        prefix=prefix,
+        option_numbers=option_numbers,
+    )
+    with transaction.atomic():
+        uploads.open_preview(upload, preview, keep_file=True)
+        uploads.put(upload, Part.Role.MEMORY, to_remember)
 
 
 def _students(responses: Responses) -> dict[str, str]:
@@ -213,6 +198,23 @@ def _effects(batch: Batch, question: Question, attempts: dict[str, int]) -> Iter
                 continue
             old, new = (stored.text, given.text) if effect is on_answer else (points(stored.mark), points(given.mark))
             yield effect, Example(student=given.student, question=question.position, old=old, new=new)
+
+
+def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], attempts: dict[str, int]) -> Tally:
+    students, tally = {pk: number for number, pk in attempts.items()}, Tally()
+    in_file: dict[int, set[int]] = defaultdict(set)
+    for batch in batches:
+        in_file[batch.question_id].update(attempts[one.student] for one in batch.answers if one.student in attempts)
+    for question_id, given in in_file.items():
+        position = questions[question_id].position
+        for chunk in chunks(students.keys() - given):
+            missing = [one for one in stored_answers(question_id, chunk).values() if one.text and one.writer == WRITER]
+            tally.count += len(missing)
+            tally.examples += [
+                Example(student=students[one.attempt_id], question=position, old=_cut(one.text), new="")
+                for one in missing[: EXAMPLES - len(tally.examples)]
+            ]
+    return tally
 
 
 def _keep(upload: Upload, batches: Sequence[Batch]) -> None:

@@ -6,13 +6,15 @@ record of how far it has come, so that a worker which takes over after a crash n
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.rosters import apply_roster
+from grading_site.accounts.names import names_agree
+from grading_site.accounts.rosters import apply_roster, renumber_student
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.files.values import RosterEntry
@@ -20,10 +22,13 @@ from grading_site.grading.assessing import locked_state
 from grading_site.grading.tasks import request_grading
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
-from grading_site.imports.responses.reading import as_read, check_unreleased, exam_of, live_questions
+from grading_site.imports.responses.memory import Known, Memory, recall, remember
+from grading_site.imports.responses.questions import as_read, live_questions
+from grading_site.imports.responses.reading import exam_of
 from grading_site.imports.responses.students import roster_numbers
-from grading_site.imports.responses.values import Batch, Choices, Fate, Given, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import Batch, Choices, Fate, Given, Move, Outcome, ResponsesPreview
 from grading_site.imports.responses.writing import Writer
+from grading_site.imports.strays import has_only_this_paper, move_paper
 from grading_site.jobs.models import Job
 from grading_site.refusals import Conflict
 
@@ -59,7 +64,6 @@ def _go_on_later(upload: Upload, done: int, total: int) -> None:
 
 def checked_questions(exam: Exam, preview: ResponsesPreview) -> dict[int, Question]:
     """The exam's questions, provided that the answers and marks still mean what they did when they were read."""
-    check_unreleased(exam)
     questions = live_questions(exam)
     for read in preview.questions:
         if read.question_id is None or not read.answers:
@@ -70,9 +74,9 @@ def checked_questions(exam: Exam, preview: ResponsesPreview) -> dict[int, Questi
     return questions
 
 
-def newcomers(preview: ResponsesPreview, choices: Choices) -> list[RosterEntry]:
-    added = (stranger for stranger in preview.strangers if stranger.fate(choices) is Fate.ADD)
-    return [RosterEntry(number=stranger.number, name=stranger.name) for stranger in added]
+def roster_entries(preview: ResponsesPreview, choices: Choices, *fates: Fate) -> list[RosterEntry]:
+    strangers = (stranger for stranger in preview.strangers if stranger.fate(choices) in fates)
+    return [RosterEntry(number=stranger.number, name=stranger.name) for stranger in strangers]
 
 
 class _Storing:
@@ -80,7 +84,8 @@ class _Storing:
         self.upload, self.exam = upload, exam_of(upload)
         self.preview = uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
         self.choices = uploads.get(upload, Part.Role.CHOICES, Choices)
-        self.newcomers = newcomers(self.preview, self.choices)
+        self.entries = roster_entries(self.preview, self.choices, Fate.ADD, Fate.RENAME)
+        self.moves = self.preview.chosen_moves
         self.questions = checked_questions(self.exam, self.preview)
 
     @cached_property
@@ -95,20 +100,53 @@ class _Storing:
         """None once everything is stored."""
         uploads.lock(self.upload, Upload.State.STORING)
         outcome = uploads.get(self.upload, Part.Role.OUTCOME, Outcome)
-        if entries := self.newcomers[outcome.enrolled : outcome.enrolled + STUDENTS_A_WRITE]:
-            apply_roster(self.exam.course, entries, teacher=self.upload.owner, create_accounts=False, reorder=False)
+        if outcome.moved < len(self.moves):
+            self._move(self.moves[outcome.moved])
+            outcome.moved += 1
+        elif entries := self.entries[outcome.enrolled : outcome.enrolled + STUDENTS_A_WRITE]:
+            course, teacher = self.exam.course, self.upload.owner
+            apply_roster(course, entries, teacher=teacher, create_accounts=False, reorder=False, previewed=True)
             outcome.enrolled += len(entries)
         elif outcome.batches < self.preview.batches:
             self._write(uploads.get(self.upload, Part.Role.BATCH, Batch, outcome.batches), outcome)
         else:
+            self._remember()
             uploads.finish(self.upload)
             request_grading()
             return None
         uploads.put(self.upload, Part.Role.OUTCOME, outcome)
         return outcome
 
+    def _lock_exam(self) -> None:
+        Exam.objects.select_for_update(no_key=True).get(pk=self.exam.pk)
+
+    def _move(self, move: Move) -> None:
+        attempt = self.exam.attempts.filter(pk=move.paper.attempt_id, student__number=move.paper.number).first()
+        if attempt is None:
+            raise Conflict(_("A student's paper has been moved since this preview. Preview the file again."))
+        if to := self.exam.course.students.filter(number=move.to.number).first():
+            is_duplicate = has_only_this_paper(attempt) and names_agree(attempt.student.name, to.name)
+            move_paper(attempt, to, remove_student=is_duplicate)
+        else:
+            renumber_student(attempt.student, move.to.number, teacher=self.upload.owner)
+
+    def _remember(self) -> None:
+        if (memory := uploads.find(self.upload, Part.Role.MEMORY, Memory)) is None:
+            return
+        self._lock_exam()
+        earlier = recall(self.exam, memory.digest).students
+        ids = dict(self.exam.course.students.values_list("number", "pk"))
+        numbers = roster_numbers(self.preview.strangers, self.choices)
+        students = {
+            given: Known(one.name, ids.get(number))
+            if (number := numbers.get(given, given))
+            else earlier.get(given, one)
+            for given, one in memory.students.items()
+        }
+        remember(self.exam, replace(memory, students=earlier | students))
+
     def _write(self, batch: Batch, outcome: Outcome) -> None:
-        check_unreleased(Exam.objects.select_for_update(no_key=True).get(pk=self.exam.pk))
+        self._lock_exam()
         # In the order in which grading takes its locks: the question's state, then its answers.
         locked_state(batch.question_id)
         writer = Writer(self.questions[batch.question_id], self.choices, self.upload.owner, self.preview.compared_at)

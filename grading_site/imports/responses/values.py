@@ -5,6 +5,7 @@ from datetime import datetime
 from decimal import Decimal
 from enum import StrEnum
 
+from grading_site.accounts.models import Student
 from grading_site.files.values import PaperQuestion
 
 
@@ -34,7 +35,16 @@ class Batch:
 class Fate(StrEnum):
     ADD = "add"
     MATCH = "match"
+    RENAME = "rename"
+    """Match, and give the student the name in the file."""
     LEAVE_OUT = "leave_out"
+
+
+class Numbering(StrEnum):
+    """What a file's question numbers follow, once questions have been left out, moved or removed."""
+
+    EARLIER = "earlier"
+    CURRENT = "current"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +53,9 @@ class Choices:
 
     `columns` gives a heading's question, as `QuestionPreview.position` counts them, or None to leave it out.
     `students` settles strangers by their number in the file. Others with no sure match follow `add_students`.
+    `keep_apart` lists numbers in the file that are not corrections of an earlier paper's, although they look it.
+    `prefix` goes before each number in the file. `option_numbers` says whether choices are the options' numbers.
+    These two and `numbering` are worked out if they are None.
     """
 
     columns: dict[str, int | None] = field(default_factory=dict)
@@ -52,6 +65,10 @@ class Choices:
     replace_typed: bool = False
     replace_marks: bool = False
     erase: bool = False
+    keep_apart: tuple[str, ...] = ()
+    prefix: str | None = None
+    option_numbers: bool | None = None
+    numbering: Numbering | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,25 +76,64 @@ class Person:
     number: str
     name: str
 
+    @staticmethod
+    def of(student: Student) -> "Person":
+        return Person(number=student.number, name=student.name)
+
     def __str__(self) -> str:
         return self.number if self.name in ("", self.number) else f"{self.number} {self.name}"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stranger(Person):
-    """In the file but not, as written, on the roster. `match` is who they may be; a `sure` one is taken."""
+    """In the file but not, as written, on the roster. `match` is who they may be; a `sure` one is taken.
+
+    `usual` is what becomes of them if an earlier file or a removal has settled it. A `taken` number is someone else's.
+    """
 
     match: Person | None = None
     sure: bool = False
+    usual: Fate | None = None
+    taken: bool = False
 
     @property
     def renamed(self) -> bool:
         """The number is on the roster under another name."""
         return self.match is not None and self.match.number == self.number
 
+    @property
+    def doubtful(self) -> bool:
+        """Not simply a new student."""
+        return bool(self.match or self.usual or self.taken)
+
+    @property
+    def fates(self) -> list[Fate]:
+        """Those that are open to them."""
+        is_open = {Fate.MATCH: self.match, Fate.RENAME: self.renamed, Fate.ADD: not (self.taken or self.renamed)}
+        return [fate for fate in Fate if is_open.get(fate, True)]
+
     def fate(self, choices: Choices) -> Fate:
-        usual = Fate.MATCH if self.sure else Fate.ADD if choices.add_students and not self.renamed else Fate.LEAVE_OUT
-        return choices.students.get(self.number, usual)
+        unmatched = Fate.ADD if choices.add_students and Fate.ADD in self.fates else Fate.LEAVE_OUT
+        return choices.students.get(self.number) or self.usual or (Fate.MATCH if self.sure else unmatched)
+
+    def roster_number(self, choices: Choices) -> str | None:
+        """None if they are left out."""
+        if (fate := self.fate(choices)) is Fate.LEAVE_OUT:
+            return None
+        return self.match.number if self.match and fate is Fate.MATCH else self.number
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportedPaper(Person):
+    attempt_id: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Move:
+    """An earlier file's paper, which this file gives under another number."""
+
+    paper: ImportedPaper
+    to: Person
 
 
 class Effect(StrEnum):
@@ -90,6 +146,8 @@ class Effect(StrEnum):
     """It differs from what the student typed on the site."""
     ERASED_ANSWER = "erased_answer"
     """It is blank where the site has an answer."""
+    MISSING_ANSWER = "missing_answer"
+    """It was imported, but the file has its student and its question and no row for it."""
     NEW_MARK = "new_mark"
     SAME_MARK = "same_mark"
     CHANGED_MARK = "changed_mark"
@@ -133,7 +191,8 @@ class ResponsesPreview:
     """What importing would do, as the site stood at `compared_at`.
 
     The `absent` are on the roster with no answers anywhere. `blank_papers` are in the file with nothing but blanks.
-    Those still `writing` on the site are left alone.
+    Those still `writing` on the site are left alone. `missing` papers were imported before and are not in the file.
+    `numbering` is None if it makes no difference. `ambiguous` answers wait for `choices.option_numbers`.
     """
 
     compared_at: datetime
@@ -148,10 +207,19 @@ class ResponsesPreview:
     writing: tuple[Person, ...]
     effects: dict[Effect, Tally]
     batches: int
+    missing: tuple[ImportedPaper, ...] = ()
+    moves: tuple[Move, ...] = ()
+    prefix: str = ""
+    numbering: Numbering | None = None
+    ambiguous: tuple[tuple[int, str], ...] = ()
 
     @property
     def answers(self) -> int:
         return sum(question.answers for question in self.questions if question.question_id)
+
+    @property
+    def chosen_moves(self) -> list[Move]:
+        return [move for move in self.moves if move.to.number not in self.choices.keep_apart]
 
     @property
     def marks(self) -> int:
@@ -162,6 +230,7 @@ class ResponsesPreview:
 class Outcome:
     """How far storing has come. `kept` counts answers and marks that the file was not allowed to replace."""
 
+    moved: int = 0
     enrolled: int = 0
     batches: int = 0
     seen: int = 0

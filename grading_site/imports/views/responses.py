@@ -6,9 +6,10 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from grading_site.accounts.codes import as_typed
 from grading_site.imports.models import Upload
 from grading_site.imports.responses import actions
-from grading_site.imports.responses.values import Choices, Effect, Fate, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import Choices, Effect, Fate, Numbering, Outcome, ResponsesPreview
 from grading_site.imports.views.pages import upload_page
 from grading_site.refusals import Refusal
 
@@ -30,6 +31,7 @@ DIFFERENCES = {
         "erase",
         gettext_lazy("Make them blank"),
     ),
+    Effect.MISSING_ANSWER: (gettext_lazy("Imported answers that are no longer in the file. They are kept."), "", ""),
     Effect.CHANGED_MARK: (gettext_lazy("Imported marks that will be replaced."), "", ""),
     Effect.SITE_MARK: (
         gettext_lazy("Marks given on this site. They are kept."),
@@ -58,6 +60,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         "effects": {effect.value: tally for effect, tally in read.effects.items()},
         "differences": _differences(read, choices),
         "menu": [(item.position, f"{item.position}. {item.question.prompt[:30]}") for item in read.questions],
+        "ambiguous": [(position, text, read.questions[position - 1].question) for position, text in read.ambiguous[:1]],
         "menus": len(read.columns) * len(read.questions) <= MAX_MENU_ITEMS,
     }
     return upload_page(request, upload, "responses", read=read, choices=choices, refusal=refusal, **context)
@@ -69,7 +72,9 @@ def done(request: HttpRequest, upload: Upload) -> HttpResponse:
     if outcome.kept:
         message += " " + _("Kept as they were on the site: %(kept)d.") % vars(outcome)
     messages.success(request, message)
-    return redirect("grading:overview", upload.exam_id)
+    return redirect(
+        "release:release" if upload.exam and upload.exam.released_at else "grading:overview", upload.exam_id
+    )
 
 
 def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
@@ -78,10 +83,17 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
         typed = sent.get(f"column-{at}", str(position or ""))
         if (chosen := int(typed) if typed.isdecimal() and len(typed) < 9 else None) != position:
             columns[heading] = chosen
+    numbering = Numbering(sent["numbering"]) if sent.get("numbering") in list(Numbering) else None
+    prefix = as_typed(sent.get("prefix", read.prefix))
     fates = {one.number: sent.get(f"student-{at}", "") for at, one in enumerate(read.strangers)}
+    # Another prefix or numbering makes a different list of students or of questions, so choices in those start afresh.
     return Choices(
-        columns=columns,
-        students={number: Fate(fate) for number, fate in fates.items() if fate in list(Fate)},
+        columns=columns if numbering in (None, read.numbering) else {},
+        students={number: Fate(fate) for number, fate in fates.items() if fate in list(Fate) and prefix == read.prefix},
+        keep_apart=tuple(move.to.number for at, move in enumerate(read.moves) if sent.get(f"move-{at}") == "apart"),
+        prefix=read.choices.prefix if prefix == read.prefix else prefix,
+        numbering=numbering,
+        option_numbers={"numbers": True, "texts": False}.get(sent.get("options", ""), read.choices.option_numbers),
         add_students=sent.get("strangers") != Fate.LEAVE_OUT,
         **{name: name in sent for name in ("blank_papers_count", "replace_typed", "replace_marks", "erase")},
     )
@@ -89,7 +101,7 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
 
 def _strangers(read: ResponsesPreview, choices: Choices) -> dict[str, object]:
     lines = [(at, one, one.fate(choices)) for at, one in enumerate(read.strangers)]
-    likely, unknown = [line for line in lines if line[1].match], [line for line in lines if not line[1].match]
+    likely, unknown = [line for line in lines if line[1].doubtful], [line for line in lines if not line[1].doubtful]
     return {
         "likely": likely[:LISTED],
         "likely_unlisted": len(likely[LISTED:]),
@@ -110,5 +122,5 @@ def _differences(read: ResponsesPreview, choices: Choices) -> list[dict[str, obj
             "label": label,
         }
         for effect, (description, choice, label) in DIFFERENCES.items()
-        if (tally := read.effects[effect]).count
+        if (tally := read.effects.get(effect)) and tally.count
     ]

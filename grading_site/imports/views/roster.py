@@ -20,8 +20,9 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     corrections, accounts = _corrections(sent), request.method != "POST" or "create_accounts" in sent
     if request.method == "POST":
         try:
-            correct_roster(upload, corrections)
-            if "turn_to" not in sent:
+            shown_prefix = roster_preview(upload).prefix
+            correct_roster(upload, corrections, prefix=(prefix := sent.get("prefix", shown_prefix)))
+            if prefix == shown_prefix and not sent.keys() & {"turn_to", "again"}:
                 change = confirm_roster(upload, create_accounts=accounts)
                 message = _(
                     "The roster was imported. Added: %(added)d. Renamed: %(renamed)d. New accounts: %(accounts)d."
@@ -40,7 +41,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
             refusal = str(error)
     roster = roster_preview(upload)
     page = Paginator(_lines(roster, corrections if refusal else {}), PAGE_ROWS)
-    shown = page.get_page(sent.get("page" if refusal else "turn_to"))
+    shown = page.get_page(sent.get("page" if refusal or "turn_to" not in sent else "turn_to"))
     return upload_page(request, upload, "roster", roster=roster, page=shown, accounts=accounts, refusal=refusal)
 
 
@@ -63,9 +64,9 @@ def _lines(roster: RosterPreview, unsaved: dict[int, RosterRow]) -> list[dict[st
         {
             "position": position,
             "row": unsaved.get(position, row),
-            "new": row.number in added,
-            "renamed": row.number in old_names,
-            "old_name": old_names.get(row.number),
+            "new": roster.prefix + row.number in added and roster.prefix + row.number not in old_names,
+            "renamed": roster.prefix + row.number in old_names,
+            "old_name": old_names.get(roster.prefix + row.number),
         }
         for position, row in enumerate(roster.rows, 1)
     ]

@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from grading_site.accounts.access import signed_in, signed_in_teacher, taught_course, taught_courses
+from grading_site.accounts.access import current_courses, signed_in, signed_in_teacher, taught_course
 from grading_site.exams.access import taught_exam
 from grading_site.imports import actions
 from grading_site.imports.forms import FileForm, QuickForm
@@ -16,7 +16,7 @@ from grading_site.imports.models import Upload
 
 def quick(request: HttpRequest) -> HttpResponse:
     teacher = signed_in_teacher(request)
-    form = QuickForm(taught_courses(teacher), *sent(request))
+    form = QuickForm(current_courses(teacher), *sent(request))
     if form.is_valid():
         files = form.cleaned_data["paper"], form.cleaned_data["responses"]
         return redirect("imports:upload", actions.upload_both(*files, teacher=teacher, course=form.chosen_course).pk)

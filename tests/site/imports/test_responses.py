@@ -1,26 +1,23 @@
 from decimal import Decimal
 
 import pytest
-from django.utils import timezone
+from django.urls import reverse
 
 from grading_site.attempts.models import Answer, Attempt, KeptText
-from grading_site.exams.models import Exam
 from grading_site.exams.questions import remove_question
 from grading_site.grading.marking import NewMark, record_marks
-from grading_site.grading.models import Mark
+from grading_site.grading.models import Mark, ReleasedScore
+from grading_site.grading.release.actions import release_scores
+from grading_site.grading.release.readiness import readiness
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses import reading, storing
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
 from tests.cast import hand_in, make_exam
+from tests.importing import stored
 
 HEADER = ["学号", "题号", "答案", "教师评分"]
-
-
-def stored(exam):
-    answers = with_scores(submitted_answers(question__exam=exam)).order_by("attempt__student__number", "question")
-    return list(answers.values_list("attempt__student__number", "question__position", "text", "teacher_points"))
 
 
 def mark_on_site(exam, points):
@@ -172,13 +169,16 @@ def test_a_student_who_is_writing_is_left_alone(desk, exam, starts):
     assert attempt.submitted_at is None and not Answer.objects.exists()
 
 
-def test_released_scores_refuse_an_import(desk, exam):
-    rows = [HEADER, ["00123", 1, "吸水", 1]]
-    desk.upload("responses", exam, rows)
-    Exam.objects.update(released_at=timezone.now())
-    assert "scores are released" in desk.confirm().text
-    assert "scores are released" in desk.upload("responses", exam, rows).text
-    assert not Attempt.objects.exists()
+def test_a_late_paper_is_imported_after_release_and_waits_to_be_released(desk, cast, exam, work):
+    hand_in(exam, "00124", "固定植株")
+    work()
+    release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
+
+    desk.upload("responses", exam, [HEADER, ["00123", 1, "吸水", 1]]).confirm()
+
+    assert desk.url == reverse("release:release", args=[exam.pk])
+    assert stored(exam)[0] == ("00123", 1, "吸水", 1)
+    assert not ReleasedScore.objects.filter(answer__attempt__student__number="00123").exists()
 
 
 def test_a_paper_that_changed_since_the_preview_needs_another(desk, exam):

@@ -3,7 +3,10 @@ from django.urls import reverse
 
 from grading_site.accounts.courses import create_course
 from grading_site.accounts.models import User
+from grading_site.accounts.rosters import apply_roster
+from grading_site.files.values import RosterEntry
 from grading_site.imports.models import Part
+from grading_site.refusals import Refusal
 
 IDENTITY = "990101201001019876"
 ROSTER = [["学号", "姓名", "身份证号"], ["00123", "学生丙", IDENTITY], ["00125", "学生丁", IDENTITY]]
@@ -73,3 +76,39 @@ def test_an_exported_roster_comes_back_unchanged(desk, cast):
     desk.upload("roster", other, *exported).confirm()
 
     assert listed(cast.course) == listed(other) == before
+
+
+SECOND_CLASS = [["学号", "姓名"], ["00123", "张伟"], ["00124", "学生丁"], ["00125", "李娜"]]
+
+
+def test_a_second_class_with_the_same_numbers_is_kept_apart_and_found_again(desk, cast):
+    first = listed(cast.course)
+    for _again in range(2):
+        assert "kept apart as another class" in desk.upload("roster", cast.course, SECOND_CLASS).text
+        desk.confirm()
+        assert sorted(listed(cast.course)) == [*first, *((f"2-{number}", name) for number, name in SECOND_CLASS[1:])]
+    assert User.objects.get(username="00123").name == "学生甲"
+
+    desk.upload("roster", cast.course, [SECOND_CLASS[0], ["00123", "王芳"], ["00124", "刘洋"]])
+    assert desk.fields()["prefix"] == ["3-"]
+
+
+def test_a_changed_prefix_is_previewed_before_anyone_is_renamed(desk, cast):
+    desk.upload("roster", cast.course, SECOND_CLASS).confirm({"prefix": ""})
+    assert "Renamed2" in desk.text and listed(cast.course)[0] == ("00123", "学生甲")
+    desk.confirm()
+    assert listed(cast.course)[0] == ("00123", "张伟")
+
+
+@pytest.mark.parametrize(("change", "name"), [({}, "学生甲"), ({"leave-out-1": None}, "张伟")])
+def test_another_person_takes_over_a_number_only_on_request(desk, cast, change, name):
+    cast.course.students.filter(number="00123").update(active=False)
+    assert "00123 is 学生甲, so 张伟 is left out" in desk.upload("roster", cast.course, SECOND_CLASS[:2]).text
+    desk.confirm(change)
+    assert User.objects.get(username="00123").name == name
+
+
+def test_a_second_class_is_refused_where_there_is_no_preview(cast):
+    entries = [RosterEntry(number=number, name=name) for number, name in SECOND_CLASS[1:]]
+    with pytest.raises(Refusal, match="belong to other students"):
+        apply_roster(cast.course, entries, teacher=cast.teacher, create_accounts=True)

@@ -1,0 +1,146 @@
+"""Moving, merging and deleting a paper that is under the wrong student.
+
+No answer is copied or destroyed: each keeps its marks and history wherever it goes. A deleted paper, and what a merge
+does not take, stays under a removed roster row, where it counts for nothing and can be moved back.
+"""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.models import Student
+from grading_site.accounts.rosters import set_enrolled
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.exams.models import Exam, Question
+from grading_site.grading.assessing import locked_state
+from grading_site.grading.models import Mark
+from grading_site.grading.scores import with_scores
+from grading_site.grading.tasks import request_learning
+from grading_site.imports.responses.memory import follow_paper
+from grading_site.refusals import Conflict, Refusal
+from termsim_engine.clustering.group import Grouping
+
+
+@dataclass(frozen=True)
+class Pair:
+    """The stray paper's answer to a question and the other paper's, as `with_scores` gives them, or None."""
+
+    question: Question
+    stray: Any
+    other: Any
+
+    @property
+    def differs(self) -> bool:
+        return self.stray is not None and _content(self.stray) != _content(self.other)
+
+    @property
+    def prefers_stray(self) -> bool:
+        """Text beats a blank. For the same text, a mark given on the site beats an imported one, which beats none."""
+        if self.stray is None or self.other is None:
+            return self.stray is not None
+        if self.stray.text.strip() != self.other.text.strip():
+            return not self.other.text.strip()
+        return _mark_rank(self.stray) > _mark_rank(self.other)
+
+
+def compare_papers(stray: Attempt, other: Attempt | None) -> list[Pair]:
+    answers = with_scores(Answer.objects.filter(attempt__in=[stray, other or stray])).select_related("standing__mark")
+    found = {(answer.attempt_id, answer.question_id): answer for answer in answers}
+    return [
+        Pair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
+        for question in stray.exam.paper()
+    ]
+
+
+def has_only_this_paper(attempt: Attempt) -> bool:
+    """Its student has no account and no other paper, so their roster row may be no more than a mistyped number."""
+    student = attempt.student
+    return not (student.user_id or student.invited_id or student.attempts.exclude(pk=attempt.pk).exists())
+
+
+def check_movable(exam: Exam) -> None:
+    """A paper takes its released scores along, which would change two students' results unannounced."""
+    if exam.released_at:
+        raise Refusal(_("The scores are released, so a paper cannot be moved or deleted. Withdraw them first."))
+
+
+@transaction.atomic
+def move_paper(attempt: Attempt, to: Student, *, remove_student: bool, take: Collection[int] | None = None) -> None:
+    """If `to` has a paper too, it gets this one's answers to the questions in `take`, or else the better ones."""
+    _lock(attempt)
+    if to == attempt.student or to.course_id != attempt.student.course_id or not to.active:
+        raise Refusal(_("Choose another student who is on the roster."))
+    if other := to.attempts.filter(exam=attempt.exam).first():
+        _lock(other)
+        if take is None:
+            take = [pair.question.pk for pair in compare_papers(attempt, other) if pair.prefers_stray]
+        _swap(attempt, other, take)
+        _set_aside(attempt, remove_student=remove_student)
+    else:
+        _give(attempt, to, remove_student=remove_student)
+
+
+@transaction.atomic
+def delete_paper(attempt: Attempt, *, remove_student: bool) -> None:
+    _lock(attempt)
+    _set_aside(attempt, remove_student=remove_student)
+
+
+def _lock(attempt: Attempt) -> None:
+    check_movable(Exam.objects.select_for_update(no_key=True).get(pk=attempt.exam_id))
+    # Before the answers, as grading takes its locks. The paper may start or stop counting, so groups are made again.
+    for question in attempt.exam.paper():
+        request_learning(question, grouping=Grouping(locked_state(question.pk).grouping))
+    now = Attempt.objects.select_for_update(no_key=True).get(pk=attempt.pk)
+    if now.student_id != attempt.student_id:
+        raise Conflict(_("This paper has just been moved. Reload the page."))
+    if now.submitted_at is None:
+        raise Refusal(_("%(student)s is still writing.") % {"student": now.student})
+
+
+def _swap(stray: Attempt, other: Attempt, question_ids: Collection[int]) -> None:
+    # A paper cannot have two answers to a question even for a moment, so the displaced ones wait in a third.
+    taken = list(stray.answers.filter(question__in=question_ids).values_list("question", flat=True))
+    holder = _removed_row(stray.student)
+    waiting = Attempt.objects.create(exam=stray.exam, student=holder)
+    for source, target in ((other, waiting), (stray, other), (waiting, stray)):
+        source.answers.filter(question__in=taken).update(attempt=target)
+    waiting.delete()
+    holder.delete()
+
+
+def _set_aside(attempt: Attempt, *, remove_student: bool) -> None:
+    """A student who stays, or who can sign in, must not keep the paper."""
+    student = attempt.student
+    leaves = (remove_student or not student.active) and not (student.user_id or student.invited_id)
+    _give(attempt, student if leaves else _removed_row(student), remove_student=remove_student)
+
+
+def _give(attempt: Attempt, to: Student, *, remove_student: bool) -> None:
+    if remove_student:
+        set_enrolled(attempt.student, False)
+    follow_paper(attempt.exam, attempt.student, to)
+    attempt.student = to
+    attempt.save(update_fields=["student"])
+
+
+def _removed_row(student: Student) -> Student:
+    number = f"{student.number[:56]}#{secrets.token_hex(3)}"
+    return student.course.students.create(number=number, name=student.name, position=student.position, active=False)
+
+
+def _content(answer: Any) -> tuple[object, ...] | None:
+    mark = _mark(answer) if answer else None
+    return (answer.text.strip(), answer.teacher_points, mark.comment if mark else "") if answer else None
+
+
+def _mark(answer: Any) -> Mark | None:
+    return None if answer.teacher_points is None else answer.standing.mark
+
+
+def _mark_rank(answer: Any) -> int:
+    return 0 if (mark := _mark(answer)) is None else 1 if mark.source == Mark.Source.IMPORT else 2
