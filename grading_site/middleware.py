@@ -21,11 +21,15 @@ MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES + 2**20
 FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
+def wants_page(request: HttpRequest) -> bool:
+    return "text/html" in request.headers.get("Accept", "")
+
+
 def refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
     """A page for a browser's own request; the bare message for a script's."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
-    if "text/html" in request.headers.get("Accept", ""):
+    if wants_page(request):
         return render(request, "refused.html", {"message": message}, status=status)
     return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
 
@@ -86,7 +90,7 @@ class SignInRequired(LoginRequiredMiddleware):
     ) -> HttpResponseBase | None:
         if not getattr(view_func, "login_required", True):
             return None
-        page = request.headers.get("X-Page") or request.POST.get("_page")
+        page = request.POST.get("_page") if wants_page(request) else request.headers.get("X-Page")
         someone_else = page and page.partition(":")[0] != str(request.user.pk)
         if request.headers.get("HX-Request") and (someone_else or not request.user.is_authenticated):
             return HttpResponse(status=401)
