@@ -4,12 +4,20 @@ const byId = (id) => document.getElementById(id);
 let leaving = false;
 
 function rubricChanged() {
-  // A preview of an earlier draft must not be there to save.
+  // A preview of an earlier draft must not be there to save, nor arrive later.
+  htmx.trigger("#save", "htmx:abort");
   byId("outcome").replaceChildren();
   for (const trials of document.querySelectorAll(".trials")) trials.classList.add("stale");
 }
 
 byId("rubric").addEventListener("input", rubricChanged);
+
+// The answer to these requests replaces the fields or leaves the page, so nothing can be typed until it comes.
+document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
+  if (!elt.matches("[data-locks-rubric], [name=command]")) return;
+  byId("fields").inert = true;
+  xhr.addEventListener("loadend", () => (byId("fields").inert = leaving));
+});
 
 document.addEventListener("htmx:afterSwap", ({ detail: { target } }) => {
   if (target.id === "fields") rubricChanged();

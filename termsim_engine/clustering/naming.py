@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from termsim_engine.clustering.group import Group
-from termsim_engine.scoring.evidence import Assessment, Outcome
+from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 
 _CLAUSE = re.compile(r"(?:[^，,。；;！？!?\n]|(?<=\d),(?=\d))+")
 _NEARLY_ALL = 0.8
@@ -21,7 +21,8 @@ class Namer:
     def group(self, members: Sequence[int], representative: int) -> Group:
         evidence = [point for index in members for point in self._assessments[index].evidence]
         met = Counter(point.text for point in evidence if point.outcome is Outcome.MET)
-        lacked = Counter(point.text for point in evidence if not point.earned and point.outcome is not Outcome.MET)
+        judged = (point for point in evidence if point.doubt not in (Doubt.PERSON_ONLY, Doubt.NEAR_KEY))
+        lacked = Counter(point.text for point in judged if not point.earned and point.outcome is not Outcome.MET)
         points = [point.text for point in self._assessments[representative].evidence]
         # Where the best few points count, an answer with full marks lacks nothing.
         full = (self._assessments[representative].points or 0) >= self._max_score

@@ -67,7 +67,11 @@ def with_decision(key: Key, blank: int, wording: str, *, right: bool | None) -> 
     new = list(dict.fromkeys([first, *others, wording] if right else [first, *(w for w in others if w != wording)]))
     if new != old:
         joined = "|".join(new)
-        lines[blank] = joined if wordings(joined) == new else " ## ".join(new if len(new) > 1 else [*new, ""]).strip()
+        line = joined if wordings(joined) == new else " ## ".join(new if len(new) > 1 else [*new, ""]).strip()
+        # Blanks that may come in any order and have one key are interchangeable.
+        lines = [
+            line if at == blank or (key.any_order and each == lines[blank]) else each for at, each in enumerate(lines)
+        ]
     rejected = [each for each in key.rejected or () if not (each.wording == wording and each.instead_of in old)]
     if right is False:
         rejected.append(Rejection(wording=wording, instead_of=first))

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.grading.desk.views import answers, desk, groups, overview
+from grading_site.grading.desk.views import answers, blank_wordings, desk, groups, overview
 
 urlpatterns = [
     path("exams/<int:exam_id>/marking/", overview.overview, name="overview"),
@@ -8,6 +8,8 @@ urlpatterns = [
     path("questions/<int:question_id>/desk/standing/", desk.standing, name="standing"),
     path("questions/<int:question_id>/desk/undo/", desk.undo_last, name="undo"),
     path("questions/<int:question_id>/wordings/", desk.add_wording, name="add_wording"),
+    path("questions/<int:question_id>/blanks/", blank_wordings.wordings, name="wordings"),
+    path("answers/<int:answer_id>/wordings/", blank_wordings.answer_wordings, name="answer_wordings"),
     path("questions/<int:question_id>/answers/", answers.answers, name="answers"),
     path("questions/<int:question_id>/groups/", groups.groups, name="groups"),
     path("answers/<int:answer_id>/", answers.answer, name="answer"),

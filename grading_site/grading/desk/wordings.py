@@ -57,8 +57,10 @@ def accept_wording(question: Question, *, point: str, wording: str, teacher: Use
         raise Refusal(_("Select some of the student's words first."))
     version = question.rubric
     standards = version.spec.rubric.standard_answers
-    if not any(each.text == point for standard in standards for each in standard.points):
+    if not (named := [each for standard in standards for each in standard.points if each.text == point]):
         raise Conflict(_("That scoring point is no longer in the rubric. Reload the page."))
+    if all(each.person_only for each in named):
+        raise Refusal(_("Only a person judges this point, so no wording can earn it."))
 
     def widened(each: ScoringPoint) -> ScoringPoint:
         if each.text != point or wording in (each.text, *each.accepted):

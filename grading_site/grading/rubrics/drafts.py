@@ -10,7 +10,16 @@ from string import ascii_uppercase
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from grading_site.exams.specs import CHOICES, MAX_SCORING_POINTS, MAX_STANDARD_ANSWERS, MAX_TEXT_CHARS, check_spec
+from grading_site.exams.specs import (
+    CHOICES,
+    MAX_SCORING_POINTS,
+    MAX_STANDARD_ANSWERS,
+    MAX_TEXT_CHARS,
+    MAX_TOLERANCE,
+    check_spec,
+    is_bounded,
+    revised_spec,
+)
 from grading_site.filters import points as show_points
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import tidy
@@ -70,7 +79,9 @@ def draft_of(spec: Question) -> Draft:
         key=plain_key(spec),
         partial_credit=key.partial_credit.value,
         any_order=key.any_order,
-        tolerance=f"{key.tolerance:f}" if key.tolerance else "",
+        tolerance=format(key.tolerance, "f" if is_bounded(key.tolerance, MAX_TOLERANCE) else "e")
+        if key.tolerance
+        else "",
     )
 
 
@@ -150,7 +161,7 @@ def spec_of(draft: Draft, spec: Question) -> Question:
             raise Refusal(_("Sentence matching reads the standard answer's text, so write it out."))
         edited = replace(spec, rubric=Rubric(standard_answers=tuple(standards), cap=cap and tidy(cap)), method=method)
     else:
-        edited = replace(spec, key=_key(draft))
+        edited = revised_spec(replace(spec, key=_key(draft)), spec)
     check_spec(edited)
     # Another spelling of the same key is no change.
     return spec if draft_of(edited) == draft_of(spec) else edited

@@ -56,6 +56,10 @@ def preview_of(job: Job) -> Preview:
     return msgspec.convert(job.result, Preview)
 
 
+def previewed_spec(job: Job) -> engine.Question:
+    return msgspec.convert(job.arguments["spec"], engine.Question)
+
+
 def save_rubric(question: Question, spec: engine.Question, *, teacher: User, based_on: int) -> RubricVersion:
     """Add a version and regrade. Marks stay, and released scores stay until the change is released too."""
     version = revise_question(question, spec, author=teacher, based_on=based_on)
@@ -67,8 +71,7 @@ def apply_preview(question: Question, job: Job, *, teacher: User) -> RubricVersi
     """Save exactly what was previewed. A preview that failed does not stand in the way."""
     if job.pending:
         raise Refusal(_("The preview is not ready yet."))
-    spec = msgspec.convert(job.arguments["spec"], engine.Question)
-    return save_rubric(question, spec, teacher=teacher, based_on=job.arguments["based_on"])
+    return save_rubric(question, previewed_spec(job), teacher=teacher, based_on=job.arguments["based_on"])
 
 
 def run_preview(job: Job, question_id: int, spec: dict[str, Any], based_on: int) -> Preview | Unfinished:

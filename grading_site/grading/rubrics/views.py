@@ -18,10 +18,19 @@ from grading_site.exams.access import taught_question
 from grading_site.exams.editor import PARTIAL_CREDIT
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item, has_submitted_answers
+from grading_site.exams.readable import readable_key
+from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.moves import moves_table
 from grading_site.grading.rubrics import drafts
 from grading_site.grading.rubrics.checks import sums_of, warnings_of
-from grading_site.grading.rubrics.previews import apply_preview, preview_of, run_preview, save_rubric, start_preview
+from grading_site.grading.rubrics.previews import (
+    apply_preview,
+    preview_of,
+    previewed_spec,
+    run_preview,
+    save_rubric,
+    start_preview,
+)
 from grading_site.grading.rubrics.trials import run_trials, start_self_check, start_trial, trials_of
 from grading_site.jobs.access import own_job
 from grading_site.jobs.models import Job
@@ -44,12 +53,14 @@ def rubric(request: HttpRequest, question_id: int) -> HttpResponse:
         alike = question.rubric_versions.filter(content__type=question.type)
         shown = get_object_or_404(alike, number=asked.cleaned_data["version"])
     versions = question.rubric_versions.select_related("author").order_by("-number")
+    page = Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "item": Item(question),
         "pictures": question.pictures.values_list("pk", flat=True),
         "shown": shown,
         "has_answers": has_submitted_answers(question),
-        "page": Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page")),
+        "page": page,
+        "versions": [(version, readable_key(version.spec)) for version in page],
     }
     return _render(request, "editor", question, **context, **_fields(question, drafts.draft_of(shown.spec)))
 
@@ -106,13 +117,16 @@ def save(request: HttpRequest, question_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def preview(request: HttpRequest, question_id: int, job_id: UUID) -> HttpResponse:
-    """Posting applies it."""
+    """Posting applies it. If the form has been edited since, that edit is previewed instead."""
     teacher = signed_in(request)
     question, job = taught_question(teacher, question_id), own_job(teacher, job_id, run_preview)
     if job.arguments["question_id"] != question.pk:
         raise Http404
     if request.method == "GET":
         return _preview(request, question, job)
+    is_current = job.arguments["based_on"] == question.rubric.number
+    if is_current and "version" in request.POST and _typed_spec(request, question) != previewed_spec(job):
+        return save(request, question_id)
     try:
         apply_preview(question, job, teacher=teacher)
     except Conflict:
@@ -157,7 +171,11 @@ def _preview(request: HttpRequest, question: Question, job: Job) -> HttpResponse
         return render(request, "jobs/waiting.html", context)
     if job.state == Job.State.DONE:
         found = preview_of(job)
-        context |= {"preview": found, **moves_table(found.moves, request.GET.get("page"))}
+        table = moves_table(found.moves, request.GET.get("page"))
+        on_page = [move.answer_id for move in table["page"]]
+        withheld = record_grades_seen(signed_in(request), on_page, spare_reserve=True)
+        rows = [(move, answer) for move, answer in table["rows"] if move.answer_id not in withheld]
+        context |= table | {"preview": found, "rows": rows, "any_withheld": bool(withheld)}
     return _render(request, "preview", question, **context)
 
 

@@ -5,8 +5,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from grading_site.grading.blind_checks import check_candidates
 from grading_site.grading.models import TrialAssessment
 from grading_site.grading.rubrics import previews
+from grading_site.grading.ticks import ticks_under
 from grading_site.jobs.models import Job
 from termsim_engine.scoring.rubric import Key, Method, PartialCredit
 from tests.cast import hand_in
@@ -236,3 +238,34 @@ def test_the_editors_queries_do_not_grow_with_the_class(exam, teacher, question,
     few = count()
     sit(exam, work, CLASS * 3)
     assert count() == few
+
+
+def test_saving_a_preview_of_an_earlier_draft_previews_the_later_one(teacher, exam, question, work):
+    sit(exam, work, CLASS[:2])
+    shown = preview(teacher, question, work, cap="4")
+    waiting = teacher.post(shown.context["url"], editor_form(teacher, question, cap="5"))
+    assert saved(question).rubric.cap is None
+    work()
+    assert "HX-Redirect" in teacher.post(waiting.context["url"], editor_form(teacher, question, cap="5"))
+    assert saved(question).rubric.cap == 5
+
+
+def test_grades_that_a_preview_shows_are_not_blind_checks(cast, teacher, exam, question, work):
+    sit(exam, work)
+    before = {pk for copies in check_candidates(question, cast.teacher) for pk in copies}
+    shown = {move.answer_id for move, _answer in preview(teacher, question, work, cap="1").context["rows"]}
+    assert shown & before
+    assert {pk for copies in check_candidates(question, cast.teacher) for pk in copies} == before - shown
+
+
+def test_ticks_follow_points_that_are_reworded_moved_or_removed(teacher, question):
+    first, second, third = (point.text for point in saved(question).rubric.standard_answers[0].points)
+
+    def after(**changes):
+        post(teacher, "save", question, **changes)
+        question.refresh_from_db()
+        return ticks_under(question.rubric, [first, second, third])
+
+    assert after(s0_p1_text="把植物锚在土里") == [first, "把植物锚在土里", third]
+    assert after(s0_p0_text="储存营养", s0_p2_text="吸收水分") == ["吸收水分", "把植物锚在土里", "储存营养"]
+    assert after(s0_p0_text="", s0_p1_text=second)[:2] == ["吸收水分", second]
