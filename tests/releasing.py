@@ -22,6 +22,18 @@ def release(client, exam, **changes):
     return response
 
 
+def withdraw(client, exam, **form):
+    response = client.post(reverse("release:withdraw", args=[exam.pk]), form)
+    exam.refresh_from_db()
+    return response
+
+
+def who_moves(client, exam):
+    """The student number, score before and score after in each row of the release page's list."""
+    rows = client.get(reverse("release:release", args=[exam.pk])).context.get("rows", [])
+    return [(answer.attempt.student.number, move.before, move.after) for move, answer in rows]
+
+
 def result_page(client, exam):
     return client.get(reverse("release:result", args=[exam.pk]))
 

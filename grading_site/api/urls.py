@@ -36,6 +36,7 @@ ENDPOINTS = {
     "exams/<int:exam_id>/seats/<int:student_id>/extra-time": attempts.ExtraTime,
     "exams/<int:exam_id>/progress": grades.GradingProgress,
     "exams/<int:exam_id>/release": release.Release,
+    "exams/<int:exam_id>/release/moves": release.Moves,
     "exams/<int:exam_id>/appeals": release.Appeals,
     "exams/<int:exam_id>/grades": reports.GradeSheet,
     "exams/<int:exam_id>/analysis": reports.Analysis,

@@ -13,7 +13,6 @@ from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Question
 from grading_site.filters import points as show_points
 from grading_site.grading.models import Mark, Score
-from grading_site.grading.release.freezing import refreeze_marked
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_learning
 from grading_site.refusals import Conflict, Refusal
@@ -42,9 +41,18 @@ class NewMark:
 
 @transaction.atomic
 def record_marks(
-    question: Question, new_marks: Sequence[NewMark], *, teacher: User, source: Mark.Source, saw_grade: bool
+    question: Question,
+    new_marks: Sequence[NewMark],
+    *,
+    teacher: User,
+    source: Mark.Source,
+    saw_grade: bool,
+    restored_by: User | None = None,
 ) -> list[Mark]:
-    """Each mark replaces the machine's grade as the score, and teaches the grader. All are recorded or none."""
+    """Each mark replaces the machine's grade as the score, and teaches the grader. All are recorded or none.
+
+    A released score stays as it is until the teacher releases the change.
+    """
     for new in new_marks:
         check_mark(new.points, question.max_score)
     # Taken first: it locks the question's state, so two teachers' marks are recorded one after the other.
@@ -72,6 +80,7 @@ def record_marks(
                 source=source,
                 machine_points=None if answer["standing__mark"] else answer["machine_points"],
                 saw_grade=saw_grade,
+                restored_by=restored_by,
             )
         )
     Mark.objects.bulk_create(marks)
@@ -81,7 +90,6 @@ def record_marks(
         unique_fields=["answer"],
         update_fields=["mark"],
     )
-    refreeze_marked(marks, by=teacher)
     return marks
 
 

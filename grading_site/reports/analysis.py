@@ -5,7 +5,10 @@ from decimal import Decimal
 
 import numpy as np
 
+from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
+from grading_site.grading.blind_checks import record_grades_seen
+from grading_site.grading.release.readiness import yet_to_start
 from grading_site.reports import mistakes, statistics
 from grading_site.reports.mistakes import MissedPoint, OptionCount, WrongIdea
 from grading_site.reports.scored import read_scores
@@ -62,23 +65,26 @@ class QuestionAnalysis:
 
 @dataclass(frozen=True, kw_only=True)
 class PaperAnalysis:
-    """Of the `submitted` attempts, `ungraded` ones lack a score and `partial` ones were not put every question."""
+    """Of the `submitted` attempts, `ungraded` ones lack a score and `partial` ones lack an answer."""
 
     max_score: Decimal
     submitted: int
     absent: int
+    not_started: int
     ungraded: int
     partial: int
     totals: Totals | None
     questions: tuple[QuestionAnalysis, ...]
 
 
-def analyse_paper(exam: Exam) -> PaperAnalysis:
+def analyse_paper(exam: Exam, *, teacher: User) -> PaperAnalysis:
+    """Of the students on the roster. `teacher` will see the example answers with their groups' scores."""
     questions = list(exam.paper().select_related("current_rubric"))
     scored, table = read_scores(questions)
     maximum = sum((question.max_score for question in questions), Decimal(0))
     options = mistakes.option_counts(questions)
-    missed, ideas = mistakes.missed_points(questions, scored), mistakes.wrong_ideas(questions, scored)
+    missed, ideas = mistakes.missed_points(questions), mistakes.wrong_ideas(questions, scored)
+    record_grades_seen(teacher, [idea.answer_id for found in ideas.values() for idea in found])
 
     def analyse(question: Question, gap: float | None) -> QuestionAnalysis:
         scores = scored[question.pk].scores
@@ -98,11 +104,14 @@ def analyse_paper(exam: Exam) -> PaperAnalysis:
             wrong_ideas=ideas.get(question.pk, ()),
         )
 
-    submitted = exam.attempts.exclude(submitted_at=None).count()
+    submitted = exam.attempts.filter(student__active=True).exclude(submitted_at=None).count()
+    not_started = yet_to_start(exam).count()
     return PaperAnalysis(
         max_score=maximum,
         submitted=submitted,
-        absent=exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student")).count(),
+        absent=exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student")).count()
+        - not_started,
+        not_started=not_started,
         ungraded=submitted - len(table),
         partial=int(np.isnan(table).any(axis=1).sum()),
         totals=_totals(table, maximum) if len(table) else None,
@@ -112,7 +121,7 @@ def analyse_paper(exam: Exam) -> PaperAnalysis:
 
 def _totals(table: statistics.Scores, maximum: Decimal) -> Totals:
     hundredths, most = np.nansum(table, axis=1), int(100 * maximum)
-    totals, width = hundredths / 100, maximum / statistics.BANDS
+    totals, width = hundredths / 100, Decimal(statistics.band_width(most)) / 100
     return Totals(
         n=len(totals),
         mean=float(totals.mean()),

@@ -5,29 +5,32 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.filters import points
 from grading_site.reports import wording
 from grading_site.reports.agreement import AgreementReport, Part
 from grading_site.reports.analysis import PaperAnalysis
-from grading_site.reports.grade_sheet import Entry, Standing, StudentRow, student_rows
+from grading_site.reports.grade_sheet import Entry, Standing, StudentRow, record_rows_seen, student_rows
+from grading_site.rounding import round_half_up
 from termsim_engine.learning.agreement import Agreement
 
 Rows = Iterator[Sequence[Cell]]
 
 
-def grade_workbook(exam: Exam) -> bytes:
+def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
     """The first sheet is for the registrar, so it has the roster and nothing else."""
     questions = list(exam.paper())
     rows = student_rows(exam, questions)
+    record_rows_seen(teacher, rows)
     student, numbers = [_("Student number"), _("Name")], [_number(question.position) for question in questions]
     maxima = [f"{number} ({points(each.max_score)})" for number, each in zip(numbers, questions, strict=True)]
     sides = [f"{number} {side}" for number in numbers for side in (_("Machine"), _("Teacher"))]
     note = [pgettext("registrar", "Note")] if any(row.incomplete for row in rows) else []
     caveat = _("Some questions have no answer on record")
     results = ([row.number, row.name, _total(row), *[caveat] * row.incomplete] for row in rows if row.on_roster)
-    scores = ([row.number, row.name, _total(row), *map(_score, row.entries)] for row in rows)
+    scores = ([row.number, row.name, _total(row), *_scores(row)] for row in rows)
     both = ([row.number, row.name, *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
     return write_xlsx(
         [
@@ -43,13 +46,11 @@ def _number(position: int) -> str:
 
 
 def _total(row: StudentRow) -> Cell:
-    return row.total if row.standing is Standing.SCORED else str(wording.STANDINGS[row.standing])
+    return row.total if row.standing is Standing.SCORED else str(row.standing.label)
 
 
-def _score(entry: Entry | None) -> Cell:
-    if entry is None:
-        return None
-    return str(wording.STANDINGS[Standing.UNGRADED]) if entry.score is None else entry.score
+def _scores(row: StudentRow) -> list[Cell]:
+    return [entry and (str(row.standing.label) if entry.score is None else entry.score) for entry in row.entries]
 
 
 def _sides(entry: Entry | None) -> tuple[Cell, Cell]:
@@ -57,7 +58,7 @@ def _sides(entry: Entry | None) -> tuple[Cell, Cell]:
 
 
 def _figures(*values: float | None) -> list[Cell]:
-    return [str(wording.UNDEFINED) if value is None else round(value, 4) for value in values]
+    return [str(wording.UNDEFINED) if value is None else round_half_up(value, 4) for value in values]
 
 
 def analysis_workbook(analysis: PaperAnalysis) -> bytes:
@@ -80,6 +81,8 @@ def _summary(analysis: PaperAnalysis) -> Rows:
     yield _("Maximum"), analysis.max_score
     yield _("Handed in"), analysis.submitted
     yield _("Absent"), analysis.absent
+    if analysis.not_started:
+        yield _("Not started"), analysis.not_started
     yield _("Ungraded"), analysis.ungraded
     if totals := analysis.totals:
         figures = {

@@ -3,26 +3,37 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from enum import StrEnum
 
-from django.db.models import FilteredRelation, Q, QuerySet
+from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextChoices, When
+from django.utils.translation import gettext_lazy as _
 
-from grading_site.accounts.models import Student
+from grading_site.accounts.models import Student, User
 from grading_site.exams.models import Exam, Question
+from grading_site.grading.blind_checks import record_grades_seen
+from grading_site.grading.release.readiness import yet_to_start
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.reports.reading import in_short_reads
 
+_SHOWN = F("standing__released__points")
+_BY_TEACHER = Q(standing__released__mark__isnull=False)
+_RELEASED = _SHOWN, Case(When(_BY_TEACHER, then="machine_points"), default=_SHOWN), Case(When(_BY_TEACHER, then=_SHOWN))
 
-class Standing(StrEnum):
-    ABSENT = "absent"
-    SITTING = "sitting"
-    UNGRADED = "ungraded"
-    SCORED = "scored"
+
+class Standing(TextChoices):
+    NOT_STARTED = "not_started", _("Not started")
+    ABSENT = "absent", _("Absent")
+    SITTING = "sitting", _("Not handed in")
+    UNGRADED = "ungraded", _("Ungraded")
+    UNRELEASED = "unreleased", _("Not released yet")
+    SCORED = "scored", _("Scored")
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One answer. `score` is what counts, and is None while it is ungraded."""
+    """One answer. `score` is what counts, and is None while there is none.
+
+    After release it is what the student sees, and so is whichever of `machine` and `teacher` gave it.
+    """
 
     answer_id: int
     score: Decimal | None
@@ -35,6 +46,7 @@ class StudentRow:
     """`entries` follows the paper, with None where there is no answer. Only a scored student has a `total`."""
 
     student_id: int
+    attempt_id: int | None
     number: str
     name: str
     on_roster: bool
@@ -66,27 +78,30 @@ def student_rows(
         students = list(students)
         attempts = attempts.filter(student__in=students)
         reads = [Q(attempt__in=attempts)]
-    submitted = dict(attempts.values_list("student", "submitted_at"))
-    # After release, the sheet says only what the students have been told.
-    counted = "standing__released__points" if exam.released_at else "score"
+    papers = {
+        student: (pk, submitted) for student, pk, submitted in attempts.values_list("student", "pk", "submitted_at")
+    }
+    expected = set(yet_to_start(exam).values_list("pk", flat=True))
+    unscored = Standing.UNRELEASED if exam.released_at else Standing.UNGRADED
+    columns = _RELEASED if exam.released_at else ("score", "machine_points", "teacher_points")
     entries: dict[tuple[int, int], Entry] = {}
     for read in reads:
-        rows = with_scores(submitted_answers().filter(read)).values_list(
-            "attempt__student", "question", "pk", counted, "machine_points", "teacher_points"
-        )
+        rows = with_scores(submitted_answers().filter(read)).values_list("attempt__student", "question", "pk", *columns)
         entries.update(((student, question), Entry(*entry)) for student, question, *entry in rows)
 
     def row(student: Student) -> StudentRow:
         found = tuple(entries.get((student.pk, question.pk)) for question in questions)
         scores = [entry.score for entry in found if entry]
-        if student.pk not in submitted:
-            standing = Standing.ABSENT
-        elif submitted[student.pk] is None:
+        attempt_id, submitted_at = papers.get(student.pk, (None, None))
+        if attempt_id is None:
+            standing = Standing.NOT_STARTED if student.pk in expected else Standing.ABSENT
+        elif submitted_at is None:
             standing = Standing.SITTING
         else:
-            standing = Standing.SCORED if scores and None not in scores else Standing.UNGRADED
+            standing = Standing.SCORED if scores and None not in scores else unscored
         return StudentRow(
             student_id=student.pk,
+            attempt_id=attempt_id,
             number=student.number,
             name=student.name,
             on_roster=student.active,
@@ -96,3 +111,12 @@ def student_rows(
         )
 
     return [row(student) for student in students]
+
+
+def record_rows_seen(teacher: User, rows: Sequence[StudentRow], *, spare_reserve: bool = False) -> set[int]:
+    """`record_grades_seen` for these rows, a question at a time so that no write holds up students' autosaves."""
+    withheld: set[int] = set()
+    for entries in zip(*(row.entries for row in rows), strict=True):
+        graded = [entry.answer_id for entry in entries if entry and entry.machine is not None]
+        withheld |= record_grades_seen(teacher, graded, spare_reserve=spare_reserve)
+    return withheld

@@ -6,17 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from string import ascii_uppercase
+from typing import Any
 
 import msgspec
 import numpy as np
-from django.db.models import Count, TextField
+from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Left
 
 from grading_site.exams.models import Question
-from grading_site.grading.models import Assessment, Group
-from grading_site.grading.scores import submitted_answers
+from grading_site.exams.readable import readable_key_text
+from grading_site.grading.models import Group
+from grading_site.grading.ticks import reworded_points
 from grading_site.reports.reading import in_short_reads
-from grading_site.reports.scored import NO_GROUP, ScoredAnswers
+from grading_site.reports.scored import NO_GROUP, ScoredAnswers, analysed_answers
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.evidence import Outcome
 
@@ -84,14 +86,21 @@ class _Outcomes(msgspec.Struct):
     evidence: list[_PointOutcome] = []
 
 
+def _on_record(question_ids: Sequence[int]) -> QuerySet[Any]:
+    """An answer with points but no text had only its mark imported, so nothing is known of what it got wrong."""
+    return analysed_answers(question_ids).filter(~Q(text="") | Q(teacher_points=None) | Q(teacher_points=0))
+
+
 def option_counts(questions: Sequence[Question]) -> dict[int, tuple[OptionCount, ...]]:
     choices = [question for question in questions if question.type in CHOICES]
     texts: dict[int, dict[str, int]] = defaultdict(dict)
     for ids in in_short_reads(choices):
-        counted = submitted_answers(question__in=ids).values_list("question", "text").annotate(Count("pk"))
+        counted = _on_record(ids).values_list("question", "text").annotate(Count("pk"))
         for question_id, text, count in counted:
             texts[question_id][text] = count
-    return {question.pk: _count_options(question, texts[question.pk]) for question in choices if texts[question.pk]}
+    return {
+        question.pk: _count_options(question, texts[question.pk]) for question in choices if any(texts[question.pk])
+    }
 
 
 def _count_options(question: Question, texts: Mapping[str, int]) -> tuple[OptionCount, ...]:
@@ -122,27 +131,37 @@ def _chosen(question: Question, text: str) -> frozenset[str]:
     return frozenset() if verdict is None else frozenset([str(verdict).lower()])
 
 
-def missed_points(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[MissedPoint, ...]]:
+def missed_points(questions: Sequence[Question]) -> dict[int, tuple[MissedPoint, ...]]:
     written = [question for question in questions if question.type not in CHOICES]
-    return {question.pk: _most_missed(question, scored[question.pk]) for question in written}
+    return {question.pk: _most_missed(question) for question in written}
 
 
-def _most_missed(question: Question, answers: ScoredAnswers) -> tuple[MissedPoint, ...]:
+def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
     """A teacher's ticks overrule the machine's evidence, and an answer with full marks missed nothing."""
-    sampled = len(answers.ids) > EVIDENCE_SAMPLE
-    examined = np.random.default_rng(0).permutation(answers.ids.argsort())[:EVIDENCE_SAMPLE]
-    short = answers.scores[examined] < float(question.max_score)
-    falls_short = dict(zip(answers.ids[examined].tolist(), short.tolist(), strict=True))
-    assessments = Assessment.objects.filter(pk__in=falls_short, rubric=question.rubric).order_by("pk")
-    rows = list(assessments.values_list("pk", Cast("content", TextField()), "answer__standing__mark__points_met"))
+    on_record = _on_record([question.pk]).filter(counted__isnull=False)
+    ids = list(on_record.order_by("pk").values_list("pk", flat=True))
+    sampled = len(ids) > EVIDENCE_SAMPLE
+    examined = on_record.filter(
+        pk__in=np.random.default_rng(0).permutation(ids)[:EVIDENCE_SAMPLE].tolist(), assessment__rubric=question.rubric
+    )
+    columns = Left("text", 1), "counted", Cast("assessment__content", TextField()), "standing__mark__points_met"
+    rows = list(examined.order_by("pk").values_list(*columns))
+    if not any(written for written, *_ in rows):
+        return ()
+    reworded = reworded_points(question.rubric)
     lost: dict[str, float] = defaultdict(float)
-    for answer_id, content, ticked in rows:
-        if falls_short[answer_id]:
+    for _, score, content, ticks in rows:
+        if score < question.max_score:
+            ticked = None if ticks is None else [reworded.get(text, text) for text in ticks]
             # By text, so that two blanks with the same key count as one.
             for point in {each.text: each for each in msgspec.json.decode(content, type=_Outcomes).evidence}.values():
                 lost[point.text] += point.loss(ticked) / len(rows)
     worst = heapq.nlargest(SHOWN_PER_QUESTION, lost, key=lost.__getitem__)
-    return tuple(MissedPoint(text=text, share=lost[text], n=len(rows), sampled=sampled) for text in worst if lost[text])
+    return tuple(
+        MissedPoint(text=readable_key_text(question.type, text), share=lost[text], n=len(rows), sampled=sampled)
+        for text in worst
+        if lost[text]
+    )
 
 
 def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from django.db.models import FloatField
+from django.db.models import Case, FloatField, QuerySet, When
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
@@ -25,12 +26,19 @@ class ScoredAnswers:
     scores: NDArray[np.float64]
 
 
+def analysed_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
+    """Those of the students on the roster, with `counted` as the score that the grade sheet has."""
+    answers = with_scores(submitted_answers(question__in=question_ids, attempt__student__active=True))
+    unreleased = When(question__exam__released_at=None, then="live_points")
+    return answers.annotate(counted=Case(unreleased, default="standing__released__points"))
+
+
 def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers], Scores]:
     """Each question's scored answers, and the table of the attempts that have no answer without a score."""
-    columns = ("question", "pk", "attempt", "grade__group", Cast("score", FloatField()))
+    columns = ("question", "pk", "attempt", "grade__group", Cast("counted", FloatField()))
     rows = np.empty((0, len(columns)))
     for ids in in_short_reads(questions):
-        if read := list(with_scores(submitted_answers(question__in=ids)).values_list(*columns)):
+        if read := list(analysed_answers(ids).values_list(*columns)):
             rows = np.vstack([rows, np.array(read, float)])
     asked, answers, attempts, groups = np.nan_to_num(rows[:, :-1], nan=NO_GROUP).astype(np.int64).T
     scores = rows[:, -1]

@@ -4,19 +4,30 @@ Scores are whole hundredths of a point, so that sums and ties are exact. A table
 and a column for each question, with NaN where the student has no answer.
 """
 
+from itertools import count
+
 import numpy as np
 from numpy.typing import NDArray
+
+from grading_site.rounding import round_half_up
 
 Scores = NDArray[np.float64]
 
 OUTER_SHARE = 0.27
-BANDS = 10
+MOST_BANDS = 15
+
+
+def band_width(maximum: int) -> int:
+    """The narrowest of 0.5, 1, 2, 5, 10, 20, 50… points that covers the maximum in `MOST_BANDS` bands."""
+    widths = (step * 10**power for power in count(1) for step in (5, 10, 20))
+    return next(width for width in widths if width * MOST_BANDS >= maximum)
 
 
 def band_counts(totals: Scores, maximum: int) -> list[int]:
-    """How many totals fall in each tenth of the maximum. Only the last band holds its upper end."""
-    bands = np.minimum(totals * BANDS // max(maximum, 1), BANDS - 1)
-    return np.bincount(bands.astype(int), minlength=BANDS).tolist()
+    """How many totals fall in each band. Only the last band holds its upper end."""
+    width = band_width(maximum)
+    last = max(maximum - 1, 0) // width
+    return np.bincount(np.minimum(totals // width, last).astype(int), minlength=last + 1).tolist()
 
 
 def score_gaps(table: Scores) -> list[float | None]:
@@ -41,7 +52,7 @@ def cronbach_alpha(table: Scores) -> float | None:
 def _lowest(totals: Scores) -> Scores:
     """How far each student belongs to the bottom group. Those tied at its edge share the places that are left."""
     _, level, tied = np.unique(totals, return_inverse=True, return_counts=True)
-    places = max(1, round(OUTER_SHARE * len(totals)))
+    places = max(1, int(round_half_up(OUTER_SHARE * len(totals), 0)))
     return np.clip((places - (tied.cumsum() - tied)) / tied, 0, 1)[level]
 
 

@@ -9,12 +9,11 @@ from msgspec import Meta
 
 from grading_site.api.endpoint import Body, Endpoint, Id, Page, operation
 from grading_site.exams.access import taught_exam, taught_question
-from grading_site.exams.models import Question
 from grading_site.grading import marking, models
 from grading_site.grading.access import taught_answer
+from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.desk.history import Event, history_of
 from grading_site.grading.desk.listing import Filters, Show, filtered_answers
-from grading_site.grading.desk.sightings import note_seen
 from grading_site.grading.progress import Progress, progress_by_question
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_learning
@@ -50,7 +49,10 @@ class Mark:
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """`score` is what counts. It and `grade` are null, never 0, until there is one."""
+    """`score` is what counts: after release, what the student sees.
+
+    It and `grade` are null, never 0, until there is one.
+    """
 
     id: int
     student: str
@@ -147,9 +149,9 @@ def _grade(grade: Any, assessment: models.Assessment) -> Grade:
 
 
 class ShowsGrades(Endpoint):
-    def show(self, question: Question, ids: list[int]) -> list[Answer]:
+    def show(self, ids: list[int]) -> list[Answer]:
         # An answer whose grade this teacher has read can no longer serve as their blind check.
-        note_seen(question, ids, teacher=self.user)
+        record_grades_seen(self.user, ids)
         found = {answer.pk: answer for answer in _in_full(with_scores(submitted_answers(pk__in=ids)))}
         return [_shown(found[pk]) for pk in ids if pk in found]
 
@@ -161,15 +163,13 @@ class Answers(ShowsGrades):
         answers = filtered_answers(question, Filters(show=wanted.show, text=wanted.text))
         if wanted.group_id:
             answers = answers.filter(grade__group=wanted.group_id)
-        return self.page_at_once(
-            answers.order_by("pk").values_list("pk", flat=True), lambda ids: self.show(question, ids)
-        )
+        return self.page_at_once(answers.order_by("pk").values_list("pk", flat=True), self.show)
 
 
 class OneAnswer(ShowsGrades):
     @operation("Read an answer")
     def get(self, answer_id: int) -> Answer:
-        return self.show(taught_answer(self.user, answer_id).question, [answer_id])[0]
+        return self.show([taught_answer(self.user, answer_id).pk])[0]
 
 
 class History(Endpoint):

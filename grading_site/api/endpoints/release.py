@@ -7,12 +7,13 @@ from typing import Self
 
 from django.http import Http404
 
-from grading_site.api.endpoint import Body, Endpoint, Page, operation
+from grading_site.api.endpoint import Body, Endpoint, Id, Page, operation
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
 from grading_site.files.specs import reference_of
 from grading_site.grading import models
-from grading_site.grading.release import access, actions, appeals, readiness, results
+from grading_site.grading.blind_checks import record_grades_seen
+from grading_site.grading.release import access, actions, appeals, moves, readiness, results
 from termsim_engine.scoring.evidence import Outcome
 
 
@@ -38,17 +39,44 @@ class Readiness:
 
 
 @dataclass(frozen=True)
+class Move:
+    """`before` is null for a question that is new to the student, and `after` for one that was removed."""
+
+    answer_id: int
+    question_id: int
+    student: str
+    before: Decimal | None
+    after: Decimal | None
+    total_before: Decimal
+    total_after: Decimal
+
+
+@dataclass(frozen=True)
 class Appeal:
+    """`score` is the one that the student sees now, and `seen` names it. Both are null while it is withdrawn."""
+
     id: int
     answer_id: int
     reason: str
     created_at: datetime
     reply: str
     decided_at: datetime | None
+    score: Decimal | None
+    seen: int | None
 
     @classmethod
     def of(cls, appeal: models.Appeal) -> Self:
-        return cls(appeal.pk, appeal.answer_id, appeal.reason, appeal.created_at, appeal.reply, appeal.decided_at)
+        shown = appeal.answer.standing.released
+        return cls(
+            id=appeal.pk,
+            answer_id=appeal.answer_id,
+            reason=appeal.reason,
+            created_at=appeal.created_at,
+            reply=appeal.reply,
+            decided_at=appeal.decided_at,
+            score=shown.points if shown else None,
+            seen=shown.pk if shown else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -94,7 +122,7 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class MyResult:
-    """`awaited` numbers the questions whose score is not released yet, and `not_sat` those that were never put."""
+    """`awaited` numbers the questions whose score is not released yet, and `not_sat` those with no answer on record."""
 
     awaited: list[int]
     not_sat: list[int]
@@ -117,10 +145,11 @@ class Reason(Body):
 
 
 class Decision(Body):
-    """Without `points`, the score is kept."""
+    """Without `points`, the score is kept. 409 if it is no longer the one `seen` or, without that, the one appealed."""
 
     points: Decimal | None = None
     reply: str = ""
+    seen: Id | None = None
 
 
 class Release(Endpoint):
@@ -137,10 +166,33 @@ class Release(Endpoint):
         actions.withdraw_release(taught_exam(self.user, exam_id), teacher=self.user)
 
 
+class Moves(Endpoint):
+    @operation("List the scores that a release would change")
+    def get(self, exam_id: int) -> Page[Move]:
+        changes = moves.changes_due(taught_exam(self.user, exam_id))
+
+        def show(page: list[moves.Move]) -> list[Move]:
+            record_grades_seen(self.user, [move.answer_id for move in page])
+            return [
+                Move(
+                    answer.pk,
+                    answer.question_id,
+                    answer.attempt.student.number,
+                    move.before,
+                    move.after,
+                    *changes.totals[answer.attempt_id],
+                )
+                for move, answer in moves.with_answers(page)
+            ]
+
+        return self.page_at_once(sorted(changes.moves, key=lambda move: move.answer_id), show)
+
+
 class Appeals(Endpoint):
     @operation("List appeals")
     def get(self, exam_id: int) -> Page[Appeal]:
-        return self.page(appeals.appeals_of(taught_exam(self.user, exam_id)), Appeal.of)
+        found = appeals.appeals_of(taught_exam(self.user, exam_id))
+        return self.page(found.select_related("answer__standing__released"), Appeal.of)
 
 
 class DecideAppeal(Endpoint):
@@ -153,7 +205,7 @@ class DecideAppeal(Endpoint):
 class Result(Endpoint):
     @operation("Read my released result")
     def get(self, exam_id: int) -> MyResult:
-        if (result := results.result_of(access.own_submitted_attempt(self.user, exam_id))) is None:
+        if (result := results.read_result(access.own_submitted_attempt(self.user, exam_id))) is None:
             raise Http404
         questions = [QuestionResult.of(each) for each in result.questions]
         return MyResult(result.awaited, result.not_sat, result.total, result.max_score, questions)

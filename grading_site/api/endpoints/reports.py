@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from django.http import HttpResponseBase
 
 from grading_site.accounts.access import signed_in_admin
+from grading_site.accounts.models import Student
 from grading_site.api.endpoint import Body, Endpoint, Page, operation
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
@@ -13,7 +14,7 @@ from grading_site.reports.agreement import AgreementReport, Part, Scope
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
 from grading_site.reports.comparisons import Comparison, Kind
 from grading_site.reports.exports import grade_workbook
-from grading_site.reports.grade_sheet import StudentRow, listed_students, student_rows
+from grading_site.reports.grade_sheet import StudentRow, listed_students, record_rows_seen, student_rows
 from grading_site.reports.status import SiteStatus, site_status
 from termsim_engine.learning.agreement import Agreement
 
@@ -45,22 +46,26 @@ class GradeSheet(Endpoint):
     @operation("List the grade sheet")
     def get(self, exam_id: int) -> Page[StudentRow]:
         exam = taught_exam(self.user, exam_id)
-        return self.page_at_once(
-            listed_students(exam), lambda students: student_rows(exam, list(exam.paper()), students)
-        )
+
+        def show(students: list[Student]) -> list[StudentRow]:
+            rows = student_rows(exam, list(exam.paper()), students)
+            record_rows_seen(self.user, rows)
+            return rows
+
+        return self.page_at_once(listed_students(exam), show)
 
 
 class GradeWorkbook(Endpoint):
     @operation("Export the grade sheet")
     def get(self, exam_id: int) -> HttpResponseBase:
         exam = taught_exam(self.user, exam_id)
-        return download(grade_workbook(exam), exam.title)
+        return download(grade_workbook(exam, teacher=self.user), exam.title)
 
 
 class Analysis(Endpoint):
     @operation("Analyse the paper")
     def get(self, exam_id: int) -> PaperAnalysis:
-        return analyse_paper(taught_exam(self.user, exam_id))
+        return analyse_paper(taught_exam(self.user, exam_id), teacher=self.user)
 
 
 class ExamAgreement(Endpoint):

@@ -46,7 +46,7 @@ class ReleasedScore(models.Model):
     """A score with all that its student sees of it. Never changed: a later change is a new row.
 
     With no `mark` it is the machine's, and `doubtful` then says that `by` accepted it in spite of a doubt.
-    With no `release` it comes from a mark that was given or taken back afterwards.
+    With no `release` it was changed on its own, as by the decision on an appeal.
     """
 
     answer = models.ForeignKey(Answer, models.PROTECT, related_name="released_scores")
@@ -86,6 +86,7 @@ class Appeal(models.Model):
     reply = models.TextField(blank=True)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
+    reply_unread = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["pk"]

@@ -14,8 +14,8 @@ from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.models import Release, ReleasedScore, Score
-from grading_site.grading.release.freezing import copy_scores, point_to
-from grading_site.grading.release.readiness import Readiness, due_answers, readiness, state_of_scores
+from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
+from grading_site.grading.release.readiness import Readiness, readiness, state_of_scores
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Conflict, Refusal
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from string import ascii_uppercase
 
+from grading_site.exams.readable import readable_key
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
+from grading_site.grading.ticks import ticks_under
 from termsim_engine.scoring.evidence import Assessment, Outcome
 from termsim_engine.scoring.objective import canonical_answer
 from termsim_engine.scoring.rubric import Question, QuestionType
@@ -31,6 +33,7 @@ class Breakdown:
     evidence: Evidence
     ticked: bool
     choices: list[Choice]
+    key: str
 
     @property
     def chose(self) -> bool:
@@ -39,14 +42,19 @@ class Breakdown:
 
 def breakdown_of(score: ReleasedScore) -> Breakdown:
     spec, assessment = score.rubric.spec, score.assessed or Assessment(points=None)
-    ticks = score.mark.points_met if score.mark else None
+    ticks = ticks_under(score.rubric, score.mark.points_met) if score.mark else None
     # Ticks that were made under another rubric name points that are not here.
     ticked = ticks is not None and set(ticks) <= {point.text for point in assessment.evidence}
     if ticked:
         assessment = _as_ticked(spec, assessment, set(ticks or ()))
+    elif score.points and not score.text.strip():
+        # A mark that was imported without the answer's text says nothing about which points were missed.
+        assessment = replace(assessment, evidence=())
     earned = sum((point.earned for point in assessment.evidence), Decimal(0))
-    evidence = show_evidence(score.text, replace(assessment, points=earned), score.points - earned)
-    return Breakdown(evidence=evidence, ticked=ticked, choices=_choices(spec, score.text))
+    evidence = show_evidence(
+        score.text, replace(assessment, points=earned), score.points - earned, question_type=spec.type
+    )
+    return Breakdown(evidence=evidence, ticked=ticked, choices=_choices(spec, score.text), key=readable_key(spec))
 
 
 def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Assessment:

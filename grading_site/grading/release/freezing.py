@@ -1,15 +1,16 @@
-"""Release freezes scores; every later change is a logged act."""
+"""Release freezes scores; a later change waits until it is released too."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django.db import connection
-from django.db.models import BigIntegerField, Case, F, Model, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.functions import Cast
+from django.db.models import BigIntegerField, Case, F, Model, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.functions import Cast, Coalesce
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from grading_site.accounts.models import User
-from grading_site.grading.models import Mark, Release, ReleasedScore, Score
+from grading_site.exams.models import Question, RubricVersion
+from grading_site.grading.models import Release, ReleasedScore, Score
 from grading_site.grading.scores import submitted_answers, with_scores
 
 DOUBTFUL = Q(teacher_points=None, machine_points__isnull=False, grade__needs_review=True)
@@ -32,7 +33,7 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
         "assessment": Case(When(ASSESSED, then="assessment__content")),
     }
     if release is None:
-        # A mark changes the score alone. A newer rubric waits for a release of its own.
+        # An appeal changes the score alone, and the student keeps the evidence that they appealed against.
         columns |= {"rubric_id": F("standing__released__rubric"), "assessment": F("standing__released__assessment")}
     _insert(ReleasedScore, answers.filter(live_points__isnull=False), columns)
     _insert(Score, answers.filter(standing=None), {"answer_id": F("pk")})
@@ -52,20 +53,27 @@ def point_to(scores: QuerySet[ReleasedScore]) -> None:
     Score.objects.filter(answer__in=scores.values("answer")).update(released=Subquery(latest))
 
 
-def refreeze_marked(marks: Sequence[Mark], *, by: User) -> None:
-    """A mark on a released answer changes that answer's score, and no other's."""
-    released = submitted_answers(pk__in=[mark.answer_id for mark in marks], standing__released__isnull=False)
-    if not released.exists():
-        return
-    copy_scores(with_scores(released).filter(teacher_points__isnull=False), by=by)
-    for answer in released.filter(standing__mark__points=None).values_list("pk", flat=True):
-        _restore_grade(answer, by)
-    point_to(ReleasedScore.objects.filter(answer__in=released))
+def due_answers(*questions: Question) -> QuerySet[Any]:
+    """The answers that a release would cover: never released, or with another text, rubric or mark than was.
+
+    A grade that has merely drifted, through learning or an upgrade, is not due.
+    """
+    current = {question.pk: question.rubric.content for question in questions}
+    versions = RubricVersion.objects.filter(question__in=current).values_list("pk", "question", "content")
+    replaced = [pk for pk, question_id, content in versions if content != current[question_id]]
+    return with_scores(submitted_answers(question__in=current)).filter(
+        Q(standing__released=None)
+        | Q(standing__released__rubric__in=replaced)
+        | Q(standing__released__answer_revision__lt=F("revision"))
+        | _mark_differs("points")
+        | (Q(teacher_points__isnull=False) & (_mark_differs("comment") | _mark_differs("points_met")))
+    )
 
 
-def _restore_grade(answer_id: int, by: User) -> None:
-    """Taking a mark back restores the grade that was released. Any other grade waits for a release of its own."""
-    score = ReleasedScore.objects.filter(answer=answer_id).exclude(release=None).order_by("pk").last()
-    if score and score.mark_id is None:
-        score.pk, score.release, score.by, score.created_at = None, None, by, timezone.now()
-        score.save(force_insert=True)
+def _mark_differs(field: str) -> Q:
+    """Compare the latest mark with the released one by value, so that a mark that was undone leaves nothing due."""
+    latest, released = (
+        Coalesce(Cast(f"{mark}__{field}", TextField()), Value(""), output_field=TextField())
+        for mark in ("standing__mark", "standing__released__mark")
+    )
+    return ~Q(Exact(latest, released))

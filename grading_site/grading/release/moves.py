@@ -1,16 +1,18 @@
 """Who moves: the same table serves a rubric's preview and the changes that are due after release."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
 from django.core.paginator import Paginator
+from django.db.models import Min, QuerySet
 
 from grading_site.attempts.models import Answer
-from grading_site.exams.models import Question
-from grading_site.grading.release.readiness import MOVES, due_answers
+from grading_site.exams.models import Exam
+from grading_site.grading.models import Release, ReleasedScore
+from grading_site.grading.release.freezing import due_answers
 
 PAGE_SIZE = 20
 SHIFTS_SHOWN = 8
@@ -27,18 +29,58 @@ class Move:
         return (self.after or Decimal(0)) - (self.before or Decimal(0))
 
 
-def moves_since_release(question: Question) -> list[Move]:
-    return [Move(*row) for row in due_answers(question).filter(MOVES).values_list("pk", "score", "live_points")]
+@dataclass(frozen=True)
+class Changes:
+    """What a release would change for students who have had a result. `totals` has each one's, before and after."""
+
+    moves: list[Move] = field(default_factory=list)
+    totals: dict[int, tuple[Decimal, Decimal]] = field(default_factory=dict)
+    """By attempt."""
+
+
+def changes_due(exam: Exam) -> Changes:
+    """Compare a release made now with what the students see or, if that was withdrawn, with what they last saw."""
+    shown = _last_shown(exam).values_list("answer", "answer__attempt", "points", "answer__question__removed_at")
+    before: dict[int, dict[int, Decimal]] = defaultdict(dict)
+    after: dict[int, tuple[int, Decimal | None]] = {}
+    for answer, attempt, points, removed_at in shown:
+        before[attempt][answer] = points
+        if removed_at:
+            after[answer] = attempt, None
+    if before:
+        due = due_answers(*exam.paper().select_related("current_rubric")).filter(live_points__isnull=False)
+        after |= {pk: (attempt, points) for pk, attempt, points in due.values_list("pk", "attempt", "live_points")}
+    changes = Changes()
+    for answer, (attempt, new) in after.items():
+        if attempt in before and (move := Move(answer, before[attempt].get(answer), new)).gain:
+            old_total = sum(before[attempt].values(), Decimal(0))
+            _, new_total = changes.totals.get(attempt, (old_total, old_total))
+            changes.moves.append(move)
+            changes.totals[attempt] = old_total, new_total + move.gain
+    return changes
+
+
+def _last_shown(exam: Exam) -> QuerySet[ReleasedScore]:
+    """The scores of the latest full release and all that followed it, oldest first."""
+    release = exam.releases.filter(kind=Release.Kind.RELEASE, done=True).order_by("pk").last()
+    if release is None:
+        return ReleasedScore.objects.none()
+    first = ReleasedScore.objects.filter(release=release).aggregate(first=Min("pk", default=0))["first"]
+    return ReleasedScore.objects.filter(answer__question__exam=exam, pk__gte=first).order_by("pk")
+
+
+def with_answers(moves: Sequence[Move]) -> list[tuple[Move, Answer]]:
+    answers = Answer.objects.select_related("attempt__student", "question").in_bulk([move.answer_id for move in moves])
+    return [(move, answers[move.answer_id]) for move in moves]
 
 
 def moves_table(moves: Sequence[Move], page_number: str | None) -> dict[str, Any]:
     """The context of `grading/release/moves.html`, with the largest moves first."""
     ordered = sorted(moves, key=lambda move: (-abs(move.gain), move.answer_id))
     page = Paginator(ordered, PAGE_SIZE).get_page(page_number)
-    answers = Answer.objects.select_related("attempt__student").in_bulk([move.answer_id for move in page])
     return {
         "page": page,
-        "rows": [(move, answers[move.answer_id]) for move in page],
+        "rows": with_answers(page),
         "up": sum(move.gain > 0 for move in moves),
         "down": sum(move.gain < 0 for move in moves),
         "shifts": Counter((move.before, move.after) for move in moves).most_common(SHIFTS_SHOWN),

@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 from django.db.models import Count, F, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -11,21 +10,22 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from grading_site.accounts.models import Student
 from grading_site.attempts.actions import Window, window_for
 from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Answer
-from grading_site.exams.models import Exam, Question, RubricVersion
+from grading_site.exams.models import Exam, Question
 from grading_site.grading.learning import still_learning
-from grading_site.grading.release.freezing import DOUBTFUL
-from grading_site.grading.scores import UP_TO_DATE, submitted_answers, with_scores
+from grading_site.grading.release.freezing import DOUBTFUL, due_answers
+from grading_site.grading.release.moves import Changes, changes_due
+from grading_site.grading.scores import UP_TO_DATE, submitted_answers
 
 MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~Q(standing__mark__answer_revision=F("revision"))
-MOVES = Q(standing__released__isnull=False, live_points__isnull=False) & ~Q(live_points=F("score"))
 
 
 @dataclass(frozen=True, kw_only=True)
 class Due:
-    """Counts of one question's answers that a release would cover. `moved` ones were released with other points."""
+    """Counts of one question's answers that a release would cover."""
 
     question: Question
     number: int
@@ -35,7 +35,6 @@ class Due:
     unscored: int
     marked_earlier_text: int
     new: int
-    moved: int
     grading: bool
 
     @property
@@ -50,6 +49,7 @@ class Readiness:
     seen: str
     released: bool
     questions: list[Due]
+    changes: Changes
     writing: int
     could_start: int
     undecided_texts: int
@@ -77,7 +77,7 @@ class Readiness:
 
     @property
     def moved(self) -> int:
-        return self._total("moved")
+        return len(self.changes.moves)
 
     @property
     def grading(self) -> bool:
@@ -107,14 +107,16 @@ def readiness(exam: Exam) -> Readiness:
     # Taken first: if anything changes while the rest is counted, the release is refused.
     seen = state_of_scores(exam)
     released = exam.released_at is not None
+    questions = _count_due(exam)
     return Readiness(
         seen=seen,
         released=released,
-        questions=_count_due(exam),
+        questions=questions,
+        changes=changes_due(exam) if questions else Changes(),
         writing=exam.attempts.filter(submitted_at=None).count(),
-        could_start=_could_start(exam),
+        could_start=yet_to_start(exam).exclude(user=None, invited=None).count() if exam.published else 0,
         undecided_texts=0 if released else undecided_texts().filter(answer__question__exam=exam).count(),
-        incomplete=0 if released else _count_incomplete(exam),
+        incomplete=_count_incomplete(exam) if any(due.new for due in questions) else 0,
     )
 
 
@@ -122,23 +124,8 @@ def _count_incomplete(exam: Exam) -> int:
     paper = list(exam.paper().values_list("pk", flat=True))
     counts = Answer.objects.filter(question__in=paper).values("attempt").annotate(answers=Count("pk"))
     complete = counts.filter(answers=len(paper)).values("attempt")
-    return exam.attempts.filter(submitted_at__isnull=False).exclude(pk__in=complete).count()
-
-
-def due_answers(*questions: Question) -> QuerySet[Any]:
-    """Those never released, or whose text or rubric has changed or whose mark was taken back since.
-
-    A grade that has merely drifted, through learning or an upgrade, is not due.
-    """
-    current = {question.pk: question.rubric.content for question in questions}
-    versions = RubricVersion.objects.filter(question__in=current).values_list("pk", "question", "content")
-    replaced = [pk for pk, question_id, content in versions if content != current[question_id]]
-    return with_scores(submitted_answers(question__in=current)).filter(
-        Q(standing__released=None)
-        | Q(standing__released__rubric__in=replaced)
-        | Q(standing__released__answer_revision__lt=F("revision"))
-        | Q(standing__released__mark__isnull=False, standing__mark__points=None)
-    )
+    released = Answer.objects.filter(question__in=paper, standing__released__isnull=False).values("attempt")
+    return exam.attempts.filter(submitted_at__isnull=False).exclude(pk__in=complete).exclude(pk__in=released).count()
 
 
 def state_of_scores(exam: Exam) -> str:
@@ -167,7 +154,6 @@ def _count_due(exam: Exam) -> list[Due]:
             unscored=Count("pk", filter=Q(live_points=None)),
             marked_earlier_text=Count("pk", filter=MARKED_EARLIER_TEXT),
             new=Count("pk", filter=Q(standing__released=None)),
-            moved=Count("pk", filter=MOVES),
             assessed=Count("pk", filter=UP_TO_DATE),
         )
     )
@@ -180,12 +166,13 @@ def _count_due(exam: Exam) -> list[Due]:
     return found
 
 
-def _could_start(exam: Exam) -> int:
-    """Absent students for whom the exam is open or still to come."""
-    if exam.released_at or not exam.published:
-        return 0
-    absent = exam.course.students.filter(active=True).exclude(user=None, invited=None).exclude(attempts__exam=exam)
+def yet_to_start(exam: Exam) -> QuerySet[Student]:
+    """The students who have not sat the exam but are not absent, as it is open or still to come for them."""
+    students = exam.course.students.filter(active=True).exclude(attempts__exam=exam)
+    # Papers in an unpublished exam were collected elsewhere, so that sitting is over.
+    if exam.released_at or (not exam.published and exam.attempts.exists()):
+        return students.none()
     if exam.closes_at and window_for(exam) is Window.CLOSED:
         minutes_since = (timezone.now() - exam.closes_at) // timedelta(minutes=1)
-        absent = absent.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)
-    return absent.count()
+        return students.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)
+    return students

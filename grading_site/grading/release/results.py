@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from itertools import groupby
+from itertools import groupby, takewhile
 
-from django.db.models import F, Prefetch
+from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet
 
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam, Picture, Question
@@ -51,9 +51,13 @@ class QuestionResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`awaited` and `not_sat` are question numbers: not released yet, and never put to this student."""
+    """`awaited` and `not_sat` are question numbers: not released yet, and with no answer on record.
+
+    `max_score` is the whole paper's, as on the grade sheet.
+    """
 
     released_at: datetime
+    max_score: Decimal
     questions: list[QuestionResult]
     awaited: list[int]
     not_sat: list[int]
@@ -62,10 +66,6 @@ class Result:
     @property
     def total(self) -> Decimal | None:
         return None if self.awaited or not self.questions else sum((each.points for each in self.questions), Decimal(0))
-
-    @property
-    def max_score(self) -> Decimal:
-        return sum((each.spec.max_score for each in self.questions), Decimal(0))
 
 
 def result_of(attempt: Attempt) -> Result | None:
@@ -79,7 +79,7 @@ def result_of(attempt: Attempt) -> Result | None:
         histories[score.question_id].append(score)
         if score.pk == score.counting_id:
             counting[score.question_id] = score
-    for appeal in Appeal.objects.filter(answer__attempt=attempt).select_related("against", "outcome"):
+    for appeal in Appeal.objects.filter(answer__attempt=attempt).select_related("against", "outcome__rubric"):
         appeals[appeal.answer_id].append(appeal)
     answered = set(attempt.answers.values_list("question", flat=True))
     pictures = Prefetch("pictures", Picture.objects.defer("data"))
@@ -87,6 +87,7 @@ def result_of(attempt: Attempt) -> Result | None:
     numbers = {question.pk: number for number, question in enumerate(paper, 1)}
     return Result(
         released_at=exam.released_at,
+        max_score=sum((question.max_score for question in paper), Decimal(0)),
         questions=[
             _question_result(question, numbers[question.pk], shown, histories[question.pk], appeals[shown.answer_id])
             for question in paper
@@ -94,13 +95,28 @@ def result_of(attempt: Attempt) -> Result | None:
         ],
         awaited=[number for pk, number in numbers.items() if pk in answered and pk not in counting],
         not_sat=[number for pk, number in numbers.items() if pk not in answered],
-        notes=list(exam.releases.filter(done=True).exclude(note="").order_by("-pk")),
+        notes=_notes(exam),
     )
 
 
-def withdrawal_of(exam: Exam) -> Release | None:
-    """Why there is no result any more, if there was one."""
-    return exam.releases.filter(kind=Release.Kind.WITHDRAWAL).order_by("pk").last()
+def read_result(attempt: Attempt) -> Result | None:
+    """The result for its own student, who has then read the replies in it."""
+    result = result_of(attempt)
+    if result and (unread := [each.pk for item in result.questions for each in item.appeals if each.reply_unread]):
+        Appeal.objects.filter(pk__in=unread).update(reply_unread=False)
+    return result
+
+
+def withdrawals() -> QuerySet[Release]:
+    """The withdrawals that are in force: no release has followed them."""
+    later = Release.objects.filter(exam=OuterRef("exam"), pk__gt=OuterRef("pk"), done=True)
+    return Release.objects.filter(~Exists(later), kind=Release.Kind.WITHDRAWAL)
+
+
+def _notes(exam: Exam) -> list[Release]:
+    """The latest first. A withdrawal, and all that came before it, no longer applies."""
+    acts = exam.releases.filter(done=True).order_by("-pk")
+    return [act for act in takewhile(lambda act: act.kind != Release.Kind.WITHDRAWAL, acts) if act.note]
 
 
 def _question_result(

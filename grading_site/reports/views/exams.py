@@ -12,17 +12,19 @@ from grading_site.exams.access import taught_exam
 from grading_site.reports import charts
 from grading_site.reports.analysis import EXCELLENT_PERCENT, PASS_PERCENT, analyse_paper
 from grading_site.reports.exports import analysis_workbook, grade_workbook
-from grading_site.reports.grade_sheet import listed_students, student_rows
+from grading_site.reports.grade_sheet import listed_students, record_rows_seen, student_rows
 
 STUDENTS_PER_PAGE = 50
 
 
 @require_safe
 def grades(request: HttpRequest, exam_id: int) -> HttpResponse:
-    exam = taught_exam(signed_in_teacher(request), exam_id)
+    teacher = signed_in_teacher(request)
+    exam = taught_exam(teacher, exam_id)
     search = request.GET.get("q", "").replace("\0", "").strip()[:100]
     questions = list(exam.paper())
     page = Paginator(listed_students(exam, search), STUDENTS_PER_PAGE).get_page(request.GET.get("page"))
+    rows = student_rows(exam, questions, page)
     context = {
         "exam": exam,
         "questions": questions,
@@ -30,21 +32,24 @@ def grades(request: HttpRequest, exam_id: int) -> HttpResponse:
         "search": search,
         "side_by_side": "both" in request.GET,
         "page": page,
-        "rows": student_rows(exam, questions, page),
+        "rows": rows,
+        "withheld": record_rows_seen(teacher, rows, spare_reserve="reveal" not in request.GET),
     }
     return render(request, "reports/grades.html", context)
 
 
 @require_safe
 def grades_export(request: HttpRequest, exam_id: int) -> FileResponse:
-    exam = taught_exam(signed_in_teacher(request), exam_id)
-    return download(grade_workbook(exam), exam.title, _("Grade sheet"))
+    teacher = signed_in_teacher(request)
+    exam = taught_exam(teacher, exam_id)
+    return download(grade_workbook(exam, teacher=teacher), exam.title, _("Grade sheet"))
 
 
 @require_safe
 def analysis(request: HttpRequest, exam_id: int) -> HttpResponse:
-    exam = taught_exam(signed_in_teacher(request), exam_id)
-    found = analyse_paper(exam)
+    teacher = signed_in_teacher(request)
+    exam = taught_exam(teacher, exam_id)
+    found = analyse_paper(exam, teacher=teacher)
     context = {
         "exam": exam,
         "analysis": found,
@@ -58,5 +63,6 @@ def analysis(request: HttpRequest, exam_id: int) -> HttpResponse:
 
 @require_safe
 def analysis_export(request: HttpRequest, exam_id: int) -> FileResponse:
-    exam = taught_exam(signed_in_teacher(request), exam_id)
-    return download(analysis_workbook(analyse_paper(exam)), exam.title, _("Paper analysis"))
+    teacher = signed_in_teacher(request)
+    exam = taught_exam(teacher, exam_id)
+    return download(analysis_workbook(analyse_paper(exam, teacher=teacher)), exam.title, _("Paper analysis"))

@@ -22,6 +22,10 @@ def test_a_total_that_leaves_out_a_question_says_so_at_release_and_to_the_regist
     workbook = teacher.get(reverse("reports:grades_export", args=[exam.pk])).getvalue()
     rows = load_workbook(io.BytesIO(workbook)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[2:] for row in rows[1:]] == [[13, ""], [11, "Some questions have no answer on record"]]
+    release(teacher, exam)
+    result = result_page(client_of(cast.other_student), exam).context["result"]
+    analysis = teacher.get(reverse("reports:analysis", args=[exam.pk])).context["analysis"]
+    assert (result.total, result.max_score) == (analysis.totals.lowest, analysis.max_score) == (11, 13)
 
 
 def test_a_mark_does_not_show_a_student_a_rubric_that_is_not_released(cast, exam, client_of, work):
@@ -31,5 +35,5 @@ def test_a_mark_does_not_show_a_student_a_rubric_that_is_not_released(cast, exam
     change_rubric(teacher, exam.paper()[0], work, s0_p1_text="支撑植物体")
     mark(answer_to(attempt, 1), "3", cast.teacher)
     shown = result_page(client_of(cast.student), exam)
-    assert shown.context["result"].questions[0].points == 3
+    assert shown.context["result"].questions[0].points == 2
     assert "支撑植物体" not in shown.text

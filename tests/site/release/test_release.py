@@ -1,5 +1,6 @@
 from dataclasses import astuple, replace
 from datetime import timedelta
+from decimal import Decimal
 
 import pytest
 from django.db import connection
@@ -9,22 +10,29 @@ from django.utils import timezone
 
 from grading_site.attempts.actions import start_attempt
 from grading_site.attempts.models import Answer, ExtraTime
-from grading_site.exams.questions import add_question, remove_question, revise_question
-from grading_site.grading.models import Assessment, Grade, Release, ReleasedScore
+from grading_site.exams.questions import add_question, remove_question, restore_question, revise_question
+from grading_site.grading.marking import NewMark, record_marks
+from grading_site.grading.models import Assessment, Grade, Mark, Release, ReleasedScore
 from grading_site.grading.release import actions
+from grading_site.grading.release.appeals import decide_appeal, lodge_appeal
 from grading_site.refusals import Refusal
 from tests.cast import hand_in
-from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release, result_page, scores
+from tests.releasing import (
+    RIGHT,
+    WEAK,
+    answer_to,
+    change_rubric,
+    mark,
+    release,
+    result_page,
+    scores,
+    who_moves,
+    withdraw,
+)
 
 
 def page(client, exam):
     return client.get(reverse("release:release", args=[exam.pk]))
-
-
-def withdraw(client, exam, **form):
-    response = client.post(reverse("release:withdraw", args=[exam.pk]), form)
-    exam.refresh_from_db()
-    return response
 
 
 def assert_blocked(teacher, exam, reason):
@@ -152,21 +160,85 @@ def test_later_learning_and_an_upgrade_move_nothing_that_a_student_sees(cast, ex
     before = result_page(student, exam).context["result"]
     mark(answer_to(twin, 1), 5, cast.teacher)
     work()
-    assert (answer_to(sat[0], 1).machine_points, answer_to(sat[0], 1).score, answer_to(twin, 1).score) == (5, 2, 5)
-    assert page(teacher, exam).context["ready"].answers == 0
+    assert (answer_to(sat[0], 1).machine_points, answer_to(sat[0], 1).score, answer_to(twin, 1).score) == (5, 2, 2)
+    assert who_moves(teacher, exam) == [("00125", 2, 5)]
+    release(teacher, exam)
     Assessment.objects.update(content={"points": "0"})
     Grade.objects.update(points=0)
     assert result_page(student, exam).context["result"] == before
 
 
-def test_a_mark_after_release_shows_at_once_and_taking_it_back_restores_the_score(cast, exam, sat, teacher, student):
+@pytest.mark.parametrize("source", [source for source in Mark.Source if source != Mark.Source.APPEAL])
+def test_a_mark_after_release_waits_until_the_teacher_has_seen_who_moves(
+    cast, exam, sat, teacher, student, work, source
+):
     release(teacher, exam)
-    mark(answer_to(sat[0], 1), 4, cast.teacher)
-    Grade.objects.update(points=0)
-    mark(answer_to(sat[0], 1), None, cast.teacher)
+    answer = answer_to(sat[0], 1)
+    new = NewMark(answer_id=answer.pk, points=Decimal(4))
+    record_marks(answer.question, [new], teacher=cast.teacher, source=source, saw_grade=True)
+    work()
+    assert result_page(student, exam).context["result"].total == 3
+    assert who_moves(teacher, exam) == [("00123", 2, 4)] and "3 → 5" in page(teacher, exam).text
+    assert 'Release <span class="tag doubt">1</span>' in teacher.get(reverse("reports:grades", args=[exam.pk])).text
+    release(teacher, exam)
     item = result_page(student, exam).context["result"].questions[0]
-    assert [(step.points, step.by_teacher) for step in item.history] == [(2, False), (4, True), (2, False)]
-    assert (item.points, item.by_teacher) == (2, False)
+    assert [(step.points, step.by_teacher) for step in item.history] == [(2, False), (4, True)]
+
+
+def test_a_mark_is_due_only_while_it_differs_from_the_released_one(cast, exam, sat, teacher, work):
+    marked, unmarked = (answer_to(attempt, 1) for attempt in sat)
+    released = {"comment": "漏了一点", "points_met": ("固定植株",)}
+    mark(marked, "2.50", cast.teacher, **released)
+    work()
+    release(teacher, exam)
+    for answer, points, more, due in [
+        (unmarked, 1, {}, 1),
+        (unmarked, None, {"comment": "点错了"}, 0),
+        (marked, 3, released, 1),
+        (marked, "2.5", released | {"comment": ""}, 1),
+        (marked, "2.5", released | {"points_met": None}, 1),
+        (marked, None, {}, 1),
+        (marked, "2.5", released, 0),
+    ]:
+        mark(answer, points, cast.teacher, **more)
+        assert page(teacher, exam).context["ready"].answers == due
+
+
+def test_releasing_again_after_a_withdrawal_lists_who_moves(cast, exam, sat, teacher, work):
+    hand_in(exam, "00125", *WEAK)
+    work()
+    assert who_moves(teacher, exam) == []
+    release(teacher, exam)
+    decide_appeal(lodge_appeal(answer_to(sat[0], 1), reason="请再看一下"), teacher=cast.teacher, points=Decimal(5))
+    withdraw(teacher, exam)
+    work()
+    assert who_moves(teacher, exam) == [("00125", 2, 5)] and "3 → 6" in page(teacher, exam).text
+    release(teacher, exam)
+    assert exam.releases.latest("pk").moved == 1
+
+
+def test_a_removed_or_restored_question_is_among_the_moves_once(exam, sat, teacher):
+    question = exam.paper()[1]
+    release(teacher, exam)
+    for change, moves in [
+        (remove_question, [("00124", 2, None)]),
+        (None, []),
+        (restore_question, [("00124", None, 2)]),
+    ]:
+        withdraw(teacher, exam)
+        if change:
+            change(exam.questions.get(pk=question.pk))
+        assert who_moves(teacher, exam) == moves
+        assert release(teacher, exam).status_code == 302
+
+
+def test_a_withdrawals_note_is_on_the_home_page_only_until_the_next_release(cast, exam, sat, teacher, student):
+    release(teacher, exam, note="有疑问请在周五前提出")
+    withdraw(teacher, exam, note="第 5 题有误")
+    assert "第 5 题有误" in student.get("/", follow=True).text
+    release(teacher, exam, note="已更正")
+    assert "第 5 题有误" not in student.get("/", follow=True).text
+    assert [act.note for act in result_page(student, exam).context["result"].notes] == ["已更正"]
 
 
 def test_taking_back_a_released_mark_lets_no_unchecked_grade_out(cast, exam, sat, teacher, work):
@@ -191,7 +263,7 @@ def test_a_key_changed_after_release_is_previewed_applied_and_in_the_history(cas
     item = result_page(student, exam).context["result"].questions[1]
     assert (item.points, item.spec.key.text, scores(question)) == (0, "B", {chose_c: 0, chose_b: 2})
 
-    moves = teacher.get(reverse("release:moves", args=[question.pk]))
+    moves = teacher.get(reverse("release:moves", args=[exam.pk]))
     assert [astuple(move) for move, _ in moves.context["rows"]] == expected
     assert release(teacher, exam, note="第 2 题答案更正为 C").status_code == 302
 
@@ -247,7 +319,7 @@ def test_withdrawing_hides_the_results_and_lets_the_paper_change(cast, exam, sat
     add_question(exam, exam.paper()[3].rubric.spec, author=cast.teacher)
     release(teacher, exam)
     result = result_page(student, exam).context["result"]
-    assert (result.total, result.max_score, result.not_sat) == (2, 11, [5])
+    assert (result.total, result.max_score, result.not_sat) == (2, 12, [5])
     assert list(exam.releases.order_by("pk").values_list("kind", flat=True)) == ["release", "withdrawal", "release"]
 
 

@@ -61,18 +61,21 @@ def test_points_question_scores_and_total_agree(cast, exam, sat, teacher, studen
     assert (result.total, result.max_score) == (sum(counted), 13)
 
 
-def test_evidence_that_differs_from_a_mark_says_so(cast, exam, sat, teacher, student):
+def test_evidence_that_differs_from_a_mark_says_so(cast, exam, sat, teacher, student, work):
     release(teacher, exam)
     assert "scored it differently" not in result_page(student, exam).text
     mark(answer_to(sat[0], 1), 5, cast.teacher)
     mark(answer_to(sat[0], 2), 2, cast.teacher)
+    work()
+    release(teacher, exam)
     text = result_page(student, exam).text
     assert "scored it differently" in text and "differently from the key" in text
 
 
-def test_the_teachers_ticks_replace_the_machines_reading(cast, exam, sat, teacher, student):
-    release(teacher, exam)
+def test_the_teachers_ticks_replace_the_machines_reading(cast, exam, sat, teacher, student, work):
     mark(answer_to(sat[0], 1), 4, cast.teacher, points_met=("固定植株", "储存营养物质"))
+    work()
+    release(teacher, exam)
     evidence = result_page(student, exam).context["result"].questions[0].breakdown.evidence
     assert [(point.outcome, point.earned) for point in evidence.points] == [("missed", 0), ("met", 2), ("met", 2)]
     assert evidence.adjustment == 0
@@ -108,27 +111,87 @@ def test_an_appeal_that_succeeds_changes_the_score_and_the_total(exam, sat, teac
 def test_a_score_that_is_kept_becomes_the_teachers(exam, sat, teacher, student):
     release(teacher, exam)
     appeal(student, answer_to(sat[0], 1))
-    reply(teacher, reply="只答到一点")
+    reply(teacher, reply="只答出一点")
     page = result_page(student, exam)
     item = page.context["result"].questions[0]
     assert (item.points, item.by_teacher) == (2, True) and "The score stands." in page.text
 
 
-def test_keeping_a_mark_keeps_its_comment(cast, exam, sat, teacher, student):
+@pytest.mark.parametrize("points", ["2", "3"])
+def test_deciding_an_appeal_keeps_the_comment_and_ticks(cast, exam, sat, teacher, student, work, points):
+    mark(answer_to(sat[0], 1), 2, cast.teacher, comment="漏了储存作用", points_met=("固定植株",))
+    work()
     release(teacher, exam)
-    mark(answer_to(sat[0], 1), 3, cast.teacher, comment="漏了固定作用")
+    appeal(student, answer_to(sat[0], 1))
+    reply(teacher, points=points)
+    item = result_page(student, exam).context["result"].questions[0]
+    assert (item.points, item.comment) == (Decimal(points), "漏了储存作用")
+    assert [point.outcome for point in item.breakdown.evidence.points] == ["missed", "met", "missed"]
+
+
+def test_a_refused_appeal_does_not_shut_its_student_out_of_a_corrected_key(exam, sat, teacher, student, work):
+    release(teacher, exam)
+    appeal(student, answer_to(sat[0], 2))
+    reply(teacher, reply="答案是 B")
+    change_rubric(teacher, exam.paper()[1], work, key="C")
+    release(teacher, exam)
+    assert result_page(student, exam).context["result"].questions[1].points == 2
+
+
+def test_a_score_can_be_appealed_again_under_a_changed_rubric(exam, sat, teacher, student, work):
+    release(teacher, exam)
     appeal(student, answer_to(sat[0], 1))
     reply(teacher)
-    assert "漏了固定作用" in result_page(student, exam).text
+    change_rubric(teacher, exam.paper()[0], work, s0_p1_text="支撑植物体")
+    assert appeal(student, answer_to(sat[0], 1)).status_code == 409
+    release(teacher, exam)
+    assert appeal(student, answer_to(sat[0], 1)).status_code == 302
 
 
-def test_a_score_can_be_appealed_once_and_again_only_if_it_changes(cast, exam, sat, teacher, student):
+def test_appeals_are_counted_until_answered_and_replies_until_read(cast, exam, sat, teacher, student, client_of):
+    def home(client):
+        return client.get("/", follow=True).text
+
+    release(teacher, exam)
+    for position in (1, 2):
+        appeal(student, answer_to(sat[0], position))
+    assert "2 appeals await a reply" in teacher.get(reverse("exams:course", args=[exam.course_id])).text
+    reply(teacher)
+    assert 'Appeals <span class="tag doubt">1</span>' in teacher.get(reverse("reports:grades", args=[exam.pk])).text
+    teacher.get(reverse("release:students_view", args=[sat[0].pk]))
+    assert "1 new reply" in home(student) and "new reply" not in home(client_of(cast.other_student))
+    assert "New reply" in result_page(student, exam).text
+    assert "new reply" not in home(student)
+
+
+def test_keys_are_shown_as_a_person_would_write_them(exam, sat, teacher, student, work):
+    change_rubric(teacher, exam.paper()[4], work, key="种皮|外皮\n胚")
+    release(teacher, exam)
+    text = result_page(student, exam).text
+    assert "种皮 or 外皮" in text and "种皮|" not in text
+    change_rubric(teacher, exam.paper()[3], work, key="true")
+    moves = teacher.get(reverse("release:moves", args=[exam.pk])).text
+    assert ">True<" in moves and ">true<" not in moves
+
+
+def test_a_mark_without_its_answer_shows_no_missed_points(cast, exam, teacher, student, work):
+    mark(answer_to(hand_in(exam, "00123"), 1), 5, cast.teacher)
+    work()
+    release(teacher, exam)
+    page = result_page(student, exam)
+    assert page.context["result"].questions[0].breakdown.evidence.points == []
+    assert page.text.count("Only the score was recorded") == 1
+
+
+def test_a_score_can_be_appealed_once_and_again_only_if_it_changes(cast, exam, sat, teacher, student, work):
     release(teacher, exam)
     answer = answer_to(sat[0], 1)
     assert [appeal(student, answer).status_code for _ in range(2)] == [302, 409]
     reply(teacher)
     assert appeal(student, answer).status_code == 409
     mark(answer, 1, cast.teacher)
+    work()
+    release(teacher, exam)
     assert appeal(student, answer).status_code == 302
 
 
@@ -148,16 +211,19 @@ def test_a_reply_with_an_impossible_score_is_refused_and_not_lost(exam, sat, tea
     assert Appeal.objects.get().outcome is None
 
 
-def test_a_reply_does_not_overwrite_what_a_colleague_did_meanwhile(cast, exam, sat, teacher, student):
+def test_a_reply_does_not_overwrite_what_a_colleague_did_meanwhile(cast, exam, sat, teacher, student, work):
     release(teacher, exam)
     appeal(student, answer_to(sat[0], 1))
     url = reverse("release:appeal", args=[Appeal.objects.get().pk])
     form = teacher.get(url).context["form"].initial
     mark(answer_to(sat[0], 1), 5, cast.teacher)
+    assert "waiting to be released" in teacher.get(url).text and teacher.post(url, form).status_code == 400
+    work()
+    release(teacher, exam)
     refused = teacher.post(url, {**form, "reply": "维持原判"})
     assert refused.status_code == 409 and "维持原判" in refused.text
     form = teacher.get(url).context["form"].initial
-    decide_appeal(Appeal.objects.get(), teacher=cast.teacher)
+    decide_appeal(Appeal.objects.get(), teacher=cast.teacher, seen=form["seen"])
     assert teacher.post(url, {**form, "points": "0"}).status_code == 409
     assert answer_to(sat[0], 1).score == 5
 
@@ -187,7 +253,7 @@ def test_the_queue_takes_the_same_queries_for_any_number_of_appeals(
     release(teacher, exam)
     url = reverse("release:appeals", args=[exam.pk])
     appeal(student, answer_to(sat[0], 1))
-    with django_assert_max_num_queries(10) as queries:
+    with django_assert_max_num_queries(15) as queries:
         teacher.get(url)
     few = len(queries)
     for position in range(2, len(WEAK) + 1):

@@ -15,7 +15,7 @@ def page(cast, exam, client_of):
 
 @pytest.fixture
 def attempts(exam, work):
-    """Totals of 13, 9, 2 and 0, and two students absent."""
+    """Totals of 13, 9, 2 and 0, and two students who have not started."""
     handed_in = [
         hand_in(exam, "1", STANDARD_ANSWER, "B", "AC", "false", "种皮\n胚"),
         hand_in(exam, "2", "吸收土壤中的水分，固定植株。", "ｂ", "AB", "false", "种皮\n胚"),
@@ -29,12 +29,12 @@ def attempts(exam, work):
 def test_the_figures_are_those_worked_out_by_hand(attempts, page):
     analysis = page().context["analysis"]
     totals = analysis.totals
-    assert (analysis.submitted, analysis.absent, totals.n) == (4, 2, 4)
+    assert (analysis.submitted, analysis.absent, analysis.not_started, totals.n) == (4, 0, 2, 4)
     assert (totals.mean, totals.median, totals.highest, totals.lowest) == (6, 5.5, 13, 0)
     assert (totals.pass_rate, totals.excellent_rate) == (0.5, 0.25)
     assert totals.deviation == pytest.approx((110 / 3) ** 0.5)
     assert totals.reliability == pytest.approx(5 / 4 * (1 - (6.75 + 1 + 1 + 0.25 + 1) / 27.5))
-    assert [band.count for band in totals.bands] == [1, 1, 0, 0, 0, 0, 1, 0, 0, 1]
+    assert [(band.low, band.high) for band in totals.bands if band.count] == [(0, 1), (2, 3), (9, 10), (12, 13)]
     assert (analysis.questions[0].difficulty, analysis.questions[0].discrimination) == (pytest.approx(2.5 / 6), 1)
 
 
@@ -77,6 +77,37 @@ def test_a_student_with_an_ungraded_answer_is_left_out_of_the_totals(attempts, e
     analysis = response.context["analysis"]
     assert (analysis.totals.n, analysis.totals.mean, analysis.ungraded, analysis.questions[0].n) == (4, 6, 1, 5)
     assert "1 student still has an ungraded answer" in response.text
+
+
+def test_the_paper_of_a_student_who_left_the_roster_counts_for_nothing(cast, attempts, exam, page, work):
+    before = page().context["analysis"]
+    hand_in(exam, "5", WRONG, "C", "B", "true", "果肉")
+    work()
+    assert page().context["analysis"] != before
+    cast.course.students.filter(number="5").update(active=False)
+    after = page().context["analysis"]
+    assert (after.submitted, after.totals, after.questions[1:]) == (4, before.totals, before.questions[1:])
+    assert after.questions[0].missed_points == before.questions[0].missed_points
+    assert [idea.size for idea in after.questions[0].wrong_ideas] == [2]
+
+
+def test_marks_without_answers_say_nothing_of_where_points_were_lost(exam, page, mark, work):
+    for number, points in enumerate([2, 1, 0]):
+        attempt = hand_in(exam, str(number))
+        for position in (1, 2, 5):
+            mark(attempt, points, Mark.Source.IMPORT, position=position)
+    work()
+    response = page()
+    assert response.context["analysis"].totals.mean == 3 and "Where points were lost" not in response.text
+    hand_in(exam, "3", STANDARD_ANSWER)
+    work()
+    assert {(point.share, point.n) for point in page().context["analysis"].questions[0].missed_points} == {(0.5, 2)}
+
+
+def test_exported_halves_round_up(exam, page, mark, sheets_of):
+    for number in range(8):
+        mark(hand_in(exam, str(number), WRONG), "0.25" if number == 0 else 0)
+    assert sheets_of(page("analysis_export"))["By question"][1][5] == 0.0313
 
 
 def test_exactly_sixty_percent_passes(exam, page, mark, work):

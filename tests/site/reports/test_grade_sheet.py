@@ -2,9 +2,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from grading_site.accounts.models import Student
-from grading_site.attempts.models import Attempt
+from grading_site.attempts.models import Attempt, ExtraTime
+from grading_site.exams.models import Exam
+from grading_site.grading.blind_checks import check_candidates
 from grading_site.grading.models import Assessment, Grade, Mark
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
@@ -31,6 +34,7 @@ def test_the_registrars_sheet_is_in_roster_order_and_absent_is_not_zero(cast, ex
     hand_in(exam, "00007")
     hand_in(exam, "00124", *ALL_RIGHT)
     work()
+    Exam.objects.update(closes_at=timezone.now())
     first_sheet = next(iter(export().values()))
     assert first_sheet == [
         ["学号", "姓名", "成绩"],
@@ -78,7 +82,7 @@ def test_an_ungraded_answer_gives_no_partial_total(exam, export, page, mark):
 
 def test_a_student_who_is_still_writing_is_not_absent(cast, exam, export):
     Attempt.objects.create(exam=exam, student=cast.course.students.first())
-    assert [row[2] for row in export("en")["Grade sheet"][1:]] == ["Not handed in", "Absent"]
+    assert [row[2] for row in export("en")["Grade sheet"][1:]] == ["Not handed in", "Not started"]
 
 
 def test_a_student_who_left_keeps_their_scores_but_is_not_sent_to_the_registrar(cast, exam, export, work):
@@ -90,12 +94,49 @@ def test_a_student_who_left_keeps_their_scores_but_is_not_sent_to_the_registrar(
     assert [row[:3] for row in sheets["By question"][1:]] == [["00123", "学生甲", 13]]
 
 
-def test_after_release_the_sheet_has_the_score_that_the_student_sees(cast, exam, export, work):
+def test_after_release_the_sheet_has_the_score_that_the_student_sees(cast, exam, export, page, work):
     answer = hand_in(exam, "00123", *ALL_RIGHT).answers.get(question__position=1)
     work()
     release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
     Grade.objects.filter(answer=answer).update(points=3)
     assert export("en")["By question"][1][2:4] == [13, 6]
+    assert export("en")["Machine and teacher"][1][2:4] == [6, ""]
+    assert reverse("release:students_view", args=[answer.attempt_id]) in page().text
+
+
+def test_a_mark_taken_back_is_the_teachers_on_the_sheet_until_that_is_released(cast, exam, page, mark, work):
+    attempt = hand_in(exam, "00123", *ALL_RIGHT)
+    mark(attempt, 4)
+    work()
+    release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
+    mark(attempt, None)
+    hand_in(exam, "00124", *ALL_RIGHT)
+    work()
+    assert 'class="by-teacher">4</a>' in page().text
+    assert [(row.standing, row.total) for row in page().context["rows"]] == [("scored", 11), ("unreleased", None)]
+
+
+def test_a_student_is_absent_only_once_they_can_no_longer_start(cast, exam, page):
+    def standings(**changes):
+        Exam.objects.update(**changes)
+        return [row.standing for row in page().context["rows"]]
+
+    assert standings(published=False) == standings(published=True) == ["not_started", "not_started"]
+    ExtraTime.objects.create(exam=exam, student=cast.course.students.first(), minutes=30)
+    assert standings(closes_at=timezone.now()) == ["not_started", "absent"]
+    hand_in(exam, "00124")
+    assert standings(published=False, closes_at=None) == ["absent", "ungraded"]
+
+
+def test_no_grade_on_the_sheet_or_in_its_export_can_be_a_blind_check(cast, exam, page, export, work):
+    for number in range(24):
+        hand_in(exam, f"s{number}", f"根能吸收水分，还能长到{number}米深。")
+    work()
+    shown = page()
+    left = {pk for copies in check_candidates(exam.paper()[0], cast.teacher) for pk in copies}
+    assert left == shown.context["withheld"] and shown.text.count("To be checked") == len(left) == 10
+    export()
+    assert check_candidates(exam.paper()[0], cast.teacher) == []
 
 
 def test_reading_in_small_batches_changes_nothing(exam, export, work, monkeypatch):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from grading_site.reports.statistics import band_counts, cronbach_alpha, score_gaps
+from grading_site.reports.statistics import band_counts, band_width, cronbach_alpha, score_gaps
 from termsim_engine.learning.agreement import Agreement, Weakness, measure_agreement
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
@@ -91,7 +91,9 @@ def test_a_missing_answer_is_not_a_zero():
 
 
 @quick
-@given(st.lists(st.integers(0, 1300), max_size=30))
-def test_every_total_is_in_one_band(totals):
-    counts = band_counts(np.array(totals, float), 1300)
-    assert (len(counts), sum(counts), sum(counts[6:])) == (10, len(totals), sum(total >= 780 for total in totals))
+@given(st.integers(0, 100_000), st.lists(st.floats(0, 1), max_size=30))
+def test_every_total_is_in_one_band_with_round_edges(maximum, shares):
+    totals, width = np.rint(maximum * np.array(shares)), band_width(maximum)
+    counts = band_counts(totals, maximum)
+    assert str(width).rstrip("0") in "125" and len(counts) <= 15 and width * len(counts) >= maximum
+    assert counts == np.histogram(totals, width * np.arange(len(counts) + 1))[0].tolist()

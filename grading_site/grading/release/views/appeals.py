@@ -11,9 +11,10 @@ from django.views.decorators.http import require_GET, require_http_methods
 
 from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
+from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.models import Appeal
 from grading_site.grading.release.access import taught_appeal
-from grading_site.grading.release.appeals import MAX_APPEAL_CHARS, appeals_of, decide_appeal
+from grading_site.grading.release.appeals import MAX_APPEAL_CHARS, appeals_of, change_is_waiting, decide_appeal
 from grading_site.grading.release.results import result_of
 from grading_site.refusals import Conflict, Refusal
 from termsim_engine.scoring.amounts import tidy
@@ -82,6 +83,7 @@ def _page(request: HttpRequest, found: Appeal, form: DecisionForm | None = None,
     """The answer as its student sees it, which is what the appeal is about."""
     result = result_of(found.answer.attempt)
     item = next((each for each in result.questions if each.answer_id == found.answer_id), None) if result else None
+    record_grades_seen(signed_in(request), [found.answer_id])
     if item and form is None:
         reply = request.POST.get("reply", "")
         form = DecisionForm(initial={"points": tidy(item.points), "seen": item.score_id, "reply": reply})
@@ -92,6 +94,7 @@ def _page(request: HttpRequest, found: Appeal, form: DecisionForm | None = None,
         "appeal": found,
         "item": item,
         "form": form,
+        "change_is_waiting": item and not found.outcome and change_is_waiting(found.answer),
         "waiting": appeals_of(exam).filter(outcome=None).count(),
     }
     return render(request, "grading/release/appeal.html", context, status=status)

@@ -1,18 +1,23 @@
 """The teacher's release page."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from grading_site.accounts.access import signed_in
-from grading_site.exams.access import taught_exam, taught_question
+from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
+from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.actions import MAX_NOTE_CHARS, release_scores, withdraw_release
 from grading_site.grading.release.appeals import appeals_of
-from grading_site.grading.release.moves import moves_since_release, moves_table
-from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT, due_answers, readiness
+from grading_site.grading.release.freezing import due_answers
+from grading_site.grading.release.moves import Changes, changes_due, moves_table
+from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT, readiness
 from grading_site.grading.trust import trust_by_question
 from grading_site.refusals import Conflict, Refusal
 
@@ -52,19 +57,24 @@ def withdraw(request: HttpRequest, exam_id: int) -> HttpResponse:
 
 
 @require_GET
-def moves(request: HttpRequest, question_id: int) -> HttpResponse:
-    question = taught_question(signed_in(request), question_id)
-    table = moves_table(moves_since_release(question), request.GET.get("page"))
-    return render(request, "grading/release/moves.html", {"url": request.path, **table})
+def moves(request: HttpRequest, exam_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    return render(request, "grading/release/moves.html", _who_moves(request, exam, changes_due(exam)))
+
+
+def _who_moves(request: HttpRequest, exam: Exam, changes: Changes) -> dict[str, Any]:
+    table = moves_table(changes.moves, request.GET.get("page"))
+    record_grades_seen(signed_in(request), [move.answer_id for move in table["page"]])
+    return {"url": reverse("release:moves", args=[exam.pk]), "totals": changes.totals, **table}
 
 
 def _page(request: HttpRequest, exam: Exam, status: int = 200) -> HttpResponse:
     ready = readiness(exam)
     trust = trust_by_question(exam) if ready.answers else {}
-    context = {
+    context: dict[str, Any] = {
         "exam": exam,
         "ready": ready,
-        "rows": [(due, trust.get(due.question.pk)) for due in ready.questions],
+        "questions": [(due, trust.get(due.question.pk)) for due in ready.questions],
         "marked_earlier_text": [
             answer
             for due in ready.questions
@@ -75,8 +85,9 @@ def _page(request: HttpRequest, exam: Exam, status: int = 200) -> HttpResponse:
         ],
         "acts": exam.releases.filter(done=True).select_related("by").order_by("-pk")[:ACTS_SHOWN],
         "open_appeals": appeals_of(exam).filter(outcome=None).count(),
-        "sample": exam.attempts.exclude(submitted_at=None).order_by("student__position").first(),
         "note": request.POST.get("note", ""),
         "max_note": MAX_NOTE_CHARS,
     }
+    if ready.moved and not ready.grading:
+        context |= _who_moves(request, exam, ready.changes)
     return render(request, "grading/release/release.html", context, status=status)

@@ -11,9 +11,10 @@ from django.views.decorators.http import require_GET, require_POST
 from grading_site.accounts.access import signed_in
 from grading_site.attempts.access import taught_attempt
 from grading_site.attempts.models import Attempt
+from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.access import own_released_answer, own_submitted_attempt
 from grading_site.grading.release.appeals import MAX_APPEAL_CHARS, lodge_appeal
-from grading_site.grading.release.results import result_of, withdrawal_of
+from grading_site.grading.release.results import read_result, result_of, withdrawals
 from grading_site.refusals import Conflict, Refusal
 
 
@@ -41,13 +42,18 @@ def lodge(request: HttpRequest, answer_id: int) -> HttpResponse:
     return redirect(f"{reverse('release:result', args=[answer.attempt.exam_id])}#answer-{answer.pk}")
 
 
-def _page(request: HttpRequest, attempt: Attempt, *, status: int = 200, **context: Any) -> HttpResponse:
-    found = result_of(attempt)
+def _page(
+    request: HttpRequest, attempt: Attempt, *, for_teacher: bool = False, status: int = 200, **context: Any
+) -> HttpResponse:
+    found = result_of(attempt) if for_teacher else read_result(attempt)
+    if found and for_teacher:
+        record_grades_seen(signed_in(request), [item.answer_id for item in found.questions])
     context |= {
         "exam": attempt.exam,
         "attempt": attempt,
+        "for_teacher": for_teacher,
         "result": found,
-        "withdrawal": None if found else withdrawal_of(attempt.exam),
+        "withdrawal": None if found else withdrawals().filter(exam=attempt.exam).first(),
         "max_reason": MAX_APPEAL_CHARS,
     }
     return render(request, "grading/release/result.html", context, status=status)

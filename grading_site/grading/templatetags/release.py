@@ -1,0 +1,72 @@
+"""What waits for a teacher or a student after release, for the pages of the apps below this one."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.db.models import Count, F
+from django.utils.html import format_html
+
+from grading_site.attempts.models import Answer
+from grading_site.exams.models import Exam
+from grading_site.exams.readable import readable_answer
+from grading_site.filters import points
+from grading_site.grading.models import Appeal
+from grading_site.grading.release.appeals import appeals_of
+from grading_site.grading.release.freezing import due_answers
+from grading_site.grading.release.results import withdrawals
+
+register = template.Library()
+
+
+@register.filter
+def waiting_appeals(exam: Exam) -> int:
+    """None can be answered while the scores are withdrawn."""
+    return appeals_of(exam).filter(outcome=None).count() if exam.released_at else 0
+
+
+@register.filter
+def waiting_changes(exam: Exam) -> int:
+    return due_answers(*exam.paper().select_related("current_rubric")).count() if exam.released_at else 0
+
+
+@register.filter
+def with_count(label: str, count: int) -> str:
+    return format_html('{} <span class="tag doubt">{}</span>', label, count) if count else label
+
+
+@register.inclusion_tag("grading/release/appeals_badge.html")
+def appeals_badge(exam: Exam) -> dict[str, Any]:
+    return {"exam": exam, "waiting": waiting_appeals(exam)}
+
+
+@register.inclusion_tag("grading/release/notices.html", takes_context=True)
+def result_notices(context: template.Context) -> dict[str, Any]:
+    """A student's withdrawn results and unread replies."""
+    user = context["request"].user
+    withdrawn = withdrawals().filter(
+        exam__deleted_at=None, exam__attempts__student__user=user, exam__attempts__submitted_at__isnull=False
+    )
+    replies = Appeal.objects.filter(
+        reply_unread=True,
+        answer__attempt__student__user=user,
+        answer__question__removed_at=None,
+        answer__question__exam__deleted_at=None,
+        answer__question__exam__released_at__isnull=False,
+    )
+    by_exam = replies.values(exam=F("answer__question__exam"), title=F("answer__question__exam__title"))
+    return {
+        "withdrawn": withdrawn.select_related("exam"),
+        "replies": by_exam.annotate(count=Count("pk")).order_by("exam"),
+    }
+
+
+@register.filter
+def readable(answer: Answer) -> str:
+    return readable_answer(answer.question.type, answer.text)
+
+
+@register.filter
+def total_move(totals: Mapping[int, tuple[Decimal, Decimal]], attempt_id: int) -> str:
+    return " → ".join(map(points, totals[attempt_id]))
