@@ -69,9 +69,8 @@ def with_decision(key: Key, blank: int, wording: str, *, right: bool | None) -> 
         joined = "|".join(new)
         line = joined if wordings(joined) == new else " ## ".join(new if len(new) > 1 else [*new, ""]).strip()
         # Blanks that may come in any order and have one key are interchangeable.
-        lines = [
-            line if at == blank or (key.any_order and each == lines[blank]) else each for at, each in enumerate(lines)
-        ]
+        twin = lines[blank] if key.any_order else None
+        lines = [line if at == blank or each == twin else each for at, each in enumerate(lines)]
     rejected = [each for each in key.rejected or () if not (each.wording == wording and each.instead_of in old)]
     if right is False:
         rejected.append(Rejection(wording=wording, instead_of=first))

@@ -72,6 +72,7 @@ class Draft:
 
 def draft_of(spec: Question) -> Draft:
     key = spec.key or Key(text="")
+    notation = "f" if is_bounded(key.tolerance, MAX_TOLERANCE) else "e"
     return Draft(
         standards=[_standard_draft(standard) for standard in spec.rubric.standard_answers] or [StandardDraft()],
         cap="" if spec.rubric.cap is None else show_points(spec.rubric.cap),
@@ -79,9 +80,7 @@ def draft_of(spec: Question) -> Draft:
         key=plain_key(spec),
         partial_credit=key.partial_credit.value,
         any_order=key.any_order,
-        tolerance=format(key.tolerance, "f" if is_bounded(key.tolerance, MAX_TOLERANCE) else "e")
-        if key.tolerance
-        else "",
+        tolerance=format(key.tolerance, notation) if key.tolerance else "",
     )
 
 
