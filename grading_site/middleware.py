@@ -21,15 +21,11 @@ MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES + 2**20
 FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
-def wants_page(request: HttpRequest) -> bool:
-    return "text/html" in request.headers.get("Accept", "")
-
-
 def refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
     """A page for a browser's own request; the bare message for a script's."""
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": message}, status=status)
-    if wants_page(request):
+    if "text/html" in request.headers.get("Accept", ""):
         return render(request, "refused.html", {"message": message}, status=status)
     return HttpResponse(message, content_type="text/plain; charset=utf-8", status=status)
 
@@ -90,7 +86,8 @@ class SignInRequired(LoginRequiredMiddleware):
     ) -> HttpResponseBase | None:
         if not getattr(view_func, "login_required", True):
             return None
-        page = request.POST.get("_page") if wants_page(request) else request.headers.get("X-Page")
+        # Only a browser, which names its origin, sends the field. Any other client's body is left unread.
+        page = request.headers.get("X-Page") or ("Origin" in request.headers and request.POST.get("_page"))
         someone_else = page and page.partition(":")[0] != str(request.user.pk)
         if request.headers.get("HX-Request") and (someone_else or not request.user.is_authenticated):
             return HttpResponse(status=401)

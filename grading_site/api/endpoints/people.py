@@ -97,6 +97,7 @@ class NewStudents(Body):
 
 
 class StudentChange(Body):
+    number: str | UnsetType = UNSET
     name: str | UnsetType = UNSET
     enrolled: bool | UnsetType = UNSET
 
@@ -205,6 +206,8 @@ class OneStudent(Endpoint):
     @operation("Change a student", body=StudentChange)
     def patch(self, student_id: int) -> Student:
         student, change = access.taught_student(self.user, student_id), self.body(StudentChange)
+        if change.number is not UNSET:
+            rosters.renumber_student(student, change.number, teacher=self.user)
         if change.name is not UNSET:
             rosters.rename_student(student, change.name, teacher=self.user)
         if change.enrolled is not UNSET:

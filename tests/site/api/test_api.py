@@ -141,3 +141,8 @@ def test_too_many_requests_are_refused(cast, monkeypatch):
 )
 def test_a_bad_body_is_refused_naming_the_cause(cast, body, cause):
     assert cause in Api(cast.teacher)("post", "courses/", body, 400)["detail"]
+
+
+def test_a_student_number_can_be_corrected(cast):
+    student = cast.course.students.get(number="00123")
+    assert Api(cast.teacher)("patch", f"students/{student.pk}/", {"number": "00132"})["number"] == "00132"
