@@ -1,7 +1,10 @@
 """The people and the small exam that the site's tests share. The answers are model-written."""
 
+import io
 from dataclasses import dataclass
 from decimal import Decimal
+
+from PIL import Image
 
 from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.deadlines import submit_attempt
@@ -72,6 +75,11 @@ def make_exam(cast, **fields):
     for question, max_score in PAPER:
         add_question(exam, to_spec(question, Decimal(max_score)), author=cast.teacher)
     return exam
+
+
+def add_picture(question):
+    Image.new("RGB", (4, 4)).save(data := io.BytesIO(), "PNG")
+    return question.pictures.create(content_type="image/png", data=data.getvalue())
 
 
 def hand_in(exam, number, *texts):

@@ -9,15 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.models import Student
-from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, submit_attempt
-from grading_site.attempts.kept import keep_text
+from grading_site.accounts.models import Student, User
+from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, locked_attempt, submit_attempt
+from grading_site.attempts.kept import adopt_text, displaced_texts, keep_text, set_aside
 from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.exams.models import Exam, Question
+from grading_site.exams.slots import Moves, follow
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.refusals import Refusal
 
 MAX_EDITS = 1_000
+MAX_RIVAL_EDITS = 10
+"""In one save, beyond one edit a question: other pages' texts for the same questions. outbox.js keeps within it."""
 MAX_STAMP = 2**52
 MAX_WRITER_CHARS = 32
 
@@ -40,6 +43,8 @@ class Edit:
     """A random name for the page that it was typed on."""
     based_on: int = 0
     """The stamp of the text that the page had from the server. Another page's text that it never saw is kept."""
+    layout: int | None = None
+    """The question's layout on that page; see `Question`. Without one, the text is for the question as it is now."""
 
 
 class Outcome(StrEnum):
@@ -49,12 +54,21 @@ class Outcome(StrEnum):
     TOO_LONG = "too_long"
 
 
+class Choice(StrEnum):
+    """What a student does with their text that lost to another tab or device."""
+
+    USE = "use"
+    APPEND = "append"
+    DISCARD = "discard"
+
+
 @dataclass(frozen=True)
 class Saved:
-    """The attempt and its answers as they now stand, and what became of each edit."""
+    """The attempt, its answers and each question's layout as they now stand, and what became of each edit."""
 
     attempt: Attempt
     answers: list[Answer]
+    layouts: dict[int, int]
     outcomes: list[Outcome]
 
 
@@ -86,19 +100,47 @@ def start_attempt(exam: Exam, *, student: Student) -> Attempt:
     return Attempt.objects.get_or_create(exam=exam, student=student, defaults=times)[0]
 
 
-@transaction.atomic
 def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = False) -> Saved:
     """Store the edits and, with `submit`, hand the paper in. Safe to repeat.
 
     Text that cannot become the answer is not refused but kept for the teacher, and its outcome says so.
     """
+    # Everybody's saves wait for this one's transaction, so its work is checked and bounded first.
     _check(edits)
-    attempt = check_in(attempt)
-    answers = _answers_for(attempt, edits)
-    outcomes = [_apply(_storable(edit), answers[edit.question_id], attempt) for edit in edits]
-    if submit:
-        submit_attempt(attempt, Attempt.Ending.STUDENT)
-    return Saved(attempt, list(answers.values()), outcomes)
+    newest = {index: _storable(edits[index]) for index in _newest(edits)}
+    with transaction.atomic():
+        attempt = check_in(attempt)
+        # Removed questions count here: a student may have been typing as the teacher removed one.
+        rows = Question.objects.filter(exam=attempt.exam_id).order_by().values_list("pk", "type", "slot_moves")
+        questions = {pk: (kind, history) for pk, kind, history in rows}
+        answers = {answer.question_id: answer for answer in Answer.objects.filter(attempt=attempt)}
+        outcomes = [Outcome.OUTDATED] * len(edits)
+        for index, edit in newest.items():
+            pk = edit.question_id
+            if pk not in questions:
+                raise Refusal(_("That question is not in this exam."))
+            if pk not in answers:
+                answers[pk] = Answer(attempt=attempt, question_id=pk, pending=attempt.submitted_at is not None)
+            outcomes[index] = _apply(edit, answers[pk], attempt, *questions[pk])
+        if submit:
+            submit_attempt(attempt, Attempt.Ending.STUDENT)
+    layouts = {pk: len(history) for pk, (_kind, history) in questions.items()}
+    return Saved(attempt, list(answers.values()), layouts, outcomes)
+
+
+@transaction.atomic
+def settle_text(attempt: Attempt, kept_id: int, choice: Choice, *, student: User) -> None:
+    """Take back displaced text, or let it go. Safe to repeat. Once the paper is in, only the teacher decides."""
+    if locked_attempt(attempt.pk).submitted_at or not (kept := displaced_texts(attempt).filter(pk=kept_id).first()):
+        return
+    if choice is Choice.APPEND and kept.answer.question.type == Question.Type.OPEN:
+        kept.text = f"{kept.answer.text}\n{kept.text}".strip()
+        if len(kept.text) > MAX_ANSWER_CHARS:
+            return
+    if choice is Choice.DISCARD:
+        set_aside(kept, by=student)
+    else:
+        adopt_text(kept, by=student, submitted=False)
 
 
 def _check(edits: Sequence[Edit]) -> None:
@@ -106,51 +148,54 @@ def _check(edits: Sequence[Edit]) -> None:
         raise Refusal(_("At most %(limit)d answers can be saved at once.") % {"limit": MAX_EDITS})
     for edit in edits:
         named = len(edit.writer) <= MAX_WRITER_CHARS and edit.writer.isprintable()
-        if not (named and 0 <= (edit.stamp or 0) <= MAX_STAMP):
+        if not (named and 0 <= (edit.stamp or 0) <= MAX_STAMP and (edit.layout or 0) >= 0):
             raise Refusal(_("The answer's stamp or writer is not valid."))
 
 
-def _answers_for(attempt: Attempt, edits: Sequence[Edit]) -> dict[int, Answer]:
-    """The attempt's answers by question, with an unsaved one for each question that is edited for the first time."""
-    answers = {answer.question_id: answer for answer in Answer.objects.filter(attempt=attempt)}
-    if new := {edit.question_id for edit in edits} - answers.keys():
-        # Removed questions count here: a student may have been typing as the teacher removed one.
-        if not new <= set(Question.objects.filter(exam=attempt.exam_id).values_list("pk", flat=True)):
-            raise Refusal(_("That question is not in this exam."))
-        pending = attempt.submitted_at is not None
-        answers |= {pk: Answer(attempt=attempt, question_id=pk, pending=pending) for pk in new}
-    return answers
+def _newest(edits: Sequence[Edit]) -> list[int]:
+    """The indexes of the edits to store, oldest first. Of one page's edits of a question, only the newest matters."""
+    order = sorted(range(len(edits)), key=lambda index: (edits[index].stamp is None, edits[index].stamp or 0))
+    newest = {(edits[index].question_id, edits[index].writer): index for index in order}
+    if len(newest) > len({edit.question_id for edit in edits}) + MAX_RIVAL_EDITS:
+        message = _("One save can hold at most %(limit)d further texts for the same questions.")
+        raise Refusal(message % {"limit": MAX_RIVAL_EDITS})
+    wanted = set(newest.values())
+    return [index for index in order if index in wanted]
 
 
 def _storable(edit: Edit) -> Edit:
-    text = edit.text.replace("\r\n", "\n").replace("\0", "")
+    text = edit.text.replace("\r\n", "\n").replace("\0", "")[: MAX_ANSWER_CHARS + 1]
     return replace(edit, text=text.encode("utf-8", "replace").decode("utf-8"))
 
 
-def _apply(edit: Edit, answer: Answer, attempt: Attempt) -> Outcome:
+def _apply(edit: Edit, answer: Answer, attempt: Attempt, question_type: str, history: list[Moves]) -> Outcome:
     now = timezone.now()
     stamp = max(stamp_of(now), answer.stamp + 1) if edit.stamp is None else edit.stamp
-    changed, same_page = edit.text != answer.text, edit.writer == answer.writer
+    too_long = len(edit.text) > MAX_ANSWER_CHARS
+    text, dropped = follow(question_type, edit.text, [] if edit.layout is None else history[edit.layout :])
+    changed, same_page = text != answer.text, edit.writer == answer.writer
 
-    def keep(reason: KeptText.Reason) -> None:
+    def keep(reason: KeptText.Reason, kept: str = text) -> None:
         if answer.pk is None:
             answer.save()
-        keep_text(answer, edit.text[:MAX_ANSWER_CHARS], reason=reason, stamp=stamp, writer=edit.writer)
+        keep_text(answer, kept[:MAX_ANSWER_CHARS], reason=reason, stamp=stamp, writer=edit.writer)
 
-    if len(edit.text) > MAX_ANSWER_CHARS:
+    if dropped:
+        keep(KeptText.Reason.REMOVED, dropped)
+    if too_long:
         keep(KeptText.Reason.TOO_LONG)
         return Outcome.TOO_LONG
     if stamp <= answer.stamp:
-        if not same_page and edit.text not in answer.text:
+        if not same_page and text not in answer.text:
             keep(KeptText.Reason.OTHER_PAGE)
         return Outcome.OUTDATED if changed else Outcome.SAVED
     if attempt.submitted_at:
         if changed:
             keep(KeptText.Reason.LATE)
         return Outcome.LATE if changed else Outcome.SAVED
-    if not same_page and edit.based_on != answer.stamp and answer.text not in edit.text:
+    if not same_page and edit.based_on != answer.stamp and answer.text not in text:
         keep_text(answer, answer.text, reason=KeptText.Reason.OTHER_PAGE, stamp=answer.stamp, writer=answer.writer)
-    answer.text, answer.stamp, answer.writer, answer.saved_at = edit.text, stamp, edit.writer, now
+    answer.text, answer.stamp, answer.writer, answer.saved_at = text, stamp, edit.writer, now
     answer.revision += changed
     answer.save(update_fields=["text", "stamp", "writer", "saved_at", "revision"] if answer.pk else None)
     return Outcome.SAVED

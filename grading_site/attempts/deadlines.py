@@ -34,7 +34,8 @@ def deadline_for(
     """The time limit or the close of the exam, whichever comes first, plus the student's extra minutes."""
     limit = started_at + timedelta(minutes=exam.time_limit) if exam.time_limit else None
     regular = min(filter(None, [limit, exam.closes_at]), default=None)
-    granted = max(filter(None, [regular and regular + timedelta(minutes=extra), reopened_until]), default=None)
+    # Reopening only ever moves a deadline later, so it gives none to an exam that has none.
+    granted = regular and max(filter(None, [regular + timedelta(minutes=extra), reopened_until]))
     # Once scores are released, the class knows the answers.
     return min(filter(None, [granted, exam.released_at]), default=None)
 

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.deadlines import extra_minutes, locked_attempt, submit_attempt
-from grading_site.attempts.kept import adopt_text, late_texts
+from grading_site.attempts.kept import adopt_text, late_texts, set_aside
 from grading_site.attempts.models import Attempt, ExtraTime, KeptText
 from grading_site.exams.models import Exam
 from grading_site.refusals import Conflict, Refusal
@@ -62,7 +62,10 @@ def extend_everyone(exam: Exam, *, minutes: int) -> int:
 
 @transaction.atomic
 def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
-    """Give the paper back for `minutes`, or until its own deadline if that is later, with any late text in place."""
+    """Give the paper back for `minutes`, or until its own deadline if that is later, with any late text in place.
+
+    The paper of an exam with no deadline stays open until it is submitted.
+    """
     _check_minutes(minutes)
     _check_unreleased(attempt.exam)
     attempt = locked_attempt(attempt.pk)
@@ -74,7 +77,7 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     attempt.reopened_until = timezone.now() + timedelta(minutes=minutes)
     attempt.save(update_fields=["submitted_at", "ending", "reopened_until"])
     for kept in late_texts().filter(answer__attempt=attempt):
-        adopt_text(kept, teacher=teacher, submitted=False)
+        adopt_text(kept, by=teacher, submitted=False)
     return locked_attempt(attempt.pk)
 
 
@@ -96,8 +99,11 @@ def submit_for_student(attempt: Attempt) -> Attempt:
 def accept_text(kept: KeptText, *, teacher: User) -> None:
     """The text becomes the answer and is graded. The answer that it replaces is kept, so this can be undone."""
     _check_unreleased(kept.answer.attempt.exam)
+    if kept.reason == KeptText.Reason.REMOVED:
+        raise Refusal(_("The question no longer has a place for this text."))
     attempt = locked_attempt(kept.answer.attempt_id)
-    adopt_text(kept, teacher=teacher, submitted=attempt.submitted_at is not None)
+    kept.refresh_from_db(fields=["text"])
+    adopt_text(kept, by=teacher, submitted=attempt.submitted_at is not None)
 
 
 def accept_late_texts(exam: Exam, *, teacher: User) -> int:
@@ -110,7 +116,7 @@ def accept_late_texts(exam: Exam, *, teacher: User) -> int:
 
 def dismiss_text(kept: KeptText, *, teacher: User) -> None:
     """The answer stays as it is. The text is still there to accept later."""
-    KeptText.objects.filter(pk=kept.pk, decided_at=None).update(decided_at=timezone.now(), decided_by=teacher)
+    set_aside(kept, by=teacher)
 
 
 def _check_minutes(minutes: int, least: int = 1) -> None:

@@ -11,6 +11,7 @@ class Attempt(models.Model):
     """A student's one sitting of an exam. A student with no attempt is absent, which is not the same as scoring 0.
 
     A submitted attempt has an answer, perhaps blank, to each question that was put to the student.
+    `known_paper` is the `changes.Snapshot` of the paper as the student first saw it, or last acknowledged it.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
     """
 
@@ -27,6 +28,7 @@ class Attempt(models.Model):
     submitted_at = models.DateTimeField(null=True, blank=True)
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
     reopened_until = models.DateTimeField(null=True, blank=True)
+    known_paper = models.JSONField(null=True, blank=True)
     seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
 
     class Meta:
@@ -66,13 +68,14 @@ class Answer(models.Model):
 
 
 class KeptText(models.Model):
-    """Text that a student wrote but that is not their answer. The teacher can make it so."""
+    """Text that a student wrote but that is not their answer. The teacher can make it so, unless it is `REMOVED`."""
 
     class Reason(models.TextChoices):
         LATE = "late", _("Arrived after the paper was submitted")
         OTHER_PAGE = "other_page", _("Written in another tab or on another device")
         TOO_LONG = "too_long", _("Too long; this is its beginning")
         REPLACED = "replaced", _("The answer before other text was accepted")
+        REMOVED = "removed", _("In an option or blank that was removed")
 
     answer = models.ForeignKey(Answer, models.PROTECT, related_name="kept_texts")
     text = models.TextField(blank=True)

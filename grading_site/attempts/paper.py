@@ -25,11 +25,14 @@ class PaperItem:
     blanks: int
     max_score: Decimal
     picture_ids: list[int]
+    layout: int
+    """Grows when options or blanks move. An answer sent with it is moved to match any later edit."""
 
     @property
     def version(self) -> str:
         """Changes with what is asked, but not with the question's number or its key."""
-        return _digest(self.type.value, self.prompt, self.options, self.blanks, self.max_score, self.picture_ids)
+        asked = (self.type.value, self.prompt, self.options, self.blanks, self.max_score, self.picture_ids)
+        return digest(*asked, self.layout)
 
     @property
     def blank_numbers(self) -> range:
@@ -53,6 +56,7 @@ def student_paper(exam: Exam) -> list[PaperItem]:
             blanks=question.blanks,
             max_score=question.max_score,
             picture_ids=[picture.pk for picture in question.pictures.all()],
+            layout=question.layout,
         )
         for number, question in enumerate(questions, 1)
     ]
@@ -68,7 +72,7 @@ class Outline:
 
 def outline(exam: Exam) -> Outline:
     parts = list(exam.paper().order_by("position", "pk", "pictures").values_list("pk", "current_rubric", "pictures"))
-    return Outline(list(dict.fromkeys(part[0] for part in parts)), _digest(_identity(exam), parts))
+    return Outline(list(dict.fromkeys(part[0] for part in parts)), digest(_identity(exam), parts))
 
 
 def recent_outline(exam: Exam) -> Outline:
@@ -80,8 +84,8 @@ def recent_outline(exam: Exam) -> Outline:
 
 
 def _identity(exam: Exam) -> str:
-    return _digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
+    return digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
 
 
-def _digest(*parts: object) -> str:
+def digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from hashlib import sha256
 from string import ascii_uppercase
 from typing import Any
 
@@ -12,6 +13,7 @@ from grading_site.exams import specs
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item, Option
 from grading_site.exams.questions import MAX_PICTURES
+from grading_site.exams.slots import Moves, slot_labels, slots
 from grading_site.files.pictures import read_picture
 from grading_site.files.values import BadFile, Picture
 from termsim_engine.scoring import rubric as engine
@@ -67,7 +69,7 @@ def _amount(label: Any, help_text: Any = "") -> forms.DecimalField:
 
 
 class QuestionForm(forms.Form):
-    """With `key_fixed`, the type and the key are left out of the form and stay as they are."""
+    """With `key_fixed`, the type and the key stay as they are, but blanks can still be added, moved and removed."""
 
     type = forms.ChoiceField(label=_("Type"), choices=Question.Type.choices, widget=forms.RadioSelect)
     prompt = Text(_("Question text"), rows=3)
@@ -112,8 +114,11 @@ class QuestionForm(forms.Form):
     def __init__(self, data: Any, files: Any, *, initial: dict[str, Any], old: engine.Question | None = None) -> None:
         super().__init__(data, files, initial=initial)
         self.old = old
+        self.has_fixed_key = bool(old and self["key_fixed"].value())
         for name in KEY_FIELDS:
-            self.fields[name].disabled = bool(old and self["key_fixed"].value())
+            self.fields[name].disabled = self.has_fixed_key
+        if old and old.type is QuestionType.BLANK:
+            self.fields["blanks"].disabled = False
 
     def option_rows(self) -> list[Option]:
         texts, right = self["options"].value() or [], self["right"].value() or []
@@ -137,6 +142,8 @@ class QuestionForm(forms.Form):
         filled = [letter for letter, text in zip(ascii_uppercase, typed["options"], strict=False) if text]
         if len(filled) < 2:
             self.add_error("options", _("Give at least two options."))
+        elif self.has_fixed_key:
+            return
         elif not set(typed["right"]) <= set(filled):
             self.add_error("options", _("An option that is ticked as right is empty."))
         else:
@@ -158,12 +165,12 @@ class QuestionForm(forms.Form):
             max_score=max_score,
             step=tidy(typed["step"]),
             options=tuple(filter(None, typed["options"])) if kind in specs.CHOICES else unlisted,
-            key=self._key(kind) if self.changes_key() or not self.old else old.key,
+            key=self._key(kind) if self.key_changes() or not self.old else old.key,
             rubric=rubric,
         )
 
-    def changes_key(self) -> bool:
-        return any(_plain(self.cleaned_data[name]) != _plain(self.initial.get(name)) for name in KEY_FIELDS)
+    def key_changes(self) -> set[str]:
+        return {name for name in KEY_FIELDS if _plain(self.cleaned_data[name]) != _plain(self.initial.get(name))}
 
     def _keeps_bare_key(self) -> bool:
         old = self.old
@@ -185,6 +192,24 @@ class QuestionForm(forms.Form):
             case QuestionType.OPEN:
                 return None
         return key if key.text else None
+
+
+class MovesForm(forms.Form):
+    """Asks where the answers to each old option or blank belong. `asked` ties the reply to the slots that it is for."""
+
+    asked = forms.CharField(widget=forms.HiddenInput)
+
+    def __init__(self, data: Any, *, old: engine.Question, new: engine.Question, likely: Moves) -> None:
+        asked = sha256(repr((slots(old), slots(new))).encode()).hexdigest()
+        super().__init__(data if data.get("asked") == asked else None, initial={"asked": asked})
+        choices = [*((index, label[:80]) for index, label in enumerate(slot_labels(new))), ("", _("Removed"))]
+        for index, (label, now) in enumerate(zip(slot_labels(old), likely, strict=True)):
+            self.fields[f"move_{index}"] = forms.TypedChoiceField(
+                label=label[:80], choices=choices, initial=now, coerce=int, empty_value=None, required=False
+            )
+
+    def moves(self) -> Moves:
+        return [self.cleaned_data[field.name] for field in self.visible_fields()]
 
 
 def _plain(value: object) -> object:

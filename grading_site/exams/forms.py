@@ -6,7 +6,7 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from grading_site.accounts.access import taught_courses
+from grading_site.accounts.access import current_courses
 from grading_site.accounts.models import Course, User
 from grading_site.exams.actions import MAX_MINUTES
 from grading_site.exams.models import Exam
@@ -54,4 +54,4 @@ class CopyForm(NewExamForm):
     def __init__(self, exam: Exam, teacher: User, data: Any) -> None:
         title = _("%(title)s (copy)") % {"title": exam.title[:190]}
         super().__init__(data, initial={"title": title, "course": exam.course})
-        self.fields["course"].queryset = taught_courses(teacher).order_by("-pk")  # type: ignore[attr-defined]
+        self.fields["course"].queryset = current_courses(teacher).order_by("-pk")  # type: ignore[attr-defined]

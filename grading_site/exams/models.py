@@ -55,7 +55,10 @@ class Exam(models.Model):
 class Question(models.Model):
     """This row holds only what a student may see. The key and standard answers are in its rubric.
 
-    A removed question keeps its answers, but counts for nothing.
+    A removed question keeps its answers, but counts for nothing. Its `position` is among the questions that were
+    left when it was removed.
+    `slot_moves` has a `slots.Moves` for each edit that moved its options or blanks. A *layout* is a number of such
+    edits: text written under layout `n` has still to go through `slot_moves[n:]`.
     """
 
     class Type(models.TextChoices):
@@ -71,6 +74,7 @@ class Question(models.Model):
     prompt = models.TextField()
     options = models.JSONField(default=list)
     blanks = models.PositiveSmallIntegerField(default=0)
+    slot_moves = models.JSONField(default=list)
     max_score = models.DecimalField(max_digits=6, decimal_places=2)
     current_rubric = models.ForeignKey("RubricVersion", models.PROTECT, null=True, related_name="+")
     removed_at = models.DateTimeField(null=True, blank=True)
@@ -80,6 +84,10 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return f"{self.position}. {self.prompt[:40]}"
+
+    @property
+    def layout(self) -> int:
+        return len(self.slot_moves)
 
     @property
     def rubric(self) -> "RubricVersion":

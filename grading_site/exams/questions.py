@@ -1,7 +1,7 @@
 """Actions on questions. Every change to what is graded goes through a new rubric version."""
 
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime
 
 import msgspec
 from django.db import transaction
@@ -10,23 +10,24 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
+from grading_site.exams.answers import carry_answers_over
 from grading_site.exams.models import Exam, Picture, Question, RubricVersion
-from grading_site.exams.specs import MAX_BLANKS, MAX_TEXT_CHARS
+from grading_site.exams.slots import Moves, slots
+from grading_site.exams.specs import MAX_TEXT_CHARS, revised_spec
 from grading_site.exams.specs import check_spec as check_spec
 from grading_site.files import values
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.refusals import Conflict, Refusal
 from termsim_engine.scoring import rubric as engine
-from termsim_engine.scoring.blanks import key_blanks
 
 MAX_PICTURES = 50
-_BLANK = re.compile(r"[_＿]{2,}|[(（]\s*[)）]")
 
 
 @transaction.atomic
 def add_question(
     exam: Exam, spec: engine.Question, *, author: User, explanation: str = "", pictures: Sequence[values.Picture] = ()
 ) -> Question:
+    spec = revised_spec(spec)
     check_spec(spec)
     _lock_unreleased(exam)
     question = Question.objects.create(exam=exam, position=_count_with_room(exam) + 1, max_score=spec.max_score)
@@ -38,19 +39,30 @@ def add_question(
 
 @transaction.atomic
 def revise_question(
-    question: Question, spec: engine.Question, *, author: User, based_on: int, explanation: str | None = None
+    question: Question,
+    spec: engine.Question,
+    *,
+    author: User,
+    based_on: int,
+    explanation: str | None = None,
+    moves: Moves | None = None,
 ) -> RubricVersion:
-    """Answers and marks stay, and the workers regrade. `based_on` is the version that the author was looking at."""
+    """Answers and marks stay, and the workers regrade. `based_on` is the version that the author was looking at.
+
+    Answers follow their options and blanks, to where `moves` says or else to where they seem to have gone.
+    """
+    spec = revised_spec(spec, question.rubric.spec)
     check_spec(spec)
     if spec.max_score != question.max_score:
         _lock_unreleased(question.exam)
-    current = Question.objects.select_for_update(no_key=True).get(pk=question.pk).rubric
+    locked = Question.objects.select_for_update(no_key=True).get(pk=question.pk)
+    current = locked.rubric
     if current.number != based_on:
         raise Conflict(_("Someone else has just changed this question. Reload it to see their changes."))
     explanation = current.explanation if explanation is None else explanation
     if (spec, explanation) == (current.spec, current.explanation):
         return current
-    _check_answers_keep_their_meaning(question, current.spec, spec)
+    carry_answers_over(locked, spec, moves)
     return _adopt(question, spec, number=based_on + 1, author=author, explanation=explanation)
 
 
@@ -66,7 +78,11 @@ def change_pictures(question: Question, *, add: Sequence[values.Picture] = (), r
 def move_question(question: Question, *, to: int) -> None:
     """`to` is a position from 1. Answers belong to the question, so they move with it."""
     _lock(question.exam)
-    _renumber(question, to)
+    order = [one for one in _full_order(question.exam) if one != question]
+    following = [one for one in order if not one.removed_at][max(to - 1, 0) :]
+    question.refresh_from_db(fields=["removed_at"])
+    order.insert(order.index(following[0]) if following else len(order), question)
+    _renumber(order)
 
 
 @transaction.atomic
@@ -74,18 +90,14 @@ def remove_question(question: Question) -> None:
     """It keeps its answers and marks, and can be restored."""
     if _lock_unreleased(question.exam).published and not question.exam.paper().exclude(pk=question.pk).exists():
         raise Refusal(_("A published exam needs at least one question. Unpublish it first."))
-    question.removed_at = timezone.now()
-    question.save(update_fields=["removed_at"])
-    _renumber(question, question.position)
+    _set_removed(question, timezone.now())
 
 
 @transaction.atomic
 def restore_question(question: Question) -> None:
     _lock_unreleased(question.exam)
     _count_with_room(question.exam)
-    question.removed_at = None
-    question.save(update_fields=["removed_at"])
-    _renumber(question, question.position)
+    _set_removed(question, None)
 
 
 def _lock(exam: Exam) -> Exam:
@@ -106,38 +118,37 @@ def _count_with_room(exam: Exam) -> int:
     return count
 
 
-def _renumber(moved: Question, position: int) -> None:
-    """Number the paper from 1 without gaps, with `moved` at `position` if it is in the paper."""
-    paper = list(moved.exam.paper().only("exam", "position"))
-    if moved in paper:
-        paper.insert(max(position - 1, 0), paper.pop(paper.index(moved)))
-        moved.position = paper.index(moved) + 1
-    changed = [Question(pk=one.pk, position=place) for place, one in enumerate(paper, 1) if one.position != place]
-    Question.objects.bulk_update(changed, ["position"])
+def _set_removed(question: Question, removed_at: datetime | None) -> None:
+    order = _full_order(question.exam)
+    order[order.index(question)] = question
+    question.removed_at = removed_at
+    question.save(update_fields=["removed_at"])
+    _renumber(order)
 
 
-def _check_answers_keep_their_meaning(question: Question, old: engine.Question, new: engine.Question) -> None:
-    """An answer is stored as letters or lines, which mean something only under the same type and option order."""
-    # An attempt under way may hold answers that have yet to arrive.
-    writing = question.exam.being_written()
-    if not writing and not question.answers.exclude(text="").exists():
-        return
-    if new.type is not old.type and (old.type, new.type) != (engine.QuestionType.SINGLE, engine.QuestionType.MULTIPLE):
-        raise Refusal(_("Students have answered this question, so its type is fixed. Remove it and add another."))
-    moved = any(now != was and now in old.options for was, now in zip(old.options, new.options, strict=False))
-    if moved or len(new.options) < len(old.options):
-        raise Refusal(
-            _("Students have chosen by letter, so options can be reworded or added, but not moved or removed.")
-        )
-    if writing and _blanks(new) < _blanks(old):
-        raise Refusal(_("Students are writing, so a blank cannot be taken away now."))
+def _full_order(exam: Exam) -> list[Question]:
+    """The paper as it would be with every removal undone, the latest first."""
+    questions = exam.questions.only("exam", "position", "removed_at")
+    order = [one for one in questions if not one.removed_at]
+    for removed in reversed(_removals(questions)):
+        order.insert(removed.position - 1, removed)
+    return order
 
 
-def _blanks(spec: engine.Question) -> int:
-    if spec.type is not engine.QuestionType.BLANK:
-        return 0
-    keyed = len(key_blanks(spec.key)) if spec.key else 0
-    return keyed or min(len(_BLANK.findall(spec.prompt)), MAX_BLANKS) or 1
+def _removals(questions: Iterable[Question]) -> list[Question]:
+    return sorted((one for one in questions if one.removed_at), key=lambda one: (one.removed_at, one.pk))
+
+
+def _renumber(order: list[Question]) -> None:
+    """Store the positions from which `_full_order` gives `order`. The paper is numbered from 1 without gaps."""
+    left = list(order)
+    for removed in _removals(order):
+        removed.position = left.index(removed) + 1
+        left.remove(removed)
+    for position, question in enumerate(left, 1):
+        question.position = position
+    stored = dict(order[0].exam.questions.values_list("pk", "position"))
+    Question.objects.bulk_update([one for one in order if one.position != stored[one.pk]], ["position"])
 
 
 def _adopt(question: Question, spec: engine.Question, *, number: int, author: User, explanation: str) -> RubricVersion:
@@ -146,6 +157,7 @@ def _adopt(question: Question, spec: engine.Question, *, number: int, author: Us
         question=question, number=number, content=msgspec.to_builtins(spec), explanation=explanation, author=author
     )
     question.type, question.prompt, question.max_score = spec.type.value, spec.prompt, spec.max_score
-    question.options, question.blanks = list(spec.options), _blanks(spec)
+    question.options = list(spec.options)
+    question.blanks = len(slots(spec)) if spec.type is engine.QuestionType.BLANK else 0
     question.save(update_fields=["current_rubric", "type", "prompt", "max_score", "options", "blanks"])
     return question.current_rubric

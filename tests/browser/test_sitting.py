@@ -18,7 +18,8 @@ from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.questions import add_question, revise_question
 from grading_site.grading.scores import submitted_answers, with_scores
-from tests.cast import PASSWORD
+from termsim_engine.scoring.rubric import Key
+from tests.cast import PASSWORD, add_picture
 
 SAVES = "**/save/"
 PATIENCE = 30_000
@@ -35,7 +36,8 @@ def attempt(transactional_db, cast, exam):
 def open_paper(page_of, cast, attempt):
     def opened(page=None):
         page = page or page_of(cast.student)
-        page.on("dialog", lambda dialog: dialog.accept())
+        if page.url == "about:blank":
+            page.on("dialog", lambda dialog: dialog.accept())
         page.goto(reverse("attempts:sit", args=[attempt.exam_id]))
         expect(page.locator("textarea")).to_be_enabled(timeout=PATIENCE)
         return page
@@ -222,6 +224,63 @@ def test_the_teachers_edits_and_extension_reach_the_page_and_disturb_no_text(ope
     page.keyboard.insert_text("，吸水")
     call_now(page)
     eventually(page, lambda: stored() == {1: "固定植株，吸水", 2: "C"})
+
+
+def test_a_paragraph_written_offline_can_be_taken_back(open_paper):
+    phone, computer = open_paper(), open_paper()
+    phone.context.set_offline(True)
+    phone.fill("textarea", "根能吸收水分和无机盐，还能固定植株。")
+    computer.fill("textarea", "储存")
+    eventually(computer, stored)
+    phone.context.set_offline(False)
+    shows(phone, ".offer", "还能固定植株")
+    expect(phone.locator("#displaced")).to_be_visible()
+    phone.get_by_role("button", name="Add it to my answer").click()
+    expect(phone.locator("textarea")).to_have_value("储存\n根能吸收水分和无机盐，还能固定植株。", timeout=PATIENCE)
+    expect(phone.locator("#displaced")).to_be_hidden()
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_saved_and_unsent_answers_follow_their_blanks_and_options(open_paper, cast, exam, reloaded):
+    page, (_, single, *_, blanks) = open_paper(), exam.paper()
+    page.get_by_label("海豚").check()
+    eventually(page, stored)
+    cut_off_saves(page)
+    page.get_by_label("Blank 2").fill("胚")
+    for question, changes in (
+        (single, {"options": ("海豚", "企鹅"), "key": Key(text="A")}),
+        (blanks, {"prompt": "____的种子由____和____组成。", "key": Key(text="菜豆\n种皮\n胚")}),
+    ):
+        revise_question(question, replace(question.rubric.spec, **changes), author=cast.teacher, based_on=1)
+    if reloaded:
+        open_paper(page)
+    page.context.unroute(SAVES)
+    expect(page.get_by_label("Blank 3")).to_have_value("胚", timeout=PATIENCE)
+    expect(page.get_by_label("A 海豚")).to_be_checked()
+    expect(page.locator("#changes a")).to_contain_text(["Question 2 has changed", "Question 5 has changed"])
+    page.get_by_role("button", name="Got it").click()
+    page.get_by_label("Blank 1").fill("菜豆")
+    eventually(page, lambda: stored() == {2: "A", 5: "菜豆\n\n胚"})
+    expect(open_paper(page).locator("#changes")).to_be_hidden()
+
+
+def test_a_picture_that_failed_to_load_is_tried_again(open_paper, page_of, cast, exam):
+    add_picture(exam.paper()[0])
+    page = page_of(cast.student)
+    page.route("**/pictures/**", lambda route: route.abort(), times=2)
+    picture = open_paper(page).locator(".question img")
+    expect(picture).to_have_js_property("naturalWidth", 4, timeout=PATIENCE)
+
+
+def test_more_unsent_texts_than_one_save_may_hold_are_all_sent(open_paper, attempt, exam):
+    page = open_paper()
+    script = """async ([attempt, question_id]) => {
+        const outbox = new (await import("/static/js/attempts/outbox.js")).Outbox();
+        for (let n = 1; n <= 25; n++) outbox.put(attempt, { question_id, text: `第${n}稿`, stamp: n, writer: `${n}` });
+    }"""
+    page.evaluate(script, [attempt.pk, exam.paper()[0].pk])
+    open_paper(page)
+    eventually(page, lambda: stored() == {1: "第25稿"} and KeptText.objects.count() == 24)
 
 
 def test_a_shared_computer_hides_unsent_text_until_its_owner_is_back(open_paper, cast):

@@ -1,6 +1,6 @@
 """Sitting an exam, and watching over it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Annotated, Self
 
@@ -54,6 +54,13 @@ class Written:
 
 
 @dataclass(frozen=True)
+class NewText(Written):
+    """With the question's `layout` as it was read, the text follows options and blanks that have moved since."""
+
+    layout: int | None = None
+
+
+@dataclass(frozen=True)
 class Sitting:
     """The questions and answers are there only while the student may see the paper."""
 
@@ -89,7 +96,7 @@ class KeptText:
 
 
 class Save(Body):
-    answers: list[Written] = []
+    answers: list[NewText] = []
     submit: bool = False
 
 
@@ -129,7 +136,7 @@ class MyAttempt(Endpoint):
     @operation("Save answers or submit", body=Save)
     def patch(self, attempt_id: int) -> Receipt:
         attempt, save = access.own_attempt(self.user, attempt_id), self.body(Save)
-        edits = [actions.Edit(question_id=each.question_id, text=each.text, writer="api") for each in save.answers]
+        edits = [actions.Edit(**asdict(each), writer="api") for each in save.answers]
         saved = actions.save_answers(attempt, edits, submit=save.submit)
         attempt.refresh_from_db()
         return Receipt(Attempt.of(attempt), saved.outcomes)

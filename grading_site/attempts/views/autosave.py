@@ -1,7 +1,6 @@
 """The exchange between an open paper and the server. static/js/attempts/ is the other side."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
@@ -15,14 +14,24 @@ from django.views.decorators.http import require_POST
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.attempts.access import own_attempt
-from grading_site.attempts.actions import Edit, Outcome, save_answers, stamp_of
-from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.actions import Choice, Edit, Outcome, Saved, save_answers, settle_text, stamp_of
+from grading_site.attempts.changes import acknowledge_changes
+from grading_site.attempts.kept import displaced_texts
+from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import Outline, recent_outline
 from grading_site.attempts.timetable import receipt_for
 from grading_site.exams.models import Exam
+from grading_site.exams.readable import readable_answer
 from grading_site.refusals import Refusal
 
 LARGE_CLASS = 400
+MAX_OFFERED = 5
+
+
+@dataclass(frozen=True)
+class Decision:
+    kept_id: int
+    choice: Choice
 
 
 @dataclass(frozen=True)
@@ -31,19 +40,29 @@ class Call:
     submit: bool = False
     writer: str | None = None
     """The calling page. It is not sent its own text back."""
+    decision: Decision | None = None
+    acknowledged: str | None = None
+    """The version of the paper whose changes the student has read."""
 
 
 @require_POST
 def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
-    attempt = own_attempt(signed_in(request), attempt_id)
+    user = signed_in(request)
+    attempt = own_attempt(user, attempt_id)
+    if request.content_type != "application/json":
+        raise Refusal(_("The answers could not be read: %(error)s") % {"error": "Content-Type"})
     try:
         call = msgspec.json.decode(request.body, type=Call)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(_("The answers could not be read: %(error)s") % {"error": error}) from error
     saved = save_answers(attempt, call.edits, submit=call.submit)
     attempt, paper = saved.attempt, recent_outline(saved.attempt.exam)
-    news = [answer for answer in saved.answers if answer.writer != call.writer]
-    state = {**sitting_state(attempt, paper, news), "outcomes": saved.outcomes}
+    if call.acknowledged:
+        acknowledge_changes(attempt, call.acknowledged)
+    if call.decision:
+        settle_text(attempt, call.decision.kept_id, call.decision.choice, student=user)
+        saved = replace(save_answers(attempt, []), outcomes=saved.outcomes)
+    state = {**sitting_state(saved, paper, call.writer), "outcomes": saved.outcomes}
     if call.submit and attempt.ending == Attempt.Ending.STUDENT and Outcome.LATE not in saved.outcomes:
         # A class submits in the same few seconds. This spares each student a second, dearer request.
         context = {"attempt": attempt, "receipt": receipt_for(paper, saved.answers)}
@@ -51,14 +70,29 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
     return JsonResponse(state)
 
 
-def sitting_state(attempt: Attempt, paper: Outline, answers: Iterable[Answer]) -> dict[str, Any]:
+def sitting_state(saved: Saved, paper: Outline, writer: str | None = None) -> dict[str, Any]:
+    attempt = saved.attempt
+    answers = {
+        answer.question_id: {"text": answer.text, "stamp": answer.stamp, "layout": saved.layouts[answer.question_id]}
+        for answer in saved.answers
+        if answer.writer != writer
+    }
     return {
         "submitted": attempt.submitted_at is not None,
         "deadline": attempt.deadline and stamp_of(attempt.deadline),
         "paper": paper.version,
-        "answers": {answer.question_id: {"text": answer.text, "stamp": answer.stamp} for answer in answers},
+        "answers": answers,
+        "offers": _offers(attempt) if saved.answers and not attempt.submitted_at else [],
         "now": stamp_of(timezone.now()),
     }
+
+
+def _offers(attempt: Attempt) -> list[dict[str, Any]]:
+    rows = displaced_texts(attempt).values_list("pk", "answer__question", "answer__question__type", "text")
+    return [
+        {"id": pk, "question_id": question_id, "text": readable_answer(kind, text)}
+        for pk, question_id, kind, text in rows[:MAX_OFFERED]
+    ]
 
 
 def autosave_seconds(exam: Exam) -> int:

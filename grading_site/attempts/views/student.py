@@ -1,6 +1,5 @@
 """A student's pages, and a teacher's rehearsal of them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -14,9 +13,10 @@ from django.views.decorators.http import require_POST, require_safe
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.attempts import access
-from grading_site.attempts.actions import save_answers, start_attempt
+from grading_site.attempts.actions import Saved, save_answers, start_attempt
+from grading_site.attempts.changes import unread_changes
 from grading_site.attempts.deadlines import GRACE, deadline_for, extra_minutes
-from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import outline, student_paper
 from grading_site.attempts.timetable import Entry, receipt, timetable
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
@@ -51,7 +51,7 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
         return render(request, "attempts/receipt.html", {**context, "receipt": receipt(attempt)})
     if not access.may_see_questions(attempt):
         return render(request, "attempts/withdrawn.html", context)
-    return render(request, "attempts/paper.html", context | _paper(attempt, saved.answers, "attempts:picture"))
+    return render(request, "attempts/paper.html", context | _paper(saved, "attempts:picture"))
 
 
 @require_POST
@@ -72,20 +72,26 @@ def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
     """The student's page on an attempt that is never stored."""
     exam = taught_exam(signed_in(request), exam_id)
     attempt = Attempt(exam=exam, deadline=deadline_for(Exam(time_limit=exam.time_limit), timezone.now()))
-    context = {"exam": exam, "rehearsal": True, **_paper(attempt, [], "exams:picture")}
+    context = {"exam": exam, "rehearsal": True, **_paper(Saved(attempt, [], {}, []), "exams:picture")}
     return render(request, "attempts/paper.html", context)
 
 
-def _paper(attempt: Attempt, answers: Iterable[Answer], picture_view: str) -> dict[str, Any]:
-    exam = attempt.exam
+def _paper(saved: Saved, picture_view: str) -> dict[str, Any]:
+    attempt, exam = saved.attempt, saved.attempt.exam
+    paper = outline(exam)
     sitting = {
         "attempt": attempt.pk,
         "pace": autosave_seconds(exam),
         "grace": GRACE.seconds,
-        "state": sitting_state(attempt, outline(exam), answers),
+        "state": sitting_state(saved, paper),
     }
-    # The template keeps the questions of each version, and calls for them only when it has none.
-    return {"sitting": sitting, "paper": lambda: student_paper(exam), "picture_view": picture_view}
+    return {
+        "sitting": sitting,
+        "changes": unread_changes(attempt, paper) if attempt.pk else [],
+        # The template keeps the questions of each version, and calls for them only when it has none.
+        "paper": lambda: student_paper(exam),
+        "picture_view": picture_view,
+    }
 
 
 def _outbox(user: User) -> dict[str, str]:

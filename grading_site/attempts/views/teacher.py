@@ -16,9 +16,10 @@ from grading_site.accounts.access import signed_in
 from grading_site.addresses import class_url
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.actions import window_for
+from grading_site.attempts.answered import answered_paper
 from grading_site.attempts.deadlines import extra_minutes, refresh_attempt
 from grading_site.attempts.kept import late_texts
-from grading_site.attempts.models import Attempt, KeptText
+from grading_site.attempts.models import Attempt
 from grading_site.attempts.monitoring import Presence, answered_counts, presence_of, seats
 from grading_site.exams.access import taught_exam
 from grading_site.refusals import Refusal
@@ -67,7 +68,7 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     student = access.taught_student(exam, student_id)
     attempt = Attempt.objects.filter(exam=exam, student=student).first()
     attempt = attempt and refresh_attempt(attempt.pk)
-    kept = KeptText.objects.filter(answer__attempt=attempt, answer__question__removed_at=None)
+    paper = answered_paper(attempt) if attempt else []
     context = {
         "exam": exam,
         "tab": "attempts:monitor",
@@ -76,8 +77,8 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
         "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else Presence.ABSENT,
         "extra_minutes": extra_minutes(exam.pk, student.pk),
         "answered": answered_counts([attempt]).get(attempt.pk, 0) if attempt else 0,
-        "questions": exam.paper().count(),
-        "kept_texts": kept.select_related("answer__question", "decided_by").order_by("answer__question", "-stamp"),
+        "paper": paper,
+        "undecided": [each.item.question for each in paper if each.is_undecided],
     }
     return render(request, "attempts/seat.html", context)
 

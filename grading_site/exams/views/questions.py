@@ -1,5 +1,6 @@
 """The question editor, and arranging the paper."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 
@@ -16,10 +17,12 @@ from grading_site.accounts.forms import refusals_on, unknown_action
 from grading_site.accounts.models import User
 from grading_site.exams import questions
 from grading_site.exams.access import removed_question, taught_exam, taught_question
-from grading_site.exams.editor import QuestionForm, initial_of
+from grading_site.exams.answers import check_type, is_answered, likely_moves
+from grading_site.exams.editor import MovesForm, QuestionForm, initial_of
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.papers import Item, has_marks, has_submitted_answers
-from grading_site.exams.specs import loses_hand_edits
+from grading_site.exams.slots import Moves, follow, match_slots, slots, stays
+from grading_site.exams.specs import CHOICES, check_spec, loses_hand_edits, revised_spec
 from grading_site.exams.views.exams import QUESTIONS_A_PAGE
 from grading_site.files.specs import DEFAULT_POINTS
 from grading_site.refusals import Refusal
@@ -58,24 +61,39 @@ def edit_question(request: HttpRequest, question_id: int) -> HttpResponse:
     initial = initial_of(question) | {"key_fixed": has_submitted_answers(question) or None}
     form = QuestionForm(request.POST.copy() or None, request.FILES or None, initial=initial, old=question.rubric.spec)
     consequences: list[str] = []
+    moving = None
     if form.is_valid():
         with refusals_on(form):
-            spec = form.spec()
-            _check_is_current(question, form)
-            consequences = _consequences(question, spec)
-            if not consequences or "confirmed" in request.POST:
-                _save(taught_question(teacher, question_id), spec, form, teacher)
+            spec = revised_spec(form.spec(), question.rubric.spec)
+            check_spec(spec)
+            _check_is_current(question, spec, form)
+            consequences, moving = _consequences(question, spec), _moves_form(request, question, spec)
+            if (not consequences or "confirmed" in request.POST) and (moving is None or moving.is_valid()):
+                _save(taught_question(teacher, question_id), spec, form, teacher, moving.moves() if moving else None)
                 return _to_paper(question)
-    item = Item(question)
-    return _editor(request, question.exam, form, number=question.position, item=item, consequences=consequences)
+    context = {"item": Item(question), "consequences": consequences, "moving": moving}
+    return _editor(request, question.exam, form, number=question.position, **context)
 
 
-def _check_is_current(question: Question, form: QuestionForm) -> None:
+def _check_is_current(question: Question, spec: engine.Question, form: QuestionForm) -> None:
     if form.cleaned_data["based_on"] != question.rubric.number:
         form.data["based_on"] = str(question.rubric.number)  # type: ignore[index]
         raise Refusal(_("Someone else has just changed this question. Save again to replace their version with yours."))
-    if form.changes_key() and has_submitted_answers(question):
+    old = question.rubric.spec
+    asks_anew = not question.exam.released_at and (spec.prompt != old.prompt or len(slots(spec)) != len(slots(old)))
+    if form.key_changes() - ({"blanks"} if asks_anew else set()) and has_submitted_answers(question):
         raise Refusal(_("Answers have now been submitted. Change the key on the rubric page, which shows who moves."))
+
+
+def _moves_form(request: HttpRequest, question: Question, spec: engine.Question) -> MovesForm | None:
+    """None if the edit leaves every written answer where it is."""
+    check_type(question, spec)
+    old = question.rubric.spec
+    matched = match_slots(slots(old), slots(spec))
+    if stays(matched) or not is_answered(question):
+        return None
+    likely = likely_moves(question, spec) if len(slots(old)) == len(slots(spec)) else matched
+    return MovesForm(request.POST, old=old, new=spec, likely=likely)
 
 
 def _consequences(question: Question, spec: engine.Question) -> list[str]:
@@ -89,10 +107,15 @@ def _consequences(question: Question, spec: engine.Question) -> list[str]:
 
 
 @transaction.atomic
-def _save(question: Question, spec: engine.Question, form: QuestionForm, teacher: User) -> None:
+def _save(question: Question, spec: engine.Question, form: QuestionForm, teacher: User, moves: Moves | None) -> None:
     typed = form.cleaned_data
+    if moves and form.has_fixed_key and spec.key and spec.type in CHOICES:
+        letters, dropped = follow(spec.type, Item(question).letters, [moves])
+        if dropped:
+            raise Refusal(_("That would remove a right option. Change the key on the rubric page first."))
+        spec = replace(spec, key=replace(spec.key, text=letters))
     questions.revise_question(
-        question, spec, author=teacher, based_on=typed["based_on"], explanation=typed["explanation"]
+        question, spec, author=teacher, based_on=typed["based_on"], explanation=typed["explanation"], moves=moves
     )
     unwanted = [pk for pk in question.pictures.values_list("pk", flat=True) if str(pk) in typed["remove_pictures"]]
     questions.change_pictures(question, add=typed["pictures"], remove=unwanted)

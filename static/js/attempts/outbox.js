@@ -4,6 +4,8 @@
 import { seal, unseal } from "./cipher.js";
 
 const TIMEOUT_MS = 10_000;
+// Within the server's MAX_RIVAL_EDITS.
+const MAX_RIVALS = 10;
 
 /** The server answered, but not to this student: they have signed out, or someone else has signed in. */
 export class SignedOut extends Error {}
@@ -40,15 +42,23 @@ export class Outbox {
   }
 
   /** Send all of the attempt's unsent text, and return the server's view of the attempt. */
-  async send(attempt, { writer, submit = false, leaving = false } = {}) {
-    const edits = this.edits(attempt);
+  async send(attempt, call = {}) {
+    let edits = this.edits(attempt);
+    while (edits.length - new Set(edits.map((edit) => edit.question_id)).size > MAX_RIVALS) {
+      await this.post(attempt, edits.slice(0, MAX_RIVALS), {});
+      edits = this.edits(attempt);
+    }
+    return this.post(attempt, edits, call);
+  }
+
+  async post(attempt, edits, { leaving = false, ...call }) {
     const timeout = new AbortController();
     setTimeout(() => timeout.abort(), TIMEOUT_MS);
     const response = await fetch(this.url.replace("/0/", `/${attempt}/`), {
       method: "POST",
       // Read each time, because signing in again in another tab changes the token.
       headers: { "Content-Type": "application/json", "X-CSRFToken": document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] },
-      body: JSON.stringify({ edits, submit, writer }),
+      body: JSON.stringify({ edits, ...call }),
       redirect: "manual",
       keepalive: leaving,
       signal: timeout.signal,

@@ -33,16 +33,32 @@ export class Paper {
     const text = question.read();
     if (text === before) return;
     const stamp = Math.max(Math.floor(this.now()), last + 1);
-    this.answers.set(question.id, { text, stamp, basedOn });
-    this.onEdit({ question_id: question.id, text, stamp, writer: this.writer, based_on: basedOn });
+    this.answers.set(question.id, { text, stamp, basedOn, layout: question.layout });
+    this.onEdit({ question_id: question.id, text, stamp, writer: this.writer, based_on: basedOn, layout: question.layout });
   }
 
-  /** Show text from the server or an earlier page, if it is newer than what is here. */
-  show(id, { text, stamp }) {
+  /** Show text from the server or an earlier page, if it is newer than what is here and fits these fields. */
+  show(id, { text, stamp, layout }) {
     const question = this.questions.get(id);
-    if (stamp <= this.answerTo(id).stamp || question?.composing) return;
-    this.answers.set(id, { text, stamp, basedOn: stamp });
-    question?.write(text);
+    if (!question || question.composing || stamp <= this.answerTo(id).stamp) return;
+    if ((layout ?? question.layout) !== question.layout) return;
+    this.answers.set(id, { text, stamp, basedOn: stamp, layout });
+    question.write(text);
+  }
+
+  /** Returns the questions that have an offer. */
+  offer(offers) {
+    const offersFor = (question) => offers.filter((offer) => offer.question_id === question.id);
+    for (const question of this.questions.values()) question.offer(offersFor(question));
+    return [...this.questions.values()].filter((question) => offersFor(question).length);
+  }
+
+  highlight(anchors) {
+    for (const { section } of this.questions.values()) section.classList.toggle("changed", anchors.has(`#${section.id}`));
+  }
+
+  retryPictures() {
+    for (const question of this.questions.values()) question.retryPictures();
   }
 
   lock(locked) {
@@ -61,28 +77,36 @@ export class Paper {
     return [...this.questions.values()].filter((question) => !question.answered);
   }
 
-  /** Take the questions from a fresh copy of the page, touching only those that changed. True if any did. */
-  revise(page) {
+  /**
+   * Take the questions from a fresh copy of the page, touching only those that changed. Only the server moves an
+   * answer to new options or blanks, so this does nothing and returns false until `stored` has all that was typed.
+   */
+  revise(page, stored) {
+    const sections = [...page.querySelectorAll(".question")];
+    const isReady = ({ dataset }) => {
+      const [here, there, layout] = [this.answers.get(Number(dataset.id)), stored[dataset.id], Number(dataset.layout)];
+      if (there && there.layout !== layout) return false;
+      return !here || (here.layout ?? layout) === layout || there?.stamp >= here.stamp;
+    };
+    if (this.composing || !sections.every(isReady)) return false;
     const old = this.questions;
-    const instructions = document.getElementById("instructions");
-    const revised = page.getElementById("instructions").textContent;
-    let changed = instructions.textContent !== revised;
-    instructions.textContent = revised;
+    document.getElementById("instructions").textContent = page.getElementById("instructions").textContent;
     this.questions = new Map();
-    for (const section of page.querySelectorAll(".question")) {
-      let question = old.get(Number(section.dataset.id));
+    for (const section of sections) {
+      const id = Number(section.dataset.id);
+      let question = old.get(id);
       if (question?.section.dataset.version === section.dataset.version) {
         question.section.querySelector("[data-number]").replaceWith(section.querySelector("[data-number]"));
-      } else {
-        question = new Question(document.importNode(section, true));
-        question.write(this.answerTo(question.id).text);
-        question.showChanged();
-        changed = true;
+        this.questions.set(id, question);
+        continue;
       }
-      this.questions.set(question.id, question);
+      this.questions.set(id, (question = new Question(document.importNode(section, true))));
+      if ((this.answerTo(id).layout ?? question.layout) !== question.layout) this.answers.delete(id);
+      question.write(this.answerTo(id).text);
+      if (stored[id]) this.show(id, stored[id]);
     }
     this.arrange(old);
-    return changed || old.size !== this.questions.size;
+    return true;
   }
 
   // Moving a field takes the caret out of it, so sections that are in place are left alone.
@@ -94,7 +118,10 @@ export class Paper {
       if (list.children[index] !== section) list.insertBefore(section, list.children[index] ?? null);
     });
     const successor = this.questions.get(writing?.id);
-    const field = successor?.fields[writing.fields.indexOf(active)];
+    // If the fields have moved, the caret goes to the one that now holds its text, or to none.
+    const holdsIt = (field) => successor.typed && active.value && field.value === active.value;
+    const moved = successor?.layout !== writing?.layout;
+    const field = moved ? successor?.fields.find(holdsIt) : successor?.fields[writing.fields.indexOf(active)];
     if (!field || field === document.activeElement) return;
     successor.lock(false);
     field.focus();

@@ -4,6 +4,7 @@ export class Question {
   constructor(section) {
     this.section = section;
     this.id = Number(section.dataset.id);
+    this.layout = Number(section.dataset.layout);
     this.fields = [...section.querySelectorAll("input, textarea")];
     this.typed = ["open", "blank"].includes(section.dataset.type);
     this.composing = false;
@@ -38,8 +39,30 @@ export class Question {
     this.section.querySelector("fieldset").disabled = locked;
   }
 
-  showChanged() {
-    this.section.classList.add("changed");
-    this.section.querySelector("[data-changed]").hidden = false;
+  /** Show the student's texts that lost to another tab or device. */
+  offer(offers) {
+    const holder = this.section.querySelector("[data-offers]");
+    const shown = JSON.stringify(offers);
+    if (shown === (holder.dataset.offers || "[]")) return;
+    holder.dataset.offers = shown;
+    const cards = offers.map(({ id, text }) => {
+      const card = document.getElementById("offer").content.firstElementChild.cloneNode(true);
+      card.dataset.keptId = id;
+      card.querySelector(".written").textContent = text;
+      return card;
+    });
+    holder.replaceChildren(...cards);
+  }
+
+  link() {
+    return Object.assign(document.createElement("a"), { href: `#${this.section.id}`, textContent: this.number });
+  }
+
+  retryPictures() {
+    for (const picture of this.section.querySelectorAll("img")) {
+      if (!picture.complete || picture.naturalWidth) continue;
+      // Firefox remembers a broken picture by its address.
+      picture.src = `${new URL(picture.src).pathname}?retry=${Math.floor(performance.now())}`;
+    }
   }
 }

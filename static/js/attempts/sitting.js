@@ -8,6 +8,7 @@ const SOON_MS = 700;
 const RETRY_MS = 3_000;
 const IDLE_MS = 15_000;
 const NEWS_MS = 15_000;
+const PICTURE_RETRY_MS = 3_000;
 const MINUTE = 60_000;
 
 const byId = (id) => document.getElementById(id);
@@ -18,7 +19,7 @@ const clock = new Clock(first.now);
 const outbox = attempt && new Outbox();
 const paper = new Paper({ writer, now: () => clock.now(), onEdit });
 
-let { deadline, paper: version } = first;
+let { deadline, offers, paper: version } = first;
 let connection = "online";
 let news = { name: "", until: 0 };
 let [calling, submitting, leaving, wasOver] = [false, false, false, false];
@@ -81,7 +82,11 @@ async function call(options) {
 function follow(state) {
   if (state.deadline !== deadline) announce("extended");
   deadline = state.deadline;
-  for (const [id, answer] of Object.entries(state.answers)) paper.show(Number(id), answer);
+  // Text that is still unsent stays on the screen. The server settles it first, and keeps whichever loses.
+  const busy = new Set(unsent().map((edit) => String(edit.question_id)));
+  for (const [id, answer] of Object.entries(state.answers)) if (!busy.has(id)) paper.show(Number(id), answer);
+  offers = state.offers;
+  drawOffers();
   if (state.paper !== version) fetchPaper().catch(() => "The next call tries again.");
 }
 
@@ -90,9 +95,12 @@ async function fetchPaper() {
   if (response.status >= 500) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   if (!page.getElementById("sitting")) return response.ok || response.status === 404 ? reload() : undefined;
-  if (paper.composing) return;
-  version = JSON.parse(page.getElementById("sitting").textContent).state.paper;
-  if (paper.revise(page)) announce("changed");
+  const { state } = JSON.parse(page.getElementById("sitting").textContent);
+  if (!paper.revise(page, state.answers)) return callWithin(RETRY_MS);
+  version = state.paper;
+  byId("changes").querySelector("[data-list]").replaceWith(page.querySelector("#changes [data-list]"));
+  drawChanges();
+  drawOffers();
   draw();
 }
 
@@ -106,6 +114,30 @@ function reload() {
 
 function announce(name) {
   news = { name, until: performance.now() + NEWS_MS };
+}
+
+function drawChanges() {
+  const list = byId("changes").querySelector("[data-list]");
+  byId("changes").hidden = list.children.length === 0;
+  paper.highlight(new Set([...list.querySelectorAll("a")].map((link) => link.getAttribute("href"))));
+}
+
+function acknowledgeChanges() {
+  byId("changes").querySelector("[data-list]").replaceChildren();
+  drawChanges();
+  call({ acknowledged: version });
+}
+
+function drawOffers() {
+  const links = paper.offer(offers).map((question) => question.link());
+  const holder = byId("displaced").querySelector("span");
+  const targets = (anchors) => [...anchors].map((link) => link.hash + link.textContent).join();
+  if (targets(links) !== targets(holder.children)) holder.replaceChildren(...links);
+  byId("displaced").hidden = links.length === 0;
+}
+
+function decide(button) {
+  call({ decision: { kept_id: Number(button.closest(".offer").dataset.keptId), choice: button.dataset.choice } });
 }
 
 function currentNotice() {
@@ -134,6 +166,7 @@ function draw() {
   if (over && !wasOver) callWithin((Math.random() * grace * 1000) / 3);
   wasOver = over;
   paper.lock(over || submitting);
+  byId("unread").hidden = byId("changes").hidden && byId("displaced").hidden;
   byId("paper").hidden = connection === "signedOut";
   byId("countdown").hidden = deadline === null;
   byId("countdown").classList.toggle("short", left < 5 * MINUTE);
@@ -147,9 +180,9 @@ function draw() {
 // Submitting
 
 function askToSubmit() {
-  const links = paper.unanswered().map(({ section, number }) =>
-    Object.assign(document.createElement("a"), { href: `#${section.id}`, textContent: number }),
-  );
+  // The paper may have changed since the last call.
+  callWithin(0);
+  const links = paper.unanswered().map((question) => question.link());
   byId("unanswered").querySelector("span").replaceChildren(...links);
   byId("unanswered").hidden = links.length === 0;
   byId("not-submitted").hidden = true;
@@ -178,6 +211,8 @@ function showReceipt(html) {
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-ask-to-submit]")) askToSubmit();
   if (target.closest("#submit")) submit();
+  if (target.closest("#acknowledge")) acknowledgeChanges();
+  if (target.matches("[data-choice]")) decide(target);
   if (target.closest("#keep-writing, #unanswered a")) byId("confirm").close();
 });
 
@@ -210,4 +245,7 @@ for (const [id, answer] of Object.entries(first.answers)) paper.show(Number(id),
 for (const edit of unsent()) paper.show(edit.question_id, edit);
 callWithin(unsent().length ? 0 : pace * 1000);
 setInterval(draw, 250);
+setInterval(() => paper.retryPictures(), PICTURE_RETRY_MS);
+drawChanges();
+drawOffers();
 draw();

@@ -122,6 +122,14 @@ def test_reopening_after_a_slip_of_the_hand_gives_back_the_remaining_time(candid
     assert minutes_left(candidate) == 30
 
 
+def test_reopening_gives_no_deadline_to_an_exam_that_has_none(candidate, change, teacher):
+    change(time_limit=None)
+    candidate.call(submit=True)
+    teacher("reopen", candidate.attempt_id, minutes=10)
+    candidate.let_pass(hours=1)
+    assert (candidate.write("吸收水分"), candidate.call()["deadline"]) == ("saved", None)
+
+
 def test_after_an_outage_only_the_papers_that_timed_out_are_reopened(candidate, cast, exam, start, teacher):
     finished = start(cast.other_student)
     finished.call(submit=True)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -5,9 +6,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam, Picture
+from grading_site.exams.questions import revise_question
+from termsim_engine.scoring.rubric import Key
 from tests.cast import hand_in, make_exam
 
 
@@ -114,3 +118,16 @@ def test_watching_a_larger_class_takes_no_more_queries(exam, monitor):
         return len(queries)
 
     assert queries_after(range(1)) == queries_after(range(1, 20))
+
+
+def test_the_seat_page_shows_the_whole_paper_in_words(candidate, cast, client_of, exam):
+    blanks = candidate.questions[4]
+    spec = replace(blanks.rubric.spec, key=Key(text="种皮|外皮\n胚"))
+    revise_question(blanks, spec, author=cast.teacher, based_on=1)
+    candidate.write("true", question=3)
+    candidate.write("\n胚芽", question=4, submit=True)
+    candidate.write("false", question=3)
+    url = reverse("attempts:seat", args=[exam.pk, candidate.attempt.student_id])
+    shown = strip_tags(client_of(cast.teacher).get(url, headers={"accept-language": "zh-hans"}).text)
+    assert all(text in shown for text in ("植物的根", "B. 海豚", "正确", "错误", "(1) 种皮 或 外皮", "(2) 胚芽"))
+    assert not any(raw in shown for raw in ("true", "false", "|"))

@@ -6,15 +6,16 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
 from grading_site.attempts.models import Attempt
-from grading_site.exams.questions import add_question, revise_question
+from grading_site.exams.questions import add_question, remove_question, restore_question, revise_question
 from grading_site.exams.specs import edited_rubric
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
+from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import (
     Key,
@@ -220,18 +221,87 @@ def test_once_answers_are_in_the_key_is_changed_only_on_the_rubric_page(teacher,
     assert (question.prompt, question.rubric.spec.key.text) == ("下列哪个是哺乳动物？", "B")
 
 
-def test_an_edit_mid_exam_cannot_change_what_an_answer_means(cast, teacher, exam):
-    choice, blanks = exam.paper()[1], exam.paper()[4]
-    attempt = Attempt.objects.create(exam=exam, student=cast.student.roster_rows.get())
-    attempt.answers.create(question=choice, text="C")
-    assert "not moved or removed" in opened(teacher, choice)(options=["海豚", "鲨鱼", "企鹅"]).text
-    assert "not moved or removed" in opened(teacher, choice)(options=["鲨鱼", "海豚"]).text
-    assert "type is fixed" in opened(teacher, choice)(type="open").text
-    assert "blank cannot be taken away" in opened(teacher, blanks)(blanks="种皮").text
+def confirm_moves(save, *, corrections=None, **changes):
+    """Save, and agree to where the editor says that the answers will go."""
+    proposed = {field.name: field.value() for field in save(**changes).context["moving"]} | (corrections or {})
+    return save(**changes, **{name: str(value) for name, value in proposed.items() if value is not None})
 
+
+def writing(cast, question, text):
+    attempt = Attempt.objects.create(exam=question.exam, student=cast.other_student.roster_rows.get())
+    return attempt.answers.create(question=question, text=text)
+
+
+def texts(question):
+    return list(question.answers.order_by("pk").values_list("text", flat=True))
+
+
+def test_rewording_and_appending_options_asks_nothing_but_the_type_is_fixed(cast, teacher, exam):
+    choice = exam.paper()[1]
+    writing(cast, choice, "C")
+    assert "type is fixed" in opened(teacher, choice)(type="open").text
     opened(teacher, choice)(options=["鲨鱼", "海豚", "帝企鹅", "海龟"])
-    assert choice.options == ["鲨鱼", "海豚", "帝企鹅", "海龟"]
-    assert attempt.answers.get().text == "C"
+    assert (choice.options, texts(choice)) == (["鲨鱼", "海豚", "帝企鹅", "海龟"], ["C"])
+
+
+def test_answers_and_a_fixed_key_follow_their_options(cast, teacher, exam, work):
+    choice = exam.paper()[1]
+    hand_in(exam, "00123", "", "B")
+    unlucky = writing(cast, choice, "A")
+    assert "remove a right option" in confirm_moves(opened(teacher, choice), options=["鲨鱼", "企鹅"]).text
+    confirm_moves(opened(teacher, choice), options=["海龟", "企鹅", "海豚"], corrections={"move_0": None})
+    work()
+    assert (choice.rubric.spec.key.text, texts(choice)) == ("C", ["C", ""])
+    assert with_scores(submitted_answers(question=choice)).get().score == 2
+    assert unlucky.kept_texts.get().text == "鲨鱼"
+
+
+def test_answers_follow_their_blanks_when_one_is_added_in_front(cast, teacher, exam, work):
+    blanks = exam.paper()[4]
+    hand_in(exam, "00123", "", "", "", "", "种皮\n胚")
+    writing(cast, blanks, "\n胚")
+    changes = {"prompt": "____的种子由____和____组成。", "blanks": "菜豆\n种皮\n胚", "max_score": "3"}
+    confirm_moves(opened(teacher, blanks), **changes)
+    work()
+    assert texts(blanks) == ["\n种皮\n胚", "\n\n胚"]
+    assert with_scores(submitted_answers(question=blanks)).get().score == 2
+
+
+def test_correcting_the_order_of_a_key_moves_no_answer(cast, teacher, exam):
+    blanks = exam.paper()[4]
+    writing(cast, blanks, "胚\n种皮")
+    confirm_moves(opened(teacher, blanks), blanks="胚\n种皮")
+    assert (blanks.rubric.spec.key.text, texts(blanks)) == ("胚\n种皮", ["胚\n种皮"])
+
+
+def test_moves_that_collide_or_were_agreed_for_other_options_save_nothing(cast, teacher, exam):
+    choice = exam.paper()[1]
+    writing(cast, choice, "C")
+    save, swapped = opened(teacher, choice), ["海豚", "鲨鱼", "企鹅"]
+    assert "same place" in confirm_moves(save, options=swapped, corrections={"move_0": 0}).text
+    asked = save(options=swapped).context["moving"]["asked"].value()
+    assert save(options=["企鹅", "海豚", "鲨鱼"], asked=asked, move_0="1", move_1="0", move_2="2").status_code == 200
+    assert (choice.rubric.number, texts(choice)) == (1, ["C"])
+
+
+def test_options_stay_in_place_once_answers_are_imported(teacher, exam):
+    choice = exam.paper()[1]
+    hand_in(exam, "00123", "", "B")
+    Attempt.objects.update(ending=Attempt.Ending.IMPORT)
+    assert "no longer be moved" in confirm_moves(opened(teacher, choice), options=["海豚", "鲨鱼", "企鹅"]).text
+
+
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.permutations(range(5)), st.permutations(range(4)))
+def test_questions_return_to_their_places_in_whatever_order_they_are_restored(exam, removals, restorations):
+    paper = list(exam.paper())
+    removed = [paper[index] for index in removals[:4]]
+    for question in removed:
+        remove_question(question)
+    for index in restorations:
+        restore_question(removed[index])
+        assert list(exam.paper()) == [question for question in paper if not question.removed_at]
+    assert list(exam.paper().values_list("position", flat=True)) == [1, 2, 3, 4, 5]
 
 
 def test_changing_the_points_of_a_marked_question_asks_first_and_stops_at_release(cast, teacher, exam):
