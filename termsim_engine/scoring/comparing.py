@@ -20,12 +20,13 @@ _ABOUT_WRITING = re.compile("[繁简]体|标点")
 _ABOUT_NOTATION = re.compile(
     "[记计]数法|[分小]数|百分[数比率]|[读写]作|保留|精确|有效数字|改写|化[成为简]|汉字|阿拉伯数字"
 )
-_CHARGE = re.compile(r"\^(?=\d?[+-](?![\d.]))")
+_CHARGE = re.compile(r"\^(?=\d?[+-](?![\w.(√]))")
 _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 _WORDS = re.compile(rf"(?:[A-Za-z' -]|{HAN}|(?<=[A-Z]{{2}})/)+")
-# Letters that are no word: a genotype (aabb), points or options (ABC, XYZ), or a formula (KOH).
-_SERIES = re.compile(r"(?i:(?:([a-z])\1)+|a?b?c?d?e?f?g?h?|[xyz]+)|[A-H]+")
+# Letters that are no word: a genotype (aabb), a codon (AUG), points or options (ABC, XYZ), or a formula (KOH).
+_SERIES = re.compile(r"(?i:(?:([a-z])\1++)+|a?b?c?d?e?f?g?h?|[xyz]+)|[A-H]+|[ACGTU]+")
 _ELEMENTS = re.compile("[BCFHIKNOPS]+")
+_NUMERAL = re.compile("[零〇一二两三四五六七八九十百千万亿半壹贰叁肆伍陆柒捌玖拾]")
 _NEAR_IN_HAN, _NEAR_IN_LETTERS = 0.5, 0.7
 
 
@@ -80,7 +81,10 @@ def is_near(wanted: Wording, text: str) -> bool:
     one, other = wanted.outline, given.outline
     if not (one and other):
         return bool(text) and wanted.spelt in given.spelt
-    if wanted.number and given.number and (wanted.number.has_known_unit or not wanted.number.unit):
+    if _DIGITS.search(one) and _NUMERAL.search(other) and not (wanted.number and _is_plain(given.number)):
+        # A figure is wanted, and this one is in words that could not be read.
+        return True
+    if wanted.number and given.number and _is_plain(wanted.number):
         return _near_numbers(wanted.number, given.number)
     if wanted.number and not wanted.number.unit:
         return (
@@ -134,6 +138,10 @@ def _same_number(wanted: Number, given: Number, rules: Rules) -> bool:
         return given.divisor in (wanted.divisor, given.value.denominator if not same_notation else None)
     # The key's trailing zeros are significant figures.
     return not same_notation or given.places >= wanted.places
+
+
+def _is_plain(number: Number | None) -> bool:
+    return number is not None and (number.has_known_unit or not number.unit)
 
 
 def _near_numbers(wanted: Number, given: Number) -> bool:

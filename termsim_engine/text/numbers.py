@@ -24,10 +24,12 @@ _NUMBER = re.compile(
     rf"(?P<sign>[-+负正]|零下)?"
     rf"(?:(?P<whole>[百千]|{_DECIMAL}|{_HAN})分之)?(?P<digits>{_DECIMAL}|{_HAN})"
     r"(?:(?:[eE]|×10\^)(?P<power>[-+]?\d{1,3})|/(?P<divisor>[1-9]\d{0,30})|(?P<share>[%‰])"
-    r"|(?P<scale>万亿|[十百千]?万|亿|[百千](?![米克瓦焦帕])))?"
-    r"(?P<unit>(?![\d.,:^/×+ 零〇一二两三四五六七八九十百万亿点-]|千(?![米克瓦焦帕])).{0,30})"
+    r"|(?P<scale>万亿|[十百千]?万|亿|[百千](?![米克瓦焦帕伏欧牛赫])))?"
+    r"(?P<unit>(?![\d.,:^/×+ 零〇一二两三四五六七八九十百万亿点-]|千(?![米克瓦焦帕伏欧牛赫])).{0,30})"
 )
-_SYMBOLS = {name: row[0] for row in word_rows("units") for name in row[1:]} | {"吨": "t", "分米": "dm", "开": "K"}
+_PREFIXES = {"兆": "M", "千": "k", "分": "d", "厘": "c", "毫": "m", "微": "μ", "纳": "n"}
+_NAMED = {name: row[0] for row in word_rows("units") for name in row[1:]} | {"吨": "t", "开": "K"}
+_SYMBOLS = {word + name: sign + symbol for word, sign in _PREFIXES.items() for name, symbol in _NAMED.items()} | _NAMED
 _UNIT_NAME = re.compile(rf"(平方|立方|二次方)?({'|'.join(sorted(_SYMBOLS, key=len, reverse=True))})")
 _UNITS = {row[0] for row in word_rows("units")} | {*_SYMBOLS.values(), *COUNTERS, "°"}
 
@@ -57,7 +59,7 @@ class Number:
 
 def read_number(spelt: str) -> Number | None:
     """The number that a `spelling` is, if it is one. Every part has a bounded length, and so has the value."""
-    if not (found := _NUMBER.fullmatch(spelt)):
+    if not (found := _NUMBER.fullmatch(spelt.replace("分之百", "分之一百"))):
         return None
     share = _SHARES.get(found["share"] or found["whole"])
     try:

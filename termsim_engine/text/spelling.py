@@ -10,10 +10,16 @@ NUMBERING = r"\(\d{1,2}\)|(?<![^\s,;])\d{1,2}[.、)](?!\d)|第[\d一二三四五
 _NUMERAL = "[零〇一二两三四五六七八九十百千万亿]"
 # A space divides words, divides numbers, or comes before an option or a path, as in `ls -l` and `cd ..`.
 _SPACE = re.compile(
-    rf"(?P<kept>(?<=[A-Za-z])(?<!sin|cos|tan|log)(?<!ln|lg) (?=[A-Za-z])|(?<=\d) (?=\d)(?!\d[+-](?!\w))"
+    r"(?P<kept>(?<=[A-Za-z])(?<!sin|cos|tan|log)(?<!ln|lg) (?=[A-Za-z])(?!(?:sin|cos|tan|log|ln|lg)\b)"
+    r"|(?<=\d) (?=\d)(?!\d[+-](?!\w))"
     rf"|(?<=[a-z]{{2}}) (?=--?[A-Za-z]|\.\.|/[a-z]{{3}})|(?<={_NUMERAL}) (?={_NUMERAL}))| "
 )
 _SIGNS = str.maketrans("‘’′`“”″—–‐‑―∶•‧∙⋅・⩾≧⩽≦*✕╳、〜˚÷", "''''\"\"\"-----:·····≥≥≤≤×××,~°/")
+# 二分之根号三 or 三比一, in which each numeral is one digit.
+_SPOKEN_FORMULA = re.compile(
+    r"(?=.*(?:根号|比))(?:[一二三四五六七八九](?![一二三四五六七八九])|[\d倍负正]|根号|分之|比)+。?"
+)
+_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
 _RESPELLINGS = tuple(
     (re.compile(pattern), spelling)
     for pattern, spelling in (
@@ -36,15 +42,20 @@ _RESPELLINGS = tuple(
         ("(?:倍的?)?根号下?|sqrt", "√"),
         (r"(?<![A-Za-z])pi(?![A-Za-z])", "π"),
         (r"(?<=\d)比(?=\d)", ":"),
+        (r"(?<![^\d/+-])[派兀](?![^\dA-Za-z/+-])", "π"),
+        (r"(?<=[A-Za-z\d)])的?平方(?![米厘分毫千公])", "^2"),
+        (r"(?<=[A-Za-z\d)])的?立方(?![米厘分毫千])", "^3"),
+        (r"(?<=[A-Za-z\d)])的(-?\d{1,3}|[a-z])次方", r"^\1"),
+        (r"^(-?)(\d{1,9})分之(\d{0,9}(?:√\d{1,9}|π))$", r"\1\3/\2"),
         (r"(?<=[\w)])××(?=[\w(])", "^"),
         (r"(?<=\d)[xX·](?=10\^)", "×"),
         (r"(?<=[\^√])[({](-?\d{1,9}|[A-Za-z]|\d?[+-])[)}](?![\d.])", r"\1"),
         (r"(?<=[\dA-Za-z)])×(?=[√π(]|[a-z](?![a-z]))", ""),
     )
 )
-_LABEL = re.compile(r"(?:答案?:|答案[是为]:?|[Aa]nswer:) ?")
+_LABEL = re.compile(r"(?:答案?[: ]|答案[是为]:?|[Aa]nswer:|:(?=[^ -~])) ?")
 _LEADING_NUMBER = re.compile(rf"(?:{NUMBERING}) ?")
-_QUOTED = re.compile(rf"""["「『【《〈]([^"「『【《〈]+)["」』】》〉]|['(\[]({HAN}[^'(\[]*)[')\]]""")
+_QUOTED = re.compile(rf"""["「『【《〈]([^"「『【《〈]+)["」』】》〉]|['(\[]((?:{HAN}|[A-Za-z]{{4}})[^'(\[]*)[')\]]""")
 # After a number or a variable, `!` is a factorial.
 _EXCLAIMED = re.compile(rf"(?:{HAN}|[A-Za-z]{{2}}|[\"》」】])[!~]{{1,9}}$")
 
@@ -57,6 +68,8 @@ def tidy_spaces(text: str) -> str:
 def spelling(text: str) -> str:
     """Of `text` that was normalised with `exact`: its signs in one form, without quotation marks or a full stop."""
     text = simplify(tidy_spaces(text)).translate(_SIGNS)
+    if _SPOKEN_FORMULA.fullmatch(text):
+        text = text.translate(_DIGITS)
     for pattern, respelt in _RESPELLINGS:
         text = pattern.sub(respelt, text)
     text = _without_stop(text)

@@ -234,7 +234,7 @@ def test_the_editors_queries_do_not_grow_with_the_class(exam, teacher, question,
             assert teacher.get(url).context["rows"]
         return len(queries)
 
-    sit(exam, work, CLASS * 2)
+    sit(exam, work, CLASS * 3)
     few = count()
     sit(exam, work, CLASS * 3)
     assert count() == few
