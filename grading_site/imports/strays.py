@@ -16,6 +16,7 @@ from grading_site.accounts.models import Student
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
+from grading_site.exams.readable import readable_answer
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
@@ -27,7 +28,7 @@ from termsim_engine.clustering.group import Grouping
 
 @dataclass(frozen=True)
 class Pair:
-    """The stray paper's answer to a question and the other paper's, as `with_scores` gives them, or None."""
+    """The stray paper's answer to a question and the other paper's, with their scores and `shown` text, or None."""
 
     question: Question
     stray: Any
@@ -48,8 +49,11 @@ class Pair:
 
 
 def compare_papers(stray: Attempt, other: Attempt | None) -> list[Pair]:
-    answers = with_scores(Answer.objects.filter(attempt__in=[stray, other or stray])).select_related("standing__mark")
+    answers = with_scores(Answer.objects.filter(attempt__in=[stray, other or stray]))
+    answers = answers.select_related("question", "standing__mark")
     found = {(answer.attempt_id, answer.question_id): answer for answer in answers}
+    for answer in found.values():
+        answer.shown = readable_answer(answer.question.type, answer.text)
     return [
         Pair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
         for question in stray.exam.paper()

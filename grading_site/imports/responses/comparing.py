@@ -56,7 +56,7 @@ def site_form(question: Question, text: str) -> str | None:
 
 
 def _one_blank_a_line(question: Question, text: str) -> str:
-    if question.key is None or "\n" in text or (filling := fill(question.key, text)).surplus:
+    if question.key is None or "\n" in text or (filling := fill(question.key, text, question.prompt)).surplus:
         return text
     lines = "\n".join(text[entry.start : entry.end] for entry in filling.entries)
     return lines if lines and assess_closed(question, lines).points == assess_closed(question, text).points else text

@@ -113,6 +113,6 @@ def _with_new_questions(numbering: Sequence[Slot], questions: Mapping[int, Quest
 
 
 def _brought_up_to_date(slot: Slot, questions: Mapping[int, Question]) -> Slot:
-    if slot.question_id in questions:
+    if slot.question_id and slot.question_id in questions:
         return replace(slot, question=as_read(questions[slot.question_id], slot.question.label))
     return Slot(question_id=None, question=replace(slot.question, max_score=None))

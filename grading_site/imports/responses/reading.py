@@ -15,6 +15,7 @@ from grading_site.accounts.custody import chunks
 from grading_site.accounts.names import class_prefix
 from grading_site.accounts.rosters import MAX_STUDENTS, names_by_number
 from grading_site.exams.models import Exam, Question
+from grading_site.exams.readable import readable_answer
 from grading_site.files.responses import read_responses
 from grading_site.files.values import BadFile, Response, Responses
 from grading_site.filters import points
@@ -152,7 +153,7 @@ def _by_question(
                 blank=sum(not response.text for response in written),
                 marks=sum(response.mark is not None for response in written),
                 unreadable=unreadable,
-                example=_cut(next((response.text for response in written if response.text), "")),
+                example=_cut(readable_answer(slot.question.type, next((one.text for one in written if one.text), ""))),
                 doubts=tuple(notice.message for notice in responses.warnings if notice.question == position),
             )
         )
@@ -196,7 +197,10 @@ def _effects(batch: Batch, question: Question, attempts: dict[str, int]) -> Iter
             if stored is None or effect in _QUIET:
                 yield effect, None
                 continue
-            old, new = (stored.text, given.text) if effect is on_answer else (points(stored.mark), points(given.mark))
+            if effect is on_answer:
+                old, new = (readable_answer(question.type, text) for text in (stored.text, given.text))
+            else:
+                old, new = points(stored.mark), points(given.mark)
             yield effect, Example(student=given.student, question=question.position, old=old, new=new)
 
 
@@ -206,14 +210,15 @@ def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], a
     for batch in batches:
         in_file[batch.question_id].update(attempts[one.student] for one in batch.answers if one.student in attempts)
     for question_id, given in in_file.items():
-        position = questions[question_id].position
+        question = questions[question_id]
         for chunk in chunks(students.keys() - given):
             missing = [one for one in stored_answers(question_id, chunk).values() if one.text and one.writer == WRITER]
             tally.count += len(missing)
-            tally.examples += [
-                Example(student=students[one.attempt_id], question=position, old=_cut(one.text), new="")
-                for one in missing[: EXAMPLES - len(tally.examples)]
-            ]
+            for one in missing[: EXAMPLES - len(tally.examples)]:
+                old = _cut(readable_answer(question.type, one.text))
+                tally.examples.append(
+                    Example(student=students[one.attempt_id], question=question.position, old=old, new="")
+                )
     return tally
 
 

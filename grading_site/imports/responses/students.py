@@ -16,10 +16,10 @@ def find_strangers(
     """`roster` has removed students too. `known` is from earlier files. Strangers who need a decision come first."""
     by_id = {row.pk: row for row in roster.values()}
     unclaimed: dict[str, list[Person]] = defaultdict(list)
-    for number, row in roster.items():
-        if row.active and number not in in_file:
-            for likeness in {_digits(number), name_key(row.name)} - {""}:
-                unclaimed[likeness].append(Person.of(row))
+    for number, student in roster.items():
+        if student.active and number not in in_file:
+            for likeness in {_digits(number), name_key(student.name)} - {""}:
+                unclaimed[likeness].append(Person.of(student))
     strangers = []
     for number, name in in_file.items():
         row, earlier = roster.get(number), known.get(number)

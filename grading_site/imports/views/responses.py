@@ -83,7 +83,7 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
         typed = sent.get(f"column-{at}", str(position or ""))
         if (chosen := int(typed) if typed.isdecimal() and len(typed) < 9 else None) != position:
             columns[heading] = chosen
-    numbering = Numbering(sent["numbering"]) if sent.get("numbering") in list(Numbering) else None
+    numbering = next((one for one in Numbering if one == sent.get("numbering")), None)
     prefix = as_typed(sent.get("prefix", read.prefix))
     fates = {one.number: sent.get(f"student-{at}", "") for at, one in enumerate(read.strangers)}
     # Another prefix or numbering makes a different list of students or of questions, so choices in those start afresh.
