@@ -1,11 +1,10 @@
 """Blind checks: which marks are checks, which answers can still become one, and whose grades to withhold for that."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import timedelta
 from hashlib import blake2b
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
@@ -20,6 +19,7 @@ from termsim_engine.scoring.rubric import Method
 REMEMBERED_FOR = timedelta(hours=6)
 # In a smaller class the checks would be most of the marking, so no grade is withheld for them.
 FEWEST_FOR_RESERVE = 2 * FEWEST_CHECKS
+BATCH_SIZE = 500
 
 
 def blind_checks() -> QuerySet[Mark]:
@@ -37,6 +37,11 @@ def count_checks(question: Question) -> int:
     return blind_checks().filter(answer__question=question).count()
 
 
+def checks_wanted(question: Question) -> int:
+    """How many more the estimate needs."""
+    return max(FEWEST_CHECKS - count_checks(question), 0)
+
+
 def judged_by_machine(question: Question) -> QuerySet[Any]:
     """The unmarked answers that checks are drawn from. A blank, or a copy of a marked answer, takes no judgement."""
     answers = with_scores(submitted_answers(question=question, question__type=Question.Type.OPEN))
@@ -48,29 +53,39 @@ def judged_by_machine(question: Question) -> QuerySet[Any]:
 
 def unseen(answers: QuerySet[Any], question: Question, teacher: User) -> QuerySet[Any]:
     """Leave out the answers whose grade the teacher has lately seen, and their copies, which have the same grade."""
-    seen = Sighting.objects.filter(teacher=teacher, answer__question=question, at__gt=timezone.now() - REMEMBERED_FOR)
-    return answers.exclude(text__in=seen.values("answer__text"))
+    return answers.exclude(text__in=_lately_seen(teacher).filter(answer__question=question).values("answer__text"))
 
 
-def check_candidates(question: Question, teacher: User) -> list[list[int]]:
-    """The ids that could be this teacher's next checks, with copies together, in the order in which they are drawn.
+def checks_available(question: Question, teacher: User) -> int:
+    """How many more blind checks this teacher could be served now."""
+    return _drawable(question, teacher).values("text").distinct().count()
 
-    The order is that of a hash of the id: it is unrelated to what was written, and the same on every page.
-    """
-    rows = unseen(judged_by_machine(question), question, teacher).values_list("pk", "text")
-    by_text: dict[str, list[int]] = {}
-    for pk, text in sorted(rows, key=lambda row: blake2b(b"%d" % row[0]).digest()):
-        by_text.setdefault(text, []).append(pk)
-    return list(by_text.values())
+
+def draw_check(question: Question, teacher: User, *, avoid: Collection[int]) -> int | None:
+    """The next answer to check, other than those in `avoid` and their copies."""
+    answers = _drawable(question, teacher).exclude(text__in=Answer.objects.filter(pk__in=avoid).values("text"))
+    return next((copies[0] for copies in _in_drawing_order(answers)), None)
 
 
 def reserve(question: Question, teacher: User) -> set[int]:
     """The next answers to be drawn, as many as the estimate still needs. Lists withhold their grades until release."""
-    wanted = FEWEST_CHECKS - count_checks(question)
-    if wanted <= 0 or question.exam.released_at or submitted_answers(question=question).count() < FEWEST_FOR_RESERVE:
+    wanted = checks_wanted(question)
+    if not wanted or question.exam.released_at or submitted_answers(question=question).count() < FEWEST_FOR_RESERVE:
         return set()
-    candidates = check_candidates(question, teacher)
-    return {pk for copies in candidates[:wanted] for pk in copies} if len(candidates) >= wanted else set()
+    drawable = _in_drawing_order(_drawable(question, teacher))
+    return {pk for copies in drawable[:wanted] for pk in copies} if len(drawable) >= wanted else set()
+
+
+def _drawable(question: Question, teacher: User) -> QuerySet[Any]:
+    return unseen(judged_by_machine(question), question, teacher)
+
+
+def _in_drawing_order(answers: QuerySet[Any]) -> list[list[int]]:
+    """Ids, with copies together. A hash of the id orders them: unrelated to what was written, and always the same."""
+    by_text: dict[str, list[int]] = {}
+    for pk, text in sorted(answers.values_list("pk", "text"), key=lambda row: blake2b(b"%d" % row[0]).digest()):
+        by_text.setdefault(text, []).append(pk)
+    return list(by_text.values())
 
 
 def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_reserve: bool = False) -> set[int]:
@@ -79,25 +94,35 @@ def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_rese
     With `spare_reserve`, it returns the ids whose grades the page must withhold, and does not count them as seen.
     """
     graded = Answer.objects.filter(question__type=Question.Type.OPEN, assessment__isnull=False)
-    shown = graded.only("question").order_by().in_bulk(set(answer_ids))
-    questions = Question.objects.filter(pk__in={answer.question_id for answer in shown.values()})
+    shown: dict[int, int] = {}
+    for ids in _batches(list(answer_ids)):
+        shown.update(graded.filter(pk__in=ids).values_list("pk", "question"))
+    questions = Question.objects.filter(pk__in=set(shown.values()))
     withheld = set()
     if spare_reserve:
         for question in questions.select_related("exam", "current_rubric"):
             withheld |= reserve(question, teacher) & shown.keys()
-    if seen := sorted(shown.keys() - withheld):
-        _record(teacher, seen, questions)
+    # A write for each batch, so that a large export does not hold up students' saves.
+    for ids in _batches(sorted(shown.keys() - withheld)):
+        Sighting.objects.bulk_create(
+            [Sighting(teacher=teacher, answer_id=pk) for pk in ids],
+            update_conflicts=True,
+            unique_fields=["teacher", "answer"],
+            update_fields=["at"],
+        )
+    if shown:
+        spoilt = _lately_seen(teacher).filter(
+            answer__question=OuterRef("question"), answer__text=OuterRef("drawn__text")
+        )
+        Place.objects.filter(Exists(spoilt), teacher=teacher, question__in=questions, drawn__isnull=False).update(
+            drawn=None
+        )
     return withheld
 
 
-@transaction.atomic
-def _record(teacher: User, answer_ids: list[int], questions: QuerySet[Question]) -> None:
-    Sighting.objects.bulk_create(
-        [Sighting(teacher=teacher, answer_id=pk) for pk in answer_ids],
-        update_conflicts=True,
-        unique_fields=["teacher", "answer"],
-        update_fields=["at"],
-    )
-    for place in Place.objects.filter(teacher=teacher, question__in=questions, drawn__isnull=False):
-        if not unseen(Answer.objects.filter(pk=place.drawn_id), place.question, teacher).exists():
-            Place.objects.filter(pk=place.pk, drawn=place.drawn_id).update(drawn=None)
+def _lately_seen(teacher: User) -> QuerySet[Sighting]:
+    return Sighting.objects.filter(teacher=teacher, at__gt=timezone.now() - REMEMBERED_FOR)
+
+
+def _batches(ids: list[int]) -> Iterator[list[int]]:
+    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))

@@ -1,5 +1,6 @@
 """How far grading has come, read from the database alone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from django.db.models import Count, Q
@@ -29,6 +30,12 @@ class Progress:
     def busy(self) -> bool:
         """Whether a worker still has something to do."""
         return self.learning or self.assessed < self.total
+
+
+def being_graded(progress: Mapping[int, Progress]) -> set[int]:
+    """The questions whose grades and groups are yet to come, as after a regrade. Learning from a mark is not that."""
+    regrouping = still_learning().filter(pk__in=[pk for pk, each in progress.items() if each.learning], regroup=True)
+    return {pk for pk, each in progress.items() if each.assessed < each.total} | {state.pk for state in regrouping}
 
 
 def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:

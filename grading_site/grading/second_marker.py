@@ -1,4 +1,4 @@
-"""The machine as a second marker (双评): which marks deserve another look, and why."""
+"""The machine as a second marker: which marks deserve another look, and why."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -3,16 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
-from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count
 from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Exam, Question
-from grading_site.grading.models import Mark
+from grading_site.grading.blind_checks import blind_checks, judged_by_machine
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, ExpectedError, Kind, expected_error
-from termsim_engine.scoring.rubric import Method
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,15 +51,6 @@ def trust_in(questions: Sequence[Question]) -> dict[int, Trust]:
     return {question.pk: _trust(question, checks[question.pk]) for question in questions}
 
 
-def judged_by_machine(question: Question) -> QuerySet[Any]:
-    """The rest, from which blind checks are drawn. A blank, or a copy of a marked answer, takes no judgement."""
-    answers = with_scores(submitted_answers(question=question))
-    answers = answers.filter(teacher_points=None, machine_points__isnull=False)
-    if question.rubric.spec.method is Method.POINTS:
-        return answers.filter(grade__uncertainty__gt=0)
-    return answers.exclude(text="")
-
-
 def _trust(question: Question, checks: Sequence[Check]) -> Trust:
     if question.type != Question.Type.OPEN:
         return Trust(by_key=True, checks=0, rest=0, error=None)
@@ -75,22 +64,15 @@ def _trust(question: Question, checks: Sequence[Check]) -> Trust:
 
 
 def _checks(questions: Sequence[Question]) -> dict[int, list[Check]]:
-    """The blind mark counts even if it was revised later: only the marks that disagree get a second look.
-
-    One that was taken back, as a slip of the finger is, does not.
-    """
-    withdrawals = Mark.objects.filter(answer__question__in=questions, points=None)
+    """Each blind mark against today's held-out grade."""
+    marks = dict(blind_checks().filter(answer__question__in=questions).values_list("answer", "points"))
     rows = (
-        with_scores(submitted_answers(question__in=questions))
-        .filter(Q(marks__source=Mark.Source.CHECK, marks__answer_revision=F("revision")) | Q(marks__in=withdrawals))
-        .filter(teacher_points__isnull=False, machine_points__isnull=False)
-        .order_by("marks__pk")
-        .values_list("pk", "question", "question__max_score", "marks__points", "machine_points", "grade__needs_review")
+        with_scores(submitted_answers(pk__in=marks))
+        .filter(machine_points__isnull=False)
+        .values_list("pk", "question", "question__max_score", "machine_points", "grade__needs_review")
     )
     found = defaultdict(list)
-    for question, maximum, mark, grade, doubtful in {row[0]: row[1:] for row in rows}.values():
-        if mark is None:
-            continue
-        error = float(abs(min(mark, maximum) - grade) / maximum)
+    for pk, question, maximum, grade, doubtful in rows.order_by("pk"):
+        error = float(abs(min(marks[pk], maximum) - grade) / maximum)
         found[question].append(Check(error, Kind.of(float(grade / maximum), doubtful)))
     return found

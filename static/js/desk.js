@@ -3,11 +3,13 @@
 (() => {
   const POINT_KEYS = [..."QWERTYUIOP"];
   const PAUSE_MS = 1000;
+  const DOUBLE_PRESS_MS = 400;
   const currentForm = () => document.querySelector("form.marking");
   const ticksOf = (form) => [...form.querySelectorAll("[name=met]")];
   let typed = "";
   let typedAt = 0;
   let touched = false;
+  let sentAt = -Infinity;
 
   function begin() {
     const form = currentForm();
@@ -18,13 +20,40 @@
       tick.dataset.key = `Key${POINT_KEYS[index]}`;
       Object.assign(tick.previousElementSibling, { textContent: POINT_KEYS[index], hidden: false });
     });
+    recallMembers(form);
     form.focus({ preventScroll: true });
+  }
+
+  // Ticks are kept in the tab until the group is marked, so that they outlast Back, a reload and turning the page.
+  const memberKey = (box) => `member:${box.value.split(" ")[0]}`;
+
+  function recallMembers(form) {
+    for (const box of form.querySelectorAll("[name=members]")) {
+      box.checked = JSON.parse(sessionStorage.getItem(memberKey(box))) ?? box.checked;
+    }
+    countMembers(form);
+  }
+
+  function countMembers(form) {
+    const count = form.querySelector("[data-ticked-count]");
+    const ticked = [...form.querySelectorAll("[name=members]:checked")];
+    if (count) count.textContent = ticked.reduce((n, box) => n + Number(box.dataset.copies), 0);
+  }
+
+  // The second half of a double click or a double Enter would land on the next answer, unread.
+  const justSent = (event) => event.timeStamp - sentAt < DOUBLE_PRESS_MS;
+
+  // As much of the answer and its mark as the window holds, from the top.
+  function showSheet(form) {
+    form.querySelector(".mark-bar")?.scrollIntoView({ block: "nearest", behavior: "instant" });
     if (form.getBoundingClientRect().top < 0) form.scrollIntoView({ behavior: "instant" });
   }
 
   function showMark(form, mark) {
     form.elements.points.value = mark;
     form.elements.points.classList.add("edited");
+    form.elements.points.scrollIntoView({ block: "nearest", behavior: "instant" });
+    sentAt = -Infinity;
     typedAt = Date.now();
     touched = true;
   }
@@ -94,7 +123,7 @@
     if (control?.matches("textarea")) control.focus();
     else if (control) control.click();
     else if (!form.elements.points) return false;
-    else if (digit && event.shiftKey) form.querySelectorAll("[data-comment]")[digit - 1]?.click();
+    else if (digit && event.shiftKey) form.querySelector(`[data-comment-key="${digit}"]`)?.click();
     else if (digit) typeDigit(form, digit);
     else if (["Period", "NumpadDecimal"].includes(event.code)) addHalf(form);
     else if (event.code === "Backspace") showMark(form, (typed = ""));
@@ -113,8 +142,8 @@
     if (inBox && event.key === "Escape") form.focus({ preventScroll: true });
     if (inBox && !enter) return;
     // A key that is held down, or pressed before the next answer is there, must not mark an answer unread.
-    if (event.repeat || form.classList.contains("htmx-request")) {
-      if (enter) event.preventDefault();
+    if (event.repeat || form.classList.contains("htmx-request") || (event.key === "Enter" && justSent(event))) {
+      if (event.key === "Enter") event.preventDefault();
     } else if (enter) {
       event.preventDefault();
       save(form);
@@ -127,16 +156,38 @@
     const form = currentForm();
     if (!form?.contains(target)) return;
     touched = true;
+    sentAt = -Infinity;
     if (target.name === "points") {
       typed = "";
     } else if (target.name === "met") {
       addUpTicks(form);
       offerWordings(form);
     } else if (target.name === "members") {
-      const ticked = [...form.querySelectorAll("[name=members]:checked")];
-      form.querySelector("[data-ticked-count]").textContent = ticked.reduce((n, box) => n + Number(box.dataset.copies), 0);
+      sessionStorage.setItem(memberKey(target), target.checked);
+      countMembers(form);
     }
   });
+
+  // These two capture, so that they come before htmx.
+  document.addEventListener("click", (event) => {
+    if (event.detail && justSent(event) && currentForm()?.contains(event.target)) stop(event);
+  }, true);
+
+  document.addEventListener("submit", (event) => {
+    if (event.target !== currentForm()) return;
+    const question = event.submitter?.dataset.ask;
+    if (question && !confirm(question)) stop(event);
+    else sentAt = performance.now();
+  }, true);
+
+  document.addEventListener("htmx:afterRequest", ({ target, detail }) => {
+    if (target === currentForm() && !detail.successful) sentAt = -Infinity;
+  });
+
+  function stop(event) {
+    event.preventDefault();
+    event.stopPropagation();
+  }
 
   document.addEventListener("click", ({ target }) => {
     const button = target.closest("[data-comment], [data-accept], .asked summary");
@@ -168,8 +219,9 @@
   }
 
   document.addEventListener("htmx:afterSettle", ({ target }) => {
-    if (target.id !== "turn") return;
+    if (!target.matches("#turn, form.marking")) return;
     begin();
+    showSheet(currentForm());
     htmx.trigger(document.body, "turned");
   });
 

@@ -1,6 +1,7 @@
 """Marking from the pages. The server, never the browser, says how a mark was given and whether the grade was seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.exams.models import Question
 from grading_site.grading.blind_checks import unseen
-from grading_site.grading.desk.serving import UNMARKED, locked_place
+from grading_site.grading.desk.serving import UNMARKED, held_by_colleagues, locked_place
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark, Place, Score
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -37,36 +38,60 @@ def mark_answer(question: Question, new: NewMark, *, teacher: User) -> Mark:
     return mark
 
 
+@dataclass(frozen=True, kw_only=True)
+class GroupResult:
+    """How many of the ticked answers were marked, and why the others were not."""
+
+    marked: int
+    with_colleagues: int
+    changed: int
+
+
 @transaction.atomic
 def mark_group(
-    question: Question, shown: Mapping[int, int], *, points: Decimal, comment: str = "", teacher: User
-) -> list[Mark]:
-    """`shown` has the revision of each answer that was ticked. One that was marked or changed since is left alone."""
+    question: Question,
+    ticked: Mapping[int, int],
+    *,
+    unticked: Collection[int] = (),
+    points: Decimal,
+    comment: str = "",
+    teacher: User,
+) -> GroupResult:
+    """`ticked` has each answer's revision. One that was marked or changed since, or that a colleague has, is left.
+
+    The `unticked` are remembered, so that the group's next mark leaves them out too.
+    """
     place = locked_place(question, teacher)
     waiting = with_scores(submitted_answers(question=question)).filter(UNMARKED)
-    previous = {
-        pk: mark
-        for pk, revision, mark in waiting.values_list("pk", "revision", "standing__mark")
-        if shown.get(pk) == revision
-    }
-    if not previous:
-        return []
-    new = [NewMark(answer_id=pk, points=points, replaces=mark, comment=comment) for pk, mark in previous.items()]
-    marks = record_marks(question, new, teacher=teacher, source=Mark.Source.GROUP, saw_grade=True)
-    _remember(place, [(mark.pk, previous[mark.answer_id]) for mark in marks])
-    return marks
+    rows = list(waiting.values_list("pk", "revision", "standing__mark"))
+    previous = {pk: mark for pk, revision, mark in rows if ticked.get(pk) == revision}
+    held = held_by_colleagues(question, teacher) & previous.keys()
+    left_out = {*place.left_out, *unticked} - ticked.keys()
+    place.left_out = [pk for pk, _revision, _mark in rows if pk in left_out]
+    place.save()
+    new = [
+        NewMark(answer_id=pk, points=points, replaces=mark, comment=comment)
+        for pk, mark in previous.items()
+        if pk not in held
+    ]
+    if new:
+        marks = record_marks(question, new, teacher=teacher, source=Mark.Source.GROUP, saw_grade=True)
+        _remember(place, [(mark.pk, previous[mark.answer_id]) for mark in marks])
+    return GroupResult(marked=len(new), with_colleagues=len(held), changed=len(ticked) - len(previous))
 
 
 @transaction.atomic
-def undo(question: Question, last_mark: int, *, teacher: User) -> list[Mark]:
-    """Take back the teacher's last act, which began with `last_mark`, and return the marks that were taken back.
+def undo(question: Question, first_mark: int, *, teacher: User) -> list[Mark]:
+    """Take back the teacher's recent act that began with `first_mark`, and return the marks that were taken back.
 
     What they replaced is given again. A mark that someone has replaced since is left alone.
     """
     place = locked_place(question, teacher)
-    if not place.undoable or place.undoable[-1][0][0] != last_mark:
-        raise Conflict(_("That is no longer your last mark, so nothing was undone."))
-    replaced = dict(place.undoable.pop())
+    act = next((act for act in place.undoable if act[0][0] == first_mark), None)
+    if act is None:
+        raise Conflict(_("That was already undone, or is too long ago to undo."))
+    place.undoable.remove(act)
+    replaced = dict(act)
     undone = list(Mark.objects.filter(pk__in=Score.objects.filter(mark__in=replaced).values("mark")))
     earlier = Mark.objects.filter(answer_revision=F("answer__revision"), points__lte=question.max_score)
     to_restore = earlier.in_bulk([pk for pk in replaced.values() if pk])
@@ -93,7 +118,9 @@ def _restore(place: Place, question: Question, old: Mark, *, over: Mark) -> None
         answer_id=old.answer_id, points=old.points, replaces=over.pk, comment=old.comment, points_met=old.points_met
     )
     source = Mark.Source(old.source)
-    [again] = record_marks(question, [new], teacher=old.teacher, source=source, saw_grade=old.saw_grade)
+    [again] = record_marks(
+        question, [new], teacher=old.teacher, source=source, saw_grade=old.saw_grade, restored_by=place.teacher
+    )
     # The copy stands for the old mark in any further undoing.
     place.undoable = [[[again.pk if pk == old.pk else pk, was] for pk, was in act] for act in place.undoable]
 

@@ -5,19 +5,22 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Count, Max
+from django.db.models import F, Max, Min
 
 from grading_site.exams.models import Question
 from grading_site.exams.readable import readable_answer
 from grading_site.grading.assessing import MAX_TRIES
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
 from grading_site.grading.evidence import Evidence, ShownPoint, show_evidence
+from grading_site.grading.marking import NewMark
 from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.ticks import ticks_under
 from grading_site.grading.wording import DOUBTS
 from termsim_engine.scoring.evidence import Assessment, Doubt
 
-SAVED_COMMENTS = 9
+COMMENT_KEYS = 9
+LATEST_COMMENTS = 9
 MOST_BUTTONS = 13
 
 
@@ -30,11 +33,15 @@ class Tick:
     ticked: bool
     found: ShownPoint | None = None
     suggestion: str = ""
+    takes_wordings: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """A blind card holds nothing that the machine said. While `waiting`, the grade is missing or out of date."""
+    """A blind card holds nothing that the machine said. While `waiting`, the grade is missing or out of date.
+
+    `unsaved` is the mark that the teacher has just tried to give. `met` is what a teacher ticked, if one did.
+    """
 
     answer: Any
     evidence: Evidence
@@ -46,7 +53,8 @@ class Card:
     doubts: list[str] = field(default_factory=list)
     movers: list[Any] = field(default_factory=list)
     mark: Mark | None = None
-    takes_wordings: bool = False
+    unsaved: NewMark | None = None
+    met: Sequence[str] | None = None
 
     @property
     def changed_since_marked(self) -> bool:
@@ -59,24 +67,35 @@ class Card:
     @property
     def proposal(self) -> Decimal | None:
         """What Enter gives."""
+        if self.unsaved:
+            return self.unsaved.points
         return self.answer.teacher_points if self.standing_mark else self.grade
 
+    @property
+    def comment(self) -> str:
+        mark = self.unsaved or self.standing_mark
+        return mark.comment if mark else ""
 
-def card_for(question: Question, answer_id: int, *, blind: bool = False) -> Card:
+
+def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved: NewMark | None = None) -> Card:
     answers = with_scores(submitted_answers(question=question))
     related = ("assessment", "grade__group", "standing__mark__teacher", "attempt__student")
     answer = answers.select_related(*related).defer("assessment__features").get(pk=answer_id)
-    text = readable_answer(question.type, answer.text)
+    mark = answer.standing.mark if answer.teacher_points is not None else None
+    unsaved = unsaved if unsaved and unsaved.points is not None else None
+    ticker = unsaved or (mark if mark and mark.answer_revision == answer.revision else None)
+    met = ticks_under(question.rubric, ticker.points_met if ticker else None)
     if blind:
-        return Card(answer=answer, evidence=show_evidence(text, None), blind=True, **_rubric_ticks(question))
+        evidence = show_evidence(answer.text, None)
+        return Card(
+            answer=answer, evidence=evidence, blind=True, unsaved=unsaved, met=met, **_rubric_ticks(question, met)
+        )
     stored, grade = getattr(answer, "assessment", None), getattr(answer, "grade", None)
     # While a new rubric is being applied, what the old one made of this same text still helps.
     if stored is None or (answer.pending and stored.created_at < answer.saved_at):
         stored = grade = None
     assessment = stored.value if stored else None
-    mark = answer.standing.mark if answer.teacher_points is not None else None
-    evidence = show_evidence(text, assessment, grade.adjustment if grade else None)
-    met = mark.points_met if mark and mark.answer_revision == answer.revision else None
+    evidence = show_evidence(answer.text, assessment, grade.adjustment if grade else None, question_type=question.type)
     return Card(
         answer=answer,
         evidence=evidence,
@@ -85,23 +104,32 @@ def card_for(question: Question, answer_id: int, *, blind: bool = False) -> Card
         doubts=[str(DOUBTS[Doubt(doubt)]) for doubt in grade.doubts] if grade else [],
         movers=marked_answers(question, grade.moved_by) if grade else [],
         mark=mark,
-        takes_wordings=takes_wordings(question),
-        **_found_ticks(question, text, assessment, evidence, met),
+        unsaved=unsaved,
+        met=met,
+        **_found_ticks(question, answer.text, assessment, evidence, met),
     )
 
 
 def marked_answers(question: Question, ids: Sequence[int]) -> list[Any]:
     """In the order given, leaving out any whose mark has been taken back."""
     found = with_scores(submitted_answers(question=question)).filter(teacher_points__isnull=False).in_bulk(ids)
+    for answer in found.values():
+        answer.readable = readable_answer(question.type, answer.text)
     return [found[pk] for pk in ids if pk in found]
 
 
-def saved_comments(question: Question) -> list[str]:
-    """The comments that stand on this question's answers, the most used first."""
-    comments = submitted_answers(question=question, standing__mark__comment__gt="")
-    used = comments.exclude(standing__mark__source=Mark.Source.APPEAL).values("standing__mark__comment")
-    ranked = used.annotate(uses=Count("pk"), latest=Max("standing__mark")).order_by("-uses", "-latest")
-    return [row["standing__mark__comment"] for row in ranked[:SAVED_COMMENTS]]
+def saved_comments(question: Question) -> list[tuple[int | None, str]]:
+    """The comments in use on this question, with their keys: the first few ever written, then the latest without one.
+
+    Keys go by first use, and marks are never deleted, so a key never comes to mean another comment.
+    """
+    marks = Mark.objects.filter(answer__question=question, comment__gt="").exclude(source=Mark.Source.APPEAL)
+    written = marks.values("comment").annotate(first=Min("pk")).order_by("first").values_list("comment", flat=True)
+    standing = marks.filter(answer__standing__mark=F("pk")).values("comment").annotate(last=Max("pk"))
+    in_use = dict.fromkeys(standing.order_by("-last").values_list("comment", flat=True))
+    keys = {text: key for key, text in enumerate(written[:COMMENT_KEYS], 1)}
+    latest = [(None, text) for text in in_use if text not in keys][:LATEST_COMMENTS]
+    return [*((key, text) for text, key in keys.items() if text in in_use), *latest]
 
 
 def quick_marks(question: Question) -> list[Decimal]:
@@ -119,10 +147,19 @@ def _is_waiting(question: Question, answer: Any) -> bool:
     return not hasattr(answer, "grade") and not answer.assessment.failed and state.tries < MAX_TRIES
 
 
-def _rubric_ticks(question: Question, met: Sequence[str] | None = None) -> dict[str, Any]:
+def _rubric_ticks(question: Question, met: Sequence[str] | None) -> dict[str, Any]:
     standards = question.rubric.spec.rubric.standard_answers
+    wordings = takes_wordings(question)
     points = standards[0].points if standards else ()
-    ticks = [Tick(text=point.text, weight=point.weight, ticked=point.text in (met or ())) for point in points]
+    ticks = [
+        Tick(
+            text=point.text,
+            weight=point.weight,
+            ticked=point.text in (met or ()),
+            takes_wordings=wordings and not point.person_only,
+        )
+        for point in points
+    ]
     return {"ticks": ticks, "best_n": standards[0].best_n if standards else None}
 
 
@@ -131,15 +168,22 @@ def _found_ticks(
 ) -> dict[str, Any]:
     if assessment is None or not assessment.evidence:
         return _rubric_ticks(question, met)
+    # During a regrade the evidence still has the old rubric's words.
+    texts = [point.text for point in assessment.evidence]
+    if takes_wordings(question):
+        texts = ticks_under(question.rubric, texts) or texts
     ticks = [
         Tick(
-            text=point.text,
+            text=point_text,
             weight=point.weight,
-            ticked=point.text in met if met is not None else point.outcome == "met" or 2 * point.earned > point.weight,
+            ticked=point_text in met if met is not None else point.outcome == "met" or 2 * point.earned > point.weight,
             found=point,
             suggestion=suggestion,
+            takes_wordings=takes_wordings(question) and not point.person_only,
         )
-        for point, suggestion in zip(evidence.points, suggest_wordings(text, assessment), strict=True)
+        for point_text, point, suggestion in zip(
+            texts, evidence.points, suggest_wordings(text, assessment), strict=True
+        )
     ]
     standards = question.rubric.spec.rubric.standard_answers[assessment.standard_answer :]
     return {"ticks": ticks, "best_n": standards[0].best_n if standards else None}

@@ -13,6 +13,7 @@ from grading_site.files.amounts import read_amount
 from grading_site.filters import points as show_points
 from grading_site.grading.desk.listing import Filters, Show
 from grading_site.grading.marking import NewMark
+from grading_site.grading.ticks import ticks_under
 from grading_site.refusals import Refusal
 
 MOST_DIGITS = 18
@@ -46,14 +47,14 @@ def read_mark(posted: QueryDict, question: Question, answer_id: int) -> NewMark:
 
 def _read_ticks(posted: QueryDict, question: Question) -> tuple[str, ...]:
     # A browser posts every line break as CRLF.
-    ticked = {text.replace("\r\n", "\n") for text in posted.getlist("met")}
+    ticked = ticks_under(question.rubric, [text.replace("\r\n", "\n") for text in posted.getlist("met")]) or ()
     points = (point.text for standard in question.rubric.spec.rubric.standard_answers for point in standard.points)
     return tuple(dict.fromkeys(text for text in points if text in ticked))
 
 
-def read_members(posted: QueryDict) -> dict[int, int]:
-    """Each ticked box holds `id:revision` for one answer, or for several with the same text."""
-    pairs = (pair.partition(":") for box in posted.getlist("members") for pair in box.split())
+def read_members(boxes: list[str]) -> dict[int, int]:
+    """Each box holds `id:revision` for one answer, or for several with the same text."""
+    pairs = (pair.partition(":") for box in boxes for pair in box.split())
     return {read_id(pk): read_id(revision) for pk, _colon, revision in pairs}
 
 
@@ -69,6 +70,7 @@ class FilterForm(forms.Form):
             (f"{which}-{place}", Truncator(point.text).chars(24))
             for which, standard in enumerate(question.rubric.spec.rubric.standard_answers)
             for place, point in enumerate(standard.points)
+            if not point.person_only
         ]
         choices = [(f"{key}-{outcome}", text) for key, text in self.points for outcome in ("met", "missed")]
         self.fields["point"] = forms.ChoiceField(choices=choices, required=False)

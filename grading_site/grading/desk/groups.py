@@ -6,25 +6,48 @@ from decimal import Decimal
 from typing import Any
 
 from django.db.models import Count, Max, Min, QuerySet
+from django.db.models.functions import Left
 
+from grading_site.accounts.models import User
 from grading_site.exams.models import Question
+from grading_site.exams.readable import readable_answer
 from grading_site.grading.desk.serving import UNMARKED
+from grading_site.grading.models import Mark, Place
 from grading_site.grading.scores import submitted_answers, with_scores
 
 
 @dataclass(frozen=True)
 class Copies:
-    """A group's members that have the same text and the same mark, or none. `ids` has each one's revision."""
+    """A group's members that have the same text and the same mark, or none. `ids` has each one's revision.
+
+    They are `left_out` if a teacher unticked them when the group was marked.
+    """
 
     text: str
     mark: Decimal | None
     grade: Decimal | None
     doubtful: bool
     ids: dict[int, int]
+    left_out: bool
 
     @property
     def first(self) -> int:
         return next(iter(self.ids))
+
+    @property
+    def box(self) -> str:
+        """The value of their tick box, which `read_members` reads."""
+        return " ".join(f"{pk}:{revision}" for pk, revision in self.ids.items())
+
+
+@dataclass(frozen=True)
+class GroupMark:
+    """One mark given to `count` answers at once, of which `example` is one."""
+
+    first_mark: int
+    count: int
+    points: Decimal
+    example: str
 
 
 def group_counts(question: Question) -> QuerySet[Any]:
@@ -38,7 +61,7 @@ def group_counts(question: Question) -> QuerySet[Any]:
 
 
 def members_with(answer: Any) -> list[Copies]:
-    """The answer's group, or itself while it has none. The unmarked come first, and the commonest texts."""
+    """The answer's group, or itself while it has none. First those still to be marked, and the commonest texts."""
     group = answer.grade.group_id if hasattr(answer, "grade") else None
     members = submitted_answers(question=answer.question, **{"grade__group": group} if group else {"pk": answer.pk})
     fields = ("pk", "revision", "standing__mark__answer_revision", "teacher_points", "text", "machine_points")
@@ -47,5 +70,25 @@ def members_with(answer: Any) -> list[Copies]:
         with_scores(members).order_by("pk").values_list(*fields, "grade__needs_review")
     ):
         found[text, mark if marked_revision == revision else None, grade, bool(doubtful)][pk] = revision
-    copies = [Copies(text, mark, grade, doubtful, ids) for (text, mark, grade, doubtful), ids in found.items()]
-    return sorted(copies, key=lambda each: (each.mark is not None, -len(each.ids)))
+    left_out = {pk for place in Place.objects.filter(question=answer.question) for pk in place.left_out}
+    copies = [
+        Copies(text, mark, grade, doubtful, ids, not left_out.isdisjoint(ids))
+        for (text, mark, grade, doubtful), ids in found.items()
+    ]
+    return sorted(copies, key=lambda each: (each.mark is not None, each.left_out, -len(each.ids)))
+
+
+def undoable_group_marks(question: Question, teacher: User) -> list[GroupMark]:
+    """The teacher's recent marks of groups that still stand, the latest first."""
+    place = Place.objects.filter(question=question, teacher=teacher).first()
+    marked = submitted_answers(question=question, standing__mark__source=Mark.Source.GROUP)
+    standing = {
+        pk: (points, text)
+        for pk, points, text in marked.values_list("standing__mark", "standing__mark__points", Left("text", 60))
+    }
+    found = []
+    for act in reversed(place.undoable if place else []):
+        if left := [standing[pk] for pk, _replaced in act if pk in standing]:
+            points, text = left[0]
+            found.append(GroupMark(act[0][0], len(left), points, readable_answer(question.type, text)))
+    return found

@@ -7,6 +7,7 @@ from decimal import Decimal
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Answer
+from grading_site.grading.models import Mark
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,15 +27,15 @@ def history_of(answer: Answer) -> list[Event]:
     marks = [
         Event(
             at=mark.created_at,
-            who=str(mark.teacher),
-            what=_("Mark taken back") if mark.points is None else mark.get_source_display(),
+            who=str(mark.restored_by or mark.teacher),
+            what=_what_was_done(mark),
             points=mark.points,
             by_teacher=True,
             machine_points=mark.machine_points,
             comment=mark.comment,
             earlier_text=mark.answer_revision != answer.revision,
         )
-        for mark in answer.marks.select_related("teacher").order_by("pk")
+        for mark in answer.marks.select_related("teacher", "restored_by").order_by("pk")
     ]
     released = [
         Event(
@@ -48,3 +49,11 @@ def history_of(answer: Answer) -> list[Event]:
         for score in answer.released_scores.select_related("by").defer("text", "assessment").order_by("pk")
     ]
     return sorted(marks + released, key=lambda event: event.at)[::-1]
+
+
+def _what_was_done(mark: Mark) -> str:
+    if mark.points is None:
+        return _("Mark taken back")
+    if mark.restored_by:
+        return _("Undone, back to the mark by %(teacher)s") % {"teacher": mark.teacher}
+    return mark.get_source_display()

@@ -44,6 +44,11 @@ class Filters:
     point: tuple[int, int] | None = None
     met: bool = True
 
+    @property
+    def by_grade(self) -> bool:
+        """Whether being listed tells something of an answer's grade."""
+        return self.show is Show.DOUBTFUL or self.score is not None or self.point is not None
+
 
 def filtered_answers(question: Question, filters: Filters) -> QuerySet[Any]:
     answers = with_scores(submitted_answers(question=question)).filter(_SHOWN[filters.show])

@@ -1,6 +1,5 @@
 """Which answer a teacher gets next. Two teachers never get the same one."""
 
-import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
@@ -16,13 +15,19 @@ from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import locked_state
-from grading_site.grading.blind_checks import record_grades_seen, unseen
+from grading_site.grading.blind_checks import (
+    checks_available,
+    checks_wanted,
+    count_checks,
+    draw_check,
+    record_grades_seen,
+    reserve,
+)
 from grading_site.grading.models import Mark, Place
 from grading_site.grading.release.freezing import DOUBTFUL
 from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.second_marker import SecondLook, second_looks_in
-from grading_site.grading.trust import judged_by_machine
 from grading_site.refusals import Refusal
 from termsim_engine.learning.stopping import check_is_due
 
@@ -42,12 +47,16 @@ class Queue(models.TextChoices):
 
 @dataclass(frozen=True, kw_only=True)
 class Turn:
-    """`answer_id` is None when the queue has nothing for this teacher. `last_mark` is what undo would take back."""
+    """`answer_id` is None when the queue has nothing for this teacher.
+
+    Undo would take back the act that began with `last_mark`, which gave `last_count` marks.
+    """
 
     answer_id: int | None
     blind: bool
     look: SecondLook | None
     last_mark: int | None
+    last_count: int
     with_colleagues: int
 
 
@@ -56,13 +65,17 @@ def locked_place(question: Question, teacher: User) -> Place:
     return Place.objects.get_or_create(question=question, teacher=teacher)[0]
 
 
+def held_by_colleagues(question: Question, teacher: User) -> set[int]:
+    present = Place.objects.filter(question=question, served_at__gt=timezone.now() - HELD_FOR).exclude(teacher=teacher)
+    return {pk for pair in present.values_list("holding", "drawn") for pk in pair if pk}
+
+
 @transaction.atomic
-def serve(question: Question, queue: Queue, *, teacher: User) -> Turn:
-    """The answer that the teacher is on, if it still needs them, or else the next."""
+def serve(question: Question, queue: Queue, *, teacher: User, stay_on: int | None = None) -> Turn:
+    """The answer that the teacher is on, if it still needs them or is `stay_on`, or else the next."""
     state, place = locked_state(question.pk), locked_place(question, teacher)
     colleagues = Place.objects.filter(question=question).exclude(pk=place.pk)
-    present = list(colleagues.filter(served_at__gt=timezone.now() - HELD_FOR).values_list("holding", "drawn"))
-    taken = {pk for pair in present for pk in pair if pk}
+    taken = held_by_colleagues(question, teacher)
     answers = with_scores(submitted_answers(question=question)).exclude(pk__in=taken)
     if place.drawn_id and not answers.filter(pk=place.drawn_id, teacher_points=None).exists():
         place.drawn = None
@@ -71,17 +84,19 @@ def serve(question: Question, queue: Queue, *, teacher: User) -> Turn:
     avoid = {*taken, *unlearnt[: min(state.changes - state.learned, CANDIDATES)]}
     looks = second_looks_in([question])[question.pk] if queue is Queue.SECOND else {}
 
-    if queue is Queue.SECOND:
+    if stay_on:
+        chosen: int | None = stay_on
+    elif queue is Queue.SECOND:
         chosen = _in_turn(place, [pk for pk in looks if pk not in taken])
     elif queue is Queue.CHECKS:
         chosen = _draw(place, question, avoid)
     elif queue is Queue.DOUBTFUL:
-        chosen = _most_useful(place, answers.filter(DOUBTFUL | BY_HAND), avoid)
+        chosen = _sparing_checks(place, question, answers.filter(DOUBTFUL | BY_HAND), avoid)
     else:
         chosen = (
             _most_useful(place, answers.filter(BY_HAND).exclude(pk__in=place.skipped), avoid)
-            or (_draw(place, question, avoid) if _check_is_next(place, answers) else None)
-            or _most_useful(place, answers.filter(UNMARKED), avoid)
+            or (_draw(place, question, avoid) if _check_is_next(place, question, answers) else None)
+            or _sparing_checks(place, question, answers.filter(UNMARKED), avoid)
         )
 
     blind = chosen is not None and chosen == place.drawn_id
@@ -97,6 +112,7 @@ def serve(question: Question, queue: Queue, *, teacher: User) -> Turn:
         blind=blind,
         look=looks.get(chosen) if chosen else None,
         last_mark=place.undoable[-1][0][0] if place.undoable else None,
+        last_count=len(place.undoable[-1]) if place.undoable else 0,
         with_colleagues=len(taken),
     )
 
@@ -113,20 +129,28 @@ def skip(question: Question, answer_id: int, *, teacher: User) -> None:
         place.save()
 
 
-def _check_is_next(place: Place, answers: QuerySet[Any]) -> bool:
+def _check_is_next(place: Place, question: Question, answers: QuerySet[Any]) -> bool:
     if place.holding_id and answers.filter(UNMARKED, pk=place.holding_id).exists():
         return place.holding_id == place.drawn_id
-    checked = Mark.objects.filter(answer__question=place.question_id, source=Mark.Source.CHECK).values("answer")
-    return bool(place.drawn_id) or check_is_due(place.marks_since_check, checked.distinct().count())
+    return bool(place.drawn_id) or check_is_due(place.marks_since_check, count_checks(question))
 
 
 def _draw(place: Place, question: Question, avoid: Collection[int]) -> int | None:
     """Every answer that could be a blind check has the same chance, and the draw stands until it is marked."""
-    if place.drawn_id is None and question.type == Question.Type.OPEN:
-        pool = unseen(judged_by_machine(question), question, place.teacher)
-        pool = pool.exclude(text__in=Answer.objects.filter(pk__in=avoid).values("text"))
-        place.drawn_id = secrets.choice(list(pool.values_list("pk", flat=True)) or [None])
+    place.drawn_id = place.drawn_id or draw_check(question, place.teacher, avoid=avoid)
     return place.drawn_id
+
+
+def _sparing_checks(place: Place, question: Question, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
+    """The most useful answer. Once only the reserve is left to draw from, it comes last, and as blind checks."""
+    wanted = checks_wanted(question)
+    last_chance = wanted and checks_available(question, place.teacher) == wanted
+    spared = reserve(question, place.teacher) if last_chance else set()
+    if chosen := _most_useful(place, waiting.exclude(pk__in=spared), avoid):
+        return chosen
+    if chosen := _most_useful(place, waiting.filter(pk__in=spared), avoid):
+        place.drawn_id = chosen
+    return chosen
 
 
 def _most_useful(place: Place, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:

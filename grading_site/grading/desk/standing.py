@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
+from grading_site.grading.blind_checks import checks_available
 from grading_site.grading.desk.serving import Queue
-from grading_site.grading.progress import Progress, progress_by_question
+from grading_site.grading.progress import Progress, being_graded, progress_by_question
 from grading_site.grading.second_marker import second_looks_in
 from grading_site.grading.trust import Trust, trust_in
 
@@ -21,14 +23,24 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class Standing:
+    """While `grading`, the counts of grades mean nothing yet. `checks_available` is for the teacher who asks."""
+
     question: Question
     progress: Progress
     trust: Trust
     second_looks: int
+    grading: bool
+    checks_available: int
 
     @property
-    def grading(self) -> bool:
-        return self.progress.assessed < self.progress.total
+    def can_check(self) -> bool:
+        """Whether the desk can serve all the blind checks that the estimate still needs."""
+        return 0 < self.trust.checks_wanted <= self.checks_available
+
+    @property
+    def few_left(self) -> bool:
+        """Whether it is less work to mark the rest than to check it."""
+        return 0 < self.trust.rest <= self.trust.checks_wanted
 
     @property
     def step(self) -> Step | None:
@@ -37,7 +49,9 @@ class Standing:
         if by_hand := progress.changed + (0 if progress.busy else progress.unscored):
             reason = ngettext("%d answer needs your mark.", "%d answers need your mark.", by_hand)
             return Step(Queue.USEFUL, reason % by_hand)
-        if self.trust.checks_wanted:
+        if self.grading:
+            return None
+        if self.can_check or self.few_left:
             return Step(Queue.USEFUL, _("Mark some answers, to teach the machine and to learn how far to trust it."))
         if count := progress.doubtful:
             return Step(Queue.DOUBTFUL, ngettext("%d grade is doubtful.", "%d grades are doubtful.", count) % count)
@@ -47,10 +61,17 @@ class Standing:
         return None
 
 
-def standings(exam: Exam, questions: Sequence[Question]) -> list[Standing]:
+def standings(exam: Exam, questions: Sequence[Question], teacher: User) -> list[Standing]:
     progress = progress_by_question(exam, *(question.pk for question in questions))
-    trust, looks = trust_in(questions), second_looks_in(questions)
+    trust, looks, grading = trust_in(questions), second_looks_in(questions), being_graded(progress)
     return [
-        Standing(question=each, progress=progress[each.pk], trust=trust[each.pk], second_looks=len(looks[each.pk]))
+        Standing(
+            question=each,
+            progress=progress[each.pk],
+            trust=trust[each.pk],
+            second_looks=len(looks[each.pk]),
+            grading=each.pk in grading,
+            checks_available=checks_available(each, teacher) if trust[each.pk].rest else 0,
+        )
         for each in questions
     ]

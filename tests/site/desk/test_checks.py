@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from grading_site.grading.models import Mark
 from grading_site.grading.trust import trust_by_question
-from tests.marking import CLASS, Desk, mark_on_its_page, scored, sit
+from tests.marking import CLASS, Desk, add_colleague, mark_on_its_page, scored, sit
 
 
 @pytest.fixture
@@ -124,3 +124,42 @@ def test_of_identical_answers_the_one_marked_differently_comes_back(exam, teache
     desk.mark("2")
     assert desk.card is None
     assert odd.marks.last().source == Mark.Source.SECOND
+
+
+def look_at_all_answers(teacher, question, **query):
+    """The ids whose grades were shown, and those whose grades were withheld."""
+    page = teacher.get(reverse("grading:answers", args=[question.pk]), query)
+    withheld = page.context["withheld"]
+    assert page.text.count("To be checked") == len(withheld - page.context["unlisted"])
+    return {answer.pk for answer in page.context["page"]} - withheld, withheld
+
+
+@pytest.mark.parametrize("queue", ["useful", "checks"])
+def test_ten_honest_checks_are_still_served_after_a_look_at_every_answer(exam, teacher, question, work, queue):
+    sit(exam, CLASS[:22])
+    work()
+    shown, withheld = look_at_all_answers(teacher, question)
+    assert (len(shown), len(withheld)) == (12, 10)
+    assert look_at_all_answers(teacher, question) == (shown, withheld)
+    assert look_at_all_answers(teacher, question, point="0-1-met")[1] == withheld
+    desk = Desk(teacher, question, queue)
+    assert "Every third answer" in desk.standing().text
+    while desk.card:
+        assert desk.card.blind == (desk.answer.pk in withheld)
+        desk.mark("3")
+        if queue == "checks":
+            work()
+    assert set(Mark.objects.filter(source="check").values_list("answer", flat=True)) == withheld
+
+
+@pytest.mark.parametrize(("size", "query"), [(22, {"reveal": 1}), (14, {})])
+def test_the_desk_promises_no_check_that_it_cannot_serve(cast, client_of, exam, teacher, question, work, size, query):
+    sit(exam, CLASS[:size])
+    work()
+    assert not look_at_all_answers(teacher, question, **query)[1]
+    standing = Desk(teacher, question).standing().text
+    assert "Too few answers are left for blind checks" in standing
+    assert "Every third answer" not in standing
+    assert "queue=checks" not in standing
+    assert "how far to trust it" not in teacher.get(reverse("grading:overview", args=[exam.pk])).text
+    assert "Every third answer" in Desk(client_of(add_colleague(cast)), question).standing().text

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 
@@ -7,11 +8,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from grading_site.attempts.models import Answer
+from grading_site.exams.questions import revise_question
 from grading_site.grading.models import Grade, Mark, Place
 from grading_site.grading.trust import trust_in
 from grading_site.jobs.worker import grader
 from tests.cast import hand_in
 from tests.marking import CLASS, Desk, add_colleague, mark_form, mark_on_its_page, scored, sit
+from tests.site.release.test_races import race
 
 
 def rewrite(answer, text):
@@ -104,8 +107,14 @@ def test_an_abandoned_answer_goes_to_a_colleague_whose_mark_is_not_overwritten(c
     other = Desk(client_of(add_colleague(cast)), question)
     assert other.answer == answer
     other.mark("5")
-    assert "Their mark was kept" in desk.mark("1").text
+    point = desk.card.ticks[0].text
+    page = desk.mark("1", comment="只答了一点", ticked="1", met=[point]).text
+    assert "Their mark was kept" in page
     assert scored(answer).score == 5
+    assert (desk.answer, desk.card.proposal, desk.card.met) == (answer, 1, [point])
+    assert "只答了一点</textarea>" in page
+    desk.mark("1")
+    assert scored(answer).score == 1
     assert desk.answer != answer
 
 
@@ -244,6 +253,8 @@ def test_undoing_a_correction_gives_a_colleagues_mark_back_in_their_name(cast, c
     mark_on_its_page(desk.client, answer, "5")
     desk.reload().undo()
     assert (scored(answer).score, scored(answer).standing.mark.teacher) == (1, colleague)
+    undoing = desk.client.get(reverse("grading:answer", args=[answer.pk])).context["history"][0]
+    assert (undoing.who, undoing.what) == (str(cast.teacher), f"Undone, back to the mark by {colleague}")
 
 
 def test_a_blind_check_that_was_undone_is_no_check(desk, question, work):
@@ -255,3 +266,78 @@ def test_a_blind_check_that_was_undone_is_no_check(desk, question, work):
     mark_on_its_page(desk.client, slipped, "6")
     work()
     assert trust_in([question])[question.pk].checks == 0
+
+
+def change_point(question, place, **changes):
+    version = question.rubric
+    [standard] = version.spec.rubric.standard_answers
+    points = tuple(replace(each, **changes) if at == place else each for at, each in enumerate(standard.points))
+    rubric = replace(version.spec.rubric, standard_answers=(replace(standard, points=points),))
+    revise_question(question, replace(version.spec, rubric=rubric), author=version.author, based_on=version.number)
+
+
+def test_ticks_outlast_a_rewording_even_one_made_while_the_answer_is_on_the_desk(desk, question, work):
+    earlier, point = desk.answer, desk.card.ticks[1].text
+    desk.mark("2", ticked="1", met=[point])
+    change_point(question, 1, text="把植株固定在土里")
+    later = desk.answer
+    desk.mark("2", ticked="1", met=[point])
+    for _regraded in (False, True):
+        for answer in (earlier, later):
+            card = desk.client.get(reverse("grading:answer", args=[answer.pk])).context["card"]
+            assert [tick.ticked for tick in card.ticks] == [False, True, False]
+        work()
+
+
+def test_a_point_for_a_person_is_not_called_missed_and_takes_no_wording(exam, teacher, question, work):
+    change_point(question, 1, person_only=True)
+    sit(exam, [CLASS[0]])
+    work()
+    page = Desk(teacher, question).page.text
+    assert "For the teacher to judge" in page
+    assert "Missed" not in page
+    assert page.count("data-accept") == 2
+
+
+def test_during_a_regrade_the_desk_does_not_say_that_nothing_is_doubtful(exam, teacher, question, work):
+    sit(exam, [CLASS[0]])
+    work()
+    assert "No grade is doubtful" in Desk(teacher, question, "doubtful").page.text
+    change_point(question, 1, person_only=True)
+    desk = Desk(teacher, question, "doubtful")
+    for page in (desk.page.text, desk.standing().text):
+        assert "Updating the grades" in page
+        assert "hx-trigger" in page
+    assert "No grade is doubtful" not in desk.page.text
+    assert "Nothing else" not in desk.standing().text
+    work()
+    assert desk.reload().card.doubts
+
+
+def test_a_saved_comment_keeps_its_key(desk):
+    for comment in ("笔误", "少了一点", "很好", "很好", "很好"):
+        desk.mark("3", comment=comment)
+    assert desk.page.context["comments"] == [(1, "笔误"), (2, "少了一点"), (3, "很好")]
+    mark_on_its_page(desk.client, Mark.objects.get(comment="笔误").answer, "3", comment="再想想")
+    assert desk.reload().page.context["comments"] == [(2, "少了一点"), (3, "很好"), (4, "再想想")]
+
+
+def test_a_conflict_on_an_answers_page_keeps_the_mark_and_comment(cast, client_of, teacher, answers):
+    url = reverse("grading:answer", args=[answers[0].pk])
+    card = teacher.get(url).context["card"]
+    mark_on_its_page(client_of(add_colleague(cast)), answers[0], "5")
+    page = teacher.post(url, mark_form(card, "2", comment="少了两点"))
+    assert (scored(answers[0]).score, page.context["card"].proposal) == (5, 2)
+    assert "少了两点</textarea>" in page.text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_mark_and_a_colleagues_group_mark_at_the_same_moment_both_stand(cast, client_of, exam, teacher, work):
+    answers = sit(exam, ["固定植株"] * 4)
+    work()
+    desk, colleague = Desk(teacher, exam.paper().first()), client_of(add_colleague(cast))
+    held, members = desk.answer, [f"{answer.pk}:{answer.revision}" for answer in answers]
+    url = reverse("grading:group", args=[held.pk])
+    race(lambda: desk.mark("1"), lambda: colleague.post(url, {"members": members, "points": "2"}))
+    assert held.marks.get().points == 1
+    assert Mark.objects.count() == Mark.objects.values("answer").distinct().count() >= 3

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from grading_site.grading.models import QuestionState
 from grading_site.jobs.models import Worker
+from tests.cast import hand_in
 from tests.marking import CLASS, Desk, add_colleague, mark_on_its_page, scored, sit
 
 
@@ -22,7 +23,7 @@ def boxes(page):
 
 def test_the_overview_leads_from_uploading_through_marking_to_release(exam, teacher, question, work):
     url = reverse("grading:overview", args=[exam.pk])
-    assert "Upload answers" in teacher.get(url).text
+    assert "Import answers" in teacher.get(url).text
     sit(exam, CLASS[:2])
     Worker.objects.all().delete()
     waiting = teacher.get(url).text
@@ -111,11 +112,58 @@ def test_no_page_makes_more_queries_for_a_larger_class(exam, teacher, question, 
             found[name] = len(queries)
         return found
 
-    small = sit(exam, CLASS[:2] * 2)
+    small = sit(exam, CLASS[:2] * 10)
     work()
     few = counts(small[0])
-    sit(exam, CLASS, start=10)
+    sit(exam, CLASS, start=30)
     work()
     many = counts(small[1])
     # A grade that marks have moved takes one query more, for those marks.
     assert [name for name in few if many[name] > few[name] + (name in ("desk", "answer"))] == []
+
+
+def test_answers_left_out_of_a_group_stay_unticked_for_everyone(cast, client_of, exam, teacher, work):
+    first, *_others = sit(exam, ["固定植株", "固定植株。", "固定植株！"])
+    work()
+    url = reverse("grading:group", args=[first.pk])
+    shown = boxes(teacher.get(url))
+    teacher.post(url, {"shown": shown[:2], "members": shown[0], "points": "2"})
+    for client in (teacher, client_of(add_colleague(cast))):
+        page = client.get(url)
+        assert boxes(page) == [shown[2], shown[1]]
+        assert re.findall(r'name="members" value="([^"]*)"[^>]* checked', page.text) == [shown[2]]
+
+
+def test_a_group_mark_leaves_the_answer_on_a_colleagues_desk(cast, client_of, exam, teacher, question, work):
+    answers = sit(exam, ["固定植株"] * 3)
+    work()
+    desk = Desk(client_of(add_colleague(cast)), question)
+    held, url = desk.answer, reverse("grading:group", args=[answers[0].pk])
+    page = teacher.post(url, {"members": boxes(teacher.get(url)), "points": "2"}, follow=True)
+    assert "2 answers were marked" in page.text
+    assert "was left to them" in page.text
+    desk.mark("1", comment="不完整")
+    assert (held.marks.get().points, held.marks.get().comment) == (1, "不完整")
+
+
+def test_a_groups_mark_can_be_undone_after_other_work(exam, teacher, question, work):
+    *members, other = sit(exam, ["固定植株", "固定植株", "开花结果"])
+    work()
+    url = reverse("grading:group", args=[members[0].pk])
+    teacher.post(url, {"members": boxes(teacher.get(url)), "points": "2"})
+    Desk(teacher, question).mark("1")
+    [mark] = teacher.get(reverse("grading:groups", args=[question.pk])).context["group_marks"]
+    page = teacher.post(reverse("grading:undo", args=[question.pk]), {"last_mark": mark.first_mark}, follow=True)
+    assert [scored(each).teacher_points for each in (*members, other)] == [None, None, 1]
+    assert not page.context["group_marks"]
+
+
+def test_no_stored_form_of_a_key_or_verdict_is_shown(exam, teacher, work):
+    attempts = [hand_in(exam, f"0012{n}", "", "B", "AC", ("true", "false")[n % 2], "种皮\n胚芽") for n in range(4)]
+    work()
+    for question in exam.paper()[3:]:
+        answer = attempts[0].answers.get(question=question)
+        pages = [("desk", question), ("answers", question), ("groups", question), ("answer", answer), ("group", answer)]
+        for name, subject in pages:
+            page = teacher.get(reverse(f"grading:{name}", args=[subject.pk])).text
+            assert not re.search(r"true|false|\|", re.sub(r"<[^>]*>", "", page)), name

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django_htmx.http import HttpResponseClientRedirect
 
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item
@@ -17,6 +19,11 @@ def question_context(request: HttpRequest, question: Question) -> dict[str, Any]
         "pictures": question.pictures.values_list("pk", flat=True),
         "names": request.GET.get("names") == "1",
     }
+
+
+def go_to(request: HttpRequest, url: str) -> HttpResponse:
+    """Redirect after a mark. Mark forms post through htmx, so that a refusal leaves the page as it is."""
+    return HttpResponseClientRedirect(url) if request.headers.get("HX-Request") else redirect(url)
 
 
 def marking_context(request: HttpRequest, question: Question) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from grading_site.grading.desk.serving import Queue, serve, skip
 from grading_site.grading.desk.standing import standings
 from grading_site.grading.desk.views.context import marking_context
 from grading_site.grading.desk.wordings import accept_wording
+from grading_site.grading.progress import progress_by_question
 from grading_site.jobs.models import Worker
 from grading_site.refusals import Conflict
 
@@ -30,10 +31,12 @@ def desk(request: HttpRequest, question_id: int) -> HttpResponse:
     # One transaction, so that the next answer is in hand before the worker starts to rewrite the grades.
     with transaction.atomic():
         done = _act(request, question, teacher) if request.method == "POST" else {}
-        turn = serve(question, queue, teacher=teacher)
-        card = card_for(question, turn.answer_id, blind=turn.blind) if turn.answer_id else None
+        unsaved = done.get("unsaved")
+        turn = serve(question, queue, teacher=teacher, stay_on=unsaved.answer_id if unsaved else None)
+        card = card_for(question, turn.answer_id, blind=turn.blind, unsaved=unsaved) if turn.answer_id else None
+        busy = card is None and progress_by_question(question.exam, question.pk)[question.pk].busy
     context = marking_context(request, question) | done
-    context |= {"queue": queue, "turn": turn, "card": card}
+    context |= {"queue": queue, "turn": turn, "card": card, "busy": busy}
     # A comment that was taken back with its mark need not be typed again.
     context["retyped"] = next((mark.comment for mark in done.get("undone", ()) if mark.answer_id == turn.answer_id), "")
     if turn.look:
@@ -43,8 +46,8 @@ def desk(request: HttpRequest, question_id: int) -> HttpResponse:
 
 
 def _act(request: HttpRequest, question: Question, teacher: User) -> dict[str, Any]:
-    """What the page should say of it. After a conflict the desk moves on, since there is nothing to correct."""
-    posted = request.POST
+    """What the page should say of it. After a conflict the answer stays, with the teacher's `unsaved` mark."""
+    posted, new = request.POST, None
     try:
         if posted.get("action") == "undo":
             return {"undone": undo(question, read_id(posted.get("last_mark")), teacher=teacher), "undid": True}
@@ -54,7 +57,7 @@ def _act(request: HttpRequest, question: Question, teacher: User) -> dict[str, A
         new = read_mark(posted, question, read_id(posted.get("answer")))
         return {"saved": mark_answer(question, new, teacher=teacher)}
     except Conflict as conflict:
-        return {"conflict": str(conflict)}
+        return {"conflict": str(conflict), "unsaved": new}
 
 
 def _queue(request: HttpRequest) -> Queue:
@@ -65,10 +68,11 @@ def _queue(request: HttpRequest) -> Queue:
 @require_safe
 def standing(request: HttpRequest, question_id: int) -> HttpResponse:
     """Fetched apart from the answer, which therefore never waits for it."""
-    question = taught_question(signed_in(request), question_id)
+    teacher = signed_in(request)
+    question = taught_question(teacher, question_id)
     context = {
         "question": question,
-        "standing": standings(question.exam, [question])[0],
+        "standing": standings(question.exam, [question], teacher)[0],
         "queue": _queue(request),
         "no_worker": not Worker.alive().exists(),
     }

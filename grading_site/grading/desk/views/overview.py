@@ -10,8 +10,9 @@ from grading_site.jobs.models import Worker
 
 @require_safe
 def overview(request: HttpRequest, exam_id: int) -> HttpResponse:
-    exam = taught_exam(signed_in(request), exam_id)
-    rows = standings(exam, list(exam.paper().select_related("current_rubric")))
+    teacher = signed_in(request)
+    exam = taught_exam(teacher, exam_id)
+    rows = standings(exam, list(exam.paper().select_related("current_rubric")), teacher)
     context = {
         "exam": exam,
         "rows": rows,
