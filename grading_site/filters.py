@@ -3,14 +3,13 @@
 from decimal import Decimal
 
 from django import template
+from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
-from grading_site.middleware import sign_out_cookie
 from grading_site.rounding import round_half_up
 
 register = template.Library()
-register.simple_tag(sign_out_cookie)
 
 
 @register.filter
@@ -33,3 +32,9 @@ def nav_link(context: template.Context, name: str, *args: int, label: object) ->
     match = context["request"].resolver_match
     current = name in (context.get("tab"), match and match.view_name)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)
+
+
+@register.simple_tag
+def sign_out_cookie() -> str:
+    """The name of the cookie that site.js sets as Sign out is pressed."""
+    return f"{settings.SESSION_COOKIE_NAME}-signing-out"

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
 from django.contrib.auth import logout
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -12,13 +11,13 @@ from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_FILE_BYTES
+from grading_site.filters import sign_out_cookie
 from grading_site.refusals import Conflict, Refusal
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # Room for a paper and its responses in one form.
 MAX_REQUEST_BYTES = 2 * MAX_FILE_BYTES + 2**20
-FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 
 
 def refusal_response(request: HttpRequest, message: str, status: int) -> HttpResponse:
@@ -54,11 +53,6 @@ def never_store(get_response: Handler) -> Handler:
     return middleware
 
 
-def sign_out_cookie() -> str:
-    """The name of the cookie that site.js sets as Sign out is pressed."""
-    return f"{settings.SESSION_COOKIE_NAME}-signing-out"
-
-
 def finish_signing_out(get_response: Handler) -> Handler:
     """A sign-out that never reached the server takes effect with the browser's next request."""
 
@@ -86,8 +80,7 @@ class SignInRequired(LoginRequiredMiddleware):
     ) -> HttpResponseBase | None:
         if not getattr(view_func, "login_required", True):
             return None
-        # Only a browser, which names its origin, sends the field. Any other client's body is left unread.
-        page = request.headers.get("X-Page") or ("Origin" in request.headers and request.POST.get("_page"))
+        page = request.headers.get("X-Page") or request.POST.get("_page")
         someone_else = page and page.partition(":")[0] != str(request.user.pk)
         if request.headers.get("HX-Request") and (someone_else or not request.user.is_authenticated):
             return HttpResponse(status=401)

@@ -20,10 +20,12 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
-from grading_site.middleware import FORM_TYPES, Handler, refusal_response, sign_out_cookie
+from grading_site.filters import sign_out_cookie
+from grading_site.middleware import Handler, refusal_response
 from grading_site.repeats.models import SentForm
 from grading_site.repeats.responses import decrypt, encrypt
 
+FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 RESPONSE_LIFETIME = timedelta(minutes=10)
 WAIT_SECONDS = 30
 POLL_SECONDS = 0.05

@@ -4,12 +4,10 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from grading_site.reports.comparisons import Kind
-from grading_site.reports.grade_sheet import Standing
 from termsim_engine.learning.agreement import LEAST_CORRELATION, MOST_SHIFT, Weakness
 from termsim_engine.similarity.explanation import SensePart, Signal, SimilarityMethod
 
 UNDEFINED = _("undefined")
-STANDINGS = {Standing.ABSENT: _("Absent"), Standing.SITTING: _("Not handed in"), Standing.UNGRADED: _("Ungraded")}
 OPTIONS = {"true": _("True"), "false": _("False"), "": _("Blank or unreadable")}
 
 KINDS = {
@@ -66,7 +64,6 @@ SENSE_PARTS = {
 RESOURCES = {"cilin": _("Cilin"), "hownet": _("HowNet"), "parser": _("Parser"), "encoder": _("Sentence encoder")}
 
 LABELS = {
-    "standing": STANDINGS,
     "option": OPTIONS,
     "kind": KINDS,
     "kind_note": KIND_NOTES,
