@@ -23,7 +23,7 @@ _MIRROR_SETTINGS = {
 @click.command()
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def resources(as_json: bool) -> None:
-    """Fetch the lexicons and models that are missing, and show where they are."""
+    """Fetch the lexicons and models that are missing or damaged, and show where they are."""
     found = Resources.from_environment()
     try:
         fetch_or_refuse(found, retry=True)
@@ -70,4 +70,6 @@ def _show(found: Resources, as_json: bool) -> None:
     click.echo(_("Resources folder: %(folder)s") % {"folder": found.folder})
     for status in found.status():
         absent = _("missing") if status.required else _("missing (optional)")
+        if status.damaged:
+            absent = _("damaged")
         click.echo(f"  {status.name:8} {status.path if status.present else absent}")

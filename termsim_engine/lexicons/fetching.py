@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from filelock import FileLock
 
+from termsim_engine.lexicons.checksums import record_checksums, record_damage, recorded_checksums
 from termsim_engine.lexicons.resources import HOWNET_GLOSSARY, HOWNET_TREE, Resources, ResourceStatus
 
 _GAVE_UP = "hownet-not-reached.txt"
@@ -25,18 +26,35 @@ class Problem:
 
 
 def fetch_missing(resources: Resources, *, retry: bool = False) -> list[Problem]:
-    """Fetch what is missing, with progress on stderr. When nothing is, this uses no network and writes nothing.
+    """Fetch what is missing or damaged, with progress on stderr. When nothing is, this uses no network.
 
     Many schools cannot reach HowNet's host, so a source that has failed is tried again only with `retry`.
     """
     problems = []
     for status in resources.status():
-        if status.present:
+        if _is_sound(resources, status):
             continue
         reason = _fetch_hownet(resources, status, retry) if status.name == "hownet" else _fetch(resources, status)
         if reason:
             problems.append(Problem(status.name, status.required, reason))
     return problems
+
+
+def _is_sound(resources: Resources, status: ResourceStatus) -> bool:
+    """A model that was copied without checksums is loaded once, and given them if its folder can be written to."""
+    if not status.required or not resources.has_files(status.name) or recorded_checksums(status.path):
+        return status.present
+    from termsim_engine.lexicons.loading import loads
+
+    sound = loads(resources, status.name)
+    with suppress(OSError), _lock(resources, status):
+        if not recorded_checksums(status.path):
+            (record_checksums if sound else record_damage)(status.path)
+    return sound
+
+
+def _lock(resources: Resources, status: ResourceStatus) -> FileLock:
+    return FileLock(resources.folder / f".{status.name}.lock")
 
 
 def _fetch_hownet(resources: Resources, status: ResourceStatus, retry: bool) -> str | None:
@@ -57,7 +75,7 @@ def _fetch_hownet(resources: Resources, status: ResourceStatus, retry: bool) -> 
 def _fetch(resources: Resources, status: ResourceStatus) -> str | None:
     try:
         resources.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(resources.folder / f".{status.name}.lock"):
+        with _lock(resources, status):
             if not resources.has(status.name):
                 _install(resources, status)
     except Exception as error:  # Four clients, each with errors of its own; any of them leaves the resource missing.
@@ -75,6 +93,7 @@ def _install(resources: Resources, status: ResourceStatus) -> None:
     scratch.mkdir()
     try:
         ready = SOURCES[status.name](resources, scratch)
+        record_checksums(ready)
         shutil.rmtree(status.path, ignore_errors=True)
         ready.rename(status.path)
     finally:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from termsim_engine.lexicons.checksums import is_damaged
+
 DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DEFAULT_HOWNET_MIRROR = "https://raw.githubusercontent.com"
 DEFAULT_CONDA_CHANNEL = "conda-forge"
@@ -38,7 +40,7 @@ class ResourceMissing(Exception):
 
     def __str__(self) -> str:
         return (
-            f"The language resource '{self.name}' is missing. Run `caifen resources` to fetch it, "
+            f"The language resource '{self.name}' is missing or damaged. Run `caifen resources` to fetch it, "
             f"or set {self.setting} to a folder copied from a machine that has it."
         )
 
@@ -49,6 +51,7 @@ class ResourceStatus:
     present: bool
     required: bool
     path: Path
+    damaged: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,9 +75,16 @@ class Resources:
         )
 
     def status(self) -> tuple[ResourceStatus, ...]:
-        return tuple(ResourceStatus(name, self.has(name), name != "hownet", self.path(name)) for name in NAMES)
+        return tuple(
+            ResourceStatus(name, self.has(name), name != "hownet", self.path(name), is_damaged(self.path(name)))
+            for name in NAMES
+        )
 
     def has(self, name: str) -> bool:
+        """Whether it is there, and undamaged."""
+        return self.has_files(name) and not is_damaged(self.path(name))
+
+    def has_files(self, name: str) -> bool:
         return all((self.path(name) / file).is_file() for file in _CONTENTS[name])
 
     def path(self, name: str) -> Path:

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -48,6 +49,7 @@ def mirror(monkeypatch):
 @pytest.fixture
 def copied(resources, tmp_path, mirror):
     """A folder carried over from a machine that has all but HowNet."""
+    fetch_missing(replace(resources, hownet_folder=tmp_path))  # A folder from an earlier version gains its checksums.
     for status in resources.status():
         if status.required:
             shutil.copytree(status.path, tmp_path / "资源" / status.path.name)
@@ -72,6 +74,30 @@ def test_a_changed_file_is_refused_and_nothing_is_half_installed(copied, mirror)
     assert (problem.name, problem.required) == ("hownet", False)
     assert "SHA256" in problem.reason
     assert not list(copied.folder.rglob("WHOLE.DAT"))
+
+
+def test_a_damaged_file_is_fetched_again(copied, mirror):
+    assert fetch_missing(copied) == []
+    (copied.path("hownet") / "WHOLE.DAT").write_bytes(bytes(len(HOWNET["WHOLE.DAT"])))
+    assert [status.name for status in copied.status() if status.damaged and not status.present] == ["hownet"]
+    assert fetch_missing(copied) == []
+    assert (copied.path("hownet") / "WHOLE.DAT").read_bytes() == HOWNET["WHOLE.DAT"]
+
+
+@pytest.mark.parametrize("with_checksums", [True, False])
+def test_cut_off_models_are_noticed_and_count_again_once_copied_whole(resources, copied, monkeypatch, with_checksums):
+    files = {"cilin": "cilin_ex.txt", "parser": "tok2vec/model", "encoder": "model.bin"}
+    for name, file in files.items():
+        if not with_checksums:
+            (copied.path(name) / "checksums.json").unlink()
+        os.truncate(copied.path(name) / file, 100_000)
+        monkeypatch.setitem(sources.SOURCES, name, lambda *_: copied.folder / "unreachable")
+    assert [problem.name for problem in fetch_missing(copied)] == list(files)
+    assert [status.name for status in copied.status() if status.damaged] == list(files)
+    for name, file in files.items():
+        shutil.copy(resources.path(name) / file, copied.path(name) / file)
+    assert fetch_missing(copied) == []
+    assert all(status.present for status in copied.status())
 
 
 def test_a_hownet_source_that_failed_is_left_alone_until_asked_for(copied, mirror):
