@@ -2,11 +2,13 @@
 
 import json
 import os
+import secrets
+import shutil
 import sqlite3
-import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,11 +20,13 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from filelock import FileLock, Timeout
 
 from grading_site.cli.site import use_site
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET = "manifest.json", "caifen.sqlite3", "secret-key"
+SCRATCH, LOCK, DESTINATION = "backup.partial", "backup.lock", "destination"
 
 
 @click.command()
@@ -42,15 +46,21 @@ def backup(file: Path | None) -> None:
 def restore(file: Path) -> None:
     """Replace the site's data with a backup, after backing up what is there now."""
     _use_embedded_site()
-    with tempfile.TemporaryDirectory(dir=settings.DATA) as folder:
-        unpacked = _unpack(file, Path(folder))
-        if connection.introspection.table_names():
-            kept = write_backup(_dated("before-restore"))
-            click.echo(_("The data that was here is saved in %(file)s.") % {"file": kept}, err=True)
-        _copy_database(unpacked / DATABASE, settings.DATABASES["default"]["NAME"])
+    with _scratch() as folder:
+        unpacked = _unpack(file, folder / "unpacked")
+        _upgrade(unpacked / DATABASE)
+        in_use = bool(connection.introspection.table_names())
+        with _open(settings.DATABASES["default"]["NAME"]) as live:
+            live.execute("ATTACH ? AS restored", [str(unpacked / DATABASE)])
+            # One write lock from the old data's backup to its replacement, so that no save falls between the two.
+            live.execute("BEGIN IMMEDIATE")
+            if in_use:
+                kept = _write_zip(_dated("before-restore"), folder)
+                click.echo(_("The data that was here is saved in %(file)s.") % {"file": kept}, err=True)
+            _replace_tables(live)
+            live.commit()
         (unpacked / SECRET).chmod(0o600)
         (unpacked / SECRET).replace(settings.DATA / SECRET)
-    call_command("migrate", verbosity=0)
     click.echo(_("Restored from %(file)s.") % {"file": file})
 
 
@@ -66,22 +76,67 @@ def migrate_with_backup() -> None:
 
 
 def write_backup(path: Path) -> Path:
-    """The file appears whole or not at all, and only its owner can read it."""
+    with _scratch() as folder:
+        return _write_zip(path, folder)
+
+
+def clear_scratch() -> None:
+    """Delete what a killed backup or restore left behind, unless another is running."""
+    if (settings.DATA / SCRATCH).exists():
+        with suppress(Timeout, OSError), FileLock(settings.DATA / LOCK, timeout=0):
+            _delete_scratch()
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """A working folder for one backup or restore at a time. Its name is fixed, so that leftovers can be found."""
+    folder = settings.DATA / SCRATCH
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            copy, draft = Path(folder, DATABASE), Path(folder, "draft.zip")
-            _copy_database(settings.DATABASES["default"]["NAME"], copy)
-            with draft.open("wb") as file:
-                with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-                    archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "caifen": version("caifen")}))
-                    archive.writestr(SECRET, settings.SECRET_KEY)
-                    archive.write(copy, DATABASE)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(0o600)
-            return draft.replace(path)
+        with FileLock(settings.DATA / LOCK):
+            _delete_scratch()
+            folder.mkdir(mode=0o700)
+            try:
+                yield folder
+            finally:
+                _delete_scratch()
     except (OSError, sqlite3.Error) as error:
-        raise click.ClickException(_("Cannot write %(file)s: %(cause)s") % {"file": path, "cause": error}) from error
+        raise _cannot_write(settings.DATA, error) from error
+
+
+def _delete_scratch() -> None:
+    folder = settings.DATA / SCRATCH
+    with suppress(OSError, ValueError):
+        _draft_of(Path(os.fsdecode((folder / DESTINATION).read_bytes()))).unlink()
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.partial")
+
+
+def _write_zip(path: Path, scratch: Path) -> Path:
+    """The file appears whole or not at all, and only its owner can read it."""
+    copy, draft = scratch / DATABASE, _draft_of(path)
+    try:
+        (scratch / DESTINATION).write_bytes(os.fsencode(path.absolute()))
+        draft.touch(mode=0o600, exist_ok=False)
+        # SQLite's own backup takes the locks, so the copy is consistent even while the site writes.
+        with _open(settings.DATABASES["default"]["NAME"]) as live, _open(copy) as target:
+            live.backup(target)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+                archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "caifen": version("caifen")}))
+                archive.writestr(SECRET, settings.SECRET_KEY)
+                archive.write(copy, DATABASE)
+            file.flush()
+            os.fsync(file.fileno())
+        return draft.replace(path)
+    except (OSError, sqlite3.Error) as error:
+        raise _cannot_write(path, error) from error
+
+
+def _cannot_write(path: Path, error: Exception) -> click.ClickException:
+    return click.ClickException(_("Cannot write %(file)s: %(cause)s") % {"file": path, "cause": error})
 
 
 def _use_embedded_site() -> None:
@@ -96,10 +151,36 @@ def _dated(name: str) -> Path:
     return folder / f"{timezone.localtime():%Y%m%d-%H%M%S-%f}-{name}.zip"
 
 
-def _copy_database(source: Path, target: Path) -> None:
-    """SQLite's own backup takes the locks, so the copy is consistent even while the site writes to either file."""
-    with closing(sqlite3.connect(source, timeout=60)) as old, closing(sqlite3.connect(target, timeout=60)) as new:
-        old.backup(new)
+def _open(database: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(database, timeout=60))
+
+
+def _upgrade(database: Path) -> None:
+    """Migrate the copy first, so that the running site never meets old tables, nor is left with them by a failure."""
+    live = connection.settings_dict["NAME"]
+    connection.close()
+    connection.settings_dict["NAME"] = database
+    try:
+        call_command("migrate", verbosity=0)
+    finally:
+        connection.close()
+        connection.settings_dict["NAME"] = live
+
+
+def _replace_tables(live: sqlite3.Connection) -> None:
+    """With those of the attached database. SQLite's own backup cannot write inside a transaction."""
+    schema = "SELECT type, name, sql FROM {}.sqlite_master WHERE name NOT GLOB 'sqlite_*' ORDER BY type != 'table'"
+    quote = connection.ops.quote_name
+    for kind, name, _sql in live.execute(schema.format("main")).fetchall():
+        live.execute(f"DROP {kind} IF EXISTS main.{quote(name)}")
+    for kind, name, sql in live.execute(schema.format("restored")).fetchall():
+        live.execute(sql)
+        if kind == "table":
+            live.execute(f"INSERT INTO main.{quote(name)} SELECT * FROM restored.{quote(name)}")
+    live.execute("DELETE FROM main.sqlite_sequence")
+    live.execute("INSERT INTO main.sqlite_sequence SELECT * FROM restored.sqlite_sequence")
+    # By this the database backend knows a request that began on the old data.
+    live.execute(f"PRAGMA main.user_version = {secrets.randbits(31)}")
 
 
 def _unpack(file: Path, folder: Path) -> Path:
