@@ -10,6 +10,7 @@ from django.views.i18n import set_language
 
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
+from grading_site.settings.folders import disk_is_full
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -22,6 +23,8 @@ def health(request: HttpRequest) -> HttpResponse:
         User.objects.exists()
     except DatabaseError:
         return HttpResponse("no database", content_type="text/plain", status=503)
+    if disk_is_full():
+        return HttpResponse("disk full", content_type="text/plain", status=503)
     return HttpResponse("ok", content_type="text/plain")
 
 

@@ -20,8 +20,11 @@ def prepare() -> None:
 
 
 def make_ready() -> None:
+    from grading_site.grading.tasks import retry_failed
+
     migrate_with_backup()
     fetch_or_refuse(Resources.from_environment())
+    retry_failed()
 
 
 def show_setup_link(url: str) -> None:

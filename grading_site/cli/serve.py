@@ -19,11 +19,13 @@ from filelock import FileLock, Timeout
 
 from grading_site.addresses import EVERYWHERE, network_addresses
 from grading_site.cli import supervisor
+from grading_site.cli.backup import clear_scratch
 from grading_site.cli.prepare import make_ready, show_setup_link
 from grading_site.cli.site import use_site
 from grading_site.settings.folders import data_folder, secret_key
 
 RESTART_SECONDS = 3
+START_SECONDS = 60
 
 
 @click.command()
@@ -92,8 +94,8 @@ def _wait_until_ready(web: supervisor.Child, host: str, port: int) -> None:
     while web.running():
         with suppress(OSError), closing(http.client.HTTPConnection(_local(host), port, timeout=5)) as probe:
             probe.request("GET", reverse("health"), headers={"Host": "localhost"})
-            if probe.getresponse().status == 200:
-                return
+            probe.getresponse()
+            return
         time.sleep(0.1)
     raise click.ClickException(_("The web server did not start."))
 
@@ -125,6 +127,8 @@ def _supervise(children: list[supervisor.Child]) -> None:
             with suppress(DatabaseError):
                 close_old_connections()
                 request_grading()
+                _kill_silent_workers(children)
+            clear_scratch()
             # Restoring another site's backup brings its key, which the children read only as they start.
             if key != (key := secret_key()):
                 for child in children:
@@ -135,6 +139,19 @@ def _supervise(children: list[supervisor.Child]) -> None:
                 _bury(child)
                 child.start()
         time.sleep(1)
+
+
+def _kill_silent_workers(children: list[supervisor.Child]) -> None:
+    """A worker stops itself when a task is stuck. This is for one that is frozen whole, or stuck as it starts."""
+    from grading_site.jobs.models import Worker
+
+    alive = set(Worker.alive().values_list("name", flat=True))
+    for child in children:
+        if child.background and child.running():
+            # Counted in sweeps, so that time for which the computer slept does not count.
+            child.silent_sweeps = 0 if alive.intersection(child.worker_names()) else child.silent_sweeps + 1
+            if child.silent_sweeps * settings.SWEEP_SECONDS > max(settings.STUCK_SECONDS, START_SECONDS):
+                child.process.kill()
 
 
 def _bury(child: supervisor.Child) -> None:

@@ -35,6 +35,7 @@ class Child:
                 self.process.nice(LOW_PRIORITY)
         self.family: set[psutil.Process] = {self.process}
         self.started = time.monotonic()
+        self.silent_sweeps = 0
 
     def running(self) -> bool:
         with suppress(psutil.NoSuchProcess):

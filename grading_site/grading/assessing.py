@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Max, Q, QuerySet
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
@@ -40,14 +41,19 @@ def bring_up_to_date(question_id: int, fingerprint: str) -> Question:
     if (state.rubric_id, state.fingerprint) != (question.current_rubric_id, fingerprint):
         state.rubric, state.fingerprint = question.rubric, fingerprint
         state.save(update_fields=["rubric", "fingerprint"])
-        Answer.objects.filter(question=question, assessment__isnull=False).update(pending=True, tries=0)
+        begun = Q(assessment__isnull=False) | Q(pending=True, tries__gt=0)
+        Answer.objects.filter(begun, question=question).update(pending=True, tries=0)
     return question
 
 
-def claim_batch(worker: Worker) -> tuple[Question, list[Answer]] | None:
-    """The question with the least left to do goes first, so that a small regrade does not wait for a large import."""
-    unclaimed = pending_answers().filter(claimed_by=None)
-    shortest = unclaimed.values_list("question").annotate(left=Count("pk")).order_by("left", "question").first()
+def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]] | None:
+    """The question with the least left to do goes first, so that a small regrade does not wait for a large import.
+
+    One that has failed goes last.
+    """
+    unclaimed = pending_answers().filter(claimed_by=None, **filters)
+    questions = unclaimed.values_list("question").annotate(most_tries=Max("tries"), left=Count("pk"))
+    shortest = questions.order_by("most_tries", "left", "question").first()
     if shortest is None:
         return None
     with transaction.atomic():
@@ -74,8 +80,8 @@ def _one_seconds_work(answers: QuerySet[Answer]) -> list[Answer]:
 
 def assess_batch(question: Question, batch: Sequence[Answer], worker: Worker) -> None:
     try:
-        if any(answer.tries >= MAX_TRIES for answer in batch):
-            _store(question, batch, [engine.Assessment(points=None)], worker, failed=True)
+        if _is_hopeless(question, batch):
+            _store(question, batch, [engine.Assessment(points=None)] * len(batch), worker, failed=True)
         else:
             assessments = grader().assess(question.rubric.spec, [answer.text for answer in batch])
             _store(question, batch, assessments, worker, failed=False)
@@ -83,6 +89,15 @@ def assess_batch(question: Question, batch: Sequence[Answer], worker: Worker) ->
         logger.exception("Could not grade answers to question %d", question.pk)
     finally:
         Answer.objects.filter(claimed_by=worker).update(claimed_by=None)
+
+
+def _is_hopeless(question: Question, batch: Sequence[Answer]) -> bool:
+    """Whether it has had its tries. After several answers in a row fail, the question is at fault: one will do."""
+    tries = min(answer.tries for answer in batch)
+    if not 0 < tries < MAX_TRIES:
+        return tries > 0
+    settled = Assessment.objects.filter(answer__question=question, answer__pending=False)
+    return list(settled.order_by("-created_at").values_list("failed", flat=True)[:MAX_TRIES]) == [True] * MAX_TRIES
 
 
 @transaction.atomic

@@ -14,6 +14,7 @@ from grading_site.grading.assessing import MAX_TRIES, bring_up_to_date, locked_s
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.jobs.models import Worker
+from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader
 from termsim_engine.clustering import group as engine_groups
 from termsim_engine.learning import grade as engine_grades
@@ -83,7 +84,8 @@ def learn(question_id: int, worker: Worker) -> None:
             return
         state = locked_state(question_id)
     try:
-        _learn(question, state)
+        with watchdog.long_task():
+            _learn(question, state)
     except Exception:
         logger.exception("Could not grade the class on question %d", question_id)
     finally:

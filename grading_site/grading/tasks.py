@@ -1,20 +1,34 @@
 """The grading tasks. Each asks the database what is left to do, so a lost or repeated message does no harm."""
 
+from collections.abc import Hashable
+from functools import partial
+
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, Max
 
 from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
-from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
+from grading_site.grading.assessing import (
+    MAX_TRIES,
+    assess_batch,
+    bring_up_to_date,
+    claim_batch,
+    locked_state,
+    pending_answers,
+)
 from grading_site.grading.learning import learn, ready_to_learn
 from grading_site.grading.models import QuestionState
+from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.jobs.celery import app, send
 from grading_site.jobs.models import Job, Worker
-from grading_site.jobs.tasks import recover_jobs
-from grading_site.jobs.worker import this_worker
+from grading_site.jobs.sharing import FairShare, Turn
+from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
+from grading_site.jobs.worker import can_grade, this_worker
 from termsim_engine.clustering.group import Grouping
+
+_share = FairShare()
 
 
 def request_grading() -> None:
@@ -37,7 +51,7 @@ def _grading_worker() -> Worker | None:
     """During an upgrade two engines can be running. Only the newer grades, or each would undo the other's work."""
     worker = this_worker()
     newest = Worker.alive().order_by("started_at").last()
-    return worker if newest is None or newest.fingerprint == worker.fingerprint else None
+    return worker if can_grade() and (newest is None or newest.fingerprint == worker.fingerprint) else None
 
 
 def _drop_own_claims() -> None:
@@ -47,9 +61,11 @@ def _drop_own_claims() -> None:
             stranded.update(claimed_by=None)
 
 
-def _send_grade_next() -> None:
-    """Each sweep adds one. Unless they expired, a long backlog would pile them up ahead of other bulk work."""
-    send(grade_next, expires=settings.SWEEP_SECONDS)
+def retry_failed() -> None:
+    """Try again what grading gave up on and no teacher has marked, since its cause may have been repaired."""
+    failed = with_scores(submitted_answers(assessment__failed=True)).filter(teacher_points=None)
+    Answer.objects.filter(pk__in=failed.values("pk")).update(pending=True, tries=0)
+    QuestionState.objects.filter(tries__gte=MAX_TRIES).update(tries=0)
 
 
 @app.task
@@ -57,30 +73,46 @@ def sweep() -> None:
     """Runs every few seconds: closes expired attempts, and sends whatever work is due or was lost."""
     close_expired_attempts()
     _drop_own_claims()
-    recover_jobs()
-    if (worker := _grading_worker()) is None:
-        return
-    for question_id in QuestionState.objects.exclude(rubric=F("question__current_rubric")).values_list("pk", flat=True):
-        bring_up_to_date(question_id, worker.fingerprint)
-    if pending_answers().filter(claimed_by=None).exists() or ready_to_learn().exists():
-        _send_grade_next()
+    delete_expired()
+    if worker := _grading_worker():
+        changed = QuestionState.objects.exclude(rubric=F("question__current_rubric"))
+        for question_id in changed.values_list("pk", flat=True):
+            bring_up_to_date(question_id, worker.fingerprint)
+    if _turns():
+        request_turn()
 
 
 @app.task
 def grade_next() -> None:
-    """Do about a second of whatever grading is due."""
-    if (worker := _grading_worker()) is None:
-        return
-    if state := ready_to_learn().first():
-        _send_grade_next()
-        learn(state.pk, worker)
-    elif claim := claim_batch(worker):
+    """Do about a second of work for whichever course, or person with jobs, has had the least of this worker."""
+    if turns := _turns():
         # Sent before the work starts, so that an idle worker joins in.
-        _send_grade_next()
+        request_turn()
+        _share.serve_one(turns)
+
+
+def _turns() -> dict[Hashable, Turn]:
+    turns = job_turns()
+    if (worker := _grading_worker()) is None:
+        return turns
+    # Learning comes second so that it replaces assessing as a course's turn.
+    for due, take in ((pending_answers().filter(claimed_by=None), _assess_next), (ready_to_learn(), _learn_next)):
+        for course, tries in due.values_list("question__exam__course").annotate(most_tries=Max("tries")).order_by():
+            turns["course", course] = Turn(partial(take, course, worker), tries > 0)
+    return turns
+
+
+def _assess_next(course_id: int, worker: Worker) -> None:
+    if claim := claim_batch(worker, question__exam__course=course_id):
         assess_batch(*claim, worker)
         # Learning and grouping get a task of their own, so that a waiting person can go first.
         if ready_to_learn().filter(pk=claim[0].pk).exists():
-            _send_grade_next()
+            request_turn()
+
+
+def _learn_next(course_id: int, worker: Worker) -> None:
+    if state := ready_to_learn().filter(question__exam__course=course_id).order_by("tries", "pk").first():
+        learn(state.pk, worker)
 
 
 @app.task

@@ -5,11 +5,11 @@ import os
 from typing import Any
 
 from celery import Celery, Task
+from celery.canvas import Signature
 from django.db import transaction
 
 WAITING = "waiting"
 """The queue that is served first, for work that a person is waiting for."""
-BULK = "bulk"
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +19,7 @@ app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
 
-def send(task: Task, *args: Any, **options: Any) -> None:
+def send(task: Task | Signature, *args: Any, **options: Any) -> None:
     """Publish a task once the current transaction commits.
 
     A broker that is down fails nothing: the database says what is left to do, and the sweep sends it again.

@@ -4,6 +4,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 
@@ -61,4 +62,5 @@ class Worker(models.Model):
 
     @classmethod
     def alive(cls) -> models.QuerySet["Worker"]:
-        return cls.objects.filter(seen_at__gt=timezone.now() - cls.SILENCE)
+        """By the database's clock, which all machines share. It too can be set back, leaving a row in the future."""
+        return cls.objects.filter(seen_at__gt=Now() - cls.SILENCE, seen_at__lt=Now() + cls.SILENCE)

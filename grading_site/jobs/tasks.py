@@ -1,24 +1,29 @@
 """Running jobs in a worker."""
 
 import logging
+from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import msgspec
-from django.db.models import F
+from django.conf import settings
+from django.contrib.sessions.models import Session
+from django.db.models import F, Max, QuerySet
+from django.db.models.functions import Least
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from grading_site.files.values import BadFile
-from grading_site.jobs.celery import BULK, WAITING, app, send
+from grading_site.jobs.celery import WAITING, app, send
 from grading_site.jobs.models import Job, Worker
+from grading_site.jobs.sharing import Turn
 from grading_site.jobs.worker import this_worker
 from grading_site.refusals import Refusal
 
 MAX_TRIES = 3
-RESEND_AFTER = timedelta(seconds=10)
 KEEP_FOR = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
@@ -33,9 +38,34 @@ class Unfinished:
     total: int
 
 
+def request_turn() -> None:
+    """Have a worker look for work. Any one such message is as good as another, so they expire rather than pile up."""
+    send(app.signature("grading_site.grading.tasks.grade_next"), expires=settings.SWEEP_SECONDS)
+
+
 def send_job(job: Job) -> None:
-    # Only a job's first step goes ahead of other work.
-    send(run_job, str(job.pk), job.step, queue=BULK if job.step else WAITING)
+    """A new job's first step goes ahead of other work, but only one at a time for each person."""
+    if Job.objects.filter(owner=job.owner_id, state=Job.State.PENDING, step=0).exclude(pk=job.pk).exists():
+        request_turn()
+    else:
+        send(run_job, str(job.pk), job.step, queue=WAITING)
+
+
+def due_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(state=Job.State.PENDING, claimed_by=None)
+
+
+def job_turns() -> dict[Hashable, Turn]:
+    """A turn for each person who has jobs, however many."""
+    owners = due_jobs().values_list("owner").annotate(most_tries=Max("tries")).order_by("owner")
+    return {("person", owner): Turn(partial(_run_next_job, owner), tries > 0) for owner, tries in owners}
+
+
+def _run_next_job(owner_id: int) -> None:
+    """New jobs go first, and the others take turns."""
+    jobs = due_jobs().filter(owner=owner_id).order_by("tries", Least("step", 1), "sent_at")
+    if due := jobs.values_list("pk", "step").first():
+        run_job(str(due[0]), due[1])
 
 
 @app.task
@@ -51,8 +81,7 @@ def run_job(job_id: str, step: int) -> None:
         due.update(**changes, step=step + 1, tries=0, claimed_by=None, sent_at=timezone.now())
         and "state" not in changes
     ):
-        job.step += 1
-        send_job(job)
+        request_turn()
 
 
 def take_step(job: Job) -> dict[str, Any]:
@@ -72,17 +101,13 @@ def take_step(job: Job) -> dict[str, Any]:
     return {"state": Job.State.DONE, "result": msgspec.to_builtins(outcome)}
 
 
-def recover_jobs() -> None:
-    """Free what dead workers had claimed, send again what a broker lost, and forget old jobs."""
+def delete_expired() -> None:
+    """Delete old jobs and sessions, and dead workers, which frees what they had claimed."""
     now = timezone.now()
     for stale in (
-        Worker.objects.filter(seen_at__lt=now - Worker.SILENCE),
+        Worker.objects.exclude(pk__in=Worker.alive()),
         Job.objects.filter(created_at__lt=now - KEEP_FOR),
+        Session.objects.filter(expire_date__lt=now),
     ):
         if stale.exists():
             stale.delete()
-    for job in Job.objects.filter(state=Job.State.PENDING, claimed_by=None, sent_at__lt=now - RESEND_AFTER).only(
-        "step"
-    ):
-        Job.objects.filter(pk=job.pk).update(sent_at=now)
-        send_job(job)

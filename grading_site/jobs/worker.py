@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from celery.signals import worker_ready, worker_shutdown
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from grading_site.jobs.models import Worker
@@ -43,13 +44,26 @@ def grader() -> "Grader":
     return Grader(language())
 
 
+def _resources_present() -> dict[str, bool]:
+    return {
+        status.name: status.present and status.name not in language().without
+        for status in language().resources.status()
+    }
+
+
+def can_grade() -> bool:
+    """While a model is missing or damaged, answers wait for it instead of failing."""
+    return all(status.present for status in language().resources.status() if status.required)
+
+
 def this_worker() -> Worker:
     if worker := Worker.objects.filter(pk=ID).first():
         return worker
     details = {
         "name": f"{socket.gethostname()}:{os.getpid()}",
         "fingerprint": grader().fingerprint,
-        "resources": {status.name: status.present for status in language().resources.status()},
+        "resources": _resources_present(),
+        "seen_at": Now(),
         "started_at": STARTED_AT,
     }
     return Worker.objects.get_or_create(pk=ID, defaults=details)[0]
@@ -59,11 +73,11 @@ def keep_reporting() -> None:
     while True:
         try:
             close_old_connections()
-            Worker.objects.filter(pk=this_worker().pk).update(seen_at=timezone.now())
+            Worker.objects.filter(pk=this_worker().pk).update(seen_at=Now(), resources=_resources_present())
             if settings.HEARTBEAT_FILE:
                 Path(settings.HEARTBEAT_FILE).touch()
-        except DatabaseError as error:
-            logger.warning("Could not report to the database: %s", error)
+        except (DatabaseError, OSError) as error:
+            logger.warning("Could not report that this worker is alive: %s", error)
         time.sleep(HEARTBEAT_SECONDS)
 
 

@@ -12,6 +12,7 @@ from django.db.models import F
 from grading_site.grading.assessing import MAX_TRIES, pending_answers
 from grading_site.grading.models import QuestionState
 from grading_site.jobs.models import Job, Worker
+from grading_site.settings.folders import disk_is_full
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +31,8 @@ class SiteStatus:
     workers: tuple[WorkerStatus, ...]
     workers_differ: bool
     lacks_hownet: bool
+    lacks_models: bool
+    disk_full: bool
     answers_waiting: int
     questions_waiting: int
     questions_stuck: int
@@ -48,6 +51,8 @@ def site_status() -> SiteStatus:
         workers=workers,
         workers_differ=len({worker.fingerprint for worker in workers}) > 1,
         lacks_hownet=any(not worker.resources.get("hownet") for worker in workers),
+        lacks_models=any(not has for worker in workers for name, has in worker.resources.items() if name != "hownet"),
+        disk_full=disk_is_full(),
         answers_waiting=pending_answers().count(),
         questions_waiting=behind.filter(tries__lt=MAX_TRIES).count(),
         questions_stuck=behind.filter(tries__gte=MAX_TRIES, claimed_by=None).count(),

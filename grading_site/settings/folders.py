@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import tempfile
 from pathlib import Path
 
 from filelock import FileLock
@@ -12,6 +13,16 @@ def data_folder() -> Path:
     folder = Path(os.environ.get("CAIFEN_DATA") or user_data_path("caifen", appauthor=False)).expanduser().resolve()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def disk_is_full() -> bool:
+    """Found by writing, since a count of free space knows nothing of quotas or of a disk gone read-only."""
+    try:
+        with tempfile.TemporaryFile(dir=data_folder()) as file:
+            file.write(bytes(2**20))
+    except OSError:
+        return True
+    return False
 
 
 def secret_key() -> str:

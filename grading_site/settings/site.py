@@ -114,6 +114,8 @@ else:
 # Workers
 
 SWEEP_SECONDS = 3
+# A task should take about a second. A worker that computes one for this long is restarted.
+STUCK_SECONDS = int(os.environ.get("CAIFEN_STUCK_SECONDS") or 60)
 # A worker touches this file while it can reach the database, for a container's health check.
 HEARTBEAT_FILE = os.environ.get("CAIFEN_HEARTBEAT_FILE")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")

@@ -1,16 +1,20 @@
 """`caifen serve`, `backup` and `restore` as a person runs them."""
 
 import re
+import shutil
 import socket
 import sqlite3
+import subprocess
 import zipfile
-from contextlib import closing
+from contextlib import closing, contextmanager
+from functools import cache
+from pathlib import Path
 
 import psutil
 import pytest
 import requests
 
-from tests.serving import caifen, serving, until
+from tests.serving import MANAGE, caifen, environment, serving, until
 
 pytestmark = pytest.mark.usefixtures("resources")
 
@@ -27,10 +31,19 @@ with transaction.atomic():
 UNGRADED = "SELECT count(*) FROM attempts_answer WHERE id NOT IN (SELECT answer_id FROM grading_grade)"
 
 
-def fill(data, students):
-    for command in (["migrate"], ["shell", "-c", MANY_ANSWERS.format(students=students)]):
-        done = caifen(data, *command)
+@pytest.fixture(scope="module")
+def fill(tmp_path_factory):
+    """`fill(data, students)` makes a site in that folder. Each size is built once, and copied."""
+
+    @cache
+    def built(students):
+        data = tmp_path_factory.mktemp("site")
+        script = "from django.core.management import call_command; call_command('migrate')" + MANY_ANSWERS
+        done = caifen(data, "shell", "-c", script.format(students=students))
         assert done.returncode == 0, done.stderr
+        return data
+
+    return lambda data, students: shutil.copytree(built(students), data, dirs_exist_ok=True)
 
 
 def test_the_first_run_prints_a_link_that_creates_the_admin_and_no_process_outlives_serve(tmp_path):
@@ -65,7 +78,7 @@ def test_a_port_in_use_is_refused_in_one_line(tmp_path):
     assert len(done.stderr.splitlines()) == 1
 
 
-def test_a_worker_killed_mid_run_leaves_every_answer_graded_exactly_once(tmp_path):
+def test_a_worker_killed_mid_run_leaves_every_answer_graded_exactly_once(tmp_path, fill):
     fill(tmp_path, 250)
     with closing(sqlite3.connect(tmp_path / "caifen.sqlite3")) as database:
         database.executescript(
@@ -98,7 +111,7 @@ def test_the_demo_keeps_to_its_own_data_and_starts_with_no_network(tmp_path):
     assert not (tmp_path / "caifen.sqlite3").exists()
 
 
-def test_a_backup_of_a_running_site_restores_into_another_running_site(tmp_path):
+def test_a_backup_of_a_running_site_restores_into_another_running_site(tmp_path, fill):
     first, second, file = tmp_path / "first", tmp_path / "second", tmp_path / "备份.zip"
     fill(first, 3)
     kept = ("SELECT id, text FROM attempts_answer", "SELECT data FROM exams_picture", "SELECT * FROM accounts_user")
@@ -119,6 +132,102 @@ def test_a_backup_of_a_running_site_restores_into_another_running_site(tmp_path)
     assert refused.returncode == 1
     assert "is damaged" in refused.stderr
     assert [site.query(sql) for sql in kept] == before
+
+
+SAVE_IN_A_LOOP = """
+import itertools
+from django.db import OperationalError, close_old_connections, transaction
+from grading_site.accounts.models import Course
+for number in itertools.count():
+    close_old_connections()
+    try:
+        Course.objects.exists()
+        with transaction.atomic():
+            Course.objects.create(name=f"saved {number}")
+        print(f"saved {number}", flush=True)
+    except OperationalError:
+        pass
+"""
+
+
+@contextmanager
+def running(data, *arguments, **options):
+    process = subprocess.Popen([*MANAGE, *map(str, arguments)], env=environment(data), encoding="utf-8", **options)
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def course_names(database):
+    with closing(sqlite3.connect(database, timeout=30)) as opened:
+        return {name for (name,) in opened.execute("SELECT name FROM accounts_course")}
+
+
+def test_whatever_is_saved_during_a_restore_is_in_the_site_or_the_backup_made_before_it(tmp_path, fill):
+    fill(tmp_path, 3)
+    assert caifen(tmp_path, "backup", tmp_path / "old.zip").returncode == 0
+    log = tmp_path / "saves"
+    with log.open("w") as output, running(tmp_path, "shell", "-v0", "-c", SAVE_IN_A_LOOP, stdout=output):
+        until(log.read_text)
+        done = caifen(tmp_path, "restore", tmp_path / "old.zip")
+        assert done.returncode == 0, done.stderr
+        so_far = log.read_text()
+        until(lambda: log.read_text() != so_far)
+    (kept,) = tmp_path.glob("backups/*-before-restore.zip")
+    before = course_names(zipfile.ZipFile(kept).extract("caifen.sqlite3", tmp_path / "unpacked"))
+    after = course_names(tmp_path / "caifen.sqlite3")
+    assert "saved 0" in before - after
+    assert set(log.read_text().split("\n")[:-1]) <= before | after
+
+
+def test_a_request_that_began_before_a_restore_writes_nothing_after_it(tmp_path, fill):
+    fill(tmp_path, 3)
+    assert caifen(tmp_path, "backup", tmp_path / "old.zip").returncode == 0
+    request = (
+        "from grading_site.accounts.models import Course; course = Course.objects.last(); print(flush=True); input(); "
+        "course.teachers.clear()"
+    )
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with running(tmp_path, "shell", "-v0", "-c", request, **pipes) as process:
+        process.stdout.readline()
+        assert caifen(tmp_path, "restore", tmp_path / "old.zip").returncode == 0
+        assert "restored during this request" in process.communicate("\n")[1]
+
+
+def test_what_a_killed_backup_left_is_cleared_by_the_next(tmp_path, fill):
+    data, elsewhere = tmp_path / "data", tmp_path / "elsewhere"
+    fill(data, 3)
+    with closing(sqlite3.connect(data / "caifen.sqlite3")) as database:
+        database.executescript("CREATE TABLE ballast AS SELECT randomblob(30000000)")
+    elsewhere.mkdir()
+    with running(data, "backup", elsewhere / "killed.zip"):
+        until(lambda: any(path.stat().st_size for path in elsewhere.iterdir()))
+    assert [path.name for path in elsewhere.iterdir()] == [".killed.zip.partial"]
+    assert caifen(data, "backup", elsewhere / "whole.zip").returncode == 0
+    assert [path.name for path in elsewhere.iterdir()] == ["whole.zip"]
+    assert list(data.rglob("caifen.sqlite3")) == [data / "caifen.sqlite3"]
+
+
+STUCK_JOBS = """
+from grading_site.accounts.models import User
+from grading_site.attempts.models import Answer
+from grading_site.jobs.models import Job
+Answer.objects.update(pending=False)
+owner = User.objects.create(username="owner")
+Job.objects.create(owner=owner, function="tests.stuck.spin", arguments={}, language="en", tries=2)
+Job.objects.create(owner=owner, function="tests.stuck.hold_the_gil", arguments={}, language="en", tries=2)
+"""
+
+
+def test_a_stuck_worker_is_restarted_and_its_work_is_given_up(tmp_path, fill):
+    fill(tmp_path, 3)
+    assert caifen(tmp_path, "shell", "-c", STUCK_JOBS).returncode == 0
+    with serving(tmp_path, CAIFEN_STUCK_SECONDS="3", PYTHONPATH=str(Path(MANAGE[1]).parent)) as site:
+        until(lambda: site.query("SELECT state FROM jobs_job") == [("failed",)] * 2)
+    assert "in spin" in site.output
+    assert "in hold_the_gil" in site.output
 
 
 def test_serve_backs_up_before_it_migrates(tmp_path):

@@ -15,12 +15,14 @@ from grading_site.api.endpoint import Body, Endpoint, Polled, operation, polled
 from grading_site.api.endpoints.exams import NewQuestion, Text
 from grading_site.exams.specs import check_spec
 from grading_site.files.values import Response
+from grading_site.grading.assessing import BATCH_CHARS
 from grading_site.grading.batches import AnsweredQuestion, Result, results_of
 from grading_site.grading.marking import check_mark
 from grading_site.jobs.access import own_job
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import Unfinished
+from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader, language
 from grading_site.refusals import Refusal
 from termsim_engine.lexicons.resources import ResourceMissing
@@ -59,7 +61,8 @@ def _for_a_second(done: list[Any], items: Sequence[Any], work: Callable[[Any], l
     while len(done) < len(items):
         if time.monotonic() > stop:
             return Unfinished(done, len(done), len(items))
-        done += work(items[len(done) : len(done) + ITEMS_AT_ONCE])
+        some = items[len(done) : len(done) + ITEMS_AT_ONCE]
+        done += work(some if len(str(some)) <= BATCH_CHARS else some[:1])
     return None
 
 
@@ -67,7 +70,8 @@ def grade_batch(job: Job, spec: dict[str, Any], responses: list[Any]) -> list[Re
     asked = AnsweredQuestion(1, msgspec.convert(spec, Question), msgspec.convert(responses, tuple[Response, ...]))
     assessments = msgspec.convert(job.result or [], list[Assessment])
     unfinished = _for_a_second(assessments, asked.texts, lambda texts: grader().assess(asked.question, texts))
-    return unfinished or list(results_of(asked, assessments, grader()))
+    with watchdog.long_task():
+        return unfinished or list(results_of(asked, assessments, grader()))
 
 
 def compare_pairs(job: Job, pairs: list[list[str]], method: str) -> list[float] | Unfinished:

@@ -1,4 +1,6 @@
+import tempfile
 import uuid
+from pathlib import Path
 
 import pytest
 from django.urls import reverse
@@ -28,7 +30,7 @@ def test_it_says_when_nothing_is_grading_and_how_much_waits(exam, page):
 
 def test_it_says_when_hownet_is_absent_and_when_workers_differ(page):
     add_worker()
-    assert "alert-warning" not in page().text
+    assert '<p class="alert' not in page().text
     add_worker("two", hownet=False)
     assert "CAIFEN_HOWNET" in page().text
     assert "The workers differ" in page().text
@@ -44,3 +46,11 @@ def test_it_names_the_broker_without_its_address_or_password(page, settings):
 
 def test_only_an_admin_sees_it(cast, page):
     assert page(cast.teacher).status_code == 404
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_fails_the_health_check_and_shows_here(page, client, monkeypatch):
+    assert client.get("/healthz").status_code == 200
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda dir: Path("/dev/full").open("wb"))  # noqa: SIM115
+    assert client.get("/healthz").status_code == 503
+    assert "is full" in page().text
