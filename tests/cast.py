@@ -3,7 +3,9 @@
 import io
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
+from django.contrib.auth.hashers import make_password
 from PIL import Image
 
 from grading_site.accounts.models import Course, Student, User
@@ -48,11 +50,14 @@ class Cast:
     course: Course
 
 
+@cache
+def password_hash():
+    """Hashing is slow by design, so everyone shares one."""
+    return make_password(PASSWORD)
+
+
 def make_user(username, name, role, **more):
-    user = User(username=username, name=name, role=role, **more)
-    user.set_password(PASSWORD)
-    user.save()
-    return user
+    return User.objects.create(username=username, name=name, role=role, password=password_hash(), **more)
 
 
 def make_cast():

@@ -20,3 +20,4 @@ LANGUAGE_CODE = "en"
 if not os.environ.pop("DATABASE_URL", None):
     # A file, so that threads lock each other out as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": DATA / "test.sqlite3"}
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
