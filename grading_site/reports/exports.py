@@ -50,7 +50,8 @@ def _total(row: StudentRow) -> Cell:
 
 
 def _scores(row: StudentRow) -> list[Cell]:
-    return [entry and (str(row.standing.label) if entry.score is None else entry.score) for entry in row.entries]
+    word = str(row.standing.label)
+    return [None if entry is None else word if entry.score is None else entry.score for entry in row.entries]
 
 
 def _sides(entry: Entry | None) -> tuple[Cell, Cell]:

@@ -2,7 +2,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from tests.cast import hand_in
-from tests.releasing import RIGHT, WEAK, answer_to, change_rubric
+from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release
 
 
 def wait_for_worker(page, work):
@@ -83,3 +83,22 @@ def test_scores_are_released_read_on_a_phone_appealed_and_reviewed(cast, exam, p
     student.reload()
     expect(student.locator(".total")).to_have_text("3.5 / 13")
     expect(student.get_by_text("酌情加半分")).to_be_visible()
+
+
+def test_the_teacher_pages_through_who_moves_and_releases_the_changes(cast, exam, page_of, client_of, work):
+    attempts = [hand_in(exam, f"{number:05}", *WEAK) for number in range(123, 145)]
+    work()
+    release(client_of(cast.teacher), exam)
+    for attempt in attempts:
+        mark(answer_to(attempt, 1), 3, cast.teacher)
+    work()
+    page = page_of(cast.teacher)
+    page.goto(reverse("reports:grades", args=[exam.pk]))
+    page.get_by_role("link", name="Release 22").click()
+    expect(page.get_by_role("cell", name="3 → 4")).to_have_count(20)
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("cell", name="3 → 4")).to_have_count(2)
+    page.get_by_role("button", name="Release the changes").click()
+    page.get_by_role("link", name="See each student's result").click()
+    page.get_by_role("link", name="00144").click()
+    expect(page.locator(".total")).to_have_text("4 / 13")

@@ -68,6 +68,30 @@ def test_an_exam_from_sitting_to_appeal(cast, exam, work):
     assert teacher("get", f"exams/{exam.pk}/analysis/")["totals"]["mean"] == 5
 
 
+def test_a_mark_after_release_is_listed_released_and_guards_an_appeal(cast, exam, work):
+    teacher, student = Api(cast.teacher), Api(cast.student)
+    answer = hand_in(exam, "00123", "固定植株", "B").answers.get(question__position=1)
+
+    def release():
+        work()
+        seen = teacher("get", f"exams/{exam.pk}/release/")["seen"]
+        teacher("post", f"exams/{exam.pk}/release/", {"seen": seen, "close_exam": True}, 204)
+
+    release()
+    appeal = student("post", f"my/answers/{answer.pk}/appeal/", {"reason": "请再看一下"}, 201)
+    marks = [{"answer_id": answer.pk, "revision": 1, "points": 5}]
+    teacher("post", f"questions/{answer.question_id}/marks/", {"marks": marks}, 201)
+    assert student("get", f"my/exams/{exam.pk}/result/")["total"] == 4
+    (move,) = teacher("get", f"exams/{exam.pk}/release/moves/")["results"]
+    assert [move[name] for name in ("before", "after", "total_before", "total_after")] == [2, 5, 4, 7]
+    release()
+    decide = f"appeals/{appeal['id']}/decide/"
+    teacher("post", decide, {"points": 3}, 409)
+    teacher("post", decide, {"points": 3, "seen": appeal["seen"]}, 409)
+    (appeal,) = teacher("get", f"exams/{exam.pk}/appeals/")["results"]
+    assert (appeal["score"], teacher("post", decide, {"points": 6, "seen": appeal["seen"]})["score"]) == (5, 6)
+
+
 def test_a_changed_key_is_previewed_then_regraded(cast, exam, work):
     teacher = Api(cast.teacher)
     hand_in(exam, "00123", "", "C")

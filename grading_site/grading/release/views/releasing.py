@@ -65,7 +65,14 @@ def moves(request: HttpRequest, exam_id: int) -> HttpResponse:
 def _who_moves(request: HttpRequest, exam: Exam, changes: Changes) -> dict[str, Any]:
     table = moves_table(changes.moves, request.GET.get("page"))
     record_grades_seen(signed_in(request), [move.answer_id for move in table["page"]])
-    return {"url": reverse("release:moves", args=[exam.pk]), "totals": changes.totals, **table}
+    # Over a whole exam, what goes up or down is a student's total.
+    return table | {
+        "url": reverse("release:moves", args=[exam.pk]),
+        "totals": changes.totals,
+        "up": sum(after > before for before, after in changes.totals.values()),
+        "down": sum(after < before for before, after in changes.totals.values()),
+        "shifts": [],
+    }
 
 
 def _page(request: HttpRequest, exam: Exam, status: int = 200) -> HttpResponse:
