@@ -49,9 +49,10 @@ def carry_answers_over(question: Question, new: engine.Question, moves: Moves | 
     answers = list(question.answers.exclude(attempt__ending="import").prefetch_related("kept_texts"))
     for answer in answers:
         kept_texts = [kept for kept in answer.kept_texts.all() if kept.reason != "removed"]
-        lost = set()
-        for written in (answer, *kept_texts):
-            written.text, dropped = follow(question.type, written.text, [moves], question.options)
+        answer.text, dropped = follow(question.type, answer.text, [moves], question.options)
+        lost = {dropped}
+        for kept in kept_texts:
+            kept.text, dropped = follow(question.type, kept.text, [moves], question.options)
             lost.add(dropped)
         answer.kept_texts.bulk_update(kept_texts, ["text"])
         for text in sorted(lost - {""}):

@@ -251,6 +251,17 @@ def test_a_save_that_races_a_submit_is_either_handed_in_or_kept(transactional_db
         teacher("reopen", candidate.attempt_id, minutes=5)
 
 
+def test_a_save_that_races_a_move_of_its_options_still_means_the_same(transactional_db, candidate, cast):
+    choice = candidate.questions[1]
+    for turn in range(6):
+        spec, together = choice.rubric.spec, Barrier(2, timeout=20)
+        rotated = replace(spec, options=(*spec.options[1:], spec.options[0]))
+        save = partial(candidate.write, "ABC"[turn % 2], question=1, layout=turn)
+        move = partial(revise_question, choice, rotated, author=cast.teacher, based_on=turn + 1)
+        in_threads([lambda call=call: (together.wait(), call()) for call in (save, move)], threads=2)  # noqa: B023
+        assert choice.options["ABC".index(candidate.answer(1).text)] == spec.options[turn % 2]
+
+
 def test_three_hundred_students_who_submit_at_once_are_all_stored(transactional_db, cast, exam):
     roster = Student.objects.bulk_create(Student(course=cast.course, number=str(n), position=n) for n in range(300))
     attempts = Attempt.objects.bulk_create(Attempt(exam=exam, student=student) for student in roster)
