@@ -65,7 +65,7 @@ def _respond(environ: Message) -> tuple[Message, bytes]:
         start["headers"] = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
 
     with closing(wsgi_application(environ, start_response)) as response:
-        return start, b"".join(response)  # type: ignore[call-overload]
+        return start, b"".join(response)
 
 
 def _environ(scope: Message) -> Message:

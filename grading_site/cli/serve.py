@@ -25,7 +25,6 @@ from grading_site.cli.site import use_site
 from grading_site.settings.folders import data_folder, secret_key
 
 RESTART_SECONDS = 3
-START_SECONDS = 60
 
 
 @click.command()
@@ -148,10 +147,12 @@ def _kill_silent_workers(children: list[supervisor.Child]) -> None:
     alive = set(Worker.alive().values_list("name", flat=True))
     for child in children:
         if child.background and child.running():
-            # Counted in sweeps, so that time for which the computer slept does not count.
-            child.silent_sweeps = 0 if alive.intersection(child.worker_names()) else child.silent_sweeps + 1
-            if child.silent_sweeps * settings.SWEEP_SECONDS > max(settings.STUCK_SECONDS, START_SECONDS):
-                child.process.kill()
+            # Counted down by sweeps, so that time for which the computer slept does not count.
+            child.seconds_to_report -= settings.SWEEP_SECONDS
+            if alive.intersection(child.worker_names()):
+                child.seconds_to_report = max(settings.STUCK_SECONDS, Worker.SILENCE.seconds)
+            elif child.seconds_to_report < 0:
+                child.kill()
 
 
 def _bury(child: supervisor.Child) -> None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import psutil
 
+START_SECONDS = 300
 STOP_SECONDS = 5
 # With the spare files, this is under macOS's ceiling of 10,240.
 MAX_CONNECTIONS = 10_000
@@ -35,7 +36,7 @@ class Child:
                 self.process.nice(LOW_PRIORITY)
         self.family: set[psutil.Process] = {self.process}
         self.started = time.monotonic()
-        self.silent_sweeps = 0
+        self.seconds_to_report = START_SECONDS
 
     def running(self) -> bool:
         with suppress(psutil.NoSuchProcess):
@@ -49,6 +50,9 @@ class Child:
     def finish(self) -> None:
         with suppress(psutil.TimeoutExpired):
             self.process.wait(STOP_SECONDS)
+        self.kill()
+
+    def kill(self) -> None:
         for process in self.family:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
