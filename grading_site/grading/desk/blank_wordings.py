@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 from django.db.models import Count
+from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
@@ -62,7 +63,7 @@ def blanks_of(question: Question) -> list[Blank]:
     written = submitted_answers(question=question).values_list("text").annotate(copies=Count("pk"))
     counts: Counter[tuple[int, bool, str]] = Counter()
     shown: dict[str, str] = {}
-    for text, copies in written.order_by("-copies", "text"):
+    for text, copies in written.order_by("-copies", Length("text"), "text"):
         for at, is_near, wording in _unaccepted(key, text, question.prompt):
             counts[at, is_near, shown.setdefault(_spelt(wording), wording)] += copies
     for (at, is_near, wording), count in counts.most_common():

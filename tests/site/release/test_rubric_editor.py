@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from grading_site.grading.blind_checks import check_candidates
+from grading_site.grading.blind_checks import judged_by_machine, unseen
 from grading_site.grading.models import TrialAssessment
 from grading_site.grading.rubrics import previews
 from grading_site.grading.ticks import ticks_under
@@ -252,10 +252,14 @@ def test_saving_a_preview_of_an_earlier_draft_previews_the_later_one(teacher, ex
 
 def test_grades_that_a_preview_shows_are_not_blind_checks(cast, teacher, exam, question, work):
     sit(exam, work)
-    before = {pk for copies in check_candidates(question, cast.teacher) for pk in copies}
+
+    def drawable():
+        return {answer.pk for answer in unseen(judged_by_machine(question), question, cast.teacher)}
+
+    before = drawable()
     shown = {move.answer_id for move, _answer in preview(teacher, question, work, cap="1").context["rows"]}
     assert shown & before
-    assert {pk for copies in check_candidates(question, cast.teacher) for pk in copies} == before - shown
+    assert drawable() == before - shown
 
 
 def test_ticks_follow_points_that_are_reworded_moved_or_removed(teacher, question):
