@@ -7,6 +7,7 @@ from django.utils.translation import pgettext
 
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
+from grading_site.exams.readable import readable_key_text
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.filters import points
 from grading_site.reports import wording
@@ -120,7 +121,7 @@ def _missed_points(analysis: PaperAnalysis) -> Rows:
     yield _("Question"), _("Scoring point"), _("Answers examined"), _("Share lost")
     for question in analysis.questions:
         for each in question.missed_points:
-            yield question.position, each.text, each.n, *_figures(each.share)
+            yield question.position, readable_key_text(question.type, each.text), each.n, *_figures(each.share)
 
 
 def _wrong_ideas(analysis: PaperAnalysis) -> Rows:

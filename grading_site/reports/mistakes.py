@@ -14,7 +14,6 @@ from django.db.models import Count, Q, QuerySet, TextField
 from django.db.models.functions import Cast, Left
 
 from grading_site.exams.models import Question
-from grading_site.exams.readable import readable_key_text
 from grading_site.grading.models import Group
 from grading_site.grading.ticks import reworded_points
 from grading_site.reports.reading import in_short_reads
@@ -157,11 +156,7 @@ def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
             for point in {each.text: each for each in msgspec.json.decode(content, type=_Outcomes).evidence}.values():
                 lost[point.text] += point.loss(ticked) / len(rows)
     worst = heapq.nlargest(SHOWN_PER_QUESTION, lost, key=lost.__getitem__)
-    return tuple(
-        MissedPoint(text=readable_key_text(question.type, text), share=lost[text], n=len(rows), sampled=sampled)
-        for text in worst
-        if lost[text]
-    )
+    return tuple(MissedPoint(text=text, share=lost[text], n=len(rows), sampled=sampled) for text in worst if lost[text])
 
 
 def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:

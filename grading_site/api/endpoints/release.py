@@ -113,7 +113,7 @@ class QuestionResult:
             max_score=result.spec.max_score,
             by_teacher=result.by_teacher,
             comment=result.comment,
-            points=[PointResult(point.text, Outcome(point.outcome)) for point in result.breakdown.evidence.points],
+            points=[PointResult(point.text, point.outcome) for point in result.breakdown.points],
             history=result.history,
             appeals=[Appeal.of(appeal) for appeal in result.appeals],
             may_appeal=result.may_appeal,

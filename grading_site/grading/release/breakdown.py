@@ -8,7 +8,7 @@ from grading_site.exams.readable import readable_key
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
 from grading_site.grading.ticks import ticks_under
-from termsim_engine.scoring.evidence import Assessment, Outcome
+from termsim_engine.scoring.evidence import Assessment, Outcome, PointEvidence
 from termsim_engine.scoring.objective import canonical_answer
 from termsim_engine.scoring.rubric import Question, QuestionType
 
@@ -31,6 +31,8 @@ class Breakdown:
     """
 
     evidence: Evidence
+    points: tuple[PointEvidence, ...]
+    """The evidence's points as they are stored, rather than worded for a page."""
     ticked: bool
     choices: list[Choice]
     key: str
@@ -54,7 +56,13 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
     evidence = show_evidence(
         score.text, replace(assessment, points=earned), score.points - earned, question_type=spec.type
     )
-    return Breakdown(evidence=evidence, ticked=ticked, choices=_choices(spec, score.text), key=readable_key(spec))
+    return Breakdown(
+        evidence=evidence,
+        points=assessment.evidence,
+        ticked=ticked,
+        choices=_choices(spec, score.text),
+        key=readable_key(spec),
+    )
 
 
 def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Assessment:

@@ -7,6 +7,7 @@ from typing import Any, cast
 from django import template
 from django.utils.html import format_html
 
+from grading_site.exams.readable import readable_key_text
 from grading_site.filters import points
 from grading_site.reports import wording
 from grading_site.rounding import round_half_up
@@ -26,6 +27,11 @@ def figure(value: float | None, style: str = ".2f") -> str:
 @register.filter
 def signed_points(value: Decimal) -> str:
     return ("+" if value > 0 else "−" if value < 0 else "") + points(abs(value))
+
+
+@register.filter
+def key_text(text: str, question_type: str) -> str:
+    return readable_key_text(question_type, text)
 
 
 @register.filter

@@ -169,6 +169,8 @@ def test_keys_are_shown_as_a_person_would_write_them(exam, sat, teacher, student
     release(teacher, exam)
     text = result_page(student, exam).text
     assert "种皮 or 外皮" in text and "种皮|" not in text
+    change_rubric(teacher, exam.paper()[4], work, key="种皮\n胚|幼胚")
+    assert "胚 or 幼胚" in teacher.get(reverse("reports:analysis", args=[exam.pk])).text
     change_rubric(teacher, exam.paper()[3], work, key="true")
     moves = teacher.get(reverse("release:moves", args=[exam.pk])).text
     assert ">True<" in moves and ">true<" not in moves
