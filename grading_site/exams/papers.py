@@ -7,11 +7,12 @@ from string import ascii_uppercase
 from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery, Sum
 
 from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.readable import readable_key_text
 from grading_site.exams.specs import CHOICES
 from termsim_engine.scoring import rubric as engine
-from termsim_engine.scoring.blanks import key_blanks
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.drafting import RubricWarning, rubric_warnings
+from termsim_engine.scoring.keys import key_blanks
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +52,10 @@ class Item:
     @property
     def blanks(self) -> list[str]:
         return key_blanks(self.spec.key) if self.spec.type is engine.QuestionType.BLANK and self.spec.key else []
+
+    @property
+    def readable_blanks(self) -> list[str]:
+        return [readable_key_text(self.spec.type, line) for line in self.blanks]
 
     @property
     def warnings(self) -> tuple[RubricWarning, ...]:

@@ -131,3 +131,4 @@ def test_the_seat_page_shows_the_whole_paper_in_words(candidate, cast, client_of
     shown = strip_tags(client_of(cast.teacher).get(url, headers={"accept-language": "zh-hans"}).text)
     assert all(text in shown for text in ("植物的根", "B. 海豚", "正确", "错误", "(1) 种皮 或 外皮", "(2) 胚芽"))
     assert not any(raw in shown for raw in ("true", "false", "|"))
+    assert "种皮 or 外皮" in client_of(cast.teacher).get(reverse("exams:exam", args=[exam.pk])).text
