@@ -32,7 +32,8 @@ def keep_text(answer: Answer, text: str, *, reason: KeptText.Reason, stamp: int,
 
 def undecided_texts() -> QuerySet[KeptText]:
     """Those that would change an answer that counts."""
-    return KeptText.objects.filter(decided_at=None, answer__question__removed_at=None).exclude(text=F("answer__text"))
+    counting = {"answer__question__removed_at": None, "answer__attempt__deleted": False}
+    return KeptText.objects.filter(decided_at=None, **counting).exclude(text=F("answer__text"))
 
 
 def late_texts() -> QuerySet[KeptText]:

@@ -7,12 +7,18 @@ from grading_site.exams.models import Exam, Question
 from grading_site.jobs.models import Worker
 
 
+class UndeletedAttempts(models.Manager["Attempt"]):
+    def get_queryset(self) -> models.QuerySet["Attempt"]:
+        return super().get_queryset().filter(deleted=False)
+
+
 class Attempt(models.Model):
     """A student's one sitting of an exam. A student with no attempt is absent, which is not the same as scoring 0.
 
     A submitted attempt has an answer, perhaps blank, to each question that was put to the student.
     `known_paper` is the `changes.Snapshot` of the paper as the student first saw it, or last acknowledged it.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
+    A `deleted` attempt keeps its answers and marks, but counts for nothing.
     """
 
     class Ending(models.TextChoices):
@@ -30,6 +36,10 @@ class Attempt(models.Model):
     reopened_until = models.DateTimeField(null=True, blank=True)
     known_paper = models.JSONField(null=True, blank=True)
     seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
+    deleted = models.BooleanField(default=False, db_default=False)
+
+    objects = UndeletedAttempts()
+    with_deleted = models.Manager["Attempt"]()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["exam", "student"], name="one_attempt_a_student")]

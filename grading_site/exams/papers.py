@@ -102,6 +102,6 @@ def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     return exams.order_by("-created_at", "-pk").annotate(
         question_count=Subquery(paper.annotate(count=Count("pk")).values("count")),
         total=Subquery(paper.annotate(total=Sum("max_score")).values("total")),
-        submitted=Count("attempts__submitted_at"),
+        submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
         writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
     )

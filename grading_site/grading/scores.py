@@ -12,8 +12,10 @@ UP_TO_DATE = Q(pending=False, question__state__rubric=F("question__current_rubri
 
 
 def submitted_answers(**filters: Any) -> QuerySet[Answer]:
-    """The answers that count: handed in, to a question that is still in the paper."""
-    return Answer.objects.filter(attempt__submitted_at__isnull=False, question__removed_at=None, **filters)
+    """The answers that count: handed in and not deleted, to a question that is still in the paper."""
+    return Answer.objects.filter(
+        attempt__submitted_at__isnull=False, attempt__deleted=False, question__removed_at=None, **filters
+    )
 
 
 def with_scores(answers: QuerySet[Answer]) -> QuerySet[Any]:

@@ -1,7 +1,7 @@
 """Moving, merging and deleting a paper that is under the wrong student.
 
 No answer is copied or destroyed: each keeps its marks and history wherever it goes. A deleted paper, and what a merge
-does not take, stays under a removed roster row, where it counts for nothing and can be moved back.
+does not take, is hidden under a removed roster row of its own, from which it can be moved back.
 """
 
 import secrets
@@ -99,7 +99,7 @@ def _lock(attempt: Attempt) -> None:
     # Before the answers, as grading takes its locks. The paper may start or stop counting, so groups are made again.
     for question in attempt.exam.paper():
         request_learning(question, grouping=Grouping(locked_state(question.pk).grouping))
-    now = Attempt.objects.select_for_update(no_key=True).get(pk=attempt.pk)
+    now = Attempt.with_deleted.select_for_update(no_key=True).get(pk=attempt.pk)
     if now.student_id != attempt.student_id:
         raise Conflict(_("This paper has just been moved. Reload the page."))
     if now.submitted_at is None:
@@ -118,18 +118,20 @@ def _swap(stray: Attempt, other: Attempt, question_ids: Collection[int]) -> None
 
 
 def _set_aside(attempt: Attempt, *, remove_student: bool) -> None:
-    """A student who stays, or who can sign in, must not keep the paper."""
-    student = attempt.student
-    leaves = (remove_student or not student.active) and not (student.user_id or student.invited_id)
-    _give(attempt, student if leaves else _removed_row(student), remove_student=remove_student)
+    if not attempt.deleted:
+        _give(attempt, _removed_row(attempt.student), remove_student=remove_student)
 
 
 def _give(attempt: Attempt, to: Student, *, remove_student: bool) -> None:
-    if remove_student:
-        set_enrolled(attempt.student, False)
-    follow_paper(attempt.exam, attempt.student, to)
-    attempt.student = to
-    attempt.save(update_fields=["student"])
+    old = attempt.student
+    was_only_a_holder = attempt.deleted and not old.active and has_only_this_paper(attempt)
+    follow_paper(attempt.exam, old, to)
+    attempt.student, attempt.deleted = to, not to.active
+    attempt.save(update_fields=["student", "deleted"])
+    if was_only_a_holder:
+        old.delete()
+    elif remove_student:
+        set_enrolled(old, False)
 
 
 def _removed_row(student: Student) -> Student:

@@ -62,7 +62,8 @@ class StudentRow:
 
 def listed_students(exam: Exam, search: str = "") -> QuerySet[Student]:
     """The roster, and those who have left it since they sat the exam."""
-    students = exam.course.students.alias(sitting=FilteredRelation("attempts", condition=Q(attempts__exam=exam)))
+    sat = Q(attempts__exam=exam, attempts__deleted=False)
+    students = exam.course.students.alias(sitting=FilteredRelation("attempts", condition=sat))
     students = students.filter(Q(active=True) | Q(sitting__isnull=False))
     return students.filter(Q(number__icontains=search) | Q(name__icontains=search)) if search else students
 

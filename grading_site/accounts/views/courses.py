@@ -125,6 +125,9 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
     context = {
         "course": row.course,
         "slip": slip,
+        "papers": row.attempts(manager="with_deleted")
+        .filter(submitted_at__isnull=False, exam__deleted_at=None)
+        .select_related("exam"),
         "locked": row.user and locked_usernames([slip.username]),
         "address": class_url(request),
         "tab": "accounts:roster",

@@ -25,7 +25,9 @@ MAX_APPEAL_CHARS = 1_000
 
 def appeals_of(exam: Exam) -> QuerySet[Appeal]:
     """Oldest first. Those about a removed question no longer matter."""
-    return Appeal.objects.filter(answer__question__exam=exam, answer__question__removed_at=None)
+    return Appeal.objects.filter(
+        answer__question__exam=exam, answer__question__removed_at=None, answer__attempt__deleted=False
+    )
 
 
 def may_appeal(score: ReleasedScore, earlier: Sequence[Appeal]) -> bool:

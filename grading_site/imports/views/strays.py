@@ -10,10 +10,10 @@ from grading_site.accounts.access import signed_in, taught_student
 from grading_site.accounts.models import Student
 from grading_site.accounts.names import name_key, names_agree
 from grading_site.accounts.rosters import renumber_student
-from grading_site.attempts.access import taught_attempt
 from grading_site.attempts.models import Attempt
 from grading_site.files.students import clean_number
 from grading_site.imports import strays
+from grading_site.imports.access import taught_paper
 from grading_site.refusals import Refusal
 
 
@@ -33,7 +33,7 @@ def renumber(request: HttpRequest, student_id: int) -> HttpResponse:
 
 
 def paper(request: HttpRequest, attempt_id: int) -> HttpResponse:
-    attempt = taught_attempt(signed_in(request), attempt_id)
+    attempt = taught_paper(signed_in(request), attempt_id)
     student, sent, refusal = attempt.student, request.POST, ""
     typed = (sent or request.GET).get("to", "").strip()
     to = _find_student(attempt, typed) if typed else None

@@ -9,7 +9,10 @@ from django.utils import timezone
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.grading.marking import NewMark, record_marks
-from grading_site.grading.models import Mark
+from grading_site.grading.models import Mark, ReleasedScore
+from grading_site.grading.release.actions import release_scores
+from grading_site.grading.release.readiness import readiness
+from grading_site.reports.grade_sheet import listed_students
 from tests.cast import hand_in
 from tests.importing import stored
 
@@ -28,7 +31,7 @@ def enrolled(exam):
 
 
 def open_paper(desk, number, to=""):
-    desk.url = reverse("imports:stray", args=[Attempt.objects.get(student__number=number).pk])
+    desk.url = reverse("imports:stray", args=[Attempt.with_deleted.get(student__number=number).pk])
     desk.response = desk.client.get(desk.url, {"to": to})
     return desk
 
@@ -92,7 +95,7 @@ def test_a_merge_shows_both_papers_and_keeps_what_it_does_not_take(desk, exam, w
 
     assert [row[2:] for row in stored(exam)] == [("吸水", 3), ("B", None), ("AC", None), ("true", None), ("", None)]
     assert set(Answer.objects.values_list("pk", "text")) == everything
-    assert enrolled(exam) == ["00123", "00124"] and exam.course.students.count() == 3
+    assert enrolled(exam) == ["00123", "00124"]
     merged = stored(exam)
     desk.upload("responses", exam, [HEADER, *rows]).confirm()
     assert enrolled(exam) == ["00123", "00124"] and stored(exam) == merged
@@ -106,9 +109,22 @@ def test_a_deleted_paper_stays_deleted_and_can_be_moved_back(desk, exam):
     open_paper(desk, "00123").confirm({"delete": ""})
     desk.upload("responses", exam, rows).confirm()
     assert not stored(exam) and enrolled(exam) == ["00123", "00124"]
+    assert [student.number for student in listed_students(exam)] == enrolled(exam)
 
-    open_paper(desk, Attempt.objects.get().student.number, to="学生乙").confirm()
-    assert stored(exam) == [("00124", 1, "吸水", 3)]
+    open_paper(desk, Attempt.with_deleted.get().student.number, to="学生乙").confirm()
+    assert stored(exam) == [("00124", 1, "吸水", 3)] and exam.course.students.count() == 2
+
+
+def test_a_deleted_paper_is_neither_graded_nor_released(desk, cast, exam, work):
+    hand_in(exam, "00123", "吸收水分", "B")
+    hand_in(exam, "X1", "固定植株", "A")
+    assert "Deleted" in open_paper(desk, "X1").confirm({"delete": "", "remove_student": "on"}).text
+    work()
+
+    release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
+
+    assert set(ReleasedScore.objects.values_list("answer__attempt__student__number", flat=True)) == {"00123"}
+    assert "X1" not in desk.client.get(reverse("reports:grades", args=[exam.pk])).text
 
 
 def test_a_paper_is_not_moved_to_nobody_over_a_sitting_or_after_release(desk, exam):
