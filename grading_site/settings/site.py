@@ -22,6 +22,7 @@ DEBUG = False
 ASSETS = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent
 
 INSTALLED_APPS = [
+    "grading_site.richtext",
     "grading_site.jobs",
     "grading_site.repeats",
     "grading_site.accounts",
@@ -40,6 +41,7 @@ INSTALLED_APPS = [
     "axes",
     "bootstrap",
     "django_htmx",
+    "django_prose_editor",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -78,7 +80,12 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "builtins": ["django.templatetags.i18n", "django.templatetags.static", "grading_site.filters"],
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "grading_site.filters",
+                "grading_site.richtext.filters",
+            ],
         },
     }
 ]

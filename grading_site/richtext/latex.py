@@ -1,0 +1,73 @@
+"""LaTeX to MathML. A formula keeps its source as an annotation, so that it can be edited again."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from html import escape
+from itertools import accumulate
+
+from math_core import LatexError, LatexToMathML
+
+from grading_site.richtext.tree import depth, parse
+
+MAX_LATEX_CHARS = 2_000
+MAX_FORMULA_DEPTH = 40
+
+# Pandoc's rule: no space just inside single dollars, and no digit after the closing one. Nor may a spreadsheet's
+# cell follow it, as in $A$1:$B$2.
+_DOLLARS = re.compile(
+    r"(?<!\\)\$\$(?P<block>(?:\\.|[^\\$])+)\$\$"
+    r"|(?<!\\)\$(?!\s)(?P<inline>(?:\\.|[^\\$])+)(?<!\s)\$(?!\d|[A-Z]{1,3}\$?\d)"
+)
+# Macros could multiply a formula's size, and references would put ids and links in the page.
+_UNSUPPORTED = re.compile(
+    r"\\(?:[egx]?def|let|futurelet|[a-z]*command|Declare[A-Za-z]*|label|(?:eq)?ref|href|url)(?![A-Za-z])"
+)
+_converter = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
+
+
+def split_formulas(text: str) -> Iterator[tuple[str, str | None]]:
+    """The text in parts, each with its MathML if it is a formula between dollar signs. Bad LaTeX is only text."""
+    start = 0
+    for match in _DOLLARS.finditer(text):
+        if mathml := to_mathml(match["block"] or match["inline"], block=bool(match["block"])):
+            yield text[start : match.start()], None
+            yield match[0], mathml
+            start = match.end()
+    yield text[start:], None
+
+
+def to_mathml(latex: str, *, block: bool = False) -> str | None:
+    """None if the LaTeX is wrong, too long or nested too deeply."""
+    latex = " ".join(latex.split())
+    if not 0 < len(latex) <= MAX_LATEX_CHARS or _UNSUPPORTED.search(latex) or _nesting(latex) > MAX_FORMULA_DEPTH:
+        return None
+    # In a paper, % is a percentage and never starts a comment.
+    prepared = re.sub(r"\\.|%|[^\x00-\x7f]", lambda match: _spelling(match[0]), latex)
+    if (mathml := _convert(prepared, block)) is None or depth(parse(mathml)) > MAX_FORMULA_DEPTH:
+        return None
+    opening, _, body = mathml.removesuffix("</math>").partition(">")
+    source = f'<annotation encoding="application/x-tex">{escape(latex, quote=False)}</annotation>'
+    return f"{opening}><semantics><mrow>{body}</mrow>{source}</semantics></math>"
+
+
+def _nesting(latex: str) -> int:
+    """The converter is native code that recurses, so depth is checked before it runs."""
+    brackets = re.findall(r"\\(?:left|right|begin|end)(?![A-Za-z])|\\.|[{}]", latex)
+    steps = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
+    return max(accumulate(steps.get(bracket, 0) for bracket in brackets), default=0)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(symbol: str) -> str:
+    """A symbol as the converter accepts it: it knows some, such as ∠, only as text."""
+    if symbol == "%":
+        return r"\%"
+    return symbol if symbol.startswith("\\") or _convert(symbol, False) else rf"\text{{{symbol}}}"
+
+
+def _convert(latex: str, block: bool) -> str | None:
+    try:
+        return _converter.convert_with_local_state(latex, displaystyle=block)
+    except LatexError:
+        return None
