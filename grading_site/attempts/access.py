@@ -47,11 +47,35 @@ def may_see_questions(attempt: Attempt) -> bool:
 
 
 def own_picture(user: User, picture_id: int) -> Picture:
-    picture = get_object_or_404(Picture.objects.defer("data"), pk=picture_id, question__removed_at=None)
-    attempts = Attempt.objects.filter(exam__questions=picture.question_id, student__user=user).select_related("exam")
-    if not any(map(may_see_questions, attempts)):
+    picture = get_object_or_404(Picture.objects.defer("data"), pk=picture_id)
+    if not _is_shown_to(user, picture):
         raise Http404
     return picture
+
+
+def visible_picture(user: User, digest: str) -> Picture:
+    """For a teacher or a student, as rich text has one address for both."""
+    pictures = Picture.objects.defer("data").filter(digest=digest)
+    if user.teaches:
+        found = pictures.filter(exam__in=taught_exams(user)).first()
+    else:
+        found = next(
+            (each for each in pictures.filter(exam__attempts__student__user=user) if _is_shown_to(user, each)), None
+        )
+    if found is None:
+        raise Http404
+    return found
+
+
+def _is_shown_to(student: User, picture: Picture) -> bool:
+    """A picture in a standard answer stays hidden until release."""
+    attempt = Attempt.objects.filter(exam=picture.exam_id, student__user=student).select_related("exam").first()
+    if attempt is None or not may_see_questions(attempt):
+        return False
+    places = ["prompt_html", "options_html", "material__html"]
+    places += ["rubric_versions__content"] if attempt.exam.released_at and attempt.submitted_at else []
+    showing = Q(*((f"{place}__icontains", picture.digest) for place in places), _connector=Q.OR)
+    return attempt.exam.paper().filter(showing).exists()
 
 
 def taught_student(exam: Exam, student_id: int) -> Student:

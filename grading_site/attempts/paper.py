@@ -6,9 +6,9 @@ from decimal import Decimal
 from string import ascii_uppercase
 
 from django.core.cache import cache
-from django.db.models import Prefetch
 
-from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.models import Exam, Question
+from grading_site.exams.pictures import picture_ids
 from grading_site.files.limits import MAX_ANSWER_CHARS
 
 OUTLINE_SECONDS = 2
@@ -20,6 +20,7 @@ class PaperItem:
     number: int
     type: Question.Type
     prompt: str
+    prompt_html: str
     options: list[tuple[str, str]]
     """Each option's letter and text."""
     blanks: int
@@ -31,7 +32,7 @@ class PaperItem:
     @property
     def version(self) -> str:
         """Changes with what is asked, but not with the question's number or its key."""
-        asked = (self.type.value, self.prompt, self.options, self.blanks, self.max_score, self.picture_ids)
+        asked = (self.type.value, self.prompt_html, self.options, self.blanks, self.max_score, self.picture_ids)
         return digest(*asked, self.layout)
 
     @property
@@ -45,7 +46,7 @@ class PaperItem:
 
 
 def student_paper(exam: Exam) -> list[PaperItem]:
-    questions = exam.paper().prefetch_related(Prefetch("pictures", Picture.objects.defer("data")))
+    questions = exam.paper()
     return [
         PaperItem(
             id=question.pk,
@@ -55,7 +56,8 @@ def student_paper(exam: Exam) -> list[PaperItem]:
             options=list(zip(ascii_uppercase, question.options, strict=False)),
             blanks=question.blanks,
             max_score=question.max_score,
-            picture_ids=[picture.pk for picture in question.pictures.all()],
+            prompt_html=question.prompt_html,
+            picture_ids=picture_ids(exam, question.prompt_html + "".join(question.options_html)),
             layout=question.layout,
         )
         for number, question in enumerate(questions, 1)
@@ -71,7 +73,7 @@ class Outline:
 
 
 def outline(exam: Exam) -> Outline:
-    parts = list(exam.paper().order_by("position", "pk", "pictures").values_list("pk", "current_rubric", "pictures"))
+    parts = list(exam.paper().values_list("pk", "current_rubric"))
     return Outline(list(dict.fromkeys(part[0] for part in parts)), digest(_identity(exam), parts))
 
 

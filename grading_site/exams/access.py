@@ -3,7 +3,7 @@ from django.shortcuts import get_object_or_404
 
 from grading_site.accounts.access import taught_courses
 from grading_site.accounts.models import User
-from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.models import Exam, Material, Picture, Question, Section
 
 
 def taught_exams(user: User) -> QuerySet[Exam]:
@@ -27,5 +27,13 @@ def removed_question(user: User, question_id: int) -> Question:
     return get_object_or_404(Question, pk=question_id, exam__in=taught_exams(user), removed_at__isnull=False)
 
 
+def taught_section(user: User, section_id: int) -> Section:
+    return get_object_or_404(Section, pk=section_id, exam__in=taught_exams(user))
+
+
+def taught_material(user: User, material_id: int) -> Material:
+    return get_object_or_404(Material, pk=material_id, exam__in=taught_exams(user), removed_at=None)
+
+
 def taught_picture(user: User, picture_id: int) -> Picture:
-    return get_object_or_404(Picture, pk=picture_id, question__exam__in=taught_exams(user))
+    return get_object_or_404(Picture, pk=picture_id, exam__in=taught_exams(user))

@@ -11,8 +11,7 @@ from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
 from grading_site.exams.papers import paper_of
-from grading_site.exams.questions import add_question
-from grading_site.files.values import Picture
+from grading_site.exams.transfer import append_questions, paper_values
 from grading_site.refusals import Refusal
 
 MAX_MINUTES = 7 * 24 * 60
@@ -93,10 +92,7 @@ def restore_exam(exam: Exam) -> None:
 def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     """The paper and its rubrics, unpublished, with no window and no answers."""
     copy = create_exam(course, title=title, instructions=exam.instructions, time_limit=exam.time_limit)
-    for question in exam.paper().select_related("current_rubric"):
-        pictures = [Picture(content_type=one.content_type, data=bytes(one.data)) for one in question.pictures.all()]
-        rubric = question.rubric
-        add_question(copy, rubric.spec, author=author, explanation=rubric.explanation, pictures=pictures)
+    append_questions(copy, paper_values(exam).questions, author=author)
     return copy
 
 

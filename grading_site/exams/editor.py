@@ -12,10 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from grading_site.exams import specs
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item, Option
-from grading_site.exams.questions import MAX_PICTURES
 from grading_site.exams.slots import Moves, slot_labels, slots
-from grading_site.files.pictures import read_picture
-from grading_site.files.values import BadFile, Picture
+from grading_site.files.specs import standard_text
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.rubric import Key, PartialCredit, QuestionType, Rubric
@@ -49,20 +47,6 @@ class Several(forms.Field):
         return [text.replace("\r\n", "\n").strip() for text in value or ()]
 
 
-class PictureInput(forms.FileInput):
-    allow_multiple_selected = True
-
-
-class Pictures(forms.FileField):
-    widget = PictureInput({"accept": "image/*"})
-
-    def clean(self, data: Any, initial: Any = None) -> list[Picture]:
-        try:
-            return [read_picture(upload.read()) for upload in (data or ())[: MAX_PICTURES + 1]]
-        except BadFile as fault:
-            raise forms.ValidationError(str(fault)) from fault
-
-
 def _amount(label: Any, help_text: Any = "") -> forms.DecimalField:
     limits: dict[str, Any] = {"min_value": Decimal("0.01"), "max_value": specs.MAX_SCORE, "decimal_places": 2}
     return forms.DecimalField(label=label, help_text=help_text, widget=forms.NumberInput({"step": "any"}), **limits)
@@ -73,8 +57,6 @@ class QuestionForm(forms.Form):
 
     type = forms.ChoiceField(label=_("Type"), choices=Question.Type.choices, widget=forms.RadioSelect)
     prompt = Text(_("Question text"), rows=3)
-    pictures = Pictures(label=_("Add pictures"), required=False)
-    remove_pictures = Several(required=False)
     options = Several(required=False)
     right = Several(required=False)
     partial_credit = forms.ChoiceField(
@@ -129,7 +111,7 @@ class QuestionForm(forms.Form):
 
     def clean(self) -> None:
         typed = self.cleaned_data
-        illustrated = typed.get("pictures") or (self.old and not self.old.prompt)
+        illustrated = self.old and not self.old.prompt
         if typed.get("prompt") == "" and not illustrated:
             self.add_error("prompt", _("Write the question, or add a picture of it."))
         # A paper sat elsewhere may have only the letters of its key.
@@ -230,7 +212,7 @@ def initial_of(question: Question) -> dict[str, Any]:
         "blanks": "\n".join(item.blanks),
         "any_order": key.any_order,
         "tolerance": key.tolerance or None,
-        "standard_answer": specs.standard_text(spec.rubric),
+        "standard_answer": standard_text(spec.rubric),
         "max_score": tidy(spec.max_score),
         "step": spec.step,
         "explanation": question.rubric.explanation,

@@ -1,4 +1,4 @@
-"""The forms about a whole exam."""
+"""The forms about a whole exam, its sections and its materials."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from grading_site.accounts.access import current_courses
 from grading_site.accounts.models import Course, User
 from grading_site.exams.actions import MAX_MINUTES
 from grading_site.exams.models import Exam
+from grading_site.exams.sections import MAX_HEADING_CHARS, MAX_INSTRUCTION_CHARS
+from grading_site.richtext.forms import RichTextField
 
 
 def _moment(label: Any, help_text: Any) -> forms.DateTimeField:
@@ -55,3 +57,36 @@ class CopyForm(NewExamForm):
         title = _("%(title)s (copy)") % {"title": exam.title[:190]}
         super().__init__(data, initial={"title": title, "course": exam.course})
         self.fields["course"].queryset = current_courses(teacher).order_by("-pk")  # type: ignore[attr-defined]
+
+
+class SectionForm(forms.Form):
+    heading = forms.CharField(
+        label=_("Heading"),
+        max_length=MAX_HEADING_CHARS,
+        widget=forms.TextInput({"placeholder": _("II. Define these terms"), "autofocus": True}),
+    )
+    instruction = forms.CharField(
+        label=_("Instructions"), required=False, max_length=MAX_INSTRUCTION_CHARS, widget=forms.Textarea({"rows": 2})
+    )
+    choose = forms.IntegerField(
+        label=_("How many of its questions to answer"),
+        required=False,
+        min_value=1,
+        widget=forms.NumberInput({"placeholder": _("All of them")}),
+        help_text=_(
+            "A question with parts is one question. If a student answers more, the first ones in the paper count."
+        ),
+    )
+    restarts_numbering = forms.BooleanField(label=_("Number its questions from 1"), required=False)
+
+
+class MaterialForm(forms.Form):
+    html = RichTextField(
+        label=_("Material"),
+        required=False,
+        help_text=_("A passage, poem, case or table. It is shown once, and students may quote it in their answers."),
+    )
+    compound = forms.BooleanField(
+        label=_("The questions under it are parts of one question, numbered (1), (2)…"), required=False
+    )
+    based_on = forms.IntegerField(required=False, widget=forms.HiddenInput)

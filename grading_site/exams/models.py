@@ -1,3 +1,4 @@
+from decimal import Decimal
 from functools import cached_property
 
 import msgspec
@@ -5,7 +6,9 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from grading_site import richtext
 from grading_site.accounts.models import Course, User
+from grading_site.outline import total_points
 from termsim_engine.scoring import rubric as engine
 
 
@@ -35,7 +38,17 @@ class Exam(models.Model):
 
     def paper(self) -> models.QuerySet["Question"]:
         """The questions that count, in order."""
-        return self.questions.filter(removed_at=None)
+        return self.questions.filter(removed_at=None).prefetch_related("section", "material")
+
+    @property
+    def total(self) -> Decimal:
+        """The most that a student can earn."""
+        return total_points(self.listed_questions)
+
+    @cached_property
+    def listed_questions(self) -> list["Question"]:
+        """The paper, read once. `papers.with_counts` fills it in for many exams at a time."""
+        return list(self.paper())
 
     def being_written(self) -> bool:
         return self.attempts.filter(submitted_at=None).exists()
@@ -52,11 +65,54 @@ class Exam(models.Model):
         return self.State.CLOSED if self.closes_at and self.closes_at <= now else self.State.OPEN
 
 
+class Section(models.Model):
+    """With `choose`, only that many of its main questions count; `outline.counted_questions` says which."""
+
+    exam = models.ForeignKey(Exam, models.PROTECT, related_name="sections")
+    position = models.PositiveIntegerField()
+    heading = models.CharField(max_length=200)
+    instruction = models.TextField(blank=True)
+    choose = models.PositiveSmallIntegerField(null=True, blank=True)
+    restarts_numbering = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["position", "pk"]
+
+    def __str__(self) -> str:
+        return self.heading
+
+
+class Material(models.Model):
+    """A passage, case, poem or table, shown once above the questions that share it.
+
+    Under a `compound` one they are numbered as the parts of one question, 21（1）, 21（2）, and its text may be empty.
+    """
+
+    exam = models.ForeignKey(Exam, models.PROTECT, related_name="materials")
+    section = models.ForeignKey(Section, models.SET_NULL, null=True, related_name="materials")
+    html = models.TextField(blank=True)
+    compound = models.BooleanField(default=False)
+    version = models.PositiveIntegerField(default=1)
+    removed_at = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text[:40]
+
+    @property
+    def text(self) -> str:
+        return richtext.to_text(self.html)
+
+
 class Question(models.Model):
     """This row holds only what a student may see. The key and standard answers are in its rubric.
 
-    A removed question keeps its answers, but counts for nothing. Its `position` is among the questions that were
-    left when it was removed.
+    It is the smallest thing with its own answer and score, so a sub-question is a question like any other.
+    `numbering.py` works out its `position` in the paper, from 1, its `label`, such as 21（2）, and its `full_label`,
+    which tells it from all others where its section is not in view.
+    A removed question keeps its answers and its `sort_order`, but counts for nothing.
     `slot_moves` has a `slots.Moves` for each edit that moved its options or blanks. A *layout* is a number of such
     edits: text written under layout `n` has still to go through `slot_moves[n:]`.
     """
@@ -69,10 +125,18 @@ class Question(models.Model):
         OPEN = engine.QuestionType.OPEN.value, _("Open question")
 
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="questions")
+    section = models.ForeignKey(Section, models.SET_NULL, null=True, related_name="questions")
+    material = models.ForeignKey(Material, models.PROTECT, null=True, related_name="questions")
+    sort_order = models.PositiveIntegerField(default=0)
     position = models.PositiveIntegerField()
+    custom_label = models.CharField(max_length=20, blank=True)
+    label = models.CharField(max_length=60, default="")
+    full_label = models.CharField(max_length=70, default="")
     type = models.CharField(max_length=10, choices=Type)
     prompt = models.TextField()
+    prompt_html = models.TextField(default="")
     options = models.JSONField(default=list)
+    options_html = models.JSONField(default=list)
     blanks = models.PositiveSmallIntegerField(default=0)
     slot_moves = models.JSONField(default=list)
     max_score = models.DecimalField(max_digits=6, decimal_places=2)
@@ -83,7 +147,7 @@ class Question(models.Model):
         ordering = ["position", "pk"]
 
     def __str__(self) -> str:
-        return f"{self.position}. {self.prompt[:40]}"
+        return f"{self.full_label}. {self.prompt[:40]}"
 
     @property
     def layout(self) -> int:
@@ -118,9 +182,10 @@ class RubricVersion(models.Model):
 
 
 class Picture(models.Model):
-    """A picture in a stem. It lives in the database, so that one backup holds everything."""
+    """Rich text names it by its `digest`. It lives in the database, so that one backup holds everything."""
 
-    question = models.ForeignKey(Question, models.CASCADE, related_name="pictures")
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="pictures")
+    digest = models.CharField(max_length=64, db_index=True)
     content_type = models.CharField(max_length=20)
     data = models.BinaryField()
 

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from string import ascii_uppercase
 
-from django.db.models import Count, OuterRef, Prefetch, Q, QuerySet, Subquery, Sum
+from django.db.models import Count, Prefetch, Q, QuerySet
 
-from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.models import Exam, Question
 from grading_site.exams.readable import readable_key_text
 from grading_site.exams.specs import CHOICES
+from grading_site.outline import total_points
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.drafting import RubricWarning, rubric_warnings
@@ -20,6 +21,7 @@ class Option:
     letter: str
     text: str
     right: bool
+    html: str = ""
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,8 @@ class Item:
 
     @property
     def options(self) -> list[Option]:
-        right, lettered = self.letters, zip(ascii_uppercase, self.spec.options, strict=False)
-        return [Option(letter=letter, text=text, right=letter in right) for letter, text in lettered]
+        right, lettered = self.letters, zip(ascii_uppercase, self.spec.options, self.spec.html.options, strict=False)
+        return [Option(letter=letter, text=text, html=html, right=letter in right) for letter, text, html in lettered]
 
     @property
     def verdict(self) -> bool | None:
@@ -72,20 +74,19 @@ class Paper:
 
     @property
     def total(self) -> Decimal:
-        return sum((item.question.max_score for item in self.items), Decimal(0))
+        return total_points(item.question for item in self.items)
 
     @property
-    def lacking_keys(self) -> list[int]:
-        return [item.question.position for item in self.items if RubricWarning.NO_STANDARD in item.warnings]
+    def lacking_keys(self) -> list[str]:
+        return [item.question.full_label for item in self.items if RubricWarning.NO_STANDARD in item.warnings]
 
     @property
-    def lacking_options(self) -> list[int]:
-        return [item.question.position for item in self.items if item.lacks_options]
+    def lacking_options(self) -> list[str]:
+        return [item.question.full_label for item in self.items if item.lacks_options]
 
 
 def paper_of(exam: Exam) -> Paper:
-    pictures = Prefetch("pictures", Picture.objects.defer("data"))
-    return Paper([Item(one) for one in exam.paper().select_related("current_rubric").prefetch_related(pictures)])
+    return Paper([Item(one) for one in exam.paper().select_related("current_rubric")])
 
 
 def has_submitted_answers(question: Question) -> bool:
@@ -97,11 +98,15 @@ def has_marks(question: Question) -> bool:
 
 
 def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
-    """Newest first, annotated with `question_count`, `total`, and the attempts `submitted` and `writing`."""
-    paper = Question.objects.filter(exam=OuterRef("pk"), removed_at=None).values("exam")
-    return exams.order_by("-created_at", "-pk").annotate(
-        question_count=Subquery(paper.annotate(count=Count("pk")).values("count")),
-        total=Subquery(paper.annotate(total=Sum("max_score")).values("total")),
-        submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
-        writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
+    """Newest first, with the attempts `submitted` and `writing` counted, and the paper in `listed_questions`."""
+    paper = (
+        Question.objects.filter(removed_at=None).select_related("section").only("exam", "label", "max_score", "section")
+    )
+    return (
+        exams.order_by("-created_at", "-pk")
+        .annotate(
+            submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
+            writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
+        )
+        .prefetch_related(Prefetch("questions", paper, to_attr="listed_questions"))
     )

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.texts import checked_text
+from grading_site.files.specs import standard_text
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT, tidy
 from termsim_engine.scoring.choices import read_choice, read_verdict
@@ -105,11 +106,6 @@ def _check_amount(amount: Decimal, label: str) -> None:
     if not (is_bounded(amount, MAX_SCORE) and amount >= CENT and amount == round(amount, 2)):
         message = _("“%(label)s” must be from %(least)s to %(most)s, with at most two decimal places.")
         raise Refusal(message % {"label": label, "least": CENT, "most": MAX_SCORE})
-
-
-def standard_text(rubric: Rubric) -> str:
-    """All the standard answers, parted as `draft_rubric` reads them."""
-    return "\n或\n".join(answer.text for answer in rubric.standard_answers).replace("\r\n", "\n").strip()
 
 
 def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) -> Rubric:

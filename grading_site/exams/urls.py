@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.exams.views import courses, exams, questions
+from grading_site.exams.views import arranging, courses, exams, paper, questions, structure
 
 app_name = "exams"
 urlpatterns = [
@@ -8,7 +8,7 @@ urlpatterns = [
     path("courses/<int:course_id>/", courses.course, name="course"),
     path("courses/<int:course_id>/delete/", courses.delete, name="delete_course"),
     path("courses/<int:course_id>/restore/", courses.restore, name="restore_course"),
-    path("exams/<int:exam_id>/", exams.exam, name="exam"),
+    path("exams/<int:exam_id>/", paper.paper, name="exam"),
     path("exams/<int:exam_id>/settings/", exams.settings, name="settings"),
     path("exams/<int:exam_id>/copy/", exams.copy, name="copy"),
     path("exams/<int:exam_id>/publish/", exams.publish, name="publish"),
@@ -16,7 +16,13 @@ urlpatterns = [
     path("exams/<int:exam_id>/restore/", exams.restore, name="restore"),
     path("exams/<int:exam_id>/questions/new/", questions.new_question, name="new_question"),
     path("questions/<int:question_id>/edit/", questions.edit_question, name="edit_question"),
-    path("questions/<int:question_id>/arrange/", questions.arrange_question, name="arrange_question"),
-    path("questions/<int:question_id>/restore/", questions.restore_question, name="restore_question"),
-    path("pictures/<int:picture_id>/", exams.picture, name="picture"),
+    path("questions/<int:question_id>/arrange/", arranging.question, name="arrange_question"),
+    path("questions/<int:question_id>/restore/", arranging.restore, name="restore_question"),
+    path("exams/<int:exam_id>/sections/new/", structure.new_section, name="new_section"),
+    path("sections/<int:section_id>/edit/", structure.edit_section, name="edit_section"),
+    path("sections/<int:section_id>/arrange/", arranging.section, name="arrange_section"),
+    path("exams/<int:exam_id>/materials/new/", structure.new_material, name="new_material"),
+    path("materials/<int:material_id>/edit/", structure.edit_material, name="edit_material"),
+    path("materials/<int:material_id>/arrange/", arranging.material, name="arrange_material"),
+    path("exams/<int:exam_id>/pictures/", paper.add_picture, name="add_picture"),
 ]

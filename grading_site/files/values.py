@@ -1,9 +1,10 @@
 """What the readers return and the writers take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
+from hashlib import sha256
 
-from termsim_engine.scoring.rubric import QuestionType
+from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 
 class BadFile(Exception):
@@ -25,6 +26,19 @@ class Picture:
     content_type: str
     data: bytes
 
+    @property
+    def digest(self) -> str:
+        return sha256(self.data).hexdigest()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Section:
+    """With `choose`, a student answers only that many of its main questions."""
+
+    heading: str
+    instruction: str = ""
+    choose: int | None = None
+
 
 @dataclass(frozen=True, kw_only=True)
 class PaperQuestion:
@@ -39,6 +53,13 @@ class PaperQuestion:
     pictures: tuple[Picture, ...] = ()
     label: str = ""
     """The number that the file gives the question, which need not be its position."""
+    section: Section | None = None
+    material: str = ""
+    """Rich text. Neighbouring questions with the same material share it."""
+    html: Html = field(default_factory=Html)
+    """The texts with their formatting, where they have any. A picture that no text shows goes below the stem."""
+    exact: Question | None = None
+    """The question with its edited rubric and key settings, if the file was written by Caifen."""
 
 
 @dataclass(frozen=True, kw_only=True)

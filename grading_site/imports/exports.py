@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 from grading_site.accounts.custody import chunks
 from grading_site.accounts.models import Course
-from grading_site.exams.models import Exam, Question
-from grading_site.exams.specs import standard_text
+from grading_site.exams.models import Exam
+from grading_site.exams.transfer import paper_values
 from grading_site.files.exports import write_paper, write_responses, write_roster
-from grading_site.files.values import Paper, PaperQuestion, Picture, Response, Responses, Roster, RosterEntry
+from grading_site.files.values import Response, Responses, Roster, RosterEntry
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.imports.responses.questions import question_code
 
 
 def paper_workbook(exam: Exam) -> bytes:
-    questions = exam.paper().select_related("current_rubric").prefetch_related("pictures")
-    return write_paper(Paper(title=exam.title, questions=tuple(map(_as_written, questions))))
+    return write_paper(paper_values(exam))
 
 
 def roster_workbook(course: Course) -> bytes:
@@ -26,19 +25,6 @@ def responses_workbook(exam: Exam) -> bytes:
     """Submitted answers with the teachers' marks. The machine's grades would come back as marks, so they stay out."""
     codes = {position: question_code(exam, pk) for pk, position in exam.paper().values_list("pk", "position")}
     return write_responses(Responses(answers=tuple(_responses(exam))), codes)
-
-
-def _as_written(question: Question) -> PaperQuestion:
-    spec = question.rubric.spec
-    return PaperQuestion(
-        type=spec.type,
-        prompt=spec.prompt,
-        reference=spec.key.text if spec.key else standard_text(spec.rubric),
-        max_score=spec.max_score,
-        options=spec.options,
-        explanation=question.rubric.explanation,
-        pictures=tuple(Picture(content_type=one.content_type, data=bytes(one.data)) for one in question.pictures.all()),
-    )
 
 
 def _responses(exam: Exam) -> Iterator[Response]:

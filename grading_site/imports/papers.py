@@ -13,10 +13,10 @@ from grading_site.accounts.courses import create_course
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.actions import create_exam
 from grading_site.exams.models import Exam
-from grading_site.exams.questions import add_question
 from grading_site.exams.specs import CHOICES, MAX_TEXT_CHARS, check_spec
+from grading_site.exams.transfer import append_questions
 from grading_site.files.papers import read_paper
-from grading_site.files.specs import DEFAULT_POINTS, to_spec
+from grading_site.files.specs import DEFAULT_POINTS, from_spec, to_spec
 from grading_site.files.values import PaperQuestion, Picture
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
@@ -112,16 +112,19 @@ def confirm_paper(
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
         is_new_exam = upload.exam is None
         upload.exam = exam = upload.exam or create_exam(upload.course, title=preview.title if title is None else title)
-        numbering = []
-        for position, item in enumerate(preview.questions, 1):
-            added = None
-            if position in kept:
-                pictures = [uploads.get(upload, Part.Role.PICTURE, Picture, number) for number in item.pictures]
-                explanation = kept[position].explanation
-                added = add_question(
-                    exam, specs[position], author=upload.owner, explanation=explanation, pictures=pictures
-                )
-            numbering.append(Slot(question_id=added.pk if added else None, question=item.question))
+        written = [
+            from_spec(
+                specs[position],
+                pictures=_pictures(upload, preview.questions[position - 1]),
+                **{name: getattr(question, name) for name in ("explanation", "label", "section", "material")},
+            )
+            for position, question in kept.items()
+        ]
+        ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
+        numbering = [
+            Slot(question_id=ids.get(position), question=item.question)
+            for position, item in enumerate(preview.questions, 1)
+        ]
         if is_new_exam:
             remember(exam, Memory(numbering=numbering))
         for follower in upload.followers.all():
@@ -136,6 +139,10 @@ def confirm_paper(
 def follower_id(upload: Upload) -> UUID | None:
     """The responses that came with a confirmed paper."""
     return uploads.find(upload, Part.Role.OUTCOME, UUID)
+
+
+def _pictures(upload: Upload, read: ReadQuestion) -> tuple[Picture, ...]:
+    return tuple(uploads.get(upload, Part.Role.PICTURE, Picture, number) for number in read.pictures)
 
 
 def _corrected(preview: PaperPreview, corrections: Mapping[int, PaperQuestion | None]) -> dict[int, PaperQuestion]:

@@ -78,8 +78,24 @@ class Rubric:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Html:
+    """A question's texts with their formatting, for whoever shows them. No grade depends on it."""
+
+    prompt: str = ""
+    options: tuple[str, ...] = ()
+    standard_answers: tuple[str, ...] = ()
+
+    @property
+    def joined(self) -> str:
+        return "".join((self.prompt, *self.options, *self.standard_answers))
+
+
+@dataclass(frozen=True, kw_only=True)
 class Question:
-    """All that a grade depends on, besides the answers, the marks and the engine."""
+    """All that a grade depends on, besides the answers, the marks and the engine.
+
+    `material` is the passage, case or table that the question is about. Unlike `prompt`, an answer may quote it.
+    """
 
     type: QuestionType
     prompt: str
@@ -89,3 +105,5 @@ class Question:
     key: Key | None = None
     rubric: Rubric = Rubric()
     method: Method = Method.POINTS
+    material: str = ""
+    html: Html = Html()

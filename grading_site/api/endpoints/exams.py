@@ -14,6 +14,9 @@ from msgspec import UNSET, Meta, UnsetType
 from grading_site.accounts.access import taught_course
 from grading_site.api.endpoint import Body, Endpoint, Id, Page, Polled, operation, polled
 from grading_site.exams import access, actions, models, questions
+from grading_site.exams.attachments import attach_picture, detach_picture
+from grading_site.exams.moving import move_question
+from grading_site.exams.pictures import picture_ids
 from grading_site.exams.specs import check_spec
 from grading_site.files.pictures import read_picture
 from grading_site.files.specs import to_spec
@@ -59,7 +62,7 @@ class SetQuestion:
 
     @classmethod
     def of(cls, question: models.Question) -> Self:
-        version, pictures = question.rubric, list(question.pictures.values_list("pk", flat=True))
+        version, pictures = question.rubric, picture_ids(question.exam, question.rubric.spec.html.joined)
         spec = version.spec
         return cls(
             question.pk, question.position, version.number, spec, version.explanation, pictures, rubric_warnings(spec)
@@ -188,7 +191,7 @@ class OneQuestion(Endpoint):
 
     @operation("Move a question", body=Move)
     def patch(self, question_id: int) -> SetQuestion:
-        questions.move_question(access.taught_question(self.user, question_id), to=self.body(Move).position)
+        move_question(access.taught_question(self.user, question_id), to=self.body(Move).position)
         return SetQuestion.of(access.taught_question(self.user, question_id))
 
     @operation("Remove a question")
@@ -215,7 +218,7 @@ class Pictures(Endpoint):
     @operation("Add a picture", body=File, status=201)
     def post(self, question_id: int) -> SetQuestion:
         question = access.taught_question(self.user, question_id)
-        questions.change_pictures(question, add=[read_picture(self.file().data)])
+        attach_picture(question, read_picture(self.file().data), author=self.user)
         return SetQuestion.of(question)
 
 
@@ -227,4 +230,4 @@ class OnePicture(Endpoint):
 
     @operation("Remove a picture")
     def delete(self, picture_id: int) -> None:
-        questions.change_pictures(access.taught_picture(self.user, picture_id).question, remove=[picture_id])
+        detach_picture(access.taught_picture(self.user, picture_id), author=self.user)

@@ -22,6 +22,7 @@ from grading_site.attempts.timetable import Entry, receipt, timetable
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
+from grading_site.exams.pictures import picture_response
 
 EXAMS_A_PAGE = 30
 
@@ -51,7 +52,7 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
         return render(request, "attempts/receipt.html", {**context, "receipt": receipt(attempt)})
     if not access.may_see_questions(attempt):
         return render(request, "attempts/withdrawn.html", context)
-    return render(request, "attempts/paper.html", context | _paper(saved, "attempts:picture"))
+    return render(request, "attempts/paper.html", context | _paper(saved))
 
 
 @require_POST
@@ -62,9 +63,8 @@ def start(request: HttpRequest, exam_id: int) -> HttpResponse:
 
 
 @require_safe
-def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
-    found = access.own_picture(signed_in(request), picture_id)
-    return HttpResponse(bytes(found.data), content_type=found.content_type)
+def picture(request: HttpRequest, digest: str) -> HttpResponse:
+    return picture_response(access.visible_picture(signed_in(request), digest))
 
 
 @require_safe
@@ -72,11 +72,11 @@ def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
     """The student's page on an attempt that is never stored."""
     exam = taught_exam(signed_in(request), exam_id)
     attempt = Attempt(exam=exam, deadline=deadline_for(Exam(time_limit=exam.time_limit), timezone.now()))
-    context = {"exam": exam, "rehearsal": True, **_paper(Saved(attempt, [], {}, []), "exams:picture")}
+    context = {"exam": exam, "rehearsal": True, **_paper(Saved(attempt, [], {}, []))}
     return render(request, "attempts/paper.html", context)
 
 
-def _paper(saved: Saved, picture_view: str) -> dict[str, Any]:
+def _paper(saved: Saved) -> dict[str, Any]:
     attempt, exam = saved.attempt, saved.attempt.exam
     paper = outline(exam)
     sitting = {
@@ -90,7 +90,6 @@ def _paper(saved: Saved, picture_view: str) -> dict[str, Any]:
         "changes": unread_changes(attempt, paper) if attempt.pk else [],
         # The template keeps the questions of each version, and calls for them only when it has none.
         "paper": lambda: student_paper(exam),
-        "picture_view": picture_view,
     }
 
 

@@ -1,7 +1,6 @@
-"""The Paper tab, and what is done to an exam as a whole."""
+"""What is done to an exam as a whole."""
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -11,31 +10,9 @@ from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in_teacher
 from grading_site.accounts.forms import refusals_on
-from grading_site.addresses import class_url
 from grading_site.exams import actions
-from grading_site.exams.access import deleted_exam, taught_exam, taught_picture
+from grading_site.exams.access import deleted_exam, taught_exam
 from grading_site.exams.forms import CopyForm, SettingsForm
-from grading_site.exams.models import Question
-from grading_site.exams.papers import paper_of
-
-QUESTIONS_A_PAGE = 100
-
-
-def exam(request: HttpRequest, exam_id: int) -> HttpResponse:
-    exam = taught_exam(signed_in_teacher(request), exam_id)
-    paper = paper_of(exam)
-    context = {
-        "exam": exam,
-        "paper": paper,
-        "page": Paginator(paper.items, QUESTIONS_A_PAGE).get_page(request.GET.get("page")),
-        "removed": exam.questions.exclude(removed_at=None),
-        "types": Question.Type.choices,
-        "address": class_url(request),
-        "has_attempts": exam.attempts.exists(),
-        "has_accounts": exam.course.students.filter(active=True).exclude(user=None, invited=None).exists(),
-        "moved": request.GET.get("moved", ""),
-    }
-    return render(request, "exams/exam.html", context)
 
 
 def settings(request: HttpRequest, exam_id: int) -> HttpResponse:
@@ -87,8 +64,3 @@ def restore(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = deleted_exam(signed_in_teacher(request), exam_id)
     actions.restore_exam(exam)
     return redirect("exams:exam", exam.pk)
-
-
-def picture(request: HttpRequest, picture_id: int) -> HttpResponse:
-    picture = taught_picture(signed_in_teacher(request), picture_id)
-    return HttpResponse(bytes(picture.data), content_type=picture.content_type)

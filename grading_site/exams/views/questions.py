@@ -1,29 +1,26 @@
-"""The question editor, and arranging the paper."""
+"""The question editor."""
 
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in_teacher
-from grading_site.accounts.forms import refusals_on, unknown_action
+from grading_site.accounts.forms import refusals_on
 from grading_site.accounts.models import User
 from grading_site.exams import questions
-from grading_site.exams.access import removed_question, taught_exam, taught_question
+from grading_site.exams.access import taught_exam, taught_question
 from grading_site.exams.answers import check_type, is_answered, likely_moves
 from grading_site.exams.editor import MovesForm, QuestionForm, initial_of
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.papers import Item, has_marks, has_submitted_answers
 from grading_site.exams.slots import Moves, follow, match_slots, slots, stays
 from grading_site.exams.specs import CHOICES, check_spec, loses_hand_edits, revised_spec
-from grading_site.exams.views.exams import QUESTIONS_A_PAGE
+from grading_site.exams.views.paper import to_paper
 from grading_site.files.specs import DEFAULT_POINTS
 from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine
@@ -36,11 +33,9 @@ def new_question(request: HttpRequest, exam_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             typed = form.cleaned_data
-            question = questions.add_question(
-                exam, form.spec(), author=teacher, explanation=typed["explanation"], pictures=typed["pictures"]
-            )
+            question = questions.add_question(exam, form.spec(), author=teacher, explanation=typed["explanation"])
             if "another" not in request.POST:
-                return _to_paper(question)
+                return to_paper(question)
             messages.success(request, _("Question %(number)d is saved.") % {"number": question.position})
             return redirect(f"{request.path}?type={question.type}")
     return _editor(request, exam, form, number=exam.paper().count() + 1)
@@ -70,7 +65,7 @@ def edit_question(request: HttpRequest, question_id: int) -> HttpResponse:
             consequences, moving = _consequences(question, spec), _moves_form(request, question, spec)
             if (not consequences or "confirmed" in request.POST) and (moving is None or moving.is_valid()):
                 _save(taught_question(teacher, question_id), spec, form, teacher, moving.moves() if moving else None)
-                return _to_paper(question)
+                return to_paper(question)
     context = {"item": Item(question), "consequences": consequences, "moving": moving}
     return _editor(request, question.exam, form, number=question.position, **context)
 
@@ -117,39 +112,7 @@ def _save(question: Question, spec: engine.Question, form: QuestionForm, teacher
     questions.revise_question(
         question, spec, author=teacher, based_on=typed["based_on"], explanation=typed["explanation"], moves=moves
     )
-    unwanted = [pk for pk in question.pictures.values_list("pk", flat=True) if str(pk) in typed["remove_pictures"]]
-    questions.change_pictures(question, add=typed["pictures"], remove=unwanted)
 
 
 def _editor(request: HttpRequest, exam: Exam, form: QuestionForm, **context: object) -> HttpResponse:
     return render(request, "exams/editor.html", {"exam": exam, "form": form, "tab": "exams:exam", **context})
-
-
-@require_POST
-def arrange_question(request: HttpRequest, question_id: int) -> HttpResponse:
-    question = taught_question(signed_in_teacher(request), question_id)
-    match request.POST.get("action"):
-        case "up" | "down" as way:
-            questions.move_question(question, to=question.position + (1 if way == "down" else -1))
-            return _to_paper(question, moved=f"{way}-{question.pk}")
-        case "remove":
-            questions.remove_question(question)
-            messages.success(request, _("The question is removed. You can restore it under “Removed questions”."))
-            return redirect("exams:exam", question.exam_id)
-    raise unknown_action()
-
-
-@require_POST
-def restore_question(request: HttpRequest, question_id: int) -> HttpResponse:
-    question = removed_question(signed_in_teacher(request), question_id)
-    questions.restore_question(question)
-    return _to_paper(question)
-
-
-def _to_paper(question: Question, *, moved: str = "") -> HttpResponse:
-    """The button that moved a question keeps the focus, so that it can be pressed again."""
-    page = {"page": (question.position - 1) // QUESTIONS_A_PAGE + 1}
-    address = reverse("exams:exam", args=[question.exam_id])
-    if moved:
-        return redirect(f"{address}?{urlencode(page | {'moved': moved})}")
-    return redirect(f"{address}?{urlencode(page)}#question-{question.pk}")

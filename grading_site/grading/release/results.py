@@ -7,10 +7,10 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import groupby, takewhile
 
-from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.attempts.models import Attempt
-from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.models import Exam, Question
 from grading_site.grading.models import Appeal, Mark, Release, ReleasedScore
 from grading_site.grading.release.appeals import may_appeal
 from grading_site.grading.release.breakdown import Breakdown, breakdown_of
@@ -37,7 +37,6 @@ class QuestionResult:
     answer_id: int
     score_id: int
     spec: engine.Question
-    picture_ids: list[int]
     text: str
     points: Decimal
     by_teacher: bool
@@ -82,8 +81,7 @@ def result_of(attempt: Attempt) -> Result | None:
     for appeal in Appeal.objects.filter(answer__attempt=attempt).select_related("against", "outcome__rubric"):
         appeals[appeal.answer_id].append(appeal)
     answered = set(attempt.answers.values_list("question", flat=True))
-    pictures = Prefetch("pictures", Picture.objects.defer("data"))
-    paper = exam.paper().select_related("current_rubric").prefetch_related(pictures)
+    paper = exam.paper().select_related("current_rubric")
     numbers = {question.pk: number for number, question in enumerate(paper, 1)}
     return Result(
         released_at=exam.released_at,
@@ -129,7 +127,6 @@ def _question_result(
         answer_id=score.answer_id,
         score_id=score.pk,
         spec=rubric.spec,
-        picture_ids=[picture.pk for picture in question.pictures.all()],
         text=score.text,
         points=score.points,
         by_teacher=score.mark is not None,

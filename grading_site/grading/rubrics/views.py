@@ -56,7 +56,6 @@ def rubric(request: HttpRequest, question_id: int) -> HttpResponse:
     page = Paginator(versions, VERSIONS_A_PAGE).get_page(request.GET.get("page"))
     context = {
         "item": Item(question),
-        "pictures": question.pictures.values_list("pk", flat=True),
         "shown": shown,
         "has_answers": has_submitted_answers(question),
         "page": page,

@@ -16,7 +16,6 @@ def question_context(request: HttpRequest, question: Question) -> dict[str, Any]
         "exam": question.exam,
         "question": question,
         "item": Item(question),
-        "pictures": question.pictures.values_list("pk", flat=True),
         "names": request.GET.get("names") == "1",
     }
 

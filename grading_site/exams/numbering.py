@@ -1,0 +1,107 @@
+"""Each question's place and label, worked out from the paper's structure whenever that changes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from grading_site.exams.models import Exam, Material, Question, Section
+from grading_site.exams.structure import SectionContents, full_structure
+from grading_site.outline import split_label
+from grading_site.refusals import Refusal
+
+_ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
+_BARE_PART = re.compile(r"[(（①-⒇]")
+_FIELDS = ("section_id", "sort_order", "position", "custom_label", "label", "full_label")
+
+
+def lock_exam(exam: Exam) -> Exam:
+    return Exam.objects.select_for_update(no_key=True).get(pk=exam.pk)
+
+
+def lock_unreleased(exam: Exam) -> Exam:
+    exam = lock_exam(exam)
+    if exam.released_at:
+        raise Refusal(_("The scores are released, so the paper's questions and points are fixed."))
+    return exam
+
+
+@contextmanager
+def rearranging(exam: Exam) -> Iterator[list[SectionContents]]:
+    """Lend out the paper's structure, with its removed questions in their places, and store it as it is left."""
+    with transaction.atomic():
+        lock_exam(exam)
+        questions = list(exam.questions.order_by("sort_order", "pk").prefetch_related("section", "material__section"))
+        before = {question.pk: _numbering(question) for question in questions}
+        structure = full_structure(exam, questions)
+        yield structure
+        _place(structure)
+        _label(structure)
+        _qualify(structure)
+        changed = [question for question in questions if _numbering(question) != before[question.pk]]
+        Question.objects.bulk_update(changed, _FIELDS, batch_size=100)
+
+
+def renumber(exam: Exam) -> None:
+    with rearranging(exam):
+        pass
+
+
+def live(questions: Sequence[Question]) -> list[Question]:
+    return [question for question in questions if not question.removed_at]
+
+
+def _numbering(question: Question) -> list[object]:
+    return [getattr(question, name) for name in _FIELDS]
+
+
+def _place(structure: Sequence[SectionContents]) -> None:
+    for place, contents in enumerate(structure):
+        section = contents.section
+        if section and section.position != place:
+            Section.objects.filter(pk=section.pk).update(position=place)
+        for block in contents.blocks:
+            if block.material and block.material.section != section:
+                Material.objects.filter(pk=block.material.pk).update(section=section)
+            for question in block.questions:
+                question.section = section
+    questions = [question for contents in structure for question in contents.questions]
+    for sort_order, question in enumerate(questions, 1):
+        question.sort_order = sort_order
+    for position, question in enumerate(live(questions), 1):
+        question.position = position
+
+
+def _label(structure: Sequence[SectionContents]) -> None:
+    """Count 1, 2, 3（1）, 3（2）, 4, and go on from any label that the teacher has given."""
+    number = 0
+    for contents in structure:
+        if contents.section and contents.section.restarts_numbering:
+            number = 0
+        for block in contents.blocks:
+            compound, main = bool(block.material and block.material.compound), ""
+            for part, question in enumerate(live(block.questions), 1):
+                if part == 1 or not compound:
+                    number += 1
+                    main = str(number)
+                automatic = f"{main}（{part}）" if compound else main
+                given = question.custom_label
+                question.label = main + given if compound and _BARE_PART.match(given) else given or automatic
+                # A label that says no more than the count does must not stay the same when the question moves.
+                question.custom_label = "" if question.label == automatic else given
+                main = split_label(question.label)[0]
+                number = int(main) if main.isdecimal() else number
+
+
+def _qualify(structure: Sequence[SectionContents]) -> None:
+    """Where labels repeat, as when each section counts from 1, a question is named with its section: 二-1."""
+    labels = Counter(question.label for contents in structure for question in live(contents.questions))
+    repeats = max(labels.values(), default=0) > 1
+    for place, contents in enumerate(structure):
+        ordinal = _ORDINAL.search(contents.section.heading[:10]) if contents.section else None
+        prefix = f"{ordinal[0] if ordinal else place}-" if repeats and contents.section else ""
+        for question in live(contents.questions):
+            question.full_label = prefix + question.label

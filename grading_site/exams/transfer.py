@@ -1,0 +1,84 @@
+"""A stored paper as plain values and back: for import, export and copying."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from django.db import transaction
+
+from grading_site import richtext
+from grading_site.accounts.models import User
+from grading_site.exams.materials import add_material
+from grading_site.exams.models import Exam, Question, Section
+from grading_site.exams.numbering import lock_unreleased, renumber
+from grading_site.exams.pictures import as_file, store_pictures
+from grading_site.exams.questions import create_question
+from grading_site.exams.sections import add_section
+from grading_site.files import values
+from grading_site.files.specs import from_spec, to_spec
+from grading_site.outline import main_questions, split_label
+
+
+def paper_values(exam: Exam) -> values.Paper:
+    questions = exam.paper().select_related("current_rubric")
+    pictures = {picture.digest: as_file(picture) for picture in exam.pictures.all()}
+
+    def written(question: Question) -> values.PaperQuestion:
+        spec, section, material = question.rubric.spec, question.section, question.material
+        material_html = material.html if material else ""
+        return from_spec(
+            spec,
+            label=question.label,
+            explanation=question.rubric.explanation,
+            section=_section_values(section) if section else None,
+            material=material_html,
+            pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
+        )
+
+    return values.Paper(title=exam.title, questions=tuple(map(written, questions)))
+
+
+@transaction.atomic
+def append_questions(exam: Exam, questions: Sequence[values.PaperQuestion], *, author: User) -> list[Question]:
+    """With their sections, materials and pictures. They keep their labels only if they begin the paper."""
+    lock_unreleased(exam)
+    store_pictures(exam, (picture for question in questions for picture in question.pictures))
+    keep_labels, section, added = not exam.paper().exists(), exam.sections.last(), list[Question]()
+    for heading, grouped in groupby(questions, lambda question: question.section):
+        members = list(grouped)
+        if heading:
+            restarts = bool(added) and split_label(members[0].label)[0] == "1"
+            section = add_section(
+                exam,
+                heading=heading.heading,
+                instruction=heading.instruction,
+                choose=heading.choose,
+                restarts_numbering=restarts,
+            )
+        for html, compound, block in _blocks(members):
+            material = add_material(exam, html=html, compound=compound, author=author) if html or compound else None
+            for written in block:
+                added.append(
+                    create_question(
+                        Question(exam=exam, section=section, material=material),
+                        to_spec(written),
+                        author=author,
+                        explanation=written.explanation,
+                        label=written.label if keep_labels else "",
+                    )
+                )
+    renumber(exam)
+    return added
+
+
+def _section_values(section: Section) -> values.Section:
+    return values.Section(heading=section.heading, instruction=section.instruction, choose=section.choose)
+
+
+def _blocks(questions: Sequence[values.PaperQuestion]) -> Iterator[tuple[str, bool, list[values.PaperQuestion]]]:
+    """Each material's text, whether its questions are the parts of one, and those questions."""
+    for html, sharing in groupby(questions, lambda question: question.material):
+        mains = main_questions(sharing)
+        if html and not all(main.is_compound for main in mains):
+            yield html, False, [question for main in mains for question in main.questions]
+        else:
+            yield from ((html, main.is_compound, main.questions) for main in mains)

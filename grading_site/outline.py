@@ -1,0 +1,88 @@
+"""How a paper's questions make up main questions, and which of them count. For stored papers and files alike.
+
+A question is the smallest thing with its own answer and score. Neighbours whose labels share a number, as 21（1） and
+21（2） do, are the sub-questions of one main question. Any other question is a main question by itself.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+from typing import Generic, Protocol, TypeVar
+
+_PART = re.compile(r"(?<=.)[(（①-⒇]|(?<=\d)[a-z]$")
+
+
+class SectionLike(Protocol):
+    @property
+    def choose(self) -> int | None: ...
+
+
+class QuestionLike(Protocol):
+    @property
+    def label(self) -> str: ...
+    @property
+    def section(self) -> SectionLike | None: ...
+    @property
+    def max_score(self) -> Decimal | None: ...
+
+
+Q = TypeVar("Q", bound=QuestionLike)
+
+
+@dataclass(frozen=True)
+class MainQuestion(Generic[Q]):
+    questions: list[Q]
+
+    @property
+    def label(self) -> str:
+        return split_label(self.questions[0].label)[0]
+
+    @property
+    def is_compound(self) -> bool:
+        return bool(split_label(self.questions[0].label)[1])
+
+    @property
+    def max_score(self) -> Decimal:
+        return sum((question.max_score or 0 for question in self.questions), Decimal(0))
+
+
+def split_label(label: str) -> tuple[str, str]:
+    """21（2） as `21` and `（2）`. The second is empty unless the label is a sub-question's."""
+    part = _PART.search(label)
+    return (label[: part.start()].rstrip(), label[part.start() :]) if part else (label, "")
+
+
+def main_questions(questions: Iterable[Q]) -> list[MainQuestion[Q]]:
+    def parent(question: Q) -> object:
+        number, part = split_label(question.label)
+        return (question.section, number) if part else object()
+
+    return [MainQuestion(list(parts)) for _parent, parts in groupby(questions, parent)]
+
+
+def total_points(questions: Iterable[Q]) -> Decimal:
+    """The most that a student can earn."""
+    total = Decimal(0)
+    for choose, offered in _sections(questions):
+        total += sum(sorted((main.max_score for main in offered), reverse=True)[:choose])
+    return total
+
+
+def counted_questions(questions: Iterable[Q], is_answered: Callable[[Q], bool]) -> list[Q]:
+    """The questions that count for one student, in order.
+
+    Where a section says "answer any k", they are the first k main questions of which any part is answered. If there are
+    fewer, the first unanswered ones make up the number, and so score 0.
+    """
+    counted = []
+    for choose, offered in _sections(questions):
+        answered_first = sorted(range(len(offered)), key=lambda at: not any(map(is_answered, offered[at].questions)))
+        counted += [question for at in sorted(answered_first[:choose]) for question in offered[at].questions]
+    return counted
+
+
+def _sections(questions: Iterable[Q]) -> Iterator[tuple[int | None, list[MainQuestion[Q]]]]:
+    for section, members in groupby(questions, lambda question: question.section):
+        yield section.choose if section else None, main_questions(members)
