@@ -11,10 +11,11 @@ from PIL import Image
 from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.deadlines import submit_attempt
 from grading_site.attempts.models import Answer, Attempt
+from grading_site.exams.attachments import attach_picture
 from grading_site.exams.models import Exam
 from grading_site.exams.questions import add_question
 from grading_site.files.specs import to_spec
-from grading_site.files.values import PaperQuestion
+from grading_site.files.values import PaperQuestion, Picture
 from termsim_engine.scoring.rubric import QuestionType
 
 PASSWORD = "correct-horse-7"
@@ -82,9 +83,16 @@ def make_exam(cast, **fields):
     return exam
 
 
-def add_picture(question):
+def png():
     Image.new("RGB", (4, 4)).save(data := io.BytesIO(), "PNG")
-    return question.pictures.create(content_type="image/png", data=data.getvalue())
+    return data.getvalue()
+
+
+def add_picture(question, data=None):
+    """Below the stem. Returns the stored picture."""
+    picture = Picture(content_type="image/png", data=data or png())
+    attach_picture(question, picture, author=question.rubric.author)
+    return question.exam.pictures.get(digest=picture.digest)
 
 
 def hand_in(exam, number, *texts):

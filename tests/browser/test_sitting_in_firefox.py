@@ -131,7 +131,7 @@ def test_an_edit_is_announced_answers_follow_it_and_a_failed_picture_is_retried(
     picture = add_picture(blanks)
     Picture.objects.update(data=b"cut short")
     spec = replace(blanks.rubric.spec, prompt="____的种子由____和____组成。", key=Key(text="菜豆\n种皮\n胚"))
-    revise_question(blanks, spec, author=cast.teacher, based_on=1)
+    revise_question(blanks, spec, author=cast.teacher, based_on=2)
     cache.clear()
     page.call_now()
     page.shows("#changes", "Question 5 has changed")

@@ -1,6 +1,5 @@
 """Every address in the URLconf, by GET and by POST, as everyone whom it is not for."""
 
-import io
 import re
 from datetime import timedelta
 from decimal import Decimal
@@ -11,12 +10,12 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import get_resolver, reverse
 from django.utils import timezone
-from PIL import Image
 
 from grading_site.api.tokens import create_token
 from grading_site.attempts.kept import keep_text
 from grading_site.attempts.models import KeptText
-from grading_site.exams.models import Picture
+from grading_site.exams.materials import add_material
+from grading_site.exams.sections import add_section
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.release.actions import release_scores
@@ -24,7 +23,7 @@ from grading_site.grading.release.appeals import lodge_appeal
 from grading_site.grading.release.readiness import readiness
 from grading_site.grading.rubrics.trials import start_trial
 from grading_site.imports.actions import File, upload_roster
-from tests.cast import hand_in, make_exam
+from tests.cast import add_picture, hand_in, make_exam
 
 PUBLIC = {"health", "language", "accounts:sign_in", "accounts:demo_sign_in", "accounts:sign_out", "accounts:setup"}
 PUBLIC |= {"api:schema", "api:browser"}
@@ -59,12 +58,8 @@ def parameters(name):
 
 
 def is_for_students(name):
-    return "my/" in ROUTES[name]
-
-
-def png():
-    Image.new("RGB", (4, 4)).save(output := io.BytesIO(), "PNG")
-    return output.getvalue()
+    # The teachers' pages show pictures from the students' address too.
+    return "my/" in ROUTES[name] or name == "attempts:picture"
 
 
 class World:
@@ -72,6 +67,9 @@ class World:
 
     def __init__(self, cast, exam, work):
         question = exam.paper()[0]
+        picture = add_picture(question)
+        section = add_section(exam, heading="二、阅读")
+        material = add_material(exam, html="<p>短文</p>", compound=False, author=cast.teacher)
         self.attempt = hand_in(exam, cast.student.username, OWN_WORDS, "B")
         hand_in(exam, cast.other_student.username, "不知道", "A")
         self.answer = self.attempt.answers.get(question=question)
@@ -87,7 +85,10 @@ class World:
             "course_id": cast.course.pk,
             "exam_id": exam.pk,
             "question_id": question.pk,
-            "picture_id": Picture.objects.create(question=question, content_type="image/png", data=png()).pk,
+            "picture_id": picture.pk,
+            "digest": picture.digest,
+            "section_id": section.pk,
+            "material_id": material.pk,
             "student_id": self.attempt.student_id,
             "user_id": cast.teacher.pk,
             "attempt_id": self.attempt.pk,
@@ -153,7 +154,7 @@ def test_signed_out_everything_but_the_door_asks_to_sign_in(world, cast):
 def test_what_is_not_yours_is_not_found(world, cast, client_of, who):
     world.release(cast.teacher)
     user = getattr(cast, who)
-    shared_by_the_class = (["exam_id"], ["picture_id"])
+    shared_by_the_class = (["exam_id"], ["picture_id"], ["digest"])
 
     def is_theirs(name):
         if name in PUBLIC | FOR_ANYONE_SIGNED_IN:
@@ -213,8 +214,8 @@ def test_no_rubric_or_mark_reaches_a_student_until_release_and_never_a_classmate
 def test_no_question_reaches_a_student_before_the_exam_opens(world, cast, client_of):
     coming = make_exam(cast, title="期末考试", opens_at=timezone.now() + timedelta(hours=1))
     question = coming.paper()[0]
-    picture = Picture.objects.create(question=question, content_type="image/png", data=b"a diagram")
-    world.ids |= {"exam_id": coming.pk, "question_id": question.pk, "picture_id": picture.pk}
+    picture = add_picture(question, b"a diagram")
+    world.ids |= {"exam_id": coming.pk, "question_id": question.pk, "picture_id": picture.pk, "digest": picture.digest}
     shown = everything_shown(client_of(cast.student), world)
     assert "期末考试" in shown
     assert STEM_WORDS not in shown

@@ -20,11 +20,11 @@ pytestmark = pytest.mark.usefixtures("resources")
 
 MANY_ANSWERS = """
 from tests.cast import hand_in, make_cast, make_exam
-from grading_site.exams.models import Picture
+from tests.cast import add_picture
 from django.db import transaction
 with transaction.atomic():
     exam = make_exam(make_cast())
-    Picture.objects.create(question=exam.paper()[0], content_type="image/png", data=bytes(range(256)))
+    add_picture(exam.paper()[0], bytes(range(256)))
     for number in range({students}):
         hand_in(exam, f"s{{number}}", f"根能吸收水分，第{{number}}条侧根固定植株，还可以储存{{number}}克养料。" * 3)
 """

@@ -9,16 +9,16 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from grading_site.attempts.models import Attempt
-from grading_site.exams.models import Exam, Picture
+from grading_site.exams.models import Exam
 from grading_site.exams.questions import revise_question
 from termsim_engine.scoring.rubric import Key
-from tests.cast import hand_in, make_exam
+from tests.cast import add_picture, hand_in, make_exam
 
 
 @pytest.fixture
 def picture_url(exam):
-    picture = Picture.objects.create(question=exam.paper()[0], content_type="image/png", data=b"png")
-    return reverse("attempts:picture", args=[picture.pk])
+    picture = add_picture(exam.paper()[0], b"png")
+    return reverse("attempts:picture", args=[picture.digest])
 
 
 @pytest.fixture

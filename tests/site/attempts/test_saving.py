@@ -17,7 +17,8 @@ from grading_site.attempts.actions import MAX_EDITS, Edit, save_answers
 from grading_site.attempts.kept import MAX_KEPT
 from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.exams.models import Question
-from grading_site.exams.questions import add_question, move_question, remove_question, revise_question
+from grading_site.exams.moving import move_question
+from grading_site.exams.questions import add_question, remove_question, revise_question
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.scoring.rubric import Key

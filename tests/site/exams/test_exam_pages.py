@@ -10,10 +10,9 @@ from grading_site.accounts.courses import create_course
 from grading_site.attempts.models import Attempt
 from grading_site.exams.actions import change_exam, create_exam
 from grading_site.exams.models import Exam
-from grading_site.exams.questions import add_question, change_pictures
-from grading_site.files.values import Picture
+from grading_site.exams.questions import add_question
 from termsim_engine.scoring.rubric import Question, QuestionType
-from tests.cast import hand_in, make_exam
+from tests.cast import add_picture, hand_in, make_exam
 
 
 @pytest.fixture
@@ -121,7 +120,7 @@ def test_questions_move_and_come_back_to_their_place_with_their_answers(teacher,
 
 
 def test_a_copy_has_the_paper_but_no_answers_and_goes_only_to_ones_own_course(cast, teacher, exam):
-    change_pictures(exam.paper().first(), add=[Picture(content_type="image/png", data=b"png")])
+    add_picture(exam.paper().first(), b"png")
     hand_in(exam, "00123", "吸收水分")
     teacher.post(url("copy", exam), {"title": "补考", "course": cast.other_teacher.courses.get().pk})
     assert Exam.objects.count() == 1
@@ -130,7 +129,7 @@ def test_a_copy_has_the_paper_but_no_answers_and_goes_only_to_ones_own_course(ca
     teacher.post(url("copy", exam), {"title": "补考", "course": course.pk})
     copy = course.exams.get()
     assert [one.rubric.spec for one in copy.paper()] == [one.rubric.spec for one in exam.paper()]
-    assert bytes(copy.paper().first().pictures.get().data) == b"png"
+    assert bytes(copy.pictures.get().data) == b"png"
     assert (copy.published, copy.attempts.count()) == (False, 0)
 
 

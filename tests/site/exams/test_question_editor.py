@@ -125,7 +125,6 @@ def test_saving_without_a_change_adds_no_version(teacher, exam, answered):
         ({"options": ["项"] * 27}, "at most 26 options"),
         ({"options": ["甲", "乙\0"]}, "cannot be stored"),
         ({"max_score": "NaN"}, "Enter a number"),
-        ({"pictures": SimpleUploadedFile("a.png", b"<svg/>")}, "not a PNG"),
     ],
 )
 def test_a_refused_question_keeps_what_was_typed(teacher, exam, fields, message):
@@ -152,15 +151,6 @@ def test_a_refused_question_keeps_what_was_typed(teacher, exam, fields, message)
 def test_the_action_itself_refuses_a_bad_question(cast, exam, changes):
     with pytest.raises(Refusal):
         add_question(exam, replace(CHOICE, **changes), author=cast.teacher)
-
-
-def test_a_picture_is_added_shown_and_removed(teacher, exam):
-    add(teacher, exam, type="true_false", prompt="", pictures=[png(), png()])
-    question = exam.paper().last()
-    first, second = question.pictures.all()
-    assert teacher.get(reverse("exams:picture", args=[first.pk]))["Content-Type"] == "image/png"
-    opened(teacher, question)(remove_pictures=[first.pk])
-    assert list(question.pictures.all()) == [second]
 
 
 def test_hand_edited_scoring_points_survive_a_new_stem_and_follow_the_points(cast, teacher, exam):

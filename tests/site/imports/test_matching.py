@@ -4,7 +4,8 @@ import pytest
 from django.urls import reverse
 
 from grading_site.exams.models import Exam
-from grading_site.exams.questions import move_question, remove_question
+from grading_site.exams.moving import move_question
+from grading_site.exams.questions import remove_question
 from tests.importing import stored
 
 PAPER = "1.根有什么用？\n答：吸水\n2.茎有什么用？\n答：运输\n3.叶有什么用？\n答：光合作用"

@@ -12,6 +12,7 @@ from grading_site.files.specs import to_spec
 from grading_site.files.values import PaperQuestion, Picture
 from grading_site.imports.models import Part
 from termsim_engine.scoring.rubric import QuestionType
+from tests.cast import add_picture
 
 PAPER = """地理小测（满分10分）
 一、单选题
@@ -30,7 +31,7 @@ def paste(desk, course, text=PAPER):
 
 def contents(exam):
     return [
-        (question.rubric.spec, question.rubric.explanation, [bytes(one.data) for one in question.pictures.all()])
+        (question.rubric.spec, question.rubric.explanation, [bytes(one.data) for one in question.exam.pictures.all()])
         for question in exam.paper()
     ]
 
@@ -127,8 +128,8 @@ def test_an_exported_paper_comes_back_unchanged(desk, cast, exam):
     Image.new("RGB", (30, 20), "teal").save(png := io.BytesIO(), "PNG")
     formula = PaperQuestion(type=QuestionType.OPEN, prompt="=1+1\n为什么？", reference="00123\n或\n因为两个一是二。")
     picture = Picture(content_type="image/png", data=png.getvalue())
-    add_question(
-        exam, to_spec(formula, Decimal("2.5")), author=cast.teacher, explanation="见课本。", pictures=[picture]
+    add_picture(
+        add_question(exam, to_spec(formula, Decimal("2.5")), author=cast.teacher, explanation="见课本。"), picture.data
     )
 
     desk.upload("paper", cast.course, *desk.download("export_paper", exam))

@@ -4,11 +4,10 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 
-from grading_site.exams.models import Picture
 from grading_site.grading.models import Appeal, Mark
 from grading_site.grading.release.appeals import decide_appeal
 from grading_site.grading.scores import submitted_answers, with_scores
-from tests.cast import STANDARD_ANSWER, hand_in
+from tests.cast import STANDARD_ANSWER, add_picture, hand_in
 from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release, result_page
 
 
@@ -81,9 +80,10 @@ def test_the_teachers_ticks_replace_the_machines_reading(cast, exam, sat, teache
     assert evidence.adjustment == 0
 
 
-def test_a_stems_picture_is_shown_with_the_result_and_not_before(exam, sat, teacher, student):
-    picture = Picture.objects.create(question=exam.paper()[0], content_type="image/png", data=b"png")
-    url = reverse("attempts:picture", args=[picture.pk])
+def test_a_stems_picture_is_shown_with_the_result_and_not_before(exam, sat, teacher, student, work):
+    picture = add_picture(exam.paper()[0], b"png")
+    work()
+    url = reverse("attempts:picture", args=[picture.digest])
     assert student.get(url).status_code == 404
     release(teacher, exam)
     assert url in result_page(student, exam).text and student.get(url).content == b"png"
