@@ -7,6 +7,7 @@ urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
     path("language/", views.choose_language, name="language"),
+    path("", include("grading_site.richtext.urls")),
     path("", include("grading_site.accounts.urls")),
     path("", include("grading_site.exams.urls")),
     path("", include("grading_site.attempts.urls")),

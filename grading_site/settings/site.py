@@ -3,6 +3,7 @@
 import os
 import sqlite3
 from datetime import timedelta
+from importlib.metadata import distribution
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -92,7 +93,7 @@ TEMPLATES = [
 FORM_RENDERER = "grading_site.forms.Renderer"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+STATICFILES_DIRS = [ASSETS / "static", ("fonts", str(distribution("ziamath").locate_file("ziamath/fonts")))]
 WHITENOISE_USE_FINDERS = True
 
 # Database
