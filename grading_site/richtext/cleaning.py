@@ -22,6 +22,7 @@ from grading_site.richtext.tree import contents, depth, parse
 
 MAX_HTML_CHARS = 500_000
 MAX_DEPTH = 2 * MAX_FORMULA_DEPTH
+MAX_FORMULAS = 2_000
 _MAX_PASSES = 5
 
 # A dollar sign that is only a dollar sign.
@@ -85,9 +86,7 @@ def clean(html: str) -> str:
     """The stored form of any HTML, with LaTeX between dollar signs as MathML. Empty if there is nothing to show."""
     # Joining two runs of text can complete a formula, so a second pass may still find something to do.
     for _pass in range(_MAX_PASSES):
-        cleaned = re.sub(r"\A(?:<p>\s*</p>)+", "", _blocks(_allowed(html), ()))
-        while cleaned.endswith("<p></p>"):
-            cleaned = cleaned.removesuffix("<p></p>")
+        cleaned = _trimmed(_blocks(_allowed(html), ()))
         if cleaned == html:
             return html
         html = cleaned
@@ -111,6 +110,8 @@ def check_size(html: str) -> None:
     if len(html) > MAX_HTML_CHARS:
         message = _("The text is too long: with its formatting it can have at most %(limit)d characters.")
         raise Refusal(message % {"limit": MAX_HTML_CHARS})
+    if len(re.findall(r"\$+", html)) - html.count(_DOLLAR) > 2 * MAX_FORMULAS:
+        raise Refusal(_("There are too many formulas to draw at once."))
     unclosed: Counter[str] = Counter()
     total = 0
     for closing, name in re.findall(r"<(/?)([a-z][\w:]*)", html.lower()):
@@ -125,6 +126,13 @@ def check_size(html: str) -> None:
 def _too_complex() -> Refusal:
     message = _("The formatting is nested more than %(limit)d deep. Paste the text without its formatting.")
     return Refusal(message % {"limit": MAX_DEPTH})
+
+
+def _trimmed(html: str) -> str:
+    """Without blank paragraphs at either end."""
+    parts = re.split(r"(<p>(?:\s|<br>)*</p>)", html)
+    filled = [index for index in range(0, len(parts), 2) if parts[index]]
+    return "".join(parts[filled[0] : filled[-1] + 1]) if filled else ""
 
 
 def _allowed(html: str) -> Element:

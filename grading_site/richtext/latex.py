@@ -54,6 +54,8 @@ def to_mathml(latex: str, *, block: bool = False) -> str | None:
     prepared = re.sub(r"\\.|%|[^\x00-\x7f]", lambda match: _spelling(match[0]), latex)
     if (mathml := _convert(_unpaired(prepared), block)) is None or depth(parse(mathml)) > MAX_FORMULA_DEPTH:
         return None
+    # Chromium draws a combining arrow beside its letter, not over it.
+    mathml = mathml.replace('<mo stretchy="false">\u20d7', '<mo stretchy="false" style="font-size:0.65em">→')
     opening, _, body = mathml.removesuffix("</math>").partition(">")
     source = f'<annotation encoding="application/x-tex">{escape(latex, quote=False)}</annotation>'
     return f"{opening}><semantics><mrow>{body}</mrow>{source}</semantics></math>"

@@ -96,7 +96,7 @@ def _row(element: Element) -> str:
         elif (
             (tag == "mfrac" and not (before in _LOOSE + "([{|" and after in _LOOSE + ")]}|"))
             or (tag in ("msqrt", "mroot") and after.isalnum() and not text.endswith(")"))
-            or (tag == "mroot" and before.isalnum())
+            or (tag == "mroot" and before not in _LOOSE + "([{|")
         ):
             text = f"({text})"
         elif written and text[0].isalnum() and re.search(r"[\^_].$", written[-1]):

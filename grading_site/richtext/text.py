@@ -8,6 +8,7 @@ from grading_site.richtext.linear import formula_text, lowered, raised
 from grading_site.richtext.tree import contents, parse
 
 _BLOCKS = {"p", "pre", "ul", "ol", "table"}
+_MAX_ALIGNED_COLUMNS = 100
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40}
 _ROMAN |= {"x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1}
 
@@ -70,7 +71,10 @@ def _rows(table: Element) -> Iterator[str]:
         for cell in row:
             while covered_until.get(len(cells), 0) > index:
                 cells.append("")
-            for text in [" ".join(_content(cell).split())] + [""] * (int(cell.get("colspan", 1)) - 1):
-                covered_until[len(cells)] = index + int(cell.get("rowspan", 1))
+            columns, rows = (
+                int(cell.get(span, 1)) if len(cells) < _MAX_ALIGNED_COLUMNS else 1 for span in ("colspan", "rowspan")
+            )
+            for text in [" ".join(_content(cell).split())] + [""] * (columns - 1):
+                covered_until[len(cells)] = index + rows
                 cells.append(text)
         yield "\t".join(cells)

@@ -1,11 +1,9 @@
 """What the editor asks of the server."""
 
 from django.http import Http404, HttpRequest, JsonResponse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from grading_site.refusals import Refusal
-from grading_site.richtext.cleaning import MAX_HTML_CHARS, check_size
+from grading_site.richtext.cleaning import check_size
 from grading_site.richtext.latex import split_formulas, to_mathml
 from grading_site.richtext.omml import from_omml
 from grading_site.richtext.tree import parse
@@ -17,9 +15,7 @@ def formulas(request: HttpRequest) -> JsonResponse:
     if not getattr(request.user, "teaches", False):
         raise Http404
     latex, equations, texts = (request.POST.getlist(name) for name in ("latex", "omml", "text"))
-    check_size("".join(equations))
-    if sum(map(len, latex + texts)) > MAX_HTML_CHARS:
-        raise Refusal(_("There are too many formulas to draw at once."))
+    check_size("".join(equations + latex + texts))
     return JsonResponse(
         {
             "latex": [to_mathml(source, block=request.POST.get("block") == "true") for source in latex],

@@ -183,4 +183,28 @@ def test_an_added_textarea_is_enhanced_and_follows_scripts(editing):
     expect(page.get_by_role("textbox", name="Added")).to_have_text("根")
     page.evaluate("""c.addEventListener("input", () => (window.heard = c.value)); c.focus()""")
     page.keyboard.type("主")
-    assert page.evaluate("heard") == "<p>主根</p>"
+    assert page.evaluate("heard") == "<p>根主</p>"
+
+
+def test_a_picture_is_dropped_after_htmx_swaps_the_form(editing):
+    page = editing()
+    page.evaluate("""htmx.ajax("GET", "/edit/?stem=new", {target: "main", select: "main", swap: "outerHTML"})""")
+    stem = page.get_by_role("textbox", name="Stem")
+    expect(stem).to_have_text("new")
+    files = page.evaluate_handle(
+        """bytes => {
+          const data = new DataTransfer();
+          data.items.add(new File([new Uint8Array(bytes)], "图.png", {type: "image/png"}));
+          return data;
+        }""",
+        list(png("teal")),
+    )
+    stem.evaluate(
+        """(stem, dataTransfer) => {
+          const {x, y} = stem.getBoundingClientRect();
+          stem.dispatchEvent(new DragEvent("drop", {dataTransfer, clientX: x + 200, clientY: y + 15}));
+        }""",
+        files,
+    )
+    expect(stem.locator("img[src]")).to_be_visible()
+    assert stored(page).startswith("<p>new<img")

@@ -53,6 +53,7 @@ def test_plain_text_survives_unchanged(text):
         (r"${\frac ab}^2-x^ab$", "(a/b)²-x^a b"),
         (r"$∠A=30^\circ, p=50%$", "∠A=30°,p=50%"),
         (r"$$\begin{cases}x&x>0\\0&x\le0\end{cases}$$", "{x, x>0; 0, x≤0"),
+        (r"$\vec a+\overline{AB}$，$A\xrightarrow{点燃}B$", "a\u20d7+(AB)\u0305，A →^(点燃) B"),
         ("<math><mn>2</mn><mfenced><mi>x</mi></mfenced></math>", "2(x)"),
         ('<ol type="I" start="4"><li>根<li>茎</ol>', "IV. 根\nV. 茎"),
         ("<table><tr><td rowspan=2>甲<td colspan=2>乙<tr><td>丙<td>丁</table>", "甲\t乙\t\n\t丙\t丁"),
@@ -81,7 +82,7 @@ def test_many_unclosed_brackets_do_not_hang_the_converter(bracket):
     assert to_text(clean(f"${bracket * 60}x$")).endswith("x")
 
 
-@pytest.mark.parametrize("html", ["根" * 500_001, "<div>" * 50_000, "<ul><li>" * 60], ids=["long", "deep", "lists"])
+@pytest.mark.parametrize("html", ["根" * 500_001, "<div>" * 50_000, "<ul><li>" * 60, "$x$ " * 2001], ids=range(4))
 def test_too_much_is_refused(html):
     with pytest.raises(Refusal):
         clean(html)

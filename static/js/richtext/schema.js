@@ -45,9 +45,9 @@ const CodeBlock = tiptap.CodeBlock.extend({
     // Several chosen lines become one block, not a block each.
     const toggleListing = () => ({ editor, state, commands }) => {
       const { $from, $to } = state.selection;
-      if (editor.isActive("codeBlock") || $from.sameParent($to) || !$from.depth || !$to.depth) return commands.toggleCodeBlock();
-      const range = { from: $from.before(), to: $to.after() };
+      const range = { from: $from.depth ? $from.before() : $from.pos, to: $to.depth ? $to.after() : $to.pos };
       const text = state.doc.textBetween(range.from, range.to, "\n");
+      if (editor.isActive("codeBlock") || !text.includes("\n")) return commands.toggleCodeBlock();
       return commands.insertContentAt(range, { type: "codeBlock", content: [{ type: "text", text }] });
     };
     return { ...this.parent(), toggleListing };
@@ -73,6 +73,7 @@ export const extensions = [
   tiptap.BulletList,
   tiptap.OrderedList.extend({
     addAttributes: () => ({ start: { default: 1 }, type: { default: null } }),
+    addNodeView: () => null,
     renderHTML: ({ HTMLAttributes }) => ["ol", HTMLAttributes, 0],
   }),
   tiptap.ListItem,
