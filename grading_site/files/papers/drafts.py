@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.notices import Notices, excerpt
-from grading_site.files.values import BadFile, Picture
-from termsim_engine.scoring.rubric import QuestionType
+from grading_site.files.values import BadFile, Picture, Section
+from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
 
@@ -29,6 +29,11 @@ class Draft:
     points_per_blank: Decimal | None = None
     pictures: list[Picture] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    section: Section | None = None
+    material: str = ""
+    """Rich text, as in `PaperQuestion`. So are `html` and `exact`."""
+    html: Html = field(default_factory=Html)
+    exact: Question | None = None
 
     @property
     def is_answered(self) -> bool:

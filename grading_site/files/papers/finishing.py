@@ -17,6 +17,7 @@ from grading_site.files.papers.wording import letters, verdict
 from grading_site.files.pictures import too_many_pictures
 from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Paper, PaperQuestion
+from grading_site.outline import total_points
 from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
 
@@ -37,7 +38,7 @@ def finish(paper: DraftPaper) -> Paper:
             draft.doubts.append(_("No points are given."))
         for doubt in draft.doubts:
             paper.notices.add(doubt, position)
-    total = tidy(sum((question.max_score for question in questions if question.max_score), Decimal(0)))
+    total = tidy(total_points(questions))
     if not has_points:
         paper.notices.add(_("The file gives no points for its questions."))
     elif paper.declared_total not in (None, total):
@@ -86,6 +87,10 @@ def _question(draft: Draft) -> PaperQuestion:
         explanation=plain(draft.explanation),
         pictures=tuple(draft.pictures),
         label=draft.label,
+        section=draft.section,
+        material=draft.material,
+        html=draft.html,
+        exact=draft.exact,
     )
 
 
