@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
+from typing import Any
 
 from django.db.models import Count
 from django.utils.translation import gettext as _
@@ -65,7 +66,7 @@ def _trust(question: Question, checks: Sequence[Check]) -> Trust:
 
 def _checks(questions: Sequence[Question]) -> dict[int, list[Check]]:
     """Each blind mark against today's held-out grade."""
-    marks = dict(blind_checks().filter(answer__question__in=questions).values_list("answer", "points"))
+    marks: dict[int, Any] = dict(blind_checks().filter(answer__question__in=questions).values_list("answer", "points"))
     rows = (
         with_scores(submitted_answers(pk__in=marks))
         .filter(machine_points__isnull=False)

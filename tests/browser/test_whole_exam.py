@@ -105,7 +105,7 @@ def test_an_admin_a_teacher_and_a_student_take_an_exam_from_setting_to_report(si
     teacher.keyboard.press("Enter")
     sees(teacher, "1 of 1 marked")
     teacher.goto("/exams/1/")
-    upload(teacher, "Upload answers", ON_PAPER, "Import and grade")
+    upload(teacher, "Import answers", ON_PAPER, "Import and grade")
     until(lambda: site.query("SELECT 1 FROM grading_group WHERE size = 2"))
     teacher.goto("/questions/1/groups/")
     follow(teacher, "固定植株")
