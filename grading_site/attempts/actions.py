@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student, User
+from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, locked_attempt, submit_attempt
 from grading_site.attempts.kept import adopt_text, displaced_texts, keep_text, set_aside
 from grading_site.attempts.models import Answer, Attempt, KeptText
@@ -114,7 +115,7 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
         rows = Question.objects.filter(exam=attempt.exam_id).order_by().values_list("pk", "type", "slot_moves")
         questions = {pk: (kind, history) for pk, kind, history in rows}
         answers = {answer.question_id: answer for answer in Answer.objects.filter(attempt=attempt)}
-        outcomes = [Outcome.OUTDATED] * len(edits)
+        outcomes, stored = [Outcome.OUTDATED] * len(edits), len(answers)
         for index, edit in newest.items():
             pk = edit.question_id
             if pk not in questions:
@@ -122,6 +123,8 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
             if pk not in answers:
                 answers[pk] = Answer(attempt=attempt, question_id=pk, pending=attempt.submitted_at is not None)
             outcomes[index] = _apply(edit, answers[pk], attempt, *questions[pk])
+        if attempt.submitted_at and len(answers) > stored:
+            recount_answers(attempt.exam_id, [attempt.pk])
         if submit:
             submit_attempt(attempt, Attempt.Ending.STUDENT)
     layouts = {pk: len(history) for pk, (_kind, history) in questions.items()}

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student, User
+from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.deadlines import extra_minutes, locked_attempt, submit_attempt
 from grading_site.attempts.kept import adopt_text, late_texts, set_aside
 from grading_site.attempts.models import Attempt, ExtraTime, KeptText
@@ -76,6 +77,7 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     attempt.submitted_at, attempt.ending = None, ""
     attempt.reopened_until = timezone.now() + timedelta(minutes=minutes)
     attempt.save(update_fields=["submitted_at", "ending", "reopened_until"])
+    attempt.answers.exclude(uncounted="").update(uncounted="")
     for kept in late_texts().filter(answer__attempt=attempt):
         adopt_text(kept, by=teacher, submitted=False)
     return locked_attempt(attempt.pk)
@@ -104,6 +106,7 @@ def accept_text(kept: KeptText, *, teacher: User) -> None:
     attempt = locked_attempt(kept.answer.attempt_id)
     kept.refresh_from_db(fields=["text"])
     adopt_text(kept, by=teacher, submitted=attempt.submitted_at is not None)
+    recount_answers(attempt.exam_id, [attempt.pk])
 
 
 def accept_late_texts(exam: Exam, *, teacher: User) -> int:

@@ -56,7 +56,12 @@ class Answer(models.Model):
     `pending` is how the database says what is ungraded: whoever submits or changes a submitted answer sets it,
     with `tries` at 0, and a worker clears it. Nothing needs to reach the broker for that.
     `stamp` and `writer` say when and on which page the text was typed; see `actions.Edit`.
+    `uncounted` is empty unless "answer any k" leaves this submitted answer out; `counting.py` keeps it up to date.
     """
+
+    class Uncounted(models.TextChoices):
+        NOT_CHOSEN = "not_chosen", _("Not chosen")
+        EXTRA = "extra", _("Extra, not counted")
 
     attempt = models.ForeignKey(Attempt, models.PROTECT, related_name="answers")
     question = models.ForeignKey(Question, models.PROTECT, related_name="answers")
@@ -68,6 +73,7 @@ class Answer(models.Model):
     pending = models.BooleanField(default=False)
     tries = models.PositiveSmallIntegerField(default=0)
     claimed_by = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+")
+    uncounted = models.CharField(max_length=10, choices=Uncounted, blank=True, default="", db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["attempt", "question"], name="one_answer_a_question")]
@@ -75,6 +81,16 @@ class Answer(models.Model):
 
     def __str__(self) -> str:
         return self.text[:40]
+
+
+def on_current_text(path: str = "") -> models.Q:
+    """Filter for a mark, or anything else with an `answer_revision`, that is about its answer's text as it is now.
+
+    `path` leads to it from an answer. Without one, the filter is for the marks themselves.
+    """
+    if path:
+        return models.Q((f"{path}__answer_revision", models.F("revision")))
+    return models.Q(answer_revision=models.F("answer__revision"))
 
 
 class KeptText(models.Model):

@@ -6,16 +6,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.dispatch import Signal
 from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Exam, Material, Question, Section
 from grading_site.exams.structure import SectionContents, full_structure
-from grading_site.outline import split_label
+from grading_site.outline import split_label, total_points
 from grading_site.refusals import Refusal
 
 _ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
 _BARE_PART = re.compile(r"[(（①-⒇]")
 _FIELDS = ("section_id", "sort_order", "position", "custom_label", "label", "full_label")
+
+rearranged = Signal()
+"""Sent by an exam, inside the transaction, so that the app above can work out which stored answers count."""
 
 
 def lock_exam(exam: Exam) -> Exam:
@@ -33,16 +37,19 @@ def lock_unreleased(exam: Exam) -> Exam:
 def rearranging(exam: Exam) -> Iterator[list[SectionContents]]:
     """Lend out the paper's structure, with its removed questions in their places, and store it as it is left."""
     with transaction.atomic():
-        lock_exam(exam)
+        released = lock_exam(exam).released_at
         questions = list(exam.questions.order_by("sort_order", "pk").prefetch_related("section", "material__section"))
         before = {question.pk: _numbering(question) for question in questions}
-        structure = full_structure(exam, questions)
+        structure, total = full_structure(exam, questions), total_points(live(questions))
         yield structure
         _place(structure)
         _label(structure)
         _qualify(structure)
+        if released and total != sum(total_points(live(contents.questions)) for contents in structure):
+            lock_unreleased(exam)
         changed = [question for question in questions if _numbering(question) != before[question.pk]]
         Question.objects.bulk_update(changed, _FIELDS, batch_size=100)
+        rearranged.send(exam)
 
 
 def renumber(exam: Exam) -> None:

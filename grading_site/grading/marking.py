@@ -10,10 +10,11 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
+from grading_site.attempts.counting import recount_answers
 from grading_site.exams.models import Question
 from grading_site.filters import points as show_points
-from grading_site.grading.models import Mark, Score
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.models import AnswerStanding, Mark
+from grading_site.grading.scores import answers_on_record, with_scores
 from grading_site.grading.tasks import request_learning
 from grading_site.refusals import Conflict, Refusal
 
@@ -58,8 +59,9 @@ def record_marks(
     # Taken first: it locks the question's state, so two teachers' marks are recorded one after the other.
     request_learning(question)
     ids = [new.answer_id for new in new_marks]
-    rows = with_scores(submitted_answers(question=question, pk__in=ids))
-    known = {row["pk"]: row for row in rows.values("pk", "revision", "machine_points", "standing__mark")}
+    rows = with_scores(answers_on_record(question=question, pk__in=ids))
+    fields = ("pk", "attempt", "text", "revision", "machine_points", "standing__mark", "standing__released")
+    known = {row["pk"]: row for row in rows.values(*fields)}
     if len(known) != len(ids):
         raise Refusal(_("Only a submitted answer to this question can be marked, and only once at a time."))
     marks = []
@@ -84,12 +86,16 @@ def record_marks(
             )
         )
     Mark.objects.bulk_create(marks)
-    Score.objects.bulk_create(
-        [Score(answer_id=mark.answer_id, mark=mark) for mark in marks],
+    AnswerStanding.objects.bulk_create(
+        [AnswerStanding(answer_id=mark.answer_id, mark=mark) for mark in marks],
         update_conflicts=True,
         unique_fields=["answer"],
         update_fields=["mark"],
     )
+    # Points for a blank answer show that its question was chosen. A released answer counts whatever its mark.
+    blank = [row["attempt"] for row in known.values() if not (row["text"].strip() or row["standing__released"])]
+    if blank and question.section and question.section.choose:
+        recount_answers(question.exam_id, blank)
     return marks
 
 

@@ -7,8 +7,7 @@ from django.db.models import Count, Q
 
 from grading_site.exams.models import Exam
 from grading_site.grading.learning import still_learning
-from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
-from grading_site.grading.scores import UP_TO_DATE, submitted_answers, with_scores
+from grading_site.grading.scores import MARKED_EARLIER_TEXT, UP_TO_DATE, submitted_answers, with_scores
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,18 +1,27 @@
-"""The one definition of an answer's score, for every page, export and API."""
+"""Which answers count, what each scores and whether its mark is current: one definition for every page and file."""
 
 from typing import Any
 
 from django.db.models import Case, F, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, on_current_text
 
 # Assessed since its text or its rubric last changed.
 UP_TO_DATE = Q(pending=False, question__state__rubric=F("question__current_rubric"))
+HAS_CURRENT_MARK = Q(standing__mark__points__isnull=False) & on_current_text("standing__mark")
+# These two need `with_scores`.
+MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~on_current_text("standing__mark")
+DOUBTFUL = Q(teacher_points=None, machine_points__isnull=False, grade__needs_review=True)
 
 
 def submitted_answers(**filters: Any) -> QuerySet[Answer]:
-    """The answers that count: handed in and not deleted, to a question that is still in the paper."""
+    """The answers that count: those on record, less any that "answer any k" leaves out."""
+    return answers_on_record(uncounted="", **filters)
+
+
+def answers_on_record(**filters: Any) -> QuerySet[Answer]:
+    """Handed in and not deleted, to a question that is still in the paper."""
     return Answer.objects.filter(
         attempt__submitted_at__isnull=False, attempt__deleted=False, question__removed_at=None, **filters
     )
@@ -23,6 +32,7 @@ def with_scores(answers: QuerySet[Answer]) -> QuerySet[Any]:
 
     - `machine_points`: the grade, unless the text or the rubric has changed since.
     - `teacher_points`: the latest mark, held to the question's maximum in case that was lowered.
+    - `current_mark`: `teacher_points`, unless the text has changed since. Only this says anything about the text.
     - `live_points`: the mark if there is one, or else the grade.
     - `score`: what counts. Release freezes it; until then it is `live_points`.
     """
@@ -30,6 +40,7 @@ def with_scores(answers: QuerySet[Answer]) -> QuerySet[Any]:
     return answers.annotate(
         machine_points=Case(When(UP_TO_DATE, then="grade__points")),
         teacher_points=Case(When(too_high, then="question__max_score"), default="standing__mark__points"),
+        current_mark=Case(When(HAS_CURRENT_MARK, then="teacher_points")),
         live_points=Coalesce("teacher_points", "machine_points"),
         score=Coalesce("standing__released__points", "live_points"),
     )

@@ -21,6 +21,7 @@ from grading_site.grading.assessing import (
 from grading_site.grading.learning import learn, ready_to_learn
 from grading_site.grading.models import QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.uncounted import drop_uncounted_grades
 from grading_site.jobs.celery import app, send
 from grading_site.jobs.models import Job, Worker
 from grading_site.jobs.sharing import FairShare, Turn
@@ -72,6 +73,7 @@ def retry_failed() -> None:
 def sweep() -> None:
     """Runs every few seconds: closes expired attempts, and sends whatever work is due or was lost."""
     close_expired_attempts()
+    drop_uncounted_grades()
     _drop_own_claims()
     delete_expired()
     if worker := _grading_worker():

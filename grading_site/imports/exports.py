@@ -8,7 +8,7 @@ from grading_site.exams.models import Exam
 from grading_site.exams.transfer import paper_values
 from grading_site.files.exports import write_paper, write_responses, write_roster
 from grading_site.files.values import Response, Responses, Roster, RosterEntry
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import answers_on_record, with_scores
 from grading_site.imports.responses.questions import question_code
 
 
@@ -30,7 +30,7 @@ def responses_workbook(exam: Exam) -> bytes:
 def _responses(exam: Exam) -> Iterator[Response]:
     attempts = exam.attempts.filter(student__active=True).order_by("student__position", "student")
     for chunk in chunks(attempts.values_list("pk", flat=True)):
-        answers = with_scores(submitted_answers(attempt__in=chunk))
+        answers = with_scores(answers_on_record(attempt__in=chunk))
         rows = answers.order_by("attempt__student__position", "attempt__student", "question__position").values_list(
             "attempt__student__number", "attempt__student__name", "question__position", "text", "teacher_points"
         )

@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student
 from grading_site.accounts.rosters import set_enrolled
+from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.readable import readable_answer
@@ -115,6 +116,7 @@ def _swap(stray: Attempt, other: Attempt, question_ids: Collection[int]) -> None
         source.answers.filter(question__in=taken).update(attempt=target)
     waiting.delete()
     holder.delete()
+    recount_answers(stray.exam_id, [stray.pk, other.pk])
 
 
 def _set_aside(attempt: Attempt, *, remove_student: bool) -> None:

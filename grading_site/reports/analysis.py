@@ -6,9 +6,9 @@ from decimal import Decimal
 import numpy as np
 
 from grading_site.accounts.models import User
+from grading_site.attempts.attendance import yet_to_start
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
-from grading_site.grading.release.readiness import yet_to_start
 from grading_site.reports import mistakes, statistics
 from grading_site.reports.mistakes import MissedPoint, OptionCount, WrongIdea
 from grading_site.reports.scored import read_scores

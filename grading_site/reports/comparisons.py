@@ -5,12 +5,13 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
-from django.db.models import BigIntegerField, Case, F, FilteredRelation, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import BigIntegerField, Case, FilteredRelation, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
+from grading_site.attempts.models import on_current_text
 from grading_site.grading.blind_checks import blind_checks
 from grading_site.grading.models import Mark
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import HAS_CURRENT_MARK, submitted_answers, with_scores
 
 
 class Kind(StrEnum):
@@ -50,12 +51,12 @@ def marked_answers() -> QuerySet[Any]:
       grade. A group's members have all taught the machine the same decision, so they have no held-out grade.
     """
     # Only an answer's first mark can hold a grade, so this joins at most one row.
-    foreseen = Q(marks__machine_points__isnull=False, marks__answer_revision=F("revision"))
+    foreseen = Q(marks__machine_points__isnull=False) & on_current_text("marks")
     last_check = blind_checks().filter(answer=OuterRef("pk"))[:1]
     was_checked = Q(first__source=Mark.Source.CHECK) | Q(standing__mark__source=Mark.Source.CHECK)
     blind = Q(blind_points__isnull=False)
     in_a_group = Q(standing__mark__source=Mark.Source.GROUP)
-    answers = submitted_answers(standing__mark__points__isnull=False, standing__mark__answer_revision=F("revision"))
+    answers = submitted_answers().filter(HAS_CURRENT_MARK)
     return (
         with_scores(answers)
         .annotate(first=FilteredRelation("marks", condition=foreseen))

@@ -8,9 +8,9 @@ from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextChoices
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import Student, User
+from grading_site.attempts.attendance import yet_to_start
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
-from grading_site.grading.release.readiness import yet_to_start
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.reports.reading import in_short_reads
 

@@ -13,7 +13,7 @@ from grading_site.exams.models import Question
 from grading_site.grading.blind_checks import unseen
 from grading_site.grading.desk.serving import UNMARKED, held_by_colleagues, locked_place
 from grading_site.grading.marking import NewMark, record_marks
-from grading_site.grading.models import Mark, Place, Score
+from grading_site.grading.models import AnswerStanding, Mark, Place
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Conflict
 
@@ -92,7 +92,7 @@ def undo(question: Question, first_mark: int, *, teacher: User) -> list[Mark]:
         raise Conflict(_("That was already undone, or is too long ago to undo."))
     place.undoable.remove(act)
     replaced = dict(act)
-    undone = list(Mark.objects.filter(pk__in=Score.objects.filter(mark__in=replaced).values("mark")))
+    undone = list(Mark.objects.filter(pk__in=AnswerStanding.objects.filter(mark__in=replaced).values("mark")))
     earlier = Mark.objects.filter(answer_revision=F("answer__revision"), points__lte=question.max_score)
     to_restore = earlier.in_bulk([pk for pk in replaced.values() if pk])
     withdrawn = [mark for mark in undone if replaced[mark.pk] not in to_restore]

@@ -9,9 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.exams.models import Question
-from grading_site.grading.release.freezing import DOUBTFUL
-from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, submitted_answers, with_scores
 from termsim_engine.scoring.evidence import Outcome
 
 

@@ -24,9 +24,7 @@ from grading_site.grading.blind_checks import (
     reserve,
 )
 from grading_site.grading.models import Mark, Place
-from grading_site.grading.release.freezing import DOUBTFUL
-from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, submitted_answers, with_scores
 from grading_site.grading.second_marker import SecondLook, second_looks_in
 from grading_site.refusals import Refusal
 from termsim_engine.learning.stopping import check_is_due

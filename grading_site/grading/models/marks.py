@@ -39,8 +39,12 @@ class Mark(models.Model):
     def __str__(self) -> str:
         return str(self.points)
 
+    def is_current(self, answer: Answer) -> bool:
+        """Whether it is about the text as it is now: `on_current_text`, for rows that are already loaded."""
+        return self.answer_revision == answer.revision
 
-class Score(models.Model):
+
+class AnswerStanding(models.Model):
     """Points to an answer's latest mark and latest released score. The machine never writes here."""
 
     answer = models.OneToOneField(Answer, models.PROTECT, primary_key=True, related_name="standing")

@@ -24,5 +24,5 @@ def own_released_answer(user: User, answer_id: int) -> Answer:
 
 
 def taught_appeal(user: User, appeal_id: int) -> Appeal:
-    appeals = Appeal.objects.filter(answer__question__exam__in=taught_exams(user), answer__question__removed_at=None)
+    appeals = Appeal.objects.filter(answer__in=submitted_answers(question__exam__in=taught_exams(user)))
     return get_object_or_404(appeals.select_related("answer__question__exam__course"), pk=appeal_id)

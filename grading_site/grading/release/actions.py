@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
+from grading_site.attempts.counting import recount_answers
 from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
-from grading_site.grading.models import Release, ReleasedScore, Score
+from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
 from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
 from grading_site.grading.release.readiness import Readiness, readiness, state_of_scores
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -67,7 +68,8 @@ def withdraw_release(exam: Exam, *, teacher: User, note: str = "") -> Release:
     if not Exam.objects.filter(pk=exam.pk, released_at__isnull=False).update(released_at=None):
         raise Conflict(_("These scores are not released."))
     exam.released_at = None
-    Score.objects.filter(answer__question__exam=exam).update(released=None)
+    AnswerStanding.objects.filter(answer__question__exam=exam).update(released=None)
+    recount_answers(exam.pk)
     return Release.objects.create(exam=exam, kind=Release.Kind.WITHDRAWAL, by=teacher, note=note, done=True)
 
 

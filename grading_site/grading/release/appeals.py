@@ -15,7 +15,7 @@ from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.marking import NewMark, Replaces, check_mark, record_marks
-from grading_site.grading.models import Appeal, Mark, ReleasedScore, Score
+from grading_site.grading.models import AnswerStanding, Appeal, Mark, ReleasedScore
 from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Conflict, Refusal
@@ -24,10 +24,8 @@ MAX_APPEAL_CHARS = 1_000
 
 
 def appeals_of(exam: Exam) -> QuerySet[Appeal]:
-    """Oldest first. Those about a removed question no longer matter."""
-    return Appeal.objects.filter(
-        answer__question__exam=exam, answer__question__removed_at=None, answer__attempt__deleted=False
-    )
+    """Oldest first. Those about an answer that no longer counts do not matter."""
+    return Appeal.objects.filter(answer__in=submitted_answers(question__exam=exam))
 
 
 def may_appeal(score: ReleasedScore, earlier: Sequence[Appeal]) -> bool:
@@ -94,7 +92,7 @@ def _release_mark(answer: Answer, points: Decimal, *, replacing: Mark | None, te
 
 def _locked_score(answer: Answer) -> ReleasedScore:
     locked_state(answer.question_id)
-    standing = Score.objects.filter(answer=answer).select_related("released").first()
+    standing = AnswerStanding.objects.filter(answer=answer).select_related("released").first()
     if standing is None or standing.released is None:
         raise Refusal(_("These scores are not released."))
     return standing.released

@@ -9,11 +9,11 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from grading_site.accounts.models import User
+from grading_site.attempts.models import on_current_text
 from grading_site.exams.models import Question, RubricVersion
-from grading_site.grading.models import Release, ReleasedScore, Score
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
+from grading_site.grading.scores import DOUBTFUL, submitted_answers, with_scores
 
-DOUBTFUL = Q(teacher_points=None, machine_points__isnull=False, grade__needs_review=True)
 ASSESSED = Q(pending=False, assessment__rubric=F("question__current_rubric"))
 
 
@@ -36,7 +36,7 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
         # An appeal changes the score alone, and the student keeps the evidence that they appealed against.
         columns |= {"rubric_id": F("standing__released__rubric"), "assessment": F("standing__released__assessment")}
     _insert(ReleasedScore, answers.filter(live_points__isnull=False), columns)
-    _insert(Score, answers.filter(standing=None), {"answer_id": F("pk")})
+    _insert(AnswerStanding, answers.filter(standing=None), {"answer_id": F("pk")})
 
 
 def _insert(model: type[Model], source: QuerySet[Any], columns: dict[str, Any]) -> None:
@@ -50,7 +50,7 @@ def _insert(model: type[Model], source: QuerySet[Any], columns: dict[str, Any]) 
 def point_to(scores: QuerySet[ReleasedScore]) -> None:
     """Make these the scores that count, the latest of them where an answer has several."""
     latest = scores.filter(answer=OuterRef("answer")).order_by("-pk").values("pk")[:1]
-    Score.objects.filter(answer__in=scores.values("answer")).update(released=Subquery(latest))
+    AnswerStanding.objects.filter(answer__in=scores.values("answer")).update(released=Subquery(latest))
 
 
 def due_answers(*questions: Question) -> QuerySet[Any]:
@@ -64,7 +64,7 @@ def due_answers(*questions: Question) -> QuerySet[Any]:
     return with_scores(submitted_answers(question__in=current)).filter(
         Q(standing__released=None)
         | Q(standing__released__rubric__in=replaced)
-        | Q(standing__released__answer_revision__lt=F("revision"))
+        | ~on_current_text("standing__released")
         | _mark_differs("points")
         | (Q(teacher_points__isnull=False) & (_mark_differs("comment") | _mark_differs("points_met")))
     )

@@ -40,12 +40,14 @@ class Changes:
 
 def changes_due(exam: Exam) -> Changes:
     """Compare a release made now with what the students see or, if that was withdrawn, with what they last saw."""
-    shown = _last_shown(exam).values_list("answer", "answer__attempt", "points", "answer__question__removed_at")
+    shown = _last_shown(exam).values_list(
+        "answer", "answer__attempt", "points", "answer__question__removed_at", "answer__uncounted"
+    )
     before: dict[int, dict[int, Decimal]] = defaultdict(dict)
     after: dict[int, tuple[int, Decimal | None]] = {}
-    for answer, attempt, points, removed_at in shown:
+    for answer, attempt, points, removed_at, uncounted in shown:
         before[attempt][answer] = points
-        if removed_at:
+        if removed_at or uncounted:
             after[answer] = attempt, None
     if before:
         due = due_answers(*exam.paper().select_related("current_rubric")).filter(live_points__isnull=False)

@@ -1,26 +1,23 @@
 """What a release would tell the students, and what stands in its way."""
 
 import hashlib
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import timedelta
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Q
 from django.db.models.functions import Coalesce
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from grading_site.accounts.models import Student
-from grading_site.attempts.actions import Window, window_for
+from grading_site.attempts.attendance import yet_to_start
+from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.kept import undecided_texts
-from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.learning import still_learning
-from grading_site.grading.release.freezing import DOUBTFUL, due_answers
+from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.moves import Changes, changes_due
-from grading_site.grading.scores import UP_TO_DATE, submitted_answers
-
-MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~Q(standing__mark__answer_revision=F("revision"))
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, answers_on_record, submitted_answers
+from grading_site.outline import total_points
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +25,6 @@ class Due:
     """Counts of one question's answers that a release would cover."""
 
     question: Question
-    number: int
     answers: int
     marked: int
     doubtful: int
@@ -54,7 +50,7 @@ class Readiness:
     could_start: int
     undecided_texts: int
     incomplete: int
-    """Students who have no answer on record, not even a blank one, to some question."""
+    """Students who have no answer on record, not even a blank one, to some question that counts."""
 
     def _total(self, count: str) -> int:
         return sum(getattr(due, count) for due in self.questions)
@@ -121,11 +117,19 @@ def readiness(exam: Exam) -> Readiness:
 
 
 def _count_incomplete(exam: Exam) -> int:
-    paper = list(exam.paper().values_list("pk", flat=True))
-    counts = Answer.objects.filter(question__in=paper).values("attempt").annotate(answers=Count("pk"))
-    complete = counts.filter(answers=len(paper)).values("attempt")
-    released = Answer.objects.filter(question__in=paper, standing__released__isnull=False).values("attempt")
-    return exam.attempts.filter(submitted_at__isnull=False).exclude(pk__in=complete).exclude(pk__in=released).count()
+    """Among those who have had no score yet."""
+    paper, answers = list(exam.paper()), submitted_answers(question__exam=exam)
+    complete = answers_on_record(question__exam=exam).values("attempt").annotate(answers=Count("pk"))
+    attempts = (
+        exam.attempts.exclude(submitted_at=None)
+        .exclude(pk__in=complete.filter(answers=len(paper)).values("attempt"))
+        .exclude(pk__in=answers.filter(standing__released__isnull=False).values("attempt"))
+    )
+    counting = defaultdict(set)
+    for attempt, question in answers.filter(attempt__in=attempts).values_list("attempt", "question"):
+        counting[attempt].add(question)
+    ids = attempts.values_list("pk", flat=True)
+    return sum(len(counting[pk]) < len(questions_to_answer(paper, counting[pk])) for pk in ids)
 
 
 def state_of_scores(exam: Exam) -> str:
@@ -135,6 +139,8 @@ def state_of_scores(exam: Exam) -> str:
         list(exam.paper().values_list("pk", "current_rubric", *progress)),
         exam.attempts.aggregate(started=Count("pk"), submitted=Count("submitted_at")),
         submitted_answers(question__exam=exam, pending=True).exists(),
+        total_points(exam.paper()),
+        answers_on_record(question__exam=exam, question__section__choose__isnull=False).exclude(uncounted="").count(),
         exam.releases.filter(done=True).count(),
     ]
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
@@ -159,20 +165,8 @@ def _count_due(exam: Exam) -> list[Due]:
     )
     rows = {row.pop("question"): row for row in counts}
     found = []
-    for number, question in enumerate(paper, 1):
+    for question in paper:
         if row := rows.get(question.pk):
             grading = row.pop("assessed") < row["answers"] or question.pk in learning
-            found.append(Due(question=question, number=number, grading=grading, **row))
+            found.append(Due(question=question, grading=grading, **row))
     return found
-
-
-def yet_to_start(exam: Exam) -> QuerySet[Student]:
-    """The students who have not sat the exam but are not absent, as it is open or still to come for them."""
-    students = exam.course.students.filter(active=True).exclude(attempts__exam=exam)
-    # Papers in an unpublished exam were collected elsewhere, so that sitting is over.
-    if exam.released_at or (not exam.published and exam.attempts.exists()):
-        return students.none()
-    if exam.closes_at and window_for(exam) is Window.CLOSED:
-        minutes_since = (timezone.now() - exam.closes_at) // timedelta(minutes=1)
-        return students.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)
-    return students

@@ -51,6 +51,7 @@ def result_notices(context: template.Context) -> dict[str, Any]:
     replies = Appeal.objects.filter(
         reply_unread=True,
         answer__attempt__student__user=user,
+        answer__uncounted="",
         answer__question__removed_at=None,
         answer__question__exam__deleted_at=None,
         answer__question__exam__released_at__isnull=False,

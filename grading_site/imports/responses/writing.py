@@ -6,6 +6,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from grading_site.accounts.models import User
+from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Answer, KeptText
 from grading_site.exams.models import Question
 from grading_site.grading.marking import NewMark, record_marks
@@ -58,6 +59,7 @@ class Writer:
         ]
         if marks:
             record_marks(self.question, marks, teacher=self.teacher, source=Mark.Source.IMPORT, saw_grade=False)
+        recount_answers(self.question.exam_id, rewritten)
         outcome.answers += len(rewritten)
         outcome.marks += len(marks)
 

@@ -17,7 +17,8 @@ from grading_site.grading.release.actions import MAX_NOTE_CHARS, release_scores,
 from grading_site.grading.release.appeals import appeals_of
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.moves import Changes, changes_due, moves_table
-from grading_site.grading.release.readiness import MARKED_EARLIER_TEXT, readiness
+from grading_site.grading.release.readiness import readiness
+from grading_site.grading.scores import MARKED_EARLIER_TEXT
 from grading_site.grading.trust import trust_by_question
 from grading_site.refusals import Conflict, Refusal
 

@@ -1,0 +1,22 @@
+"""Who is absent, and who may yet come."""
+
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from grading_site.accounts.models import Student
+from grading_site.attempts.actions import Window, window_for
+from grading_site.exams.models import Exam
+
+
+def yet_to_start(exam: Exam) -> QuerySet[Student]:
+    """The students who have not sat the exam but are not absent, as it is open or still to come for them."""
+    students = exam.course.students.filter(active=True).exclude(attempts__exam=exam)
+    # Papers in an unpublished exam were collected elsewhere, so that sitting is over.
+    if exam.released_at or (not exam.published and exam.attempts.exists()):
+        return students.none()
+    if exam.closes_at and window_for(exam) is Window.CLOSED:
+        minutes_since = (timezone.now() - exam.closes_at) // timedelta(minutes=1)
+        return students.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)
+    return students
