@@ -5,7 +5,6 @@ from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Question
 from grading_site.exams.slots import Moves, follow, match_slots, slots, stays
-from grading_site.exams.specs import CHOICES
 from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine
 
@@ -19,7 +18,7 @@ def likely_moves(question: Question, new: engine.Question) -> Moves:
     """Where the question's options or blanks seem to have gone in `new`."""
     old = question.rubric.spec
     before, after = slots(old), slots(new)
-    if old.type is engine.QuestionType.BLANK:
+    if question.kind.has_blanks:
         # A new key to the same stem is a correction, unless it changes the fields on a page that is being written.
         corrected = old.prompt == new.prompt and (len(before) == len(after) or not question.exam.being_written())
         if corrected or question.exam.released_at:
@@ -63,7 +62,7 @@ def carry_answers_over(question: Question, new: engine.Question, moves: Moves | 
 
 
 def _check_moves(question: Question, new: engine.Question, moves: Moves) -> None:
-    imported = question.type in CHOICES and question.answers.filter(attempt__ending="import").exists()
+    imported = question.kind.has_options and question.answers.filter(attempt__ending="import").exists()
     if imported or question.exam.released_at:
         raise Refusal(_("Answers were imported or scores released, so options can no longer be moved or removed."))
     targets = [now for now in moves if now is not None]

@@ -12,7 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from grading_site.exams import specs
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item, Option
-from grading_site.exams.slots import Moves, slot_labels, slots
+from grading_site.exams.slots import Moves, slots
+from grading_site.exams.types import kind_of
 from grading_site.files.specs import standard_text
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.amounts import tidy
@@ -184,8 +185,11 @@ class MovesForm(forms.Form):
     def __init__(self, data: Any, *, old: engine.Question, new: engine.Question, likely: Moves) -> None:
         asked = sha256(repr((slots(old), slots(new))).encode()).hexdigest()
         super().__init__(data if data.get("asked") == asked else None, initial={"asked": asked})
-        choices = [*((index, label[:80]) for index, label in enumerate(slot_labels(new))), ("", _("Removed"))]
-        for index, (label, now) in enumerate(zip(slot_labels(old), likely, strict=True)):
+        choices = [
+            *((index, label[:80]) for index, label in enumerate(kind_of(new.type).slot_labels(new))),
+            ("", _("Removed")),
+        ]
+        for index, (label, now) in enumerate(zip(kind_of(old.type).slot_labels(old), likely, strict=True)):
             self.fields[f"move_{index}"] = forms.TypedChoiceField(
                 label=label[:80], choices=choices, initial=now, coerce=int, empty_value=None, required=False
             )

@@ -8,6 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from grading_site import richtext
 from grading_site.accounts.models import Course, User
+from grading_site.exams.types import kind_of
+from grading_site.exams.types.base import Kind
 from grading_site.outline import total_points
 from termsim_engine.scoring import rubric as engine
 
@@ -148,6 +150,10 @@ class Question(models.Model):
 
     def __str__(self) -> str:
         return f"{self.full_label}. {self.prompt[:40]}"
+
+    @property
+    def kind(self) -> Kind:
+        return kind_of(self.type)
 
     @property
     def layout(self) -> int:

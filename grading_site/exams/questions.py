@@ -157,7 +157,7 @@ def _adopt(question: Question, spec: engine.Question, *, number: int, author: Us
     question.type, question.prompt, question.max_score = spec.type.value, spec.prompt, spec.max_score
     question.options = list(spec.options)
     question.prompt_html, question.options_html = spec.html.prompt, list(spec.html.options)
-    question.blanks = len(slots(spec)) if spec.type is engine.QuestionType.BLANK else 0
+    question.blanks = len(slots(spec)) if question.kind.has_blanks else 0
     shown = ["type", "prompt", "prompt_html", "options", "options_html", "blanks", "max_score"]
     question.save(update_fields=["current_rubric", *shown])
     return question.current_rubric

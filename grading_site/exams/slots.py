@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from string import ascii_uppercase
 
-from grading_site.exams.specs import CHOICES, MAX_BLANKS
-from termsim_engine.scoring.keys import GAP, key_blanks
-from termsim_engine.scoring.rubric import Question, QuestionType
+from grading_site.exams.types import kind_of
+from termsim_engine.scoring.rubric import Question
 
 Moves = list[int | None]
 """For each slot before an edit, its index afterwards, or None if it was removed."""
@@ -16,16 +14,7 @@ _COMPARED_CHARS = 100
 
 
 def slots(spec: Question) -> list[str]:
-    """What each slot is known by: an option's text, a blank's key, or without a key the words before the blank."""
-    if spec.type is not QuestionType.BLANK:
-        return list(spec.options) if spec.type in CHOICES else []
-    return (spec.key and key_blanks(spec.key)) or GAP.split(spec.prompt)[:-1][:MAX_BLANKS] or [""]
-
-
-def slot_labels(spec: Question) -> list[str]:
-    if spec.type is QuestionType.BLANK:
-        return [f"({number}) {text}" for number, text in enumerate(slots(spec), 1)]
-    return [f"{letter}. {text}" for letter, text in zip(ascii_uppercase, slots(spec), strict=False)]
+    return kind_of(spec.type).slots(spec)
 
 
 def stays(moves: Moves) -> bool:
@@ -60,24 +49,13 @@ def follow(question_type: str, text: str, history: Iterable[Moves], options: Seq
 
     An answer that does not fit the slots is left as it was written. `options` spell out the letters that it had.
     """
-    filled = _filled(question_type, text, options)
+    kind = kind_of(question_type)
+    filled = kind.split(text, options)
     dropped: list[str] = []
     for moves in history:
         if not filled or max(filled) >= len(moves):
             continue
         dropped += [part for was, part in filled.items() if moves[was] is None]
         filled = {now: part for was, part in filled.items() if (now := moves[was]) is not None}
-        if question_type == QuestionType.BLANK:
-            text = "\n".join(filled.get(index, "") for index in range(max(filled, default=0) + 1))
-        else:
-            text = "".join(ascii_uppercase[index] for index in sorted(filled))
+        text = kind.join(filled)
     return text, "\n".join(dropped)
-
-
-def _filled(question_type: str, text: str, options: Sequence[str]) -> dict[int, str]:
-    if question_type == QuestionType.BLANK:
-        return {index: line for index, line in enumerate(text.split("\n")) if line.strip()}
-    if not set(text) <= set(ascii_uppercase):
-        return {}
-    named = dict(zip(ascii_uppercase, options, strict=False))
-    return {index: named.get(letter, letter) for index, letter in enumerate(ascii_uppercase) if letter in text}

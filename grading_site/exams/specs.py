@@ -8,24 +8,22 @@ from itertools import accumulate, pairwise
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.texts import checked_text
+from grading_site.exams.limits import (
+    MAX_OPTION_CHARS,
+    MAX_OPTIONS,
+    MAX_PLACES,
+    MAX_SCORE,
+    MAX_TEXT_CHARS,
+    MAX_TOLERANCE,
+    is_bounded,
+)
+from grading_site.exams.types import kind_of
 from grading_site.files.specs import standard_text
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT, tidy
-from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, rubric_warnings
-from termsim_engine.scoring.keys import key_blanks, spread_over_blanks, wordings
-from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric, StandardAnswer
+from termsim_engine.scoring.rubric import Question, QuestionType, Rubric, StandardAnswer
 
-MAX_TEXT_CHARS = 20_000
-MAX_OPTION_CHARS = 2_000
-MAX_OPTIONS = 26
-MAX_BLANKS = 50
-MAX_WORDINGS = 1_000
-MAX_PLACES = 30
-MAX_STANDARD_ANSWERS = 20
-MAX_SCORING_POINTS = 500
-MAX_SCORE = Decimal(1000)
-MAX_TOLERANCE = Decimal(10**12)
 CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
 
 
@@ -38,68 +36,17 @@ def check_spec(spec: Question) -> None:
         raise Refusal(_("A question can have at most %(limit)d options.") % {"limit": MAX_OPTIONS})
     for option in spec.options:
         checked_text(option, _("Options"), longest=MAX_OPTION_CHARS, required=False)
-    if spec.rubric.standard_answers if spec.type is not QuestionType.OPEN else spec.key:
-        raise Refusal(_("Only an open question has standard answers, and only the other types have a key."))
     if spec.key:
-        _check_key(spec, spec.key)
-    _check_rubric(spec.rubric)
+        checked_text(spec.key.text, _("Key"), longest=MAX_TEXT_CHARS, required=False)
+        if not is_bounded(spec.key.tolerance, MAX_TOLERANCE):
+            message = _("The tolerance must be a number from 0 to %(most)s, with at most %(places)d decimal places.")
+            raise Refusal(message % {"most": MAX_TOLERANCE, "places": MAX_PLACES})
+    kind_of(spec.type).check(spec)
 
 
 def revised_spec(spec: Question, old: Question | None = None) -> Question:
-    """`spec` as it is stored: its key has a line for each blank, and keeps `old`'s rejections unless it has its own."""
-    if spec.type is not QuestionType.BLANK or not spec.key or len(spec.key.text) > MAX_TEXT_CHARS:
-        return spec
-    key = spread_over_blanks(spec.key, spec.prompt)
-    return replace(
-        spec, key=replace(key, rejected=old.key.rejected) if key.rejected is None and old and old.key else key
-    )
-
-
-def _check_key(spec: Question, key: Key) -> None:
-    if not is_bounded(key.tolerance, MAX_TOLERANCE):
-        message = _("The tolerance must be a number from 0 to %(most)s, with at most %(places)d decimal places.")
-        raise Refusal(message % {"most": MAX_TOLERANCE, "places": MAX_PLACES})
-    if not checked_text(key.text, _("Key"), longest=MAX_TEXT_CHARS, required=False):
-        return
-    if spec.type in CHOICES:
-        chosen = read_choice(key.text, spec.options, several=spec.type is QuestionType.MULTIPLE)
-        if not chosen:
-            raise Refusal(_("The key “%(key)s” is not among the options.") % {"key": key.text[:40]})
-        if spec.type is QuestionType.SINGLE and len(chosen) > 1:
-            raise Refusal(_("A single-choice question has only one right option."))
-    if spec.type is QuestionType.TRUE_FALSE and read_verdict(key.text, spec.options) is None:
-        raise Refusal(_("The key must be true or false."))
-    if len(key_blanks(key)) > MAX_BLANKS:
-        raise Refusal(_("A question can have at most %(limit)d blanks.") % {"limit": MAX_BLANKS})
-    rejected = key.rejected or ()
-    if len(rejected) + sum(len(wordings(line)) for line in key_blanks(key)) > MAX_WORDINGS:
-        raise Refusal(_("A key can have at most %(limit)d wordings, right and wrong.") % {"limit": MAX_WORDINGS})
-    for each in rejected:
-        checked_text(each.wording + each.instead_of, _("Wording"), longest=MAX_TEXT_CHARS)
-
-
-def is_bounded(number: Decimal, most: Decimal) -> bool:
-    """From 0 to `most`, and short to write out: 1e-999999999 and 0e999999999 are neither large nor short."""
-    return number.is_finite() and 0 <= number <= most and abs(int(number.as_tuple().exponent)) <= MAX_PLACES
-
-
-def _check_rubric(rubric: Rubric) -> None:
-    points = [point for answer in rubric.standard_answers for point in answer.points]
-    if len(rubric.standard_answers) > MAX_STANDARD_ANSWERS or len(points) > MAX_SCORING_POINTS:
-        message = _("A question can have at most %(answers)d standard answers and %(points)d scoring points.")
-        raise Refusal(message % {"answers": MAX_STANDARD_ANSWERS, "points": MAX_SCORING_POINTS})
-    for answer in rubric.standard_answers:
-        checked_text(answer.text, _("Standard answer"), longest=MAX_TEXT_CHARS, required=False)
-        if answer.best_n is not None and answer.best_n < 1:
-            raise Refusal(_("At least one scoring point must count."))
-        if (answer.best_n or 0) > MAX_SCORING_POINTS:
-            raise Refusal(_("At most %(limit)d scoring points can count.") % {"limit": MAX_SCORING_POINTS})
-    for point in points:
-        wordings = " ".join((point.text, *point.accepted, *point.forfeiting))
-        checked_text(wordings, _("Scoring point"), longest=MAX_TEXT_CHARS)
-    for amount in [point.weight for point in points] + [Decimal(0) if rubric.cap is None else rubric.cap]:
-        if not is_bounded(amount, MAX_SCORE):
-            raise Refusal(_("A scoring point can be worth from 0 to %(most)s points.") % {"most": MAX_SCORE})
+    """`spec` as it is stored in place of `old`."""
+    return kind_of(spec.type).revised(spec, old)
 
 
 def _check_amount(amount: Decimal, label: str) -> None:

@@ -1,16 +1,19 @@
-"""Cutting an answer into its blanks, and telling which of the key's blanks each one fills."""
+"""Fill-in questions: their key, cutting an answer into its blanks, and telling which blank each one fills."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from termsim_engine.scoring.amounts import even_shares
 from termsim_engine.scoring.comparing import Rules, Wording, is_near, is_right, read_wording, rules_for
-from termsim_engine.scoring.keys import key_blanks, rejections, wordings
-from termsim_engine.scoring.rubric import Key
+from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.keys import GAP, key_blanks, rejections, wordings
+from termsim_engine.scoring.rubric import Key, Question
 from termsim_engine.text.normalize import fold, normalize
-from termsim_engine.text.spelling import NUMBERING, without_lead
+from termsim_engine.text.spelling import NUMBERING, spelling, without_lead
 
 # From the surest to the least sure. None cuts a number: 1,200, 0。5 or 1/2.
 _SEPARATORS = (r"[┋\t]", ";", r"\|", r",(?!\d{3}\b)", "[,、;]", r"(?<!\d)。|。(?!\d)", r"\s*+[,、;]\s*|\s+")
@@ -18,6 +21,7 @@ _SEPARATORS_OF_WORDS = (r"(?<![ -~])/|/(?![ -~])", r"(?<=[a-z]{2})/(?=[a-z]{2})"
 _CUTS = tuple(map(re.compile, _SEPARATORS + _SEPARATORS_OF_WORDS))
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _NUMBERING = re.compile(NUMBERING)
+_LISTED_BLANKS = re.compile(r"_\s*(?:[、和与及或]|以及|and|or)\s*_")
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,63 @@ class _Blank:
     def might_take(self, entry: Entry) -> bool:
         is_rejected = read_wording(entry.wording).spelt in self.rejected
         return not is_rejected and any(is_near(wanted, entry.text) for wanted in self.accepted)
+
+
+class BlanksKey:
+    """`blanks` has a line of accepted wordings for each blank."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._key = question, question.key or Key(text="")
+        self.blanks = key_blanks(self._key) if fold(self._key.text).strip() else []
+        self.text = "\n".join(self.blanks)
+
+    def stored(self, answer: str) -> str:
+        """One blank a line, where cutting it so leaves its points as they are."""
+        if not self.blanks or "\n" in answer or (filling := self._fill(answer)).surplus:
+            return answer
+        lines = "\n".join(answer[entry.start : entry.end] for entry in filling.entries)
+        before, after = (sum(point.earned for point in self.judge(text)) for text in (answer, lines))
+        return lines if lines and before == after else answer
+
+    def canonical(self, answer: str) -> str:
+        if not self.blanks:
+            return "\n".join(map(spelling, fold(answer, exact=True).splitlines())).rstrip()
+        filling = self._fill(answer)
+        lines = [spelling(entry.wording) for entry in filling.entries]
+        for blank, entry in filling.right.items():
+            lines[entry] = f"={self.blanks[blank]}"
+        return "\n".join(sorted(filter(None, lines)) if self._key.any_order else lines)
+
+    def judge(self, answer: str) -> tuple[PointEvidence, ...]:
+        filling, weights = self._fill(answer), even_shares(self._question.max_score, len(self.blanks))
+        reordered = self._is_reordered(answer, filling)
+        evidence = []
+        for at, (wanted, weight) in enumerate(zip(self.blanks, weights, strict=True)):
+            entry = filling.entries[filling.right[at]] if at in filling.right else None
+            missed = Doubt.NEAR_KEY if at in filling.near else Doubt.OTHER_ORDER if reordered and not entry else None
+            match = entry and Match(start=entry.start, end=entry.end, kind=MatchKind.SAME, wanted=wanted)
+            evidence.append(
+                PointEvidence(
+                    text=wanted,
+                    weight=weight,
+                    earned=weight if entry else Decimal(0),
+                    outcome=Outcome.MET if entry else Outcome.MISSED,
+                    matches=(match,) if match else (),
+                    doubt=Doubt.UNREADABLE if filling.surplus else missed,
+                )
+            )
+        return tuple(evidence)
+
+    def _fill(self, answer: str) -> Filling:
+        return fill(self._key, answer, self._question.prompt)
+
+    def _is_reordered(self, answer: str, filling: Filling) -> bool:
+        """Whether another order fills more blanks, where the stem lists them as equals: ____和____."""
+        prompt = self._question.prompt
+        if self._key.any_order or len(filling.right) == len(filling.entries):
+            return False
+        is_listed = bool(_LISTED_BLANKS.search(GAP.sub("_", prompt)))
+        return is_listed and len(fill(replace(self._key, any_order=True), answer, prompt).right) > len(filling.right)
 
 
 def fill(key: Key, raw: str, prompt: str = "") -> Filling:

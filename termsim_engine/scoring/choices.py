@@ -1,10 +1,15 @@
-"""Reading a choice or a verdict as people and survey tools write it."""
+"""Choice and true-or-false questions: their keys, and reading answers as people and survey tools write them."""
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
 from string import ascii_lowercase, ascii_uppercase
 
+from termsim_engine.scoring.amounts import hundredths
+from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
+from termsim_engine.scoring.rubric import Key, PartialCredit, Question, QuestionType
 from termsim_engine.text.normalize import fold
+from termsim_engine.text.spelling import spelling
 from termsim_engine.text.verdict import find_verdict, verdict_sign
 
 _LEAD = re.compile(r"(?:(?:正确)?答案?[是为]?|我?应?选[择项]?|answer\b)[\s:]*")
@@ -15,6 +20,55 @@ _WORDING = re.compile(r"(?:(?![\s,;、][a-z][.、:)])[^┋|\n]){1,300}")
 _DIGITS = {"1": True, "0": False}
 _USUAL_LETTERS = 8
 _PRIVATE_USE = 0xE000
+
+
+class ChoiceKey:
+    """`right` holds the letters of the right options."""
+
+    def __init__(self, question: Question) -> None:
+        self._question, self._key = question, question.key or Key(text="")
+        self.right = self.read(self._key.text) or frozenset()
+        self.text = "".join(sorted(self.right))
+
+    def read(self, answer: str) -> frozenset[str] | None:
+        return read_choice(answer, self._question.options, several=self._question.type is QuestionType.MULTIPLE)
+
+    def stored(self, answer: str) -> str | None:
+        return "".join(sorted(self.read(answer) or ())) or None
+
+    def canonical(self, answer: str) -> str:
+        # The mark keeps an unreadable answer apart from a choice that is spelt like it.
+        return self.stored(answer) or "?" * bool(fold(answer).strip()) + spelling(fold(answer, exact=True))
+
+    def judge(self, answer: str) -> tuple[PointEvidence, ...]:
+        chosen, weight, earned = self.read(answer), self._question.max_score, Decimal(0)
+        if chosen == self.right:
+            earned = weight
+        elif chosen and chosen < self.right and self._question.type is QuestionType.MULTIPLE:
+            earned = {
+                PartialCredit.NONE: Decimal(0),
+                PartialCredit.HALF: hundredths(weight / 2),
+                PartialCredit.PROPORTIONAL: hundredths(weight * len(chosen) / len(self.right)),
+            }[self._key.partial_credit]
+        outcome = Outcome.MET if chosen == self.right else Outcome.PARTLY if earned else Outcome.MISSED
+        match = Match(start=0, end=len(answer), kind=MatchKind.SAME, wanted=self._key.text)
+        evidence = PointEvidence(
+            text=self._key.text,
+            weight=weight,
+            earned=earned,
+            outcome=outcome,
+            matches=() if outcome is Outcome.MISSED else (match,),
+            doubt=Doubt.UNREADABLE if chosen is None and fold(answer).strip() else None,
+        )
+        return (evidence,)
+
+
+class VerdictKey(ChoiceKey):
+    """A choice between `true` and `false`."""
+
+    def read(self, answer: str) -> frozenset[str] | None:
+        verdict = read_verdict(answer, self._question.options)
+        return None if verdict is None else frozenset([str(verdict).lower()])
 
 
 def read_choice(raw: str, options: Sequence[str], *, several: bool) -> frozenset[str] | None:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
+from termsim_engine.scoring.amounts import even_shares
 from termsim_engine.scoring.evidence import Assessment, Doubt, Match, MatchKind, Outcome, PointEvidence
-from termsim_engine.scoring.objective import even_shares
 from termsim_engine.scoring.rubric import Question, StandardAnswer
 from termsim_engine.similarity.language import Language
 from termsim_engine.similarity.sentences import Sentence, SentenceMatcher, sentence_matcher

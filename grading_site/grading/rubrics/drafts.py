@@ -10,16 +10,14 @@ from string import ascii_uppercase
 from django.http import QueryDict
 from django.utils.translation import gettext as _
 
-from grading_site.exams.specs import (
-    CHOICES,
+from grading_site.exams.limits import (
     MAX_SCORING_POINTS,
     MAX_STANDARD_ANSWERS,
     MAX_TEXT_CHARS,
     MAX_TOLERANCE,
-    check_spec,
     is_bounded,
-    revised_spec,
 )
+from grading_site.exams.specs import CHOICES, check_spec, revised_spec
 from grading_site.filters import points as show_points
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import tidy
