@@ -94,15 +94,32 @@ class Response:
 
 
 @dataclass(frozen=True, kw_only=True)
+class UndividedAnswer:
+    """One answer to a whole compound question, whose own numbering does not show where its parts begin.
+
+    `questions` are the parts' positions. `suggestion` is a likely text for each, if there is one.
+    """
+
+    key: str
+    student: str
+    name: str
+    questions: tuple[int, ...]
+    text: str
+    suggestion: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Responses:
     """At most one response for each student and question.
 
     For a file with a row for each student, `columns` pairs each heading with the question that it was taken for.
     `ambiguous` holds a question and an answer to it, such as 2, that could be an option's number or an option's text.
     They were left as written, and someone must say which is meant.
+    Until someone divides an `undivided` answer, each of its parts has the whole text.
     """
 
     answers: tuple[Response, ...]
     columns: tuple[tuple[str, int | None], ...] = ()
     ambiguous: tuple[tuple[int, str], ...] = ()
+    undivided: tuple[UndividedAnswer, ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -28,7 +28,7 @@ from termsim_engine.clustering.group import Grouping
 
 
 @dataclass(frozen=True)
-class Pair:
+class AnswerPair:
     """The stray paper's answer to a question and the other paper's, with their scores and `shown` text, or None."""
 
     question: Question
@@ -49,14 +49,14 @@ class Pair:
         return _mark_rank(self.stray) > _mark_rank(self.other)
 
 
-def compare_papers(stray: Attempt, other: Attempt | None) -> list[Pair]:
+def compare_papers(stray: Attempt, other: Attempt | None) -> list[AnswerPair]:
     answers = with_scores(Answer.objects.filter(attempt__in=[stray, other or stray]))
     answers = answers.select_related("question", "standing__mark")
     found = {(answer.attempt_id, answer.question_id): answer for answer in answers}
     for answer in found.values():
         answer.shown = readable_answer(answer.question.type, answer.text)
     return [
-        Pair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
+        AnswerPair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
         for question in stray.exam.paper()
     ]
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.notices import Notices, excerpt
-from grading_site.files.values import BadFile, Picture, Section
+from grading_site.files.values import BadFile, PaperQuestion, Picture, Section
 from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
@@ -34,6 +34,8 @@ class Draft:
     """Rich text, as in `PaperQuestion`. So are `html` and `exact`."""
     html: Html = field(default_factory=Html)
     exact: Question | None = None
+    finished: PaperQuestion | None = None
+    """Set if nothing is left to work out, as in an exported row that nobody has edited."""
 
     @property
     def is_answered(self) -> bool:

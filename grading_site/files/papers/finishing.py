@@ -31,7 +31,7 @@ _CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A
 
 def finish(paper: DraftPaper) -> Paper:
     _check_size(paper)
-    questions = tuple(map(_question, paper.questions))
+    questions = tuple(draft.finished or _question(draft) for draft in paper.questions)
     has_points = any(question.max_score for question in questions)
     for position, (draft, question) in enumerate(zip(paper.questions, questions, strict=True), 1):
         if has_points and question.max_score is None:

@@ -9,7 +9,7 @@ from grading_site.accounts.rosters import MAX_STUDENTS, checked_prefix
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses import reading, storing
-from grading_site.imports.responses.values import Choices, Fate, Numbering, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import Choices, Numbering, Outcome, ResponsesPreview, StudentAction
 from grading_site.imports.strays import check_movable
 from grading_site.refusals import Conflict, Refusal
 
@@ -36,9 +36,9 @@ def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
         or choices.numbering not in (None, preview.numbering, shown.numbering)
         or choices.option_numbers not in (None, shown.option_numbers)
         or any(
-            stranger.roster_number(choices) not in (None, stranger.roster_number(shown))
-            for stranger in preview.strangers
-            if stranger.usual or stranger.fate(choices) is not Fate.ADD
+            person.roster_number(choices) not in (None, person.roster_number(shown))
+            for person in preview.strangers
+            if person.usual or person.action(choices) is not StudentAction.ADD
         )
     )
 
@@ -78,7 +78,7 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
     storing.checked_questions(exam, preview)
     if exam.course.students.filter(number__in=[move.to.number for move in preview.chosen_moves]).exists():
         check_movable(exam)
-    if exam.course.students.count() + len(storing.roster_entries(preview, choices, Fate.ADD)) > MAX_STUDENTS:
+    if exam.course.students.count() + len(storing.roster_entries(preview, choices, StudentAction.ADD)) > MAX_STUDENTS:
         raise Refusal(_("A course can have at most %(limit)d students.") % {"limit": MAX_STUDENTS})
     uploads.put(upload, Part.Role.CHOICES, choices)
     uploads.put(upload, Part.Role.OUTCOME, Outcome())
@@ -92,6 +92,6 @@ def _check(preview: ResponsesPreview, choices: Choices) -> None:
     for heading, position in choices.columns.items():
         if heading not in headings or position not in positions:
             raise Refusal(_("The column “%(heading)s” cannot go to that question.") % {"heading": heading[:60]})
-    for stranger in preview.strangers:
-        if stranger.fate(choices) not in stranger.fates:
-            raise Refusal(_("That choice is not open for %(student)s.") % {"student": stranger})
+    for person in preview.strangers:
+        if person.action(choices) not in person.actions:
+            raise Refusal(_("That choice is not open for %(student)s.") % {"student": person})

@@ -8,7 +8,7 @@ from decimal import Decimal
 from grading_site.attempts.models import Answer
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
-from grading_site.imports.responses.values import Effect, Given
+from grading_site.imports.responses.values import Effect, ImportedAnswer
 from termsim_engine.scoring.blanks import fill
 from termsim_engine.scoring.choices import read_choice, read_verdict
 from termsim_engine.scoring.objective import assess_closed
@@ -19,7 +19,7 @@ WRITER = "import"
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredAnswer:
     id: int
     attempt_id: int
     text: str
@@ -33,13 +33,13 @@ class Stored:
     marked_at: datetime | None
 
 
-def stored_answers(question_id: int, attempt_ids: Collection[int]) -> dict[int, Stored]:
+def stored_answers(question_id: int, attempt_ids: Collection[int]) -> dict[int, StoredAnswer]:
     """By attempt."""
     rows = with_scores(Answer.objects.filter(question=question_id, attempt__in=attempt_ids)).values_list(
         *("pk", "attempt", "text", "writer", "revision", "stamp", "saved_at"),
         *("standing__mark", "teacher_points", "standing__mark__source", "standing__mark__created_at"),
     )
-    return {row[1]: Stored(*row) for row in rows}
+    return {row[1]: StoredAnswer(*row) for row in rows}
 
 
 def site_form(question: Question, text: str) -> str | None:
@@ -62,7 +62,7 @@ def _one_blank_a_line(question: Question, text: str) -> str:
     return lines if lines and assess_closed(question, lines).points == assess_closed(question, text).points else text
 
 
-def answer_effect(question: Question, given: Given, stored: Stored | None) -> Effect:
+def answer_effect(question: Question, given: ImportedAnswer, stored: StoredAnswer | None) -> Effect:
     if stored is None:
         return Effect.NEW_ANSWER
     text = given.text.strip()
@@ -73,7 +73,7 @@ def answer_effect(question: Question, given: Given, stored: Stored | None) -> Ef
     return Effect.CHANGED_ANSWER if text else Effect.ERASED_ANSWER
 
 
-def mark_effect(given: Given, stored: Stored | None, *, rewritten: bool) -> Effect | None:
+def mark_effect(given: ImportedAnswer, stored: StoredAnswer | None, *, rewritten: bool) -> Effect | None:
     """`rewritten` says that the answer's text changes too."""
     if stored is None or stored.mark_id is None:
         return None if given.mark is None else Effect.NEW_MARK

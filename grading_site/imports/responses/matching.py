@@ -6,19 +6,27 @@ from dataclasses import dataclass
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam
 from grading_site.imports.responses.corrections import find_moves
-from grading_site.imports.responses.memory import Known
-from grading_site.imports.responses.students import find_strangers, roster_numbers
-from grading_site.imports.responses.values import Batch, Choices, Fate, ImportedPaper, Move, Person, Stranger
+from grading_site.imports.responses.memory import KnownStudent
+from grading_site.imports.responses.students import find_unmatched, roster_numbers
+from grading_site.imports.responses.values import (
+    Batch,
+    Choices,
+    ImportedPaper,
+    Move,
+    Person,
+    StudentAction,
+    UnmatchedStudent,
+)
 from grading_site.imports.strays import has_only_this_paper
 
 
 @dataclass(frozen=True, kw_only=True)
-class Matched:
+class StudentMatches:
     """Students are by their number in the file. `submitted` gives their attempts."""
 
     submitted: dict[str, int]
     writing: set[str]
-    strangers: tuple[Stranger, ...]
+    strangers: tuple[UnmatchedStudent, ...]
     absent: tuple[Person, ...]
     missing: tuple[ImportedPaper, ...]
     moves: tuple[Move, ...]
@@ -28,14 +36,14 @@ def match_students(
     exam: Exam,
     in_file: Mapping[str, str],
     batches: Sequence[Batch],
-    known: Mapping[str, Known],
+    known: Mapping[str, KnownStudent],
     choices: Choices,
     *,
     same_file: bool,
-) -> Matched:
+) -> StudentMatches:
     roster = {row.number: row for row in exam.course.students.all()}
     attempts = {attempt.student.number: attempt for attempt in exam.attempts.select_related("student")}
-    strangers = {one.number: one for one in find_strangers(in_file, roster, known, same_file=same_file)}
+    strangers = {one.number: one for one in find_unmatched(in_file, roster, known, same_file=same_file)}
     numbers = {number: number for number in in_file} | roster_numbers(strangers.values(), choices)
     claimed = set(numbers.values())
     missing = [
@@ -55,7 +63,9 @@ def match_students(
             strangers.pop(number, None)
         else:
             # An account or another exam vouches for the earlier number, so the slip is in this file.
-            strangers[number] = Stranger(**vars(move.to), match=Person.of(attempt.student), sure=True, usual=Fate.MATCH)
+            strangers[number] = UnmatchedStudent(
+                **vars(move.to), match=Person.of(attempt.student), sure=True, usual=StudentAction.MATCH
+            )
             if (chosen := strangers[number].roster_number(choices)) == number:
                 continue
             numbers[number] = chosen
@@ -63,7 +73,7 @@ def match_students(
     papers |= {given: attempts[number] for given, number in numbers.items() if number in attempts}
     found = {attempt.pk for attempt in papers.values()}
     present = {*numbers.values(), *attempts}
-    return Matched(
+    return StudentMatches(
         submitted={given: attempt.pk for given, attempt in papers.items() if attempt.submitted_at},
         writing={given for given, attempt in papers.items() if not attempt.submitted_at},
         strangers=tuple(strangers.values()),

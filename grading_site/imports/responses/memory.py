@@ -12,7 +12,7 @@ from grading_site.imports.responses.values import Slot
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownStudent:
     """A student as a file named them, and the roster row that has their paper. With none, they were left out."""
 
     name: str
@@ -29,7 +29,7 @@ class Memory:
     digest: str = ""
     numbering: Sequence[Slot] = ()
     columns: dict[str, int | None] = field(default_factory=dict)
-    students: dict[str, Known] = field(default_factory=dict)
+    students: dict[str, KnownStudent] = field(default_factory=dict)
     prefix: str | None = None
     option_numbers: bool | None = None
 
@@ -53,7 +53,11 @@ def follow_paper(exam: Exam, old: Student, new: Student) -> None:
     """The files' rows for a paper go to the roster row that it has moved to."""
     for match in FileMatch.objects.filter(exam=exam):
         memory = msgspec.convert(match.content, Memory)
-        moved = {number: Known(one.name, new.pk) for number, one in memory.students.items() if one.student_id == old.pk}
+        moved = {
+            number: KnownStudent(one.name, new.pk)
+            for number, one in memory.students.items()
+            if one.student_id == old.pk
+        }
         if moved:
             match.content = msgspec.to_builtins(replace(memory, students=memory.students | moved))
             match.save(update_fields=["content"])

@@ -23,14 +23,14 @@ from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, site_form, stored_answers
 from grading_site.imports.responses.matching import match_students
-from grading_site.imports.responses.memory import Known, Memory, recall
+from grading_site.imports.responses.memory import KnownStudent, Memory, recall
 from grading_site.imports.responses.questions import live_questions, read_file
 from grading_site.imports.responses.values import (
     Batch,
     Choices,
     Effect,
     Example,
-    Given,
+    ImportedAnswer,
     Person,
     QuestionPreview,
     ResponsesPreview,
@@ -112,7 +112,7 @@ def read(job: Job) -> None:
         numbering=reading.numbering,
         columns=reading.columns_to_remember(),
         # Storing fills in the ids, which new students do not have yet.
-        students={number: Known(name, None) for number, name in in_file.items()},
+        students={number: KnownStudent(name, None) for number, name in in_file.items()},
         prefix=prefix,
         option_numbers=option_numbers,
     )
@@ -160,10 +160,10 @@ def _by_question(
     return previews, batches
 
 
-def _in_site_form(question: Question, written: Sequence[Response]) -> tuple[list[Given], int]:
+def _in_site_form(question: Question, written: Sequence[Response]) -> tuple[list[ImportedAnswer], int]:
     """Also counts the answers that could not be read, and so stay as written."""
     form_of = cache(lambda text: site_form(question.rubric.spec, text))
-    given = [Given(one.student, form_of(one.text) or one.text, one.mark) for one in written]
+    given = [ImportedAnswer(one.student, form_of(one.text) or one.text, one.mark) for one in written]
     return given, sum(form_of(one.text) is None for one in written)
 
 

@@ -22,11 +22,19 @@ from grading_site.grading.assessing import locked_state
 from grading_site.grading.tasks import request_grading
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
-from grading_site.imports.responses.memory import Known, Memory, recall, remember
+from grading_site.imports.responses.memory import KnownStudent, Memory, recall, remember
 from grading_site.imports.responses.questions import as_read, live_questions
 from grading_site.imports.responses.reading import exam_of
 from grading_site.imports.responses.students import roster_numbers
-from grading_site.imports.responses.values import Batch, Choices, Fate, Given, Move, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import (
+    Batch,
+    Choices,
+    ImportedAnswer,
+    Move,
+    Outcome,
+    ResponsesPreview,
+    StudentAction,
+)
 from grading_site.imports.responses.writing import Writer
 from grading_site.imports.strays import has_only_this_paper, move_paper
 from grading_site.jobs.models import Job
@@ -74,9 +82,9 @@ def checked_questions(exam: Exam, preview: ResponsesPreview) -> dict[int, Questi
     return questions
 
 
-def roster_entries(preview: ResponsesPreview, choices: Choices, *fates: Fate) -> list[RosterEntry]:
-    strangers = (stranger for stranger in preview.strangers if stranger.fate(choices) in fates)
-    return [RosterEntry(number=stranger.number, name=stranger.name) for stranger in strangers]
+def roster_entries(preview: ResponsesPreview, choices: Choices, *actions: StudentAction) -> list[RosterEntry]:
+    unmatched = (person for person in preview.strangers if person.action(choices) in actions)
+    return [RosterEntry(number=person.number, name=person.name) for person in unmatched]
 
 
 class _Storing:
@@ -84,7 +92,7 @@ class _Storing:
         self.upload, self.exam = upload, exam_of(upload)
         self.preview = uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
         self.choices = uploads.get(upload, Part.Role.CHOICES, Choices)
-        self.entries = roster_entries(self.preview, self.choices, Fate.ADD, Fate.RENAME)
+        self.entries = roster_entries(self.preview, self.choices, StudentAction.ADD, StudentAction.RENAME)
         self.moves = self.preview.chosen_moves
         self.questions = checked_questions(self.exam, self.preview)
 
@@ -138,7 +146,7 @@ class _Storing:
         ids = dict(self.exam.course.students.values_list("number", "pk"))
         numbers = roster_numbers(self.preview.strangers, self.choices)
         students = {
-            given: Known(one.name, ids.get(number))
+            given: KnownStudent(one.name, ids.get(number))
             if (number := numbers.get(given, given))
             else earlier.get(given, one)
             for given, one in memory.students.items()
@@ -155,7 +163,7 @@ class _Storing:
         outcome.batches += 1
         outcome.seen += len(batch.answers)
 
-    def _by_attempt(self, answers: Sequence[Given]) -> dict[int, Given]:
+    def _by_attempt(self, answers: Sequence[ImportedAnswer]) -> dict[int, ImportedAnswer]:
         """Students with no attempt get one. Those who are writing on the site are left alone."""
         by_number = {number: given for given in answers if (number := self.numbers.get(given.student, given.student))}
         students = dict(self.exam.course.students.filter(number__in=by_number).values_list("pk", "number"))

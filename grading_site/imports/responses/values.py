@@ -18,7 +18,7 @@ class Slot:
 
 
 @dataclass(frozen=True)
-class Given:
+class ImportedAnswer:
     """`student` is the number in the file. `text` is already in the form that the site stores."""
 
     student: str
@@ -29,10 +29,10 @@ class Given:
 @dataclass(frozen=True)
 class Batch:
     question_id: int
-    answers: list[Given]
+    answers: list[ImportedAnswer]
 
 
-class Fate(StrEnum):
+class StudentAction(StrEnum):
     ADD = "add"
     MATCH = "match"
     RENAME = "rename"
@@ -52,14 +52,14 @@ class Choices:
     """The teacher's corrections. The defaults replace nothing that was typed or marked on the site.
 
     `columns` gives a heading's question, as `QuestionPreview.position` counts them, or None to leave it out.
-    `students` settles strangers by their number in the file. Others with no sure match follow `add_students`.
+    `students` settles unmatched students by their number in the file. Others with no sure match follow `add_students`.
     `keep_apart` lists numbers in the file that are not corrections of an earlier paper's, although they look it.
     `prefix` goes before each number in the file. `option_numbers` says whether choices are the options' numbers.
     These two and `numbering` are worked out if they are None.
     """
 
     columns: dict[str, int | None] = field(default_factory=dict)
-    students: dict[str, Fate] = field(default_factory=dict)
+    students: dict[str, StudentAction] = field(default_factory=dict)
     add_students: bool = True
     blank_papers_count: bool = False
     replace_typed: bool = False
@@ -85,7 +85,7 @@ class Person:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stranger(Person):
+class UnmatchedStudent(Person):
     """In the file but not, as written, on the roster. `match` is who they may be; a `sure` one is taken.
 
     `usual` is what becomes of them if an earlier file or a removal has settled it. A `taken` number is someone else's.
@@ -93,7 +93,7 @@ class Stranger(Person):
 
     match: Person | None = None
     sure: bool = False
-    usual: Fate | None = None
+    usual: StudentAction | None = None
     taken: bool = False
 
     @property
@@ -107,20 +107,26 @@ class Stranger(Person):
         return bool(self.match or self.usual or self.taken)
 
     @property
-    def fates(self) -> list[Fate]:
+    def actions(self) -> list[StudentAction]:
         """Those that are open to them."""
-        is_open = {Fate.MATCH: self.match, Fate.RENAME: self.renamed, Fate.ADD: not (self.taken or self.renamed)}
-        return [fate for fate in Fate if is_open.get(fate, True)]
+        is_open = {
+            StudentAction.MATCH: self.match,
+            StudentAction.RENAME: self.renamed,
+            StudentAction.ADD: not (self.taken or self.renamed),
+        }
+        return [action for action in StudentAction if is_open.get(action, True)]
 
-    def fate(self, choices: Choices) -> Fate:
-        unmatched = Fate.ADD if choices.add_students and Fate.ADD in self.fates else Fate.LEAVE_OUT
-        return choices.students.get(self.number) or self.usual or (Fate.MATCH if self.sure else unmatched)
+    def action(self, choices: Choices) -> StudentAction:
+        default = (
+            StudentAction.ADD if choices.add_students and StudentAction.ADD in self.actions else StudentAction.LEAVE_OUT
+        )
+        return choices.students.get(self.number) or self.usual or (StudentAction.MATCH if self.sure else default)
 
     def roster_number(self, choices: Choices) -> str | None:
         """None if they are left out."""
-        if (fate := self.fate(choices)) is Fate.LEAVE_OUT:
+        if (action := self.action(choices)) is StudentAction.LEAVE_OUT:
             return None
-        return self.match.number if self.match and fate is Fate.MATCH else self.number
+        return self.match.number if self.match and action is StudentAction.MATCH else self.number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,7 +207,7 @@ class ResponsesPreview:
     questions: tuple[QuestionPreview, ...]
     columns: tuple[tuple[str, int | None], ...]
     doubts: tuple[str, ...]
-    strangers: tuple[Stranger, ...]
+    strangers: tuple[UnmatchedStudent, ...]
     absent: tuple[Person, ...]
     blank_papers: tuple[Person, ...]
     writing: tuple[Person, ...]

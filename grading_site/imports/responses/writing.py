@@ -11,8 +11,8 @@ from grading_site.attempts.models import Answer, KeptText
 from grading_site.exams.models import Question
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
-from grading_site.imports.responses.comparing import WRITER, Stored, answer_effect, mark_effect, stored_answers
-from grading_site.imports.responses.values import Choices, Effect, Given, Outcome
+from grading_site.imports.responses.comparing import WRITER, StoredAnswer, answer_effect, mark_effect, stored_answers
+from grading_site.imports.responses.values import Choices, Effect, ImportedAnswer, Outcome
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Writer:
     teacher: User
     compared_at: datetime
 
-    def write(self, answers: dict[int, Given], outcome: Outcome) -> None:
+    def write(self, answers: dict[int, ImportedAnswer], outcome: Outcome) -> None:
         """`answers` are by attempt. The caller holds the locks."""
         on_site = stored_answers(self.question.pk, answers)
         rewritten: dict[int, Answer] = {}
@@ -63,7 +63,7 @@ class Writer:
         outcome.answers += len(rewritten)
         outcome.marks += len(marks)
 
-    def _may_write(self, effect: Effect | None, stored: Stored | None) -> bool:
+    def _may_write(self, effect: Effect | None, stored: StoredAnswer | None) -> bool:
         if stored and effect is Effect.TYPED_ANSWER:
             return self.choices.replace_typed and stored.saved_at < self.compared_at
         if stored and effect is Effect.ERASED_ANSWER:
@@ -72,7 +72,7 @@ class Writer:
             return self.choices.replace_marks and stored.marked_at < self.compared_at
         return effect in (Effect.NEW_ANSWER, Effect.CHANGED_ANSWER, Effect.NEW_MARK, Effect.CHANGED_MARK)
 
-    def _answer(self, attempt_id: int, given: Given, stored: Stored | None) -> Answer:
+    def _answer(self, attempt_id: int, given: ImportedAnswer, stored: StoredAnswer | None) -> Answer:
         return Answer(
             attempt_id=attempt_id,
             question_id=self.question.pk,
@@ -83,7 +83,7 @@ class Writer:
             pending=True,
         )
 
-    def _keep_replaced(self, replaced: list[Stored]) -> None:
+    def _keep_replaced(self, replaced: list[StoredAnswer]) -> None:
         """The teacher can bring any of them back from the student's page on the Sitting tab."""
         decision = {"reason": KeptText.Reason.REPLACED, "decided_at": timezone.now(), "decided_by": self.teacher}
         KeptText.objects.filter(answer__in=[old.id for old in replaced], accepted=True).update(accepted=False)

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 from grading_site.accounts.codes import as_typed
 from grading_site.imports.models import Upload
 from grading_site.imports.responses import actions
-from grading_site.imports.responses.values import Choices, Effect, Fate, Numbering, Outcome, ResponsesPreview
+from grading_site.imports.responses.values import Choices, Effect, Numbering, Outcome, ResponsesPreview, StudentAction
 from grading_site.imports.views.pages import upload_page
 from grading_site.refusals import Refusal
 
@@ -56,7 +56,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
             refusal = str(error)
         else:
             return redirect("imports:upload", upload.pk)
-    context = _strangers(read, choices) | {
+    context = _unmatched(read, choices) | {
         "effects": {effect.value: tally for effect, tally in read.effects.items()},
         "differences": _differences(read, choices),
         "menu": [(item.position, f"{item.position}. {item.question.prompt[:30]}") for item in read.questions],
@@ -85,22 +85,26 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
             columns[heading] = chosen
     numbering = next((one for one in Numbering if one == sent.get("numbering")), None)
     prefix = as_typed(sent.get("prefix", read.prefix))
-    fates = {one.number: sent.get(f"student-{at}", "") for at, one in enumerate(read.strangers)}
+    chosen_actions = {one.number: sent.get(f"student-{at}", "") for at, one in enumerate(read.strangers)}
     # Another prefix or numbering makes a different list of students or of questions, so choices in those start afresh.
     return Choices(
         columns=columns if numbering in (None, read.numbering) else {},
-        students={number: Fate(fate) for number, fate in fates.items() if fate in list(Fate) and prefix == read.prefix},
+        students={
+            number: StudentAction(action)
+            for number, action in chosen_actions.items()
+            if action in list(StudentAction) and prefix == read.prefix
+        },
         keep_apart=tuple(move.to.number for at, move in enumerate(read.moves) if sent.get(f"move-{at}") == "apart"),
         prefix=read.choices.prefix if prefix == read.prefix else prefix,
         numbering=numbering,
         option_numbers={"numbers": True, "texts": False}.get(sent.get("options", ""), read.choices.option_numbers),
-        add_students=sent.get("strangers") != Fate.LEAVE_OUT,
+        add_students=sent.get("strangers") != StudentAction.LEAVE_OUT,
         **{name: name in sent for name in ("blank_papers_count", "replace_typed", "replace_marks", "erase")},
     )
 
 
-def _strangers(read: ResponsesPreview, choices: Choices) -> dict[str, object]:
-    lines = [(at, one, one.fate(choices)) for at, one in enumerate(read.strangers)]
+def _unmatched(read: ResponsesPreview, choices: Choices) -> dict[str, object]:
+    lines = [(at, one, one.action(choices)) for at, one in enumerate(read.strangers)]
     likely, unknown = [line for line in lines if line[1].doubtful], [line for line in lines if not line[1].doubtful]
     return {
         "likely": likely[:LISTED],
