@@ -60,7 +60,8 @@ def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]]
         question = bring_up_to_date(shortest[0], worker.fingerprint)
         batch = _one_seconds_work(unclaimed.filter(question=question).order_by("pk")[:BATCH_ANSWERS])
         Answer.objects.filter(pk__in=[answer.pk for answer in batch]).update(claimed_by=worker, tries=F("tries") + 1)
-    return question, batch
+    # Another worker may have taken the last of them meanwhile.
+    return (question, batch) if batch else None
 
 
 def _one_seconds_work(answers: QuerySet[Answer]) -> list[Answer]:
