@@ -11,8 +11,8 @@ from django.db.models.functions import Abs, Cast
 
 from grading_site.accounts.models import Course, User
 from grading_site.exams.models import Exam, Question
+from grading_site.reports.batching import question_batches
 from grading_site.reports.comparisons import Comparison, Kind, marked_answers, read_comparisons
-from grading_site.reports.reading import in_short_reads
 from termsim_engine.learning.agreement import Agreement, measure_agreement
 
 LARGEST_SHOWN = 10
@@ -22,7 +22,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Part:
+class Subgroup:
     """The agreement within one course, exam, question or teacher."""
 
     id: int
@@ -31,7 +31,7 @@ class Part:
 
 
 class _Tally(NamedTuple):
-    """So many answers with the same mark and grade, both as shares of the maximum."""
+    """A count of the answers that have the same mark and grade, both as shares of the maximum."""
 
     question: Question
     teacher_id: int
@@ -42,7 +42,7 @@ class _Tally(NamedTuple):
 
 
 class AgreementReport:
-    """The figures for one kind of mark: `kind`, or else the most telling kind of which there are enough.
+    """The figures for one kind of mark: `kind`, or else the most reliable kind of which there are enough.
 
     Only open questions count, since a key that is simply right would flatter the machine. Figures are over shares of
     each question's maximum. The database counts equal cases, so that no figure needs a row for each answer.
@@ -53,7 +53,7 @@ class AgreementReport:
         self._marked = marked_answers() if teacher_id is None else marked_answers().filter(marker=teacher_id)
         self._by_rubric: dict[str, Counter[tuple[float, float]]] = defaultdict(Counter)
         self.uncompared = 0
-        """The marks for which there is no honest grade, or none yet."""
+        """The marks for which there is no held-out grade, or none yet."""
         tallies = list(self._count())
         found = _measure_by(tallies, lambda tally: tally.kind)
         self.kinds = {each: found.get(each, Agreement()) for each in Kind}
@@ -74,22 +74,22 @@ class AgreementReport:
         return _pairs(self._tallies)
 
     @cached_property
-    def by_course(self) -> list[Part]:
-        return self._parts(lambda question: question.exam.course)
+    def by_course(self) -> list[Subgroup]:
+        return self._subgroups(lambda question: question.exam.course)
 
     @cached_property
-    def by_exam(self) -> list[Part]:
-        return self._parts(lambda question: question.exam)
+    def by_exam(self) -> list[Subgroup]:
+        return self._subgroups(lambda question: question.exam)
 
     @cached_property
-    def by_question(self) -> list[Part]:
-        return self._parts(lambda question: question)
+    def by_question(self) -> list[Subgroup]:
+        return self._subgroups(lambda question: question)
 
     @cached_property
-    def by_teacher(self) -> list[Part]:
+    def by_teacher(self) -> list[Subgroup]:
         found = _measure_by(self._tallies, lambda tally: tally.teacher_id)
         teachers = User.objects.filter(pk__in=found).order_by("name", "pk")
-        return [Part(id=teacher.pk, name=str(teacher), agreement=found[teacher.pk]) for teacher in teachers]
+        return [Subgroup(id=teacher.pk, name=str(teacher), agreement=found[teacher.pk]) for teacher in teachers]
 
     @cached_property
     def largest_disagreements(self) -> list[Comparison]:
@@ -102,7 +102,7 @@ class AgreementReport:
             wanted -= tally.answers
         gap = Abs(Cast(F("mark") - F("prediction"), FloatField())) / Cast("question__max_score", FloatField())
         found = []
-        for ids in in_short_reads([self.questions[pk] for pk in sorted(questions)]):
+        for ids in question_batches([self.questions[pk] for pk in sorted(questions)]):
             found += read_comparisons(self._compared(ids).order_by(gap.desc(), "pk")[:LARGEST_SHOWN])
         found.sort(key=lambda each: -abs(each.error) / each.max_score)
         return [each for each in found if each.error][:LARGEST_SHOWN]
@@ -110,11 +110,11 @@ class AgreementReport:
     def comparisons(self, start: int = 0, stop: int | None = None) -> Iterator[Comparison]:
         """The table of teacher, machine and error, or a slice of it: by question, then in roster order."""
         stop = self.overall.n if stop is None else stop
-        for part in self.by_question:
-            if start < part.agreement.n and stop > 0:
-                ordered = self._compared([part.id]).order_by("attempt__student__position", "pk")
+        for subgroup in self.by_question:
+            if start < subgroup.agreement.n and stop > 0:
+                ordered = self._compared([subgroup.id]).order_by("attempt__student__position", "pk")
                 yield from read_comparisons(ordered[max(start, 0) : stop])
-            start, stop = start - part.agreement.n, stop - part.agreement.n
+            start, stop = start - subgroup.agreement.n, stop - subgroup.agreement.n
 
     def _compared(self, question_ids: Sequence[int]) -> QuerySet[Any]:
         return self._marked.filter(question__in=question_ids, kind=self.kind.value, prediction__isnull=False)
@@ -124,7 +124,7 @@ class AgreementReport:
         points = [Cast(name, FloatField()) for name in ("mark", "prediction", "assessment__points")]
         maxima = {pk: float(question.max_score) for pk, question in self.questions.items()}
         rows = self._marked.values_list("question", "marker", "kind", *points).annotate(Count("pk"))
-        for ids in in_short_reads(list(self.questions.values())):
+        for ids in question_batches(list(self.questions.values())):
             for pk, marker, kind, mark, grade, by_rubric, count in rows.filter(question__in=ids):
                 if grade is None:
                     self.uncompared += count
@@ -136,12 +136,12 @@ class AgreementReport:
                     self._by_rubric[kind][share, min(by_rubric / most, 1)] += count
         return (_Tally(self.questions[key[0]], *key[1:], count) for key, count in counts.items())
 
-    def _parts(self, owner: Callable[[Question], Course | Exam | Question]) -> list[Part]:
+    def _subgroups(self, owner: Callable[[Question], Course | Exam | Question]) -> list[Subgroup]:
         owners = {pk: owner(question) for pk, question in self.questions.items()}
         owner_ids = {pk: each.pk for pk, each in owners.items()}
         found = _measure_by(self._tallies, lambda tally: owner_ids[tally.question.pk])
         return [
-            Part(id=each.pk, name=str(each), agreement=found[each.pk])
+            Subgroup(id=each.pk, name=str(each), agreement=found[each.pk])
             for each in dict.fromkeys(owners.values())
             if each.pk in found
         ]
@@ -168,4 +168,4 @@ def _measure_by(tallies: Iterable[_Tally], key: Callable[[_Tally], Key]) -> dict
     split = defaultdict(list)
     for tally in tallies:
         split[key(tally)].append(tally)
-    return {each: measure_agreement(_pairs(part)) for each, part in split.items()}
+    return {each: measure_agreement(_pairs(subgroup)) for each, subgroup in split.items()}

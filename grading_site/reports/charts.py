@@ -21,20 +21,20 @@ LARGEST_BUBBLE = 17
 
 
 def distribution(bands: Sequence[Band]) -> str:
-    chart = pygal.Histogram(**_look(MACHINE), height=260, show_legend=False, show_y_labels=False, print_values=True)
+    chart = pygal.Histogram(**_options(MACHINE), height=260, show_legend=False, show_y_labels=False, print_values=True)
     chart.config(x_title=_("Total"), print_values_position="top", margin_top=24, formatter=lambda bar: _count(bar[0]))
     chart.x_labels = [
         {"value": float(edge), "label": points(edge)} for edge in [bands[0].low, *(band.high for band in bands)]
     ]
     chart.add("", [(band.count, float(band.low), float(band.high)) for band in bands])
-    return _as_address(chart)
+    return _data_uri(chart)
 
 
 def marks_and_grades(comparisons: Sequence[Comparison], first: int) -> str:
     """The table's rows, numbered from `first`: in points if they have the same maximum, or else in percent."""
     maxima = {each.max_score for each in comparisons}
     top = float(max(maxima)) if len(maxima) == 1 else 100
-    chart = pygal.Line(**_look(TEACHER, MACHINE), height=380, range=(0, top), dots_size=3, truncate_label=-1)
+    chart = pygal.Line(**_options(TEACHER, MACHINE), height=380, range=(0, top), dots_size=3, truncate_label=-1)
     chart.config(legend_at_bottom=True, legend_at_bottom_columns=2, x_labels_major_every=4, show_minor_x_labels=False)
     chart.config(x_title=_("Row of the table"), y_title=_("Score") if len(maxima) == 1 else _("Share of the maximum"))
     chart.x_labels = [str(first + row) for row in range(len(comparisons))]
@@ -44,7 +44,7 @@ def marks_and_grades(comparisons: Sequence[Comparison], first: int) -> str:
     # Dashed, so that the two can be told apart in black and white.
     dashed = {"width": 2, "dasharray": "5, 4"}
     chart.add(_("Machine"), [top * float(each.machine / each.max_score) for each in comparisons], stroke_style=dashed)
-    return _as_address(chart)
+    return _data_uri(chart)
 
 
 def scatter(pairs: Mapping[tuple[float, float], int]) -> str:
@@ -53,20 +53,20 @@ def scatter(pairs: Mapping[tuple[float, float], int]) -> str:
     for (mark, grade), count in pairs.items():
         cells[10 * int(10 * mark + 0.5), 10 * int(10 * grade + 0.5)] += count
     most = max(cells.values())
-    chart = pygal.XY(**_look(GUIDE, MACHINE), height=380, show_legend=False, range=(-7, 107), xrange=(-7, 107))
+    chart = pygal.XY(**_options(GUIDE, MACHINE), height=380, show_legend=False, range=(-7, 107), xrange=(-7, 107))
     chart.config(x_title=_("Teacher's mark"), y_title=_("Machine's grade"))
     chart.x_labels = chart.y_labels = PERCENTS
     chart.add("", [(0, 0), (100, 100)], show_dots=False)
     bubbles = [{"value": at, "node": {"r": max(2, LARGEST_BUBBLE * sqrt(count / most))}} for at, count in cells.items()]
     chart.add("", bubbles, stroke=False)
-    return _as_address(chart)
+    return _data_uri(chart)
 
 
 def _count(count: float) -> str:
     return f"{count:.0f}" if count else ""
 
 
-def _look(*colours: str) -> dict[str, Any]:
+def _options(*colours: str) -> dict[str, Any]:
     style = Style(
         background="transparent",
         plot_background="transparent",
@@ -84,7 +84,7 @@ def _look(*colours: str) -> dict[str, Any]:
     return {"style": style, "width": 480, "margin": 8, "js": [], "no_prefix": True, "explicit_size": True}
 
 
-def _as_address(chart: pygal.Graph) -> str:
+def _data_uri(chart: pygal.Graph) -> str:
     chart.add_xml_filter(_without_scripts)
     return "data:image/svg+xml;base64," + b64encode(chart.render()).decode()
 

@@ -1,4 +1,4 @@
-"""Which mark is set against which grade. No grade used here had seen the mark that it is set against."""
+"""Pairing each mark with a grade. No grade used here had seen the mark that it is compared with."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,7 +15,7 @@ from grading_site.grading.scores import HAS_CURRENT_MARK, submitted_answers, wit
 
 
 class Kind(StrEnum):
-    """How a mark was made, the most telling way first. Kinds are never pooled."""
+    """How a mark was made, the most reliable way first. Kinds are never pooled."""
 
     BLIND = "blind"
     INDEPENDENT = "independent"
@@ -51,7 +51,7 @@ def marked_answers() -> QuerySet[Any]:
       grade. A group's members have all taught the machine the same decision, so they have no held-out grade.
     """
     # Only an answer's first mark can hold a grade, so this joins at most one row.
-    foreseen = Q(marks__machine_points__isnull=False) & on_current_text("marks")
+    has_prediction = Q(marks__machine_points__isnull=False) & on_current_text("marks")
     last_check = blind_checks().filter(answer=OuterRef("pk"))[:1]
     was_checked = Q(first__source=Mark.Source.CHECK) | Q(standing__mark__source=Mark.Source.CHECK)
     blind = Q(blind_points__isnull=False)
@@ -59,7 +59,7 @@ def marked_answers() -> QuerySet[Any]:
     answers = submitted_answers().filter(HAS_CURRENT_MARK)
     return (
         with_scores(answers)
-        .annotate(first=FilteredRelation("marks", condition=foreseen))
+        .annotate(first=FilteredRelation("marks", condition=has_prediction))
         .alias(blind_points=Case(When(was_checked, then=Subquery(last_check.values("points")))))
         .annotate(
             kind=Case(

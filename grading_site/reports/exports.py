@@ -7,13 +7,21 @@ from django.utils.translation import pgettext
 
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.readable import readable_key_text
+from grading_site.exams.types import kind_of
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.filters import points
 from grading_site.reports import wording
-from grading_site.reports.agreement import AgreementReport, Part
-from grading_site.reports.analysis import PaperAnalysis
-from grading_site.reports.grade_sheet import Entry, Standing, StudentRow, record_rows_seen, student_rows
+from grading_site.reports.agreement import AgreementReport, Subgroup
+from grading_site.reports.analysis import PaperAnalysis, QuestionAnalysis
+from grading_site.reports.grade_sheet import (
+    Entry,
+    Status,
+    StudentRow,
+    cells_of,
+    columns_of,
+    record_rows_seen,
+    student_rows,
+)
 from grading_site.rounding import round_half_up
 from termsim_engine.learning.agreement import Agreement
 
@@ -25,13 +33,16 @@ def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
     questions = list(exam.paper())
     rows = student_rows(exam, questions)
     record_rows_seen(teacher, rows)
-    student, numbers = [_("Student number"), _("Name")], [_number(question.position) for question in questions]
-    maxima = [f"{number} ({points(each.max_score)})" for number, each in zip(numbers, questions, strict=True)]
-    sides = [f"{number} {side}" for number in numbers for side in (_("Machine"), _("Teacher"))]
+    student, columns = [_("Student number"), _("Name")], columns_of(questions)
+    maxima = [f"{_heading(each.label, subtotal=not each.question)} ({points(each.max_score)})" for each in columns]
+    sides = [f"{_heading(each.full_label)} {side}" for each in questions for side in (_("Machine"), _("Teacher"))]
     note = [pgettext("registrar", "Note")] if any(row.incomplete for row in rows) else []
     caveat = _("Some questions have no answer on record")
     results = ([row.number, row.name, _total(row), *[caveat] * row.incomplete] for row in rows if row.on_roster)
-    scores = ([row.number, row.name, _total(row), *_scores(row)] for row in rows)
+    scores = (
+        [row.number, row.name, _total(row), *(_score(row, cell.entry) for cell in cells_of(row, columns))]
+        for row in rows
+    )
     both = ([row.number, row.name, *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
     return write_xlsx(
         [
@@ -42,17 +53,18 @@ def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
     )
 
 
-def _number(position: int) -> str:
-    return _("Q%(number)d") % {"number": position}
+def _heading(label: str, *, subtotal: bool = False) -> str:
+    return (_("Q%(number)s subtotal") if subtotal else _("Q%(number)s")) % {"number": label}
 
 
 def _total(row: StudentRow) -> Cell:
-    return row.total if row.standing is Standing.SCORED else str(row.standing.label)
+    return row.total if row.standing is Status.SCORED else str(row.standing.label)
 
 
-def _scores(row: StudentRow) -> list[Cell]:
-    word = str(row.standing.label)
-    return [None if entry is None else word if entry.score is None else entry.score for entry in row.entries]
+def _score(row: StudentRow, entry: Entry | None) -> Cell:
+    if entry is None:
+        return None
+    return entry.uncounted_label or str(row.standing.label) if entry.score is None else entry.score
 
 
 def _sides(entry: Entry | None) -> tuple[Cell, Cell]:
@@ -104,9 +116,11 @@ def _summary(analysis: PaperAnalysis) -> Rows:
 
 def _questions(analysis: PaperAnalysis) -> Rows:
     yield _("Question"), _("Type"), _("Prompt"), _("Maximum"), "n", _("Mean"), _("Difficulty"), _("Discrimination")
-    for each in analysis.questions:
-        figures = _figures(each.mean, each.difficulty, each.discrimination)
-        yield each.position, str(Question.Type(each.type).label), each.prompt, each.max_score, each.n, *figures
+    for each in analysis.rows:
+        about: list[Cell] = [_("Subtotal"), None]
+        if isinstance(each, QuestionAnalysis):
+            about = [str(Question.Type(each.type).label), each.prompt]
+        yield each.label, *about, each.max_score, each.n, *_figures(each.mean, each.difficulty, each.discrimination)
 
 
 def _options(analysis: PaperAnalysis) -> Rows:
@@ -114,47 +128,47 @@ def _options(analysis: PaperAnalysis) -> Rows:
     for question in analysis.questions:
         for each in question.options:
             label = str(wording.OPTIONS.get(each.label, each.label))
-            yield question.position, label, each.text, "✓" * each.right, each.count, *_figures(each.share)
+            yield question.label, label, each.text, "✓" * each.right, each.count, *_figures(each.share)
 
 
 def _missed_points(analysis: PaperAnalysis) -> Rows:
     yield _("Question"), _("Scoring point"), _("Answers examined"), _("Share lost")
     for question in analysis.questions:
         for each in question.missed_points:
-            yield question.position, readable_key_text(question.type, each.text), each.n, *_figures(each.share)
+            yield question.label, kind_of(question.type).readable_key_text(each.text), each.n, *_figures(each.share)
 
 
 def _wrong_ideas(analysis: PaperAnalysis) -> Rows:
     yield _("Question"), _("Typical answer"), _("Number of students"), _("Mean")
     for question in analysis.questions:
         for each in question.wrong_ideas:
-            yield question.position, each.example, each.size, *_figures(each.mean)
+            yield question.label, each.example, each.size, *_figures(each.mean)
 
 
 def agreement_workbook(report: AgreementReport) -> bytes:
     kinds = [([str(wording.KINDS[kind])], found) for kind, found in report.kinds.items()]
     kinds.append(([f"{wording.KINDS[report.kind]}: {_('Rubric only')}"], report.rubric_only))
     exams = {question.exam_id: question.exam for question in report.questions.values()}
-    place = [_("Course"), _("Exam"), _("Question")]
+    location = [_("Course"), _("Exam"), _("Question")]
 
-    def named(parts: list[Part]) -> list[tuple[list[str], Agreement]]:
-        return [([part.name], part.agreement) for part in parts]
+    def named(subgroups: list[Subgroup]) -> list[tuple[list[str], Agreement]]:
+        return [([subgroup.name], subgroup.agreement) for subgroup in subgroups]
 
-    by_exam = [([exams[part.id].course.name, part.name], part.agreement) for part in report.by_exam]
-    by_question = [(_place(report.questions[part.id]), part.agreement) for part in report.by_question]
+    by_exam = [([exams[subgroup.id].course.name, subgroup.name], subgroup.agreement) for subgroup in report.by_exam]
+    by_question = [(_location(report.questions[subgroup.id]), subgroup.agreement) for subgroup in report.by_question]
     return write_xlsx(
         [
             Sheet(_("Summary"), _agreements([_("Kind of mark")], kinds)),
-            Sheet(_("By course"), _agreements(place[:1], named(report.by_course))),
-            Sheet(_("By exam"), _agreements(place[:2], by_exam)),
-            Sheet(_("By question"), _agreements(place, by_question)),
+            Sheet(_("By course"), _agreements(location[:1], named(report.by_course))),
+            Sheet(_("By exam"), _agreements(location[:2], by_exam)),
+            Sheet(_("By question"), _agreements(location, by_question)),
             Sheet(_("By teacher"), _agreements([_("Teacher")], named(report.by_teacher))),
-            Sheet(str(wording.KINDS[report.kind]), _comparisons(report, place)),
+            Sheet(str(wording.KINDS[report.kind]), _comparisons(report, location)),
         ]
     )
 
 
-def _place(question: Question) -> list[str]:
+def _location(question: Question) -> list[str]:
     return [question.exam.course.name, question.exam.title, str(question)]
 
 
@@ -166,10 +180,10 @@ def _agreements(heading: list[str], rows: Iterable[tuple[list[str], Agreement]])
         yield *names, found.n, *figures, flags if found.can_be_judged else _("Too few to judge")
 
 
-def _comparisons(report: AgreementReport, place: list[str]) -> Rows:
-    teachers = {part.id: part.name for part in report.by_teacher}
+def _comparisons(report: AgreementReport, location: list[str]) -> Rows:
+    teachers = {subgroup.id: subgroup.name for subgroup in report.by_teacher}
     figures = _("Maximum"), _("Teacher"), _("Machine"), _("Error"), _("Rubric only")
-    yield *place, _("Student number"), _("Marked by"), *figures
+    yield *location, _("Student number"), _("Marked by"), *figures
     for each in report.comparisons():
-        who = *_place(report.questions[each.question_id]), each.student_number, teachers.get(each.teacher_id)
+        who = *_location(report.questions[each.question_id]), each.student_number, teachers.get(each.teacher_id)
         yield *who, each.max_score, each.teacher, each.machine, each.error, each.rubric_only

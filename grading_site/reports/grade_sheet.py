@@ -1,6 +1,7 @@
 """Every student's scores on an exam, in roster order."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,17 +10,20 @@ from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.attendance import yet_to_start
+from grading_site.attempts.counting import questions_to_answer
+from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
-from grading_site.grading.scores import submitted_answers, with_scores
-from grading_site.reports.reading import in_short_reads
+from grading_site.grading.scores import answers_on_record, with_scores
+from grading_site.grading.subtotals import Subtotal, compound_questions
+from grading_site.reports.batching import question_batches
 
 _SHOWN = F("standing__released__points")
 _BY_TEACHER = Q(standing__released__mark__isnull=False)
 _RELEASED = _SHOWN, Case(When(_BY_TEACHER, then="machine_points"), default=_SHOWN), Case(When(_BY_TEACHER, then=_SHOWN))
 
 
-class Standing(TextChoices):
+class Status(TextChoices):
     NOT_STARTED = "not_started", _("Not started")
     ABSENT = "absent", _("Absent")
     SITTING = "sitting", _("Not handed in")
@@ -33,12 +37,37 @@ class Entry:
     """One answer. `score` is what counts, and is None while there is none.
 
     After release it is what the student sees, and so is whichever of `machine` and `teacher` gave it.
+    One that "answer any k" leaves out has only `uncounted`, which says why, and its id if it is on record.
     """
 
-    answer_id: int
-    score: Decimal | None
-    machine: Decimal | None
-    teacher: Decimal | None
+    answer_id: int | None
+    score: Decimal | None = None
+    machine: Decimal | None = None
+    teacher: Decimal | None = None
+    uncounted: str = ""
+
+    @property
+    def uncounted_label(self) -> str:
+        return str(Answer.Uncounted(self.uncounted).label) if self.uncounted else ""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A question, or the subtotal that comes before a main question's parts. `entries` indexes a row's entries."""
+
+    label: str
+    max_score: Decimal
+    entries: slice
+    question: Question | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """`entry` is None where no answer is on record. In a subtotal's cell it has no `answer_id`."""
+
+    column: Column
+    entry: Entry | None
+    withheld: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,14 +79,36 @@ class StudentRow:
     number: str
     name: str
     on_roster: bool
-    standing: Standing
+    standing: Status
     total: Decimal | None
     entries: tuple[Entry | None, ...]
+    subtotals: tuple[Subtotal, ...]
 
     @property
     def incomplete(self) -> bool:
         """The total leaves out a question to which there is no answer on record."""
         return self.total is not None and None in self.entries
+
+
+def columns_of(questions: Sequence[Question]) -> list[Column]:
+    compounds, columns = compound_questions(questions), []
+    for at, question in enumerate(questions):
+        if main := compounds.get(question.pk):
+            columns.append(Column(main.label, main.max_score, slice(at, at + len(main.question_ids))))
+        columns.append(Column(question.full_label, question.max_score, slice(at, at + 1), question))
+    return columns
+
+
+def cells_of(row: StudentRow, columns: Sequence[Column], withheld: Collection[int] = ()) -> Iterator[Cell]:
+    """A subtotal is withheld with any of its parts, as it would give that grade away."""
+    subtotals = iter(row.subtotals)
+    for column in columns:
+        entries = [entry for entry in row.entries[column.entries] if entry]
+        entry = entries[0] if entries else None
+        if column.question is None:
+            points = next(subtotals).points
+            entry = entry and Entry(None, points, uncounted=entry.uncounted)
+        yield Cell(column, entry, any(each.answer_id in withheld for each in entries))
 
 
 def listed_students(exam: Exam, search: str = "") -> QuerySet[Student]:
@@ -74,7 +125,7 @@ def student_rows(
     """For a page of `listed_students`, or else for them all."""
     attempts = exam.attempts.all()
     if students is None:
-        students, reads = listed_students(exam), [Q(question__in=ids) for ids in in_short_reads(questions)]
+        students, reads = listed_students(exam), [Q(question__in=ids) for ids in question_batches(questions)]
     else:
         students = list(students)
         attempts = attempts.filter(student__in=students)
@@ -83,23 +134,28 @@ def student_rows(
         student: (pk, submitted) for student, pk, submitted in attempts.values_list("student", "pk", "submitted_at")
     }
     expected = set(yet_to_start(exam).values_list("pk", flat=True))
-    unscored = Standing.UNRELEASED if exam.released_at else Standing.UNGRADED
+    unscored = Status.UNRELEASED if exam.released_at else Status.UNGRADED
     columns = _RELEASED if exam.released_at else ("score", "machine_points", "teacher_points")
-    entries: dict[tuple[int, int], Entry] = {}
+    entries: dict[int, dict[int, Entry]] = defaultdict(dict)
+    answers = with_scores(answers_on_record()).values_list("attempt__student", "question", "pk", "uncounted", *columns)
     for read in reads:
-        rows = with_scores(submitted_answers().filter(read)).values_list("attempt__student", "question", "pk", *columns)
-        entries.update(((student, question), Entry(*entry)) for student, question, *entry in rows)
+        for student_id, question_id, pk, uncounted, *points in answers.filter(read):
+            entries[student_id][question_id] = Entry(pk, uncounted=uncounted) if uncounted else Entry(pk, *points)
+    compounds = compound_questions(questions).values()
 
     def row(student: Student) -> StudentRow:
-        found = tuple(entries.get((student.pk, question.pk)) for question in questions)
-        scores = [entry.score for entry in found if entry]
+        own = entries[student.pk]
+        scores = {pk: entry.score for pk, entry in own.items() if not entry.uncounted}
+        if own and len(own) < len(questions):
+            for question in set(questions) - set(questions_to_answer(questions, scores)):
+                own.setdefault(question.pk, Entry(None, uncounted=Answer.Uncounted.NOT_CHOSEN.value))
         attempt_id, submitted_at = papers.get(student.pk, (None, None))
         if attempt_id is None:
-            standing = Standing.NOT_STARTED if student.pk in expected else Standing.ABSENT
+            standing = Status.NOT_STARTED if student.pk in expected else Status.ABSENT
         elif submitted_at is None:
-            standing = Standing.SITTING
+            standing = Status.SITTING
         else:
-            standing = Standing.SCORED if scores and None not in scores else unscored
+            standing = Status.SCORED if scores and None not in scores.values() else unscored
         return StudentRow(
             student_id=student.pk,
             attempt_id=attempt_id,
@@ -107,8 +163,9 @@ def student_rows(
             name=student.name,
             on_roster=student.active,
             standing=standing,
-            total=sum(filter(None, scores), Decimal(0)) if standing is Standing.SCORED else None,
-            entries=found,
+            total=sum(filter(None, scores.values()), Decimal(0)) if standing is Status.SCORED else None,
+            entries=tuple(own.get(question.pk) for question in questions),
+            subtotals=tuple(main.subtotal(scores) for main in compounds),
         )
 
     return [row(student) for student in students]
@@ -118,6 +175,6 @@ def record_rows_seen(teacher: User, rows: Sequence[StudentRow], *, spare_reserve
     """`record_grades_seen` for these rows, a question at a time so that no write holds up students' autosaves."""
     withheld: set[int] = set()
     for entries in zip(*(row.entries for row in rows), strict=True):
-        graded = [entry.answer_id for entry in entries if entry and entry.machine is not None]
+        graded = [entry.answer_id for entry in entries if entry and entry.answer_id and entry.machine is not None]
         withheld |= record_grades_seen(teacher, graded, spare_reserve=spare_reserve)
     return withheld

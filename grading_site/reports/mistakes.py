@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from string import ascii_uppercase
 from typing import Any
 
 import msgspec
@@ -16,16 +15,14 @@ from django.db.models.functions import Cast, Left
 from grading_site.exams.models import Question
 from grading_site.grading.models import Group
 from grading_site.grading.ticks import reworded_points
-from grading_site.reports.reading import in_short_reads
-from grading_site.reports.scored import NO_GROUP, ScoredAnswers, analysed_answers
-from termsim_engine.scoring.choices import read_choice, read_verdict
+from grading_site.reports.batching import question_batches
+from grading_site.reports.score_table import NO_GROUP, ScoredAnswers, analysed_answers
 from termsim_engine.scoring.evidence import Outcome
 
 # Reading every answer's evidence would take seconds in a class of thousands.
 EVIDENCE_SAMPLE = 300
 SHOWN_PER_QUESTION = 3
 EXAMPLE_CHARS = 160
-CHOICES = (Question.Type.SINGLE, Question.Type.MULTIPLE, Question.Type.TRUE_FALSE)
 
 
 Scored = Mapping[int, ScoredAnswers]
@@ -53,7 +50,7 @@ class MissedPoint:
 
 
 @dataclass(frozen=True, kw_only=True)
-class WrongIdea:
+class Misconception:
     """A group of like answers that scored under half the maximum, and the start of its most typical one.
 
     An `incomplete` group did meet some scoring point.
@@ -85,16 +82,16 @@ class _Outcomes(msgspec.Struct):
     evidence: list[_PointOutcome] = []
 
 
-def _on_record(question_ids: Sequence[int]) -> QuerySet[Any]:
+def _answers_with_text(question_ids: Sequence[int]) -> QuerySet[Any]:
     """An answer with points but no text had only its mark imported, so nothing is known of what it got wrong."""
     return analysed_answers(question_ids).filter(~Q(text="") | Q(teacher_points=None) | Q(teacher_points=0))
 
 
 def option_counts(questions: Sequence[Question]) -> dict[int, tuple[OptionCount, ...]]:
-    choices = [question for question in questions if question.type in CHOICES]
+    choices = [question for question in questions if question.kind.is_picked]
     texts: dict[int, dict[str, int]] = defaultdict(dict)
-    for ids in in_short_reads(choices):
-        counted = _on_record(ids).values_list("question", "text").annotate(Count("pk"))
+    for ids in question_batches(choices):
+        counted = _answers_with_text(ids).values_list("question", "text").annotate(Count("pk"))
         for question_id, text, count in counted:
             texts[question_id][text] = count
     return {
@@ -103,13 +100,12 @@ def option_counts(questions: Sequence[Question]) -> dict[int, tuple[OptionCount,
 
 
 def _count_options(question: Question, texts: Mapping[str, int]) -> tuple[OptionCount, ...]:
+    kind, spec = question.kind, question.rubric.spec
     counts: Counter[str] = Counter()
     for text, count in texts.items():
-        counts.update(dict.fromkeys(_chosen(question, text) or [""], count))
-    key = question.rubric.spec.key
-    right = _chosen(question, key.text) if key else frozenset()
-    is_verdict = question.type == Question.Type.TRUE_FALSE
-    offered = {"true": "", "false": ""} if is_verdict else dict(zip(ascii_uppercase, question.options, strict=False))
+        counts.update(dict.fromkeys(kind.chosen(spec, text) or [""], count))
+    offered = {choice.value: choice.text for choice in kind.choices(spec)}
+    right = kind.chosen(spec, spec.key.text) if spec.key else frozenset()
     return tuple(
         OptionCount(
             label=label,
@@ -122,28 +118,20 @@ def _count_options(question: Question, texts: Mapping[str, int]) -> tuple[Option
     )
 
 
-def _chosen(question: Question, text: str) -> frozenset[str]:
-    options = tuple(question.options)
-    if question.type != Question.Type.TRUE_FALSE:
-        return read_choice(text, options, several=question.type == Question.Type.MULTIPLE) or frozenset()
-    verdict = read_verdict(text, options)
-    return frozenset() if verdict is None else frozenset([str(verdict).lower()])
-
-
 def missed_points(questions: Sequence[Question]) -> dict[int, tuple[MissedPoint, ...]]:
-    written = [question for question in questions if question.type not in CHOICES]
+    written = [question for question in questions if not question.kind.is_picked]
     return {question.pk: _most_missed(question) for question in written}
 
 
 def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
     """A teacher's ticks overrule the machine's evidence, and an answer with full marks missed nothing."""
-    on_record = _on_record([question.pk]).filter(counted__isnull=False)
+    on_record = _answers_with_text([question.pk]).filter(sheet_score__isnull=False)
     ids = list(on_record.order_by("pk").values_list("pk", flat=True))
     sampled = len(ids) > EVIDENCE_SAMPLE
     examined = on_record.filter(
         pk__in=np.random.default_rng(0).permutation(ids)[:EVIDENCE_SAMPLE].tolist(), assessment__rubric=question.rubric
     )
-    columns = Left("text", 1), "counted", Cast("assessment__content", TextField()), "standing__mark__points_met"
+    columns = Left("text", 1), "sheet_score", Cast("assessment__content", TextField()), "standing__mark__points_met"
     rows = list(examined.order_by("pk").values_list(*columns))
     if not any(written for written, *_ in rows):
         return ()
@@ -159,10 +147,10 @@ def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
     return tuple(MissedPoint(text=text, share=lost[text], n=len(rows), sampled=sampled) for text in worst if lost[text])
 
 
-def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[WrongIdea, ...]]:
+def misconceptions(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[Misconception, ...]]:
     low: dict[int, tuple[int, float]] = {}
     for question in questions:
-        if question.type not in CHOICES:
+        if not question.kind.is_picked:
             low |= _largest_low_groups(question, scored[question.pk])
     groups = Group.objects.filter(pk__in=low).values_list(
         "pk", "question", "representative", "has", Left("representative__text", EXAMPLE_CHARS + 1)
@@ -173,7 +161,7 @@ def wrong_ideas(questions: Sequence[Question], scored: Scored) -> dict[int, tupl
             example = text[:EXAMPLE_CHARS] + "…" * (len(text) > EXAMPLE_CHARS)
             size, mean = low[group_id]
             ideas[question_id].append(
-                WrongIdea(incomplete=bool(has), size=size, mean=mean, example=example, answer_id=answer_id)
+                Misconception(incomplete=bool(has), size=size, mean=mean, example=example, answer_id=answer_id)
             )
     return {question_id: tuple(found[:SHOWN_PER_QUESTION]) for question_id, found in ideas.items()}
 

@@ -13,14 +13,14 @@ from grading_site.rounding import round_half_up
 
 Scores = NDArray[np.float64]
 
-OUTER_SHARE = 0.27
-MOST_BANDS = 15
+GROUP_SHARE = 0.27
+MAX_BANDS = 15
 
 
 def band_width(maximum: int) -> int:
-    """The narrowest of 0.5, 1, 2, 5, 10, 20, 50… points that covers the maximum in `MOST_BANDS` bands."""
+    """The narrowest of 0.5, 1, 2, 5, 10, 20, 50… points that covers the maximum in `MAX_BANDS` bands."""
     widths = (step * 10**power for power in count(1) for step in (5, 10, 20))
-    return next(width for width in widths if width * MOST_BANDS >= maximum)
+    return next(width for width in widths if width * MAX_BANDS >= maximum)
 
 
 def band_counts(totals: Scores, maximum: int) -> list[int]:
@@ -30,18 +30,21 @@ def band_counts(totals: Scores, maximum: int) -> list[int]:
     return np.bincount(np.minimum(totals // width, last).astype(int), minlength=last + 1).tolist()
 
 
-def score_gaps(table: Scores) -> list[float | None]:
-    """For each question, the mean score of the top 27% of students by total, less that of the bottom 27%."""
-    totals = np.nansum(table, axis=1)
+def upper_lower_differences(table: Scores, totals: Scores | None = None) -> list[float | None]:
+    """For each column, the mean of the top 27% of students by total, less that of the bottom 27%.
+
+    The totals are the rows' sums unless they are given.
+    """
+    totals = np.nansum(table, axis=1) if totals is None else totals
     if len(np.unique(totals)) < 2:
         return [None] * table.shape[1]
-    lowest, highest = _lowest(totals), _lowest(-totals)
+    lowest, highest = _lower_group_weights(totals), _lower_group_weights(-totals)
     means = ((_weighted_mean(scores, highest), _weighted_mean(scores, lowest)) for scores in table.T)
     return [None if high is None or low is None else high - low for high, low in means]
 
 
 def cronbach_alpha(table: Scores) -> float | None:
-    """Over the students who have an answer to every question."""
+    """Each column is an item. Only the students who have a score for every item count."""
     whole = table[~np.isnan(table).any(axis=1)]
     questions, totals = table.shape[1], whole.sum(axis=1)
     if questions < 2 or len(np.unique(totals)) < 2:
@@ -49,10 +52,10 @@ def cronbach_alpha(table: Scores) -> float | None:
     return float(questions / (questions - 1) * (1 - whole.var(axis=0).sum() / totals.var()))
 
 
-def _lowest(totals: Scores) -> Scores:
+def _lower_group_weights(totals: Scores) -> Scores:
     """How far each student belongs to the bottom group. Those tied at its edge share the places that are left."""
     _, level, tied = np.unique(totals, return_inverse=True, return_counts=True)
-    places = max(1, int(round_half_up(OUTER_SHARE * len(totals), 0)))
+    places = max(1, int(round_half_up(GROUP_SHARE * len(totals), 0)))
     return np.clip((places - (tied.cumsum() - tied)) / tied, 0, 1)[level]
 
 

@@ -10,7 +10,7 @@ from grading_site.api.endpoint import Body, Endpoint, Page, operation
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.reports.access import overseen_exam
-from grading_site.reports.agreement import AgreementReport, Part, Scope
+from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
 from grading_site.reports.comparisons import Comparison, Kind
 from grading_site.reports.exports import grade_workbook
@@ -26,10 +26,10 @@ class AgreementFigures:
     kind: Kind
     overall: Agreement
     rubric_only: Agreement
-    by_course: list[Part]
-    by_exam: list[Part]
-    by_question: list[Part]
-    by_teacher: list[Part]
+    by_course: list[Subgroup]
+    by_exam: list[Subgroup]
+    by_question: list[Subgroup]
+    by_teacher: list[Subgroup]
     largest_disagreements: list[Comparison]
 
 

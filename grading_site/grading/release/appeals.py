@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.attempts.models import Answer
-from grading_site.exams.models import Exam, Question
+from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.marking import NewMark, Replaces, check_mark, record_marks
 from grading_site.grading.models import AnswerStanding, Appeal, Mark, ReleasedScore
@@ -71,7 +71,7 @@ def decide_appeal(
     points = score.points if points is None else points
     check_mark(points, answer.question.max_score)
     # Upholding a key is no judgement of the answer, which must follow the key if that is corrected.
-    if points != score.points or (score.mark is None and answer.question.type == Question.Type.OPEN):
+    if points != score.points or (score.mark is None and answer.question.kind.is_open):
         score = _release_mark(answer, points, replacing=score.mark, teacher=teacher)
     appeal.outcome, appeal.reply, appeal.decided_by, appeal.decided_at = score, reply, teacher, timezone.now()
     appeal.reply_unread = True

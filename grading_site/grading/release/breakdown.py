@@ -2,25 +2,14 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from string import ascii_uppercase
 
-from grading_site.exams.readable import readable_key
+from grading_site.exams.types import kind_of
+from grading_site.exams.types.base import Choice
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
 from grading_site.grading.ticks import ticks_under
 from termsim_engine.scoring.evidence import Assessment, Outcome, PointEvidence
-from termsim_engine.scoring.objective import canonical_answer
-from termsim_engine.scoring.rubric import Question, QuestionType
-
-
-@dataclass(frozen=True, kw_only=True)
-class Choice:
-    """`label` is an option's letter, `true` or `false`."""
-
-    label: str
-    text: str
-    chosen: bool
-    right: bool
+from termsim_engine.scoring.rubric import Question
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,8 +49,8 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
         evidence=evidence,
         points=assessment.evidence,
         ticked=ticked,
-        choices=_choices(spec, score.text),
-        key=readable_key(spec),
+        choices=kind_of(spec.type).choices(spec, score.text),
+        key=kind_of(spec.type).readable_key(spec),
     )
 
 
@@ -77,15 +66,3 @@ def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Asses
         shown[at] = replace(points[at], outcome=Outcome.MET, earned=earned, doubt=None)
         left -= earned
     return replace(assessment, evidence=tuple(shown))
-
-
-def _choices(spec: Question, text: str) -> list[Choice]:
-    if spec.type in (QuestionType.OPEN, QuestionType.BLANK):
-        return []
-    chosen, right = (canonical_answer(spec, each) for each in (text, spec.key.text if spec.key else ""))
-    if spec.type is QuestionType.TRUE_FALSE:
-        return [Choice(label=each, text="", chosen=each == chosen, right=each == right) for each in ("true", "false")]
-    return [
-        Choice(label=letter, text=option, chosen=letter in chosen, right=letter in right)
-        for letter, option in zip(ascii_uppercase, spec.options, strict=False)
-    ]

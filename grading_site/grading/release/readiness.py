@@ -21,7 +21,7 @@ from grading_site.outline import total_points
 
 
 @dataclass(frozen=True, kw_only=True)
-class Due:
+class DueCounts:
     """Counts of one question's answers that a release would cover."""
 
     question: Question
@@ -44,7 +44,7 @@ class Readiness:
 
     seen: str
     released: bool
-    questions: list[Due]
+    questions: list[DueCounts]
     changes: Changes
     writing: int
     could_start: int
@@ -146,7 +146,7 @@ def state_of_scores(exam: Exam) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=12).hexdigest()
 
 
-def _count_due(exam: Exam) -> list[Due]:
+def _count_due(exam: Exam) -> list[DueCounts]:
     paper = list(exam.paper().select_related("current_rubric"))
     behind = still_learning().filter(question__exam=exam)
     learning = set(behind.values_list("pk", flat=True))
@@ -168,5 +168,5 @@ def _count_due(exam: Exam) -> list[Due]:
     for question in paper:
         if row := rows.get(question.pk):
             grading = row.pop("assessed") < row["answers"] or question.pk in learning
-            found.append(Due(question=question, grading=grading, **row))
+            found.append(DueCounts(question=question, grading=grading, **row))
     return found

@@ -9,11 +9,14 @@ from itertools import groupby, takewhile
 
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from grading_site.attempts.models import Attempt
+from grading_site.attempts.counting import questions_to_answer
+from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.models import Appeal, Mark, Release, ReleasedScore
 from grading_site.grading.release.appeals import may_appeal
 from grading_site.grading.release.breakdown import Breakdown, breakdown_of
+from grading_site.grading.subtotals import Subtotal, compound_questions
+from grading_site.outline import total_points
 from termsim_engine.scoring import rubric as engine
 
 
@@ -31,9 +34,10 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionResult:
-    """`spec` is the question as it was when this score was frozen."""
+    """`spec` is the question as it was when this score was frozen. `number` is its position."""
 
     number: int
+    label: str
     answer_id: int
     score_id: int
     spec: engine.Question
@@ -49,15 +53,28 @@ class QuestionResult:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Result:
-    """`awaited` and `not_sat` are question numbers: not released yet, and with no answer on record.
+class UncountedAnswer:
+    """A question that "answer any k" leaves out for this student, with whatever they wrote."""
 
-    `max_score` is the whole paper's, as on the grade sheet.
+    number: int
+    label: str
+    reason: Answer.Uncounted
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    """`awaited` and `not_sat` are positions of questions: not released yet, and with no answer on record.
+
+    `max_score` is the most that can be earned, as on the grade sheet.
     """
 
     released_at: datetime
+    paper: list[Question]
     max_score: Decimal
     questions: list[QuestionResult]
+    subtotals: list[Subtotal]
+    uncounted: list[UncountedAnswer]
     awaited: list[int]
     not_sat: list[int]
     notes: list[Release]
@@ -80,19 +97,23 @@ def result_of(attempt: Attempt) -> Result | None:
             counting[score.question_id] = score
     for appeal in Appeal.objects.filter(answer__attempt=attempt).select_related("against", "outcome__rubric"):
         appeals[appeal.answer_id].append(appeal)
-    answered = set(attempt.answers.values_list("question", flat=True))
-    paper = exam.paper().select_related("current_rubric")
-    numbers = {question.pk: number for number, question in enumerate(paper, 1)}
+    paper = list(exam.paper().select_related("current_rubric"))
+    answers = {answer.question_id: answer for answer in attempt.answers.all()}
+    points = {pk: counting[pk].points if pk in counting else None for pk in answers if not answers[pk].uncounted}
+    asked = questions_to_answer(paper, points)
     return Result(
         released_at=exam.released_at,
-        max_score=sum((question.max_score for question in paper), Decimal(0)),
+        paper=paper,
+        max_score=total_points(paper),
         questions=[
-            _question_result(question, numbers[question.pk], shown, histories[question.pk], appeals[shown.answer_id])
+            _question_result(question, shown, histories[question.pk], appeals[shown.answer_id])
             for question in paper
             if (shown := counting.get(question.pk))
         ],
-        awaited=[number for pk, number in numbers.items() if pk in answered and pk not in counting],
-        not_sat=[number for pk, number in numbers.items() if pk not in answered],
+        subtotals=[main.subtotal(points) for main in compound_questions(paper).values()],
+        uncounted=[_uncounted(question, answers.get(question.pk)) for question in paper if question not in asked],
+        awaited=[question.position for question in asked if question.pk in points and question.pk not in counting],
+        not_sat=[question.position for question in asked if question.pk not in points],
         notes=_notes(exam),
     )
 
@@ -117,13 +138,21 @@ def _notes(exam: Exam) -> list[Release]:
     return [act for act in takewhile(lambda act: act.kind != Release.Kind.WITHDRAWAL, acts) if act.note]
 
 
+def _uncounted(question: Question, answer: Answer | None) -> UncountedAnswer:
+    reason, text = (answer.uncounted, answer.text) if answer else (Answer.Uncounted.NOT_CHOSEN, "")
+    return UncountedAnswer(
+        number=question.position, label=question.full_label, reason=Answer.Uncounted(reason), text=text
+    )
+
+
 def _question_result(
-    question: Question, number: int, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal]
+    question: Question, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal]
 ) -> QuestionResult:
     # A reworded explanation is shown at once, but not one that goes with a key that is not released yet.
     rubric = question.rubric if question.rubric.content == score.rubric.content else score.rubric
     return QuestionResult(
-        number=number,
+        number=question.position,
+        label=question.full_label,
         answer_id=score.answer_id,
         score_id=score.pk,
         spec=rubric.spec,

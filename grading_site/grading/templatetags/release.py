@@ -10,7 +10,6 @@ from django.utils.html import format_html
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam
-from grading_site.exams.readable import readable_answer
 from grading_site.filters import points
 from grading_site.grading.models import Appeal
 from grading_site.grading.release.appeals import appeals_of
@@ -65,7 +64,7 @@ def result_notices(context: template.Context) -> dict[str, Any]:
 
 @register.filter
 def readable(answer: Answer) -> str:
-    return readable_answer(answer.question.type, answer.text)
+    return answer.question.kind.readable_answer(answer.text)
 
 
 @register.filter

@@ -7,7 +7,7 @@ from typing import Any, cast
 from django import template
 from django.utils.html import format_html
 
-from grading_site.exams.readable import readable_key_text
+from grading_site.exams.types import kind_of
 from grading_site.filters import points
 from grading_site.reports import wording
 from grading_site.rounding import round_half_up
@@ -31,7 +31,7 @@ def signed_points(value: Decimal) -> str:
 
 @register.filter
 def key_text(text: str, question_type: str) -> str:
-    return readable_key_text(question_type, text)
+    return kind_of(question_type).readable_key_text(text)
 
 
 @register.filter

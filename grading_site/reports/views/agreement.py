@@ -16,7 +16,7 @@ from grading_site.files.specs import reference_of
 from grading_site.grading.evidence import show_evidence
 from grading_site.grading.models import Assessment
 from grading_site.reports import access, charts
-from grading_site.reports.agreement import AgreementReport, Part, Scope
+from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.comparisons import Comparison, Kind, marked_answers, read_comparisons
 from grading_site.reports.exports import agreement_workbook
 from termsim_engine.learning.agreement import ENOUGH_TO_JUDGE
@@ -56,7 +56,7 @@ def question(request: HttpRequest, question_id: int) -> HttpResponseBase:
     return _report(request, found, {"course": found.exam.course, "exam": found.exam, "question": found})
 
 
-def _report(request: HttpRequest, scope: Scope, place: dict[str, Any]) -> HttpResponseBase:
+def _report(request: HttpRequest, scope: Scope, location: dict[str, Any]) -> HttpResponseBase:
     filters = Filters(request.GET)
     filters.full_clean()
     teacher_id = filters.cleaned_data.get("teacher")
@@ -66,26 +66,29 @@ def _report(request: HttpRequest, scope: Scope, place: dict[str, Any]) -> HttpRe
     page = Paginator(range(report.overall.n), ROWS_PER_PAGE).get_page(request.GET.get("page"))
     rows = list(report.comparisons(page.start_index() - 1, page.end_index()))
     weak = sorted(
-        (part for part in report.by_question if part.agreement.weaknesses), key=lambda p: p.agreement.qwk or 0
+        (subgroup for subgroup in report.by_question if subgroup.agreement.weaknesses),
+        key=lambda p: p.agreement.qwk or 0,
     )
 
     def with_questions(comparisons: list[Comparison]) -> list[tuple[Comparison, Any]]:
         return [(each, report.questions[each.question_id]) for each in comparisons]
 
-    def with_place(part: Part) -> Part:
-        exam = report.questions[part.id].exam
-        return replace(part, name=f"{exam} · {part.name}" if scope else f"{exam.course} · {exam} · {part.name}")
+    def with_full_name(subgroup: Subgroup) -> Subgroup:
+        exam = report.questions[subgroup.id].exam
+        return replace(
+            subgroup, name=f"{exam} · {subgroup.name}" if scope else f"{exam.course} · {exam} · {subgroup.name}"
+        )
 
     context = {
-        **place,
+        **location,
         "report": report,
-        "teaches_it": scope and taught_courses(signed_in_teacher(request)).filter(pk=place["course"].pk).exists(),
+        "teaches_it": scope and taught_courses(signed_in_teacher(request)).filter(pk=location["course"].pk).exists(),
         "teacher_id": teacher_id,
         "kinds": list(report.kinds.items()),
         "has_marks": any(found.n for found in report.kinds.values()),
         "enough": ENOUGH_TO_JUDGE,
         "weak_count": len(weak),
-        "weak": [with_place(part) for part in weak[:WEAKEST_SHOWN]],
+        "weak": [with_full_name(subgroup) for subgroup in weak[:WEAKEST_SHOWN]],
         "largest": with_questions(report.largest_disagreements),
         "page": page,
         "rows": with_questions(rows),

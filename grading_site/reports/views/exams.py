@@ -12,7 +12,7 @@ from grading_site.exams.access import taught_exam
 from grading_site.reports import charts
 from grading_site.reports.analysis import EXCELLENT_PERCENT, PASS_PERCENT, analyse_paper
 from grading_site.reports.exports import analysis_workbook, grade_workbook
-from grading_site.reports.grade_sheet import listed_students, record_rows_seen, student_rows
+from grading_site.reports.grade_sheet import cells_of, columns_of, listed_students, record_rows_seen, student_rows
 
 STUDENTS_PER_PAGE = 50
 
@@ -22,18 +22,20 @@ def grades(request: HttpRequest, exam_id: int) -> HttpResponse:
     teacher = signed_in_teacher(request)
     exam = taught_exam(teacher, exam_id)
     search = request.GET.get("q", "").replace("\0", "").strip()[:100]
-    questions = list(exam.paper())
+    questions = exam.listed_questions
     page = Paginator(listed_students(exam, search), STUDENTS_PER_PAGE).get_page(request.GET.get("page"))
     rows = student_rows(exam, questions, page)
+    columns = columns_of(questions)
+    withheld = record_rows_seen(teacher, rows, spare_reserve="reveal" not in request.GET)
     context = {
         "exam": exam,
-        "questions": questions,
-        "max_score": sum(question.max_score for question in questions),
+        "columns": columns,
         "search": search,
         "side_by_side": "both" in request.GET,
         "page": page,
         "rows": rows,
-        "withheld": record_rows_seen(teacher, rows, spare_reserve="reveal" not in request.GET),
+        "table": [(row, cells_of(row, columns, withheld)) for row in rows],
+        "withheld": withheld,
     }
     return render(request, "reports/grades.html", context)
 

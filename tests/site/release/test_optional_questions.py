@@ -21,7 +21,7 @@ from grading_site.imports.exports import responses_workbook
 from grading_site.imports.strays import move_paper
 from grading_site.refusals import Refusal
 from tests.cast import hand_in, make_exam
-from tests.releasing import answer_to, mark, release, who_moves, withdraw
+from tests.releasing import answer_to, mark, release, result_page, who_moves, withdraw
 from tests.structured import make_structured_exam
 
 REQUIRED = ("B", "白日依山尽，黄河入海流。", "320", "true", "需求富有弹性，销量增加的幅度大于价格下降的幅度。")
@@ -143,3 +143,18 @@ def test_an_extra_answer_is_in_the_responses_export(exam):
         load_workbook(io.BytesIO(responses_workbook(exam))).get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
     assert SEEDS in rows[-1]
+
+
+def test_the_result_follows_the_paper_and_shows_an_extra_answer(exam, teacher, student, work):
+    hand_in(exam, "00123", *REQUIRED, WATER, "", SEEDS)
+    work()
+    release(teacher, exam)
+    page = result_page(student, exam)
+    result = page.context["result"]
+    assert (result.total, result.max_score, result.awaited, result.not_sat) == (22, 22, [], [])
+    assert [(each.label, each.points) for each in result.subtotals] == [("3", 10), ("5", None)]
+    assert [each.points for each in page.context["layout"].sections] == [6, 10, 6]
+    for once in ("二、案例分析", "<u>欲穷千里目，更上一层楼。</u>", "<table", "<math", "H<sub>2</sub>O", SEEDS):
+        assert page.text.count(once) == 1
+    assert "Question 3（2）" in page.text and page.text.count("Extra, not counted") == 3
+    assert page.text.count("Appeal this score") == 6

@@ -129,7 +129,7 @@ def test_a_class_of_one_has_undefined_figures_not_zeros(exam, page, sheets_of, w
 def test_the_export_has_what_the_page_has(attempts, page, sheets_of):
     sheets = sheets_of(page("analysis_export"))
     assert sheets["By question"][2][3:] == [2, 4, 1, 0.5, 1]
-    assert sheets["Options chosen"][2] == [2, "B", "海豚", "✓", 2, 0.5]
+    assert sheets["Options chosen"][2] == ["2", "B", "海豚", "✓", 2, 0.5]
     assert sheets["Common wrong ideas"][1] == [1, WRONG, 2, 0]
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from grading_site.reports.statistics import band_counts, band_width, cronbach_alpha, score_gaps
+from grading_site.reports.statistics import band_counts, band_width, cronbach_alpha, upper_lower_differences
 from termsim_engine.learning.agreement import Agreement, Weakness, measure_agreement
 
 quick = settings(derandomize=True, max_examples=60, deadline=None)
@@ -61,7 +61,9 @@ def test_weak_agreement_is_flagged_given_enough_answers(counts, weaknesses):
 @given(tables, st.randoms())
 def test_discrimination_does_not_depend_on_the_order_of_tied_students(rows, random):
     shuffled = random.sample(rows, len(rows))
-    assert score_gaps(np.array(shuffled, float)) == pytest.approx(score_gaps(np.array(rows, float)))
+    assert upper_lower_differences(np.array(shuffled, float)) == pytest.approx(
+        upper_lower_differences(np.array(rows, float))
+    )
 
 
 @quick
@@ -70,7 +72,9 @@ def test_the_questions_gaps_add_up_to_the_gap_between_the_top_and_bottom_totals(
     totals = sorted(map(sum, rows))
     assume(len(set(totals)) > 1)
     outer = max(1, round(0.27 * len(rows)))
-    assert sum(score_gaps(np.array(rows, float))) == pytest.approx(fmean(totals[-outer:]) - fmean(totals[:outer]))
+    assert sum(upper_lower_differences(np.array(rows, float))) == pytest.approx(
+        fmean(totals[-outer:]) - fmean(totals[:outer])
+    )
 
 
 @quick
@@ -87,7 +91,7 @@ def test_alpha_is_what_the_covariances_give(rows):
 def test_a_missing_answer_is_not_a_zero():
     table = np.array([[6, 6], [5, np.nan], [1, 1], [0, 0]])
     assert cronbach_alpha(table) == pytest.approx(1)
-    assert score_gaps(np.array([[9, np.nan], [1, 1], [0, 0]])) == [9, None]
+    assert upper_lower_differences(np.array([[9, np.nan], [1, 1], [0, 0]])) == [9, None]
 
 
 @quick

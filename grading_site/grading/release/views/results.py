@@ -14,6 +14,7 @@ from grading_site.attempts.models import Attempt
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.access import own_released_answer, own_submitted_attempt
 from grading_site.grading.release.appeals import MAX_APPEAL_CHARS, lodge_appeal
+from grading_site.grading.release.layout import lay_out
 from grading_site.grading.release.results import read_result, result_of, withdrawals
 from grading_site.refusals import Conflict, Refusal
 
@@ -53,6 +54,7 @@ def _page(
         "attempt": attempt,
         "for_teacher": for_teacher,
         "result": found,
+        "layout": found and lay_out(found),
         "withdrawal": None if found else withdrawals().filter(exam=attempt.exam).first(),
         "max_reason": MAX_APPEAL_CHARS,
     }

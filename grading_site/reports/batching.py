@@ -10,7 +10,7 @@ from grading_site.exams.models import Question
 ANSWERS_PER_READ = 6_000
 
 
-def in_short_reads(questions: Sequence[Question]) -> Iterator[list[int]]:
+def question_batches(questions: Sequence[Question]) -> Iterator[list[int]]:
     """The questions' ids, in order, in batches that have at most about `ANSWERS_PER_READ` answers."""
     attempts = Attempt.objects.filter(exam__in={question.exam_id for question in questions})
     class_sizes = dict(attempts.values_list("exam").annotate(Count("pk")))

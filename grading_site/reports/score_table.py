@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from grading_site.exams.models import Question
 from grading_site.grading.scores import submitted_answers, with_scores
-from grading_site.reports.reading import in_short_reads
+from grading_site.reports.batching import question_batches
 from grading_site.reports.statistics import Scores
 
 NO_GROUP = 0
@@ -27,17 +27,17 @@ class ScoredAnswers:
 
 
 def analysed_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
-    """Those of the students on the roster, with `counted` as the score that the grade sheet has."""
+    """Those of the students on the roster, with `sheet_score` as the score that the grade sheet has."""
     answers = with_scores(submitted_answers(question__in=question_ids, attempt__student__active=True))
     unreleased = When(question__exam__released_at=None, then="live_points")
-    return answers.annotate(counted=Case(unreleased, default="standing__released__points"))
+    return answers.annotate(sheet_score=Case(unreleased, default="standing__released__points"))
 
 
-def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers], Scores]:
-    """Each question's scored answers, and the table of the attempts that have no answer without a score."""
-    columns = ("question", "pk", "attempt", "grade__group", Cast("counted", FloatField()))
+def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers], Scores, NDArray[np.bool_]]:
+    """Each question's scored answers, the table of scores, and which of its students have no answer without a score."""
+    columns = ("question", "pk", "attempt", "grade__group", Cast("sheet_score", FloatField()))
     rows = np.empty((0, len(columns)))
-    for ids in in_short_reads(questions):
+    for ids in question_batches(questions):
         if read := list(analysed_answers(ids).values_list(*columns)):
             rows = np.vstack([rows, np.array(read, float)])
     asked, answers, attempts, groups = np.nan_to_num(rows[:, :-1], nan=NO_GROUP).astype(np.int64).T
@@ -49,4 +49,4 @@ def read_scores(questions: Sequence[Question]) -> tuple[dict[int, ScoredAnswers]
         own = (asked == question.pk) & ~np.isnan(scores)
         scored[question.pk] = ScoredAnswers(answers[own], groups[own], scores[own])
         table[student[own], column] = np.rint(100 * scores[own])
-    return scored, np.delete(table, student[np.isnan(scores)], axis=0)
+    return scored, table, ~np.isin(students, attempts[np.isnan(scores)])
