@@ -15,6 +15,8 @@ from tests.serving import caifen
 
 RELEASE = Path(__file__).parent / "release-1"
 VARIABLES = {"CAIFEN_SECRET_KEY": "for-the-upgrade-test", "CAIFEN_TIME_ZONE": "UTC"}
+# The changelog says how.
+CHANGED_ON_PURPOSE = {"bands"}
 ASK_AGAIN = """
 import gzip, json
 from django.test import Client
@@ -35,8 +37,8 @@ print(json.dumps([opened, [ask(call) for call in calls]]))
 def differences(old, new, place):
     """A reply may gain fields, but keeps every one that it had."""
     if isinstance(old, dict) and isinstance(new, dict):
-        for name, value in old.items():
-            yield from differences(value, new.get(name, "(missing)"), f"{place} {name}")
+        for name in old.keys() - CHANGED_ON_PURPOSE:
+            yield from differences(old[name], new.get(name, "(missing)"), f"{place} {name}")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for index, pair in enumerate(zip(old, new, strict=True)):
             yield from differences(*pair, f"{place} {index}")
