@@ -14,7 +14,10 @@ from grading_site.outline import counted_questions, main_questions
 from grading_site.refusals import Refusal
 
 # Where marks were imported without the text, only the points show which question the student chose.
-_EARNED_POINTS = on_current_text("standing__mark") & Q(standing__mark__points__gt=0)
+# Once they are released, lowering them to 0 does not undo the choice.
+_EARNED_POINTS = (on_current_text("standing__mark") & Q(standing__mark__points__gt=0)) | Q(
+    standing__released__isnull=False, released_scores__points__gt=0
+)
 
 
 @transaction.atomic(savepoint=False)

@@ -60,7 +60,7 @@ def record_marks(
     request_learning(question)
     ids = [new.answer_id for new in new_marks]
     rows = with_scores(answers_on_record(question=question, pk__in=ids))
-    fields = ("pk", "attempt", "text", "revision", "machine_points", "standing__mark", "standing__released")
+    fields = ("pk", "attempt", "text", "revision", "machine_points", "standing__mark")
     known = {row["pk"]: row for row in rows.values(*fields)}
     if len(known) != len(ids):
         raise Refusal(_("Only a submitted answer to this question can be marked, and only once at a time."))
@@ -92,8 +92,8 @@ def record_marks(
         unique_fields=["answer"],
         update_fields=["mark"],
     )
-    # Points for a blank answer show that its question was chosen. A released answer counts whatever its mark.
-    blank = [row["attempt"] for row in known.values() if not (row["text"].strip() or row["standing__released"])]
+    # Points for a blank answer show that its question was chosen.
+    blank = [row["attempt"] for row in known.values() if not row["text"].strip()]
     if blank and question.section and question.section.choose:
         recount_answers(question.exam_id, blank)
     return marks

@@ -1,6 +1,7 @@
 """Which answers count in a section that says "answer any k". The answers are model-written."""
 
 import io
+from decimal import Decimal
 
 import pytest
 from django.db import connection
@@ -16,6 +17,7 @@ from grading_site.exams.moving import move_question, step_question
 from grading_site.exams.questions import remove_question, restore_question
 from grading_site.exams.sections import change_section
 from grading_site.grading.progress import progress_by_question
+from grading_site.grading.release.appeals import decide_appeal, lodge_appeal
 from grading_site.grading.release.readiness import readiness
 from grading_site.imports.exports import responses_workbook
 from grading_site.imports.strays import move_paper
@@ -111,6 +113,17 @@ def test_points_without_text_show_which_question_was_chosen(cast, exam):
     for points, expected in (("0", FIRST), ("3", SECOND), (None, FIRST)):
         mark(seeds, points, cast.teacher)
         assert left_out(attempt) == expected
+
+
+def test_lowering_such_points_to_zero_after_release_keeps_the_choice(cast, exam, teacher, work):
+    attempt = hand_in(exam, "00123")
+    seeds = attempt.answers.get(question__label="5（2）")
+    mark(seeds, "3", cast.teacher)
+    work()
+    release(teacher, exam)
+    decide_appeal(lodge_appeal(seeds, reason="请再看看"), teacher=cast.teacher, points=Decimal(0))
+    move_question(question(exam, "1"), to=2)
+    assert (left_out(attempt), answer_to(attempt, 8).score) == (SECOND, 0)
 
 
 def test_merged_papers_are_counted_afresh(exam):

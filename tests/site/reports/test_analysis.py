@@ -130,7 +130,7 @@ def test_the_export_has_what_the_page_has(attempts, page, sheets_of):
     sheets = sheets_of(page("analysis_export"))
     assert sheets["By question"][2][3:] == [2, 4, 1, 0.5, 1]
     assert sheets["Options chosen"][2] == ["2", "B", "海豚", "✓", 2, 0.5]
-    assert sheets["Common wrong ideas"][1] == [1, WRONG, 2, 0]
+    assert sheets["Common wrong ideas"][1] == ["1", WRONG, 2, 0]
 
 
 def test_it_opens_before_anyone_has_handed_in_or_been_graded(exam, page, sheets_of):
