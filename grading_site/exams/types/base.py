@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.utils.translation import gettext as _
 
+from grading_site.exams.types.forms import KeyForm
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.objective import typed_key
 from termsim_engine.scoring.rubric import Question
@@ -33,7 +34,8 @@ class Kind:
     """
 
     templates: str
-    """Its folder in exams/types/, which has `input.html` for students and `key.html` for teachers."""
+    """Its folder in exams/types/: `input.html` for students, `key.html` for teachers, and its form's `fields.html`."""
+    form: type[KeyForm]
     is_open = False
     """It is graded against a rubric, and a teacher's judgement decides."""
     is_picked = False

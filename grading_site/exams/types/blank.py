@@ -2,25 +2,62 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
+from django import forms
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from grading_site.accounts.texts import checked_text
-from grading_site.exams.limits import MAX_BLANKS, MAX_TEXT_CHARS, MAX_WORDINGS
+from grading_site.exams.limits import MAX_BLANKS, MAX_TEXT_CHARS, MAX_TOLERANCE, MAX_WORDINGS, is_bounded
 from grading_site.exams.types.base import Kind
+from grading_site.exams.types.forms import KeyForm, NumberField, lines_of
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.blanks import BlanksKey
 from termsim_engine.scoring.keys import GAP, key_blanks, spread_over_blanks, wordings
-from termsim_engine.scoring.rubric import Key, Question
+from termsim_engine.scoring.rubric import Key, Question, QuestionType
 
 if TYPE_CHECKING:
     from grading_site.exams import models
 
 
+class BlanksForm(KeyForm):
+    blanks = forms.CharField(
+        label=gettext_lazy("Key"),
+        required=False,
+        max_length=MAX_TEXT_CHARS,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=gettext_lazy("One blank a line. Put | between wordings that are all right: 二氧化碳|CO2"),
+    )
+    any_order = forms.BooleanField(label=gettext_lazy("The blanks may be filled in any order"), required=False)
+    tolerance = NumberField(
+        label=gettext_lazy("Tolerance for numbers"),
+        min_value=0,
+        required=False,
+        help_text=gettext_lazy("With 0.05, a key of 9.8 accepts 9.75 to 9.85."),
+    )
+
+    def starting_values(self) -> dict[str, Any]:
+        if self.start.type is not QuestionType.BLANK or not (key := self.start.key):
+            return {}
+        notation = "f" if is_bounded(key.tolerance, MAX_TOLERANCE) else "e"
+        tolerance = format(key.tolerance, notation) if key.tolerance else ""
+        return {"blanks": BlanksKey(self.start).text, "any_order": key.any_order, "tolerance": tolerance}
+
+    def question(self) -> Question:
+        typed = self.cleaned_data
+        text = "\n".join(lines_of(typed["blanks"]))
+        if text != self.initial.get("blanks"):
+            text = text.replace("｜", "|")
+        key = Key(text=text, any_order=typed["any_order"], tolerance=typed["tolerance"] or Decimal(0))
+        return self.with_key(self.basis, key)
+
+
 class Blanks(Kind):
     templates = "blank"
+    form = BlanksForm
     has_blanks = True
 
     def check(self, spec: Question) -> None:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.limits import MAX_SCORE, MAX_SCORING_POINTS, MAX_STANDARD_ANSWERS, MAX_TEXT_CHARS, is_bounded
 from grading_site.exams.types.base import Kind
+from grading_site.exams.types.rubric_form import RubricForm
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Question
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 class Open(Kind):
     templates = "open"
+    form = RubricForm
     is_open = True
 
     def check(self, spec: Question) -> None:
