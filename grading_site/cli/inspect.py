@@ -11,11 +11,14 @@ import msgspec
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
+from grading_site import richtext
+from grading_site.files.amounts import tidy
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
 from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
 from grading_site.files.values import BadFile, Notice, PaperQuestion, Responses
+from grading_site.outline import total_points
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -35,8 +38,17 @@ def paper(file: Path, as_json: bool) -> None:
     shown = ("type", "prompt", "options", "reference", "max_score", "explanation")
     questions = [{name: getattr(question, name) for name in shown} for question in read.questions]
     if as_json:
-        questions = [item | {"pictures": len(q.pictures)} for item, q in zip(questions, read.questions, strict=True)]
-    _show("questions", questions, read.warnings, as_json)
+        questions = [item | _place(question) for item, question in zip(questions, read.questions, strict=True)]
+    _show("questions", questions, read.warnings, as_json, total=tidy(total_points(read.questions)))
+
+
+def _place(question: PaperQuestion) -> dict[str, Any]:
+    return {
+        "label": question.label,
+        "section": question.section.heading if question.section else "",
+        "material": richtext.to_text(question.material),
+        "pictures": len(question.pictures),
+    }
 
 
 @inspect.command()
@@ -87,10 +99,10 @@ def describe(notice: Notice) -> str:
     return _("Question %(number)d: %(message)s") % {"number": notice.question, "message": notice.message}
 
 
-def _show(name: str, items: list[dict[str, Any]], notices: Sequence[Notice], as_json: bool) -> None:
+def _show(name: str, items: list[dict[str, Any]], notices: Sequence[Notice], as_json: bool, **more: Any) -> None:
     warnings = [describe(notice) for notice in notices]
     if as_json:
-        click.echo(msgspec.json.Encoder(decimal_format="number").encode({name: items, "warnings": warnings}))
+        click.echo(msgspec.json.Encoder(decimal_format="number").encode({name: items, **more, "warnings": warnings}))
         return
     for number, item in enumerate(items, 1):
         click.echo(" | ".join([str(number), *filter(None, map(_on_one_line, item.values()))]))

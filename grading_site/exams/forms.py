@@ -10,7 +10,8 @@ from grading_site.accounts.access import current_courses
 from grading_site.accounts.models import Course, User
 from grading_site.exams.actions import MAX_MINUTES
 from grading_site.exams.models import Exam
-from grading_site.exams.sections import MAX_HEADING_CHARS, MAX_INSTRUCTION_CHARS
+from grading_site.exams.sections import MAX_HEADING_CHARS
+from grading_site.files.limits import MAX_INSTRUCTION_CHARS
 from grading_site.richtext.forms import RichTextField
 
 

@@ -6,11 +6,10 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam, Section
 from grading_site.exams.numbering import lock_exam, lock_unreleased, rearranging, renumber
-from grading_site.files.limits import MAX_QUESTIONS
+from grading_site.files.limits import MAX_INSTRUCTION_CHARS, MAX_QUESTIONS
 from grading_site.refusals import Refusal
 
 MAX_HEADING_CHARS = 200
-MAX_INSTRUCTION_CHARS = 2_000
 
 
 @transaction.atomic

@@ -1,16 +1,18 @@
-"""Plain text as lines, without the Markdown that editors and chat assistants add."""
+"""Plain text as lines, with any Markdown, which editors and chat assistants add, as formatting."""
 
 import re
+from itertools import cycle
 
-from grading_site.files.lines import Line
+from grading_site.files.lines import Line, lines_of
+from grading_site.files.runs import Mark, Run
 
-# A heading, a table's rule, or a line that starts in bold.
-_SIGNS = re.compile(r"^(?:#{1,6} |\|[ :]*-{3}|[-> \d.]{0,8}(?<!\d)\*\*\S)", re.MULTILINE)
+# A heading, a fence, a table's rule, or a line that starts in bold.
+_SIGNS = re.compile(r"^(?:#{1,6} |```|\|[ :]*-{3}|[-> \d.]{0,8}(?<!\d)\*\*\S)", re.MULTILINE)
 _LEAD = re.compile(
     r"^ {0,8}(?:> ?){0,4}(?:#{1,6} +)?(?:[-*+] +(?=(?:\*\*)?(?:[A-H][.．、)]|\w{0,2}(?:答案?|解析)[*:：])))?"
 )
 # Not between two words, where it raises to a power.
-_BOLD = re.compile(r"(?<![A-Za-z0-9)])\*\*([^*\n]{1,2000}?)\*\*")
+_MARKED = re.compile(r"(?<![A-Za-z0-9)])\*\*([^*\n]{1,2000}?)\*\*|`([^`\n]{1,200})`")
 _ESCAPED = re.compile(r"\\([_.*()\[\]#-])")
 _TABLE_RULE = re.compile(r"[|:\- ]+")
 
@@ -19,11 +21,24 @@ def text_lines(text: str) -> list[Line]:
     lines = text.splitlines()
     if not _SIGNS.search(text):
         return [Line(line) for line in lines]
-    return [_line(line) for line in lines if not _TABLE_RULE.fullmatch(line)]
+    read, in_fence = [], False
+    for line in lines:
+        if line.lstrip().startswith("```"):
+            in_fence = not in_fence
+        elif in_fence:
+            read += lines_of([Run(line, frozenset({Mark.CODE}))])
+        elif not _TABLE_RULE.fullmatch(line):
+            read.append(_line(_LEAD.sub("", line)))
+    return read
 
 
 def _line(text: str) -> Line:
-    text = _ESCAPED.sub(r"\1", _BOLD.sub(r"\1", _LEAD.sub("", text)))
     if text.startswith("|") and text.rstrip().endswith("|"):
-        return Line.row([[Line(cell.strip())] for cell in text.strip()[1:-1].split("|")])
-    return Line(text)
+        return Line.row([[_formatted(cell.strip())] for cell in text.strip()[1:-1].split("|")])
+    return _formatted(text)
+
+
+def _formatted(text: str) -> Line:
+    marks = cycle([frozenset[Mark](), frozenset({Mark.BOLD}), frozenset({Mark.CODE})])
+    pieces = zip(_MARKED.split(text), marks, strict=False)
+    return lines_of(Run(piece if Mark.CODE in m else _ESCAPED.sub(r"\1", piece), m) for piece, m in pieces if piece)[0]

@@ -67,6 +67,10 @@ class Album:
         except ValueError:
             return None
 
+    def add_address(self, address: str) -> Picture | None:
+        """Only a `data:` address, which holds the picture itself. Nothing is fetched."""
+        return self.add_base64(address.partition(";base64,")[2])
+
     def _decoded(self, data: bytes) -> Picture | None:
         try:
             picture = read_picture(data)

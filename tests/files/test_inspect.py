@@ -46,8 +46,12 @@ def test_a_paper_is_shown_as_json(saved):
         "reference": "B",
         "max_score": 1.5,
         "explanation": "",
+        "label": "1",
+        "section": "",
+        "material": "",
         "pictures": 0,
     }
+    assert shown["total"] == 1.5
     assert shown["warnings"] == ["Question 2: No points are given."]
 
 

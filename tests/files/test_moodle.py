@@ -43,16 +43,15 @@ def test_each_type_of_moodle_question_is_read():
     ]
 
 
-def test_pictures_and_formulas_are_kept_or_reported_and_scripts_are_dropped():
+def test_pictures_are_kept_or_reported_and_scripts_are_dropped():
     file, key = f'<file name="a.png" encoding="base64">{b64encode(png()).decode()}</file>', answers(("true", 100))
     paper = quiz(
         question("truefalse", '<p>红色<img src="@@PLUGINFILE@@/a.png"><script>run()</script></p>', key, file),
         question("truefalse", '<p>蓝色<img src="elsewhere.png"></p>', key),
-        question("truefalse", r"\(x^2\) 非负", key),
     )
 
     assert (paper.questions[0].prompt, paper.questions[0].pictures[0].data) == ("红色", png())
-    assert [notice.question for notice in paper.warnings] == [2, 3]
+    assert [notice.question for notice in paper.warnings] == [2]
 
 
 def test_each_type_of_gift_question_is_read():

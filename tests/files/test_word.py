@@ -47,20 +47,13 @@ def test_a_picture_is_kept_with_its_question_and_reported():
     assert [notice.question for notice in paper.warnings] == [2]
 
 
-def test_a_picture_in_an_answer_is_not_shown_to_students():
-    paper = paper_of(docx(HEADING, "1.画出光路。", paragraph("答：如图", DRAWING)))
-
-    assert not paper.questions[0].pictures
-    assert summary(paper)[1:] == ["! 1 Its answer has a picture, which was left out."]
-
-
 def test_a_picture_that_browsers_cannot_show_is_reported_by_question():
     paper = paper_of(docx(HEADING, paragraph("1.如图", DRAWING), "答：一", image=b"\x01\0\0\0 a metafile"))
 
     assert summary(paper)[1:] == ["! 1 It has a picture that could not be read."]
 
 
-def test_formulas_are_kept_as_text_or_reported_by_question():
+def test_formulas_are_kept_or_reported_by_question():
     def math(name, **parts):
         inner = "".join(f"<m:{part}><m:r><m:t>{text}</m:t></m:r></m:{part}>" for part, text in parts.items())
         return f"<m:{name}>{inner}</m:{name}>"
@@ -69,9 +62,8 @@ def test_formulas_are_kept_as_text_or_reported_by_question():
     data = docx(HEADING, paragraph("1.化简", formula), "答：一", paragraph("2.求", "<w:r><w:object/></w:r>"), "答：二")
 
     assert summary(paper_of(data)) == [
-        "open 5 | 化简(a+b)/2x²√3 => 一",
+        "open 5 | 化简((a+b)/2)x²√3 => 一",
         "open 5 | 求□ => 二",
-        "! 1 It has a formula, which was kept as plain text. Check how it reads.",
         "! 2 It has a formula, symbol or object that could not be read, shown as □.",
     ]
 
@@ -219,6 +211,6 @@ def test_a_binary_doc_keeps_scripts_and_pictures_and_gets_its_numbers_back():
         "open 6 | 燃烧需要哪些条件？ => （1）可燃物；⏎（2）氧气；⏎（3）达到着火点。",
         "open 6 | 简述灭火的原理。 => 破坏燃烧的条件。",
         "! - This .doc file's automatic numbers were guessed. If its questions are cut wrongly, save it as .docx.",
-        "! 2 It has a picture, which is shown below its text. Check that it belongs here.",
+        "! 2 It has a picture. Check that it belongs here.",
     ]
     assert len(paper.questions[1].pictures) == 1

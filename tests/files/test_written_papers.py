@@ -41,3 +41,38 @@ def test_full_width_text_and_superscripts_stay_as_typed():
     (question,) = paper_of("1.ＴＣＰ／ＩＰ有几层？10²是多少？（2分）\n答：四层；10²＝100，不是102。").questions
 
     assert (question.prompt, question.reference) == ("ＴＣＰ／ＩＰ有几层？10²是多少？", "四层；10²＝100，不是102。")
+
+
+@pytest.mark.parametrize(
+    ("heading", "choose", "points"),
+    [
+        ("二、论述题（任选两题，共20分）", 2, 10),
+        ("二、论述题（三选一，每题20分）", 1, 20),
+        ("二、论述题（20分）\n请从下列题目中任选其中1道作答。", 1, 20),
+        ("II. Essay (answer any two, 10 points each)", 2, 10),
+    ],
+)
+def test_a_section_with_a_choice_is_worth_what_can_be_earned(heading, choose, points):
+    essays = "".join(f"\n{number}.论述问题{number}。\n答：要点。" for number in (2, 3, 4))
+    paper = paper_of(f"历史测验（满分25分）\n一、简答题（5分）\n1.什么是科举？\n答：选官制度。\n{heading}{essays}")
+
+    assert [(q.section.choose, q.max_score) for q in paper.questions] == [(None, 5), *[(choose, points)] * 3]
+    assert not [notice for notice in paper.warnings if notice.question is None]
+
+
+def test_a_choice_of_angle_or_of_option_is_no_choice_of_questions():
+    choices = "".join(f"\n{number}.甲是（A）\nA.一 B.二" for number in range(1, 5))
+    paper = paper_of(f"一、选择题（四选一，每题1分）{choices}\n二、论述题（任选一个角度）\n5.论述甲。\n6.论述乙。")
+
+    assert {question.section.choose for question in paper.questions} == {None}
+
+
+def test_a_section_keeps_its_heading_and_instruction_but_never_an_answer():
+    paper = paper_of(
+        "一、判断题（每题2分）\n先判断正误，再说明理由。\n1.冰比水重。\n答：错，冰的密度小。\n二、什么是惯性？\n答：一种性质。"
+    )
+
+    assert [(q.section.heading, q.section.instruction, q.type, q.prompt, q.material) for q in paper.questions] == [
+        ("一、判断题（每题2分）", "先判断正误，再说明理由。", "open", "冰比水重。", ""),
+        ("二", "", "open", "什么是惯性？", ""),
+    ]

@@ -17,10 +17,19 @@ from grading_site.files.pictures import Album
 from grading_site.files.values import BadFile, Paper
 from grading_site.files.webpages import html_lines
 from grading_site.files.word.document import docx_lines, word_xml_lines
+from grading_site.refusals import Refusal
 
 
 def read_paper(data: bytes, name: str) -> Paper:
     """The kind of file is told by its content. `name` is only for messages."""
+    try:
+        return _read(data, name)
+    except Refusal as refusal:
+        # Rich text has limits of its own.
+        raise BadFile(str(refusal)) from refusal
+
+
+def _read(data: bytes, name: str) -> Paper:
     match kind_of(data):
         case Kind.WORKBOOK:
             draft = DraftPaper()
@@ -48,7 +57,7 @@ def _read_text(text: str) -> DraftPaper:
         if any(table.header_of(grid.rows) for grid in grids):
             return table.read(grids, DraftPaper(), {})
     if is_markup(text, "html|body|p|div"):
-        return documents.read(html_lines(text, Album()))
+        return documents.read(html_lines(text, Album().add_address))
     if separator in ",;" and _is_other_table(rows):
         return DraftPaper()
     if len(text) > MAX_PAPER_CHARS or len(text.splitlines()) > 2 * MAX_PAPER_LINES:

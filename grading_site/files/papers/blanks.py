@@ -5,12 +5,13 @@ from itertools import islice
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.lines import UNDERLINE_END, UNDERLINE_START, plain
+from grading_site.files.lines import GAP, UNDERLINE_END, UNDERLINE_START, plain
 from grading_site.files.papers.drafts import Draft
 from termsim_engine.scoring.keys import count_blanks
 
-GAP = "______"
 UNDERLINED = re.compile(f"[_＿]{{0,40}}{UNDERLINE_START}([^{UNDERLINE_START}{UNDERLINE_END}]*){UNDERLINE_END}[_＿]*")
+# Then the underlined words are what the question is about, and not its answer.
+SPEAKS_OF_UNDERLINE = re.compile(r"[画划加].{0,2}线的?(?:句|词|字|部分|语句)|(?i:underlined)")
 
 _ON_A_RULE = re.compile(r"(?<![_＿])[_＿]{2,}+ *+([^_＿\s，。、；][^_＿，。；\n]{0,40}?) *[_＿]{2,}")
 _IN_BRACKETS = re.compile(r"[(（【](?!\d[)）]\w{2})\s*+([^()（）【】\s][^()（）【】\n]{0,40}?)\s*[)）】]")

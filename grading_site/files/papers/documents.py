@@ -23,7 +23,12 @@ def read(lines: list[Line]) -> DraftPaper:
     numbered = sum(1 for line in lines if not line.cells and sure_number_of(line.text))
     if not table.header_of(rows) or numbered >= sum(1 for line in lines if line.cells):
         return prose.read(lines)
-    return table.read([Grid(rows)], DraftPaper(), {("", number): line for number, line in enumerate(lines, 1)})
+    paper = table.read([Grid(rows)], DraftPaper(), {("", number): line for number, line in enumerate(lines, 1)})
+    by_cell = {text: line for line in reversed(lines) for text in line.cell_texts}
+    for draft in paper.questions:
+        if draft.prompt and (row := by_cell.pop(draft.prompt, None)):
+            draft.source.add(row)
+    return paper
 
 
 def read_doc(data: bytes) -> DraftPaper:
@@ -55,11 +60,16 @@ def _within_limits(lines: list[Line]) -> list[Line]:
 
 def _place_pictures(pictures: list[Picture | None], paper: DraftPaper) -> None:
     """In order, if there are as many pictures as questions that speak of one."""
-    wanting = [draft for draft in paper.questions if _MENTIONS_PICTURE.search(draft.prompt)]
+    materials = ["", *(draft.material for draft in paper.questions)]
+    wanting = [
+        draft
+        for draft, before in zip(paper.questions, materials, strict=False)
+        if _MENTIONS_PICTURE.search(draft.prompt + ("" if draft.material == before else draft.material))
+    ]
     if len(wanting) == len(pictures) and all(pictures):
         for draft, picture in zip(wanting, filter(None, pictures), strict=True):
             draft.pictures.append(picture)
-            draft.doubts.append(_("It has a picture, which is shown below its text. Check that it belongs here."))
+            draft.doubts.append(_("It has a picture. Check that it belongs here."))
         return
     paper.notices.add(_("A .doc file does not say where its pictures stand. To keep them, save it as .docx."))
     for draft in wanting:

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.notices import Notices, excerpt
+from grading_site.files.papers.source import Source
 from grading_site.files.values import BadFile, PaperQuestion, Picture, Section
 from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
@@ -36,6 +37,8 @@ class Draft:
     exact: Question | None = None
     finished: PaperQuestion | None = None
     """Set if nothing is left to work out, as in an exported row that nobody has edited."""
+    source: Source = field(default_factory=Source)
+    """Where it has any lines, `html` is made from them."""
 
     @property
     def is_answered(self) -> bool:

@@ -2,24 +2,27 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from string import ascii_uppercase as LETTERS
 
 from django.utils.translation import gettext as _
 
+from grading_site import richtext
 from grading_site.files.amounts import MAX_POINTS, tidy
 from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
 from grading_site.files.lines import plain
 from grading_site.files.notices import excerpt
-from grading_site.files.papers.blanks import UNDERLINED, blanks_key
+from grading_site.files.papers.blanks import SPEAKS_OF_UNDERLINE, UNDERLINED, blanks_key
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
 from grading_site.files.papers.wording import letters, verdict
 from grading_site.files.pictures import too_many_pictures
 from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Paper, PaperQuestion
 from grading_site.outline import total_points
+from termsim_engine.scoring.drafting import draft_rubric
 from termsim_engine.scoring.keys import count_blanks
-from termsim_engine.scoring.rubric import QuestionType
+from termsim_engine.scoring.rubric import Html, QuestionType
 
 MAX_TITLE_CHARS = 200
 
@@ -31,9 +34,12 @@ _CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A
 
 def finish(paper: DraftPaper) -> Paper:
     _check_size(paper)
-    questions = tuple(draft.finished or _question(draft) for draft in paper.questions)
+    formatted = [draft.finished or _formatted(_question(draft), draft) for draft in paper.questions]
+    # Sub-questions share a source, so only now is it known which of its pictures found no place.
+    questions = tuple(map(_with_pictures, formatted, paper.questions))
     has_points = any(question.max_score for question in questions)
     for position, (draft, question) in enumerate(zip(paper.questions, questions, strict=True), 1):
+        _doubt_what_is_missing(draft, question)
         if has_points and question.max_score is None:
             draft.doubts.append(_("No points are given."))
         for doubt in draft.doubts:
@@ -57,8 +63,9 @@ def _check_size(paper: DraftPaper) -> None:
         if len(draft.options) > len(LETTERS):
             message = _("Question %(number)d has more than %(limit)d options.")
             raise BadFile(message % {"number": position, "limit": len(LETTERS)})
-    # A picture is stored once for each use, however few bytes the file spends on repeating it.
-    sizes = [len(picture.data) for draft in paper.questions for picture in draft.pictures]
+    pictures = {picture for draft in paper.questions for picture in draft.pictures}
+    pictures |= {figure.picture for draft in paper.questions for figure in draft.source.unplaced}
+    sizes = [len(picture.data) for picture in pictures]
     if len(sizes) > MAX_PAPER_PICTURES or sum(sizes) > MAX_PAPER_PICTURE_BYTES:
         raise too_many_pictures()
 
@@ -77,7 +84,6 @@ def _question(draft: Draft) -> PaperQuestion:
         kind = QuestionType.MULTIPLE
     if kind in (QuestionType.OPEN, QuestionType.BLANK):
         draft.prompt += "".join(f"\n{LETTERS[index]}. {option}" for index, option in enumerate(draft.options))
-    _doubt_what_is_missing(draft, kind, reference)
     return PaperQuestion(
         type=kind,
         prompt=plain(draft.prompt),
@@ -94,10 +100,47 @@ def _question(draft: Draft) -> PaperQuestion:
     )
 
 
-def _doubt_what_is_missing(draft: Draft, kind: QuestionType, reference: str) -> None:
-    if not plain(draft.prompt) and not draft.pictures:
+def _formatted(question: PaperQuestion, draft: Draft) -> PaperQuestion:
+    source = draft.source
+    has_dollars = "$" in "".join((question.prompt, *question.options, question.reference))
+    if draft.html.joined or draft.exact or not (source.is_formatted or has_dollars):
+        return question
+    pictures = source.last_pictures(question.options.count(""))
+    prompt, options = source.html(question.prompt), source.options_html(question.options, pictures)
+    reference, answers = question.reference, []
+    if question.type is QuestionType.OPEN:
+        for standard in draft_rubric(question.prompt, reference, question.max_score or Decimal(1)).standard_answers:
+            answers.append(source.html(standard.text, secret=True))
+            reference = reference.replace(standard.text, richtext.to_text(answers[-1]))
+    return replace(
+        question,
+        prompt=richtext.to_text(prompt),
+        options=tuple(map(richtext.to_text, options)),
+        reference=reference,
+        html=Html(prompt=prompt, options=tuple(options), standard_answers=tuple(answers)),
+    )
+
+
+def _with_pictures(question: PaperQuestion, draft: Draft) -> PaperQuestion:
+    """With the pictures that its texts show, and those that stood among its lines but found no place."""
+    source = draft.source
+    shown = richtext.picture_digests(question.material + question.html.joined) if source.pictures else []
+    pictures = [*question.pictures, *(source.pictures[digest] for digest in shown if digest in source.pictures)]
+    for figure in source.unplaced:
+        if figure.secret:
+            draft.doubts.append(_("Its answer has a picture, which was left out."))
+        else:
+            pictures.append(figure.picture)
+            draft.doubts.append(_("It has a picture. Check that it belongs here."))
+    source.unplaced.clear()
+    return replace(question, pictures=tuple(dict.fromkeys(pictures)))
+
+
+def _doubt_what_is_missing(draft: Draft, question: PaperQuestion) -> None:
+    options, reference = question.html.options or question.options, question.reference
+    if not question.prompt and not question.pictures:
         draft.doubts.append(_("Its text was not found."))
-    if kind in CHOICES and (len(draft.options) < 2 or not all(draft.options)):
+    if question.type in CHOICES and (len(options) < 2 or not all(options)):
         draft.doubts.append(_("Some or all of its options were not found."))
     if not reference and draft.answer:
         draft.doubts.append(_("Its key “%(key)s” could not be read.") % {"key": excerpt(draft.answer)})
@@ -106,7 +149,8 @@ def _doubt_what_is_missing(draft: Draft, kind: QuestionType, reference: str) -> 
 
 
 def _type_of(draft: Draft) -> QuestionType:
-    if draft.type is QuestionType.TRUE_FALSE and _ASKS_FOR_REASONS.search(draft.prompt) and not verdict(draft.answer):
+    asked = (draft.section.instruction if draft.section else "") + draft.prompt
+    if draft.type is QuestionType.TRUE_FALSE and _ASKS_FOR_REASONS.search(asked) and not verdict(draft.answer):
         return QuestionType.OPEN if draft.answer else draft.type
     if draft.type:
         return draft.type
@@ -118,7 +162,7 @@ def _type_of(draft: Draft) -> QuestionType:
     if verdict(draft.answer) and not re.search(r"[^\W_][ =]*[_＿]{2}", draft.prompt):
         return QuestionType.TRUE_FALSE
     has_blanks = count_blanks(_ROOM_TO_WRITE.sub("", draft.prompt))
-    is_filled_in = not draft.answer and UNDERLINED.search(draft.prompt)
+    is_filled_in = not draft.answer and UNDERLINED.search(draft.prompt) and not SPEAKS_OF_UNDERLINE.search(asked)
     return QuestionType.BLANK if draft.blanks or has_blanks or is_filled_in else QuestionType.OPEN
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount
-from grading_site.files.papers.blanks import GAP
+from grading_site.files.lines import GAP
 from grading_site.files.papers.drafts import Draft, DraftPaper
 from grading_site.files.papers.wording import verdict, without_answer_label
 from grading_site.files.webpages import html_text

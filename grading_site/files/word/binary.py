@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grading_site.files.isolation import read_apart
-from grading_site.files.lines import LOST_NUMBER, Line
+from grading_site.files.lines import LOST_NUMBER, Line, lines_of
 from grading_site.files.pictures import Album
+from grading_site.files.runs import Mark, Run, is_red
 from grading_site.files.values import Picture
-from grading_site.files.word.styles import Run, is_red, lines_of
 
 Node = dict[str, Any]
 
@@ -62,5 +62,12 @@ def _runs(spans: list[Node]) -> Iterator[Run]:
         if span["type"] == "line_break":
             yield Run("\n")
         elif span["type"] == "text":
-            style = span.get("vertical_align") or ("underline" if span.get("underline", "none") != "none" else "")
-            yield Run(span["text"], style, is_red(bytes(span.get("color") or ()).hex()) or bool(span.get("highlight")))
+            marks = {
+                Mark.BOLD: span.get("bold"),
+                Mark.ITALIC: span.get("italic"),
+                Mark.UNDERLINE: span.get("underline", "none") != "none",
+                Mark.SUBSCRIPT: span.get("vertical_align") == "subscript",
+                Mark.SUPERSCRIPT: span.get("vertical_align") == "superscript",
+            }
+            coloured = is_red(bytes(span.get("color") or ()).hex()) or bool(span.get("highlight"))
+            yield Run(span["text"], frozenset(filter(marks.get, marks)), coloured)

@@ -1,19 +1,19 @@
 """A .docx document's paragraphs and tables, in reading order, with tracked changes accepted."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
+from grading_site import richtext
 from grading_site.files.archives import Archive, damaged
 from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
-from grading_site.files.lines import Line
-from grading_site.files.markup import Element, attribute, name_of, parse_xml
+from grading_site.files.lines import Line, lines_of
+from grading_site.files.markup import Element, attribute, name_of, parse_xml, whole_number
 from grading_site.files.pictures import Album
-from grading_site.files.values import Picture
-from grading_site.files.word.formulas import formula_text
+from grading_site.files.runs import Mark, Run, is_red
 from grading_site.files.word.numbering import Numbering, child, value
-from grading_site.files.word.styles import Run, is_red, lines_of
 
 MAX_PARAGRAPHS = 5 * MAX_PAPER_LINES
 MAX_MERGED_CHARS = 500
@@ -22,6 +22,7 @@ UNREAD = "□"
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # Properties, deleted and moved text, field codes, pinyin guides, and the copy of a drawing kept for older programs.
 _UNSEEN = {"pPr", "rPr", "del", "moveFrom", "instrText", "rt", "Fallback"}
+_CODE_FONT = re.compile(r"Consolas|Courier|Menlo|Monaco|Console|\bMono\b|\bCode\b")
 # Word stores a symbol as a code in a font.
 _SYMBOLS = {
     "Wingdings": {"FC": "√", "FE": "√", "FB": "×", "FD": "×", "E0": "→", "E8": "→"},
@@ -55,7 +56,7 @@ def word_xml_lines(text: str) -> list[Line]:
 class _Extras:
     """What a paragraph holds besides its text."""
 
-    pictures: list[Picture] = field(default_factory=list)
+    floating: list[Run] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     text_boxes: list[Element] = field(default_factory=list)
 
@@ -93,15 +94,19 @@ class _Reader:
                 continues = child(cell, "tcPr/vMerge") is not None and value(cell, "tcPr/vMerge") != "restart"
                 if continues and len(above) == len(cells) and len(above[column]) == 1:
                     cells[column] = [Line(above[column][0].text[:MAX_MERGED_CHARS])]
-            yield Line.row(above := cells)
+            widths = [whole_number(value(cell, "tcPr/gridSpan"), 1) for cell in _children(row, "tc")]
+            yield Line.row(above := cells, widths)
 
     def _paragraph(self, paragraph: Element) -> Iterator[Line]:
         extras = _Extras()
         first, *others = lines_of(self._runs(paragraph, Run(""), extras))
         is_deleted = child(paragraph, "pPr/rPr/del") is not None and not first.text
         label, listing = ("", None) if is_deleted else self.numbering.label(paragraph)
-        text = label + first.text if first.text.strip() or extras.pictures else ""
-        yield replace(first, text=text, pictures=extras.pictures, doubts=extras.doubts, listing=listing)
+        pictures = first.pictures + [run.picture for run in extras.floating if run.picture]
+        label = label if first.text.strip() or pictures else ""
+        runs = [Run(label), *first.runs, *([Run("\n"), *extras.floating] if extras.floating else [])]
+        text = label + first.text if label or first.text.strip() else ""
+        yield replace(first, text=text, pictures=pictures, doubts=extras.doubts, listing=listing, runs=runs)
         yield from others
         for box in extras.text_boxes:
             yield from self._blocks(box)
@@ -113,14 +118,22 @@ class _Reader:
                 yield replace(run, text=(element.text or "").replace("\n", " "))
             elif name in _CHARACTERS:
                 yield replace(run, text=_CHARACTERS[name])
-            elif name in ("sym", "oMath", "object", "footnoteReference", "commentReference"):
+            elif name == "oMath":
+                is_underlined = any(attribute(line, "val") != "none" for line in element.iter("{*}u"))
+                yield Run.formula(richtext.from_omml(element), frozenset([Mark.UNDERLINE] if is_underlined else []))
+            elif name in ("sym", "object", "footnoteReference", "commentReference"):
                 yield Run(_stand_in(element, extras.doubts))
             elif name in ("drawing", "pict"):
-                self._drawing(element, extras)
+                pictures = list(self._drawing(element, extras))
+                # A floating picture is anchored anywhere in its paragraph, so it goes below.
+                if child(element, "anchor") is None:
+                    yield from pictures
+                else:
+                    extras.floating += pictures
             elif name not in _UNSEEN:
                 yield from self._runs(element, _formatting(element) if name == "r" else run, extras)
 
-    def _drawing(self, drawing: Element, extras: _Extras) -> None:
+    def _drawing(self, drawing: Element, extras: _Extras) -> Iterator[Run]:
         if boxes := list(_children(drawing, "txbxContent")):
             extras.text_boxes += boxes
             return
@@ -129,7 +142,7 @@ class _Reader:
         ]
         for relation in relations or [""]:
             if picture := self.album.add(self.image(relation)):
-                extras.pictures.append(picture)
+                yield Run("", picture=picture)
             else:
                 extras.doubts.append(_("It has a picture that could not be read."))
 
@@ -149,9 +162,6 @@ def _stand_in(element: Element, doubts: list[str]) -> str:
         case "sym":
             if symbol := _SYMBOLS.get(attribute(element, "font"), {}).get(attribute(element, "char")[-2:].upper()):
                 return symbol
-        case "oMath":
-            doubts.append(_("It has a formula, which was kept as plain text. Check how it reads."))
-            return formula_text(element)
         case "footnoteReference" | "commentReference":
             doubts.append(_("It has a footnote or a comment, which was left out."))
             return ""
@@ -162,7 +172,20 @@ def _stand_in(element: Element, doubts: list[str]) -> str:
 def _formatting(run: Element) -> Run:
     if (properties := child(run, "rPr")) is None:
         return Run("")
-    style = value(properties, "vertAlign")
-    if style not in ("superscript", "subscript"):
-        style = "underline" if child(properties, "u") is not None and value(properties, "u") != "none" else ""
-    return Run("", style, is_red(value(properties, "color")) or value(properties, "highlight") not in ("", "none"))
+
+    def setting(name: str) -> str:
+        """Empty if it is off. An element with no value turns it on."""
+        given = "none" if child(properties, name) is None else value(properties, name) or "on"
+        return "" if given in ("none", "0", "false", "off") else given
+
+    font = attribute(child(properties, "rFonts"), "ascii")
+    marks = {
+        Mark.BOLD: setting("b"),
+        Mark.ITALIC: setting("i"),
+        Mark.WAVY if setting("u").startswith("wav") else Mark.UNDERLINE: setting("u"),
+        Mark.DOTS: setting("em"),
+        Mark.SUBSCRIPT: setting("vertAlign") == "subscript",
+        Mark.SUPERSCRIPT: setting("vertAlign") == "superscript",
+        Mark.CODE: _CODE_FONT.search(font) and run.findtext("{*}t", "").isascii(),
+    }
+    return Run("", frozenset(filter(marks.get, marks)), is_red(setting("color")) or bool(setting("highlight")))

@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.lines import Line
+from grading_site.files.lines import OUTLINE, Line
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose import numbers
 from grading_site.files.papers.prose.labels import ANSWER, asks, awaits_answer, starts_with_label
@@ -106,7 +106,7 @@ class _Splitter:
         own, others = number.rest[: following.start()], number.rest[following.end() :]
         if not sure_number_of(others) or any(other.follows(number) for other in self._numbers_ahead()):
             return number.rest
-        self.waiting.appendleft(Line(others, place=line.place))
+        self.waiting.appendleft(Line(others, place=line.place, runs=[run for run in line.runs if not run.picture]))
         return own
 
     def _starts_question(self, number: Number, line: Line) -> bool:
@@ -114,6 +114,8 @@ class _Splitter:
         previous = self.previous
         if previous is None:
             return not (number.may_be_decimal and self.before)
+        if self.blocks[-1].lines[0].listing == OUTLINE:
+            return line.listing == OUTLINE
         if line.listing and line.listing == self.blocks[-1].lines[0].listing:
             return True
         in_turn, continues_list = number.follows(previous), number.value == self.next_item

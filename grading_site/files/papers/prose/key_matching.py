@@ -166,7 +166,9 @@ def _fill(draft: Draft, entry: list[Line]) -> None:
     draft.answer = f"{lead}\n{given.answer}".strip() or draft.answer
     draft.points = draft.points or given.points
     draft.explain(given.explanation)
-    draft.doubts += [_("Its answer has a picture, which was left out.")] if given.pictures else given.doubts
+    for line in entry:
+        draft.doubts += line.doubts
+        draft.source.add(line, secret=True)
 
 
 def _stem_words(text: str) -> str:

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
+
+from grading_site.files.text import half_width
 
 LOOK_AHEAD = 30
 OPENING_CHARS = 20
@@ -21,6 +23,13 @@ SECTION_NUMBER = re.compile(
     re.VERBOSE,
 )
 PART_NUMBER = re.compile(r"\s*(?:[(（]\d{1,2}[)）]|\d{1,2}[)）]|[①-⑩⑴-⑽]|问题\s*[\d一二三四五][:：]|[(（][a-f][)）])")
+# In half width, where ⑴ is (1) and ① is 1. The outermost way comes first.
+_PART_NUMBERINGS = (
+    [f"问题{digit}:" for digit in HAN_DIGITS],
+    *([way.format(number) for number in range(1, 100)] for way in ("问题{}:", "({})", "{})")),
+    [f"({letter})" for letter in "abcdef"],
+    [str(number) for number in range(1, 11)],
+)
 LIST_ITEM = re.compile(r"(?<![\d.(（])(\d{1,3})\s*(?:[．、)）]|\.(?!\d))")
 _BRACKETED_ITEM = re.compile(r"[(（](\d{1,3})[)）]")
 
@@ -107,6 +116,23 @@ def comes_again(number: Number, later: Iterable[str], pattern: re.Pattern[str]) 
 def _items(text: str, pattern: re.Pattern[str]) -> list[int]:
     """Those numbers in the text that could be mistaken for questions numbered by this pattern."""
     return [int(item) for item in (_BRACKETED_ITEM if pattern is BRACKETED else LIST_ITEM).findall(text)]
+
+
+def split_parts(stem: str) -> tuple[str, list[str]]:
+    """The text above a question's parts (1), (2)…, and each part with its number. Of two lists, the last counts."""
+    lines = stem.split("\n")
+    numbers = {at: half_width(found[0]) for at, line in enumerate(lines) if (found := PART_NUMBER.match(line))}
+    for way in _PART_NUMBERINGS:
+        starts: list[int] = []
+        for at, number in numbers.items():
+            if number == way[0]:
+                starts = [at]
+            elif starts and [number] == way[len(starts) : len(starts) + 1]:
+                starts.append(at)
+        if len(starts) > 1:
+            lead, *parts = ("\n".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)]))
+            return lead, parts
+    return stem, []
 
 
 def section_numeral(heading: str) -> str:

@@ -10,8 +10,8 @@ from grading_site.files.lines import Line, plain
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import CHOICES, Draft
 from grading_site.files.papers.options import holds_another_option, split_options
-from grading_site.files.papers.prose.labels import ANSWER, Part, labelled_pieces
-from grading_site.files.papers.prose.numbers import PART_NUMBER
+from grading_site.files.papers.prose.labels import ANSWER, Part, labelled_pieces, starts_with_label
+from grading_site.files.papers.prose.numbers import PART_NUMBER, split_parts
 from grading_site.files.papers.prose.points import POINTS, points_in
 from grading_site.files.papers.stem_keys import TICKED, take_key_from_options
 from grading_site.files.papers.wording import bare_words, letters, type_named, verdict
@@ -35,7 +35,8 @@ def read_question(label: str, lines: list[Line], kind: QuestionType | None) -> D
     draft = Draft(label=label, type=kind)
     draft.prompt = sort_into_parts(lines, draft)
     _take_type_tag(draft)
-    _take_options(draft)
+    if not _has_options_in_parts(draft.prompt):
+        take_options(draft)
     take_key_from_options(draft)
     _take_coloured_options(draft, lines)
     return draft
@@ -59,7 +60,7 @@ def sort_into_parts(lines: list[Line], draft: Draft) -> str:
 
 
 def _pieces(lines: list[Line], draft: Draft) -> Iterator[tuple[Part, str]]:
-    """Each piece of text with the part that it belongs to. Pictures and doubts go straight to the draft."""
+    """Each piece of text with the part that it belongs to. Lines and doubts go straight to the draft."""
     answered_parts = _parts_with_own_answers(lines)
     part, part_number, answered = Part.STEM, "", False
     for index, line in enumerate(lines):
@@ -67,7 +68,10 @@ def _pieces(lines: list[Line], draft: Draft) -> Iterator[tuple[Part, str]]:
             part, part_number, answered = Part.STEM, answered_parts[index], False
         if not answered and part in (Part.REMARK, Part.TYPE):
             part = Part.STEM
-        _take_attachments(line, draft, in_stem=part is Part.STEM and not ANSWER.match(line.text))
+        draft.source.add(line, secret=part is not Part.STEM or starts_with_label(line.text))
+        draft.doubts += line.doubts
+        if line.pictures and part is Part.STEM and not line.text.strip():
+            draft.doubts.append(_("It has a picture. Check that it belongs here."))
         for label, text in labelled_pieces(line.text):
             # A worked explanation has its own 解： and 答：.
             if label and not (label is Part.ANSWER and answered and part is Part.EXPLANATION):
@@ -91,15 +95,6 @@ def _parts_with_own_answers(lines: list[Line]) -> dict[int, str]:
     return found if len(found) > 1 else {}
 
 
-def _take_attachments(line: Line, draft: Draft, *, in_stem: bool) -> None:
-    draft.doubts += line.doubts
-    if line.pictures and in_stem:
-        draft.pictures += line.pictures
-        draft.doubts.append(_("It has a picture, which is shown below its text. Check that it belongs here."))
-    elif line.pictures:
-        draft.doubts.append(_("Its answer has a picture, which was left out."))
-
-
 def _take_type_tag(draft: Draft) -> None:
     first, newline, rest = draft.prompt.partition("\n")
     tag = _TYPE_TAG.search(first)
@@ -109,7 +104,13 @@ def _take_type_tag(draft: Draft) -> None:
         draft.prompt = f"{first[: tag.start()]}{points}{first[tag.end() :]}{newline}{rest}".strip()
 
 
-def _take_options(draft: Draft) -> None:
+def _has_options_in_parts(stem: str) -> bool:
+    """As opposed to numbered statements with one list of options below them."""
+    parts = split_parts(stem)[1]
+    return bool(parts) and (all(map(points_in, parts)) or any(split_options(part)[1] for part in parts[:-1]))
+
+
+def take_options(draft: Draft) -> None:
     """In an open question, lettered lines are part of the stem, unless its key is a letter."""
     stem, options = split_options(draft.prompt)
     if not options:

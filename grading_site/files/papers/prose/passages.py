@@ -1,17 +1,22 @@
-"""Material that several questions share. It goes with each, since a question is shown and graded alone."""
+"""Material that several questions share."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.lines import Line
+from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.files.lines import Line, plain
 from grading_site.files.notices import excerpt
+from grading_site.files.papers.blanks import SPEAKS_OF_UNDERLINE, UNDERLINED
 from grading_site.files.papers.drafts import Draft
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.blocks import has_answer_or_options
 from grading_site.files.papers.prose.labels import awaits_answer, starts_with_label
 from grading_site.files.papers.prose.numbers import HAN_DIGITS
+from grading_site.files.papers.source import Source
+from grading_site.files.values import BadFile
+from termsim_engine.scoring.rubric import QuestionType
 
 PASSAGE_CHARS = 80
 
@@ -21,21 +26,46 @@ _SHARED_STEM = re.compile(r"(\d{1,3})\s*[-~～—]\s*(\d{1,3})\s*题共用")
 _INTRODUCES = re.compile(r"^\W*(?:[一二三四五]\W)?(?:阅读|读).{0,20}(?:回答|完成).{0,12}题")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Passage:
     lines: list[Line]
+    source: Source = field(default_factory=Source)
+    html: str | None = None
 
     def serves(self, label: str) -> bool:
         """It may name its questions: 据此完成2～3题."""
         span = next(filter(None, (_span(line.text) for line in self.lines)), None)
         return bool(self.lines) and not (span and label.isdecimal() and int(label) > int(span[2]))
 
-    def put_before(self, draft: Draft) -> None:
-        text = "\n".join(line.text.strip() for line in self.lines)
-        draft.prompt = f"{text}\n{draft.prompt}"
-        draft.pictures[:0] = [picture for line in self.lines for picture in line.pictures]
-        draft.doubts += [doubt for line in self.lines for doubt in line.doubts]
-        draft.doubts.append(_("The material above it, “%(text)s”, was made part of it.") % {"text": excerpt(text)})
+    def give_to(self, draft: Draft) -> None:
+        text = "\n".join(line.text for line in self.lines if line.text.strip())
+        if (
+            draft.type is QuestionType.BLANK
+            and UNDERLINED.search(text)
+            and not SPEAKS_OF_UNDERLINE.search(draft.prompt)
+        ):
+            # Its underlined words may be the keys, which are only taken out of a stem.
+            draft.prompt = f"{text}\n{draft.prompt}"
+            draft.pictures += [picture for line in self.lines for picture in line.pictures]
+            return
+        if self.html is None:
+            for line in self.lines:
+                self.source.add(line)
+                draft.doubts += line.doubts
+            self.html = material_html(text, self.source)
+            if below := "".join(map(self.source.place, list(self.source.unplaced))):
+                self.html += f"<p>{below}</p>"
+            if text and not any(introduces_passage(line.text) for line in self.lines):
+                draft.doubts.append(_("“%(text)s”, above it, was taken as a material.") % {"text": excerpt(text)})
+        draft.material = self.html
+        draft.pictures += self.source.pictures.values()
+
+
+def material_html(text: str, source: Source) -> str:
+    if len(text) > MAX_ANSWER_CHARS:
+        message = _("The material “%(text)s” has more than %(limit)d characters.")
+        raise BadFile(message % {"text": excerpt(text), "limit": MAX_ANSWER_CHARS})
+    return source.html(plain(text))
 
 
 def introduces_passage(text: str) -> bool:

@@ -2,13 +2,14 @@
 
 import re
 from decimal import Decimal
+from itertools import compress
 
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount, tidy
 from grading_site.files.notices import Notices
 from grading_site.files.papers.drafts import Draft
-from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER
+from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER, split_parts
 from grading_site.files.text import half_width
 from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
@@ -46,14 +47,36 @@ _PAPER_TOTAL = (
     rf"(?:全卷|试卷|本卷)[^。]{{0,30}}共\s*{_N}{_POINTS}",
 )
 _BY_NUMBER = re.compile(rf"(\d{{1,3}})(?:\s*[-~—至、]\s*(\d{{1,3}}))?\s*小?题,?(?:每小?题|各)?\s*{_N}\s*分")
+_COUNT = rf"(?<!\d)([{HAN_DIGITS}两]{{1,2}}|\d{{1,2}})"
+_ANY_OF = re.compile(
+    rf"""(?:任意?选[择取做作答]?|[任只]做|选[做作答]|选择?(?=.{{2,5}}[作回解]答)) \s*(?:其中的?)?\s* {_COUNT} \s*
+         (?: [道个]?[小大]?题 | [道个] (?=[\W作回解进加名词术概问]|$) | $ | (?=[),;。]) )
+       | (?:answer|attempt|choose|do) [ ] (?:any|only) [ ] (\d|one|two|three|four|five|six)\b""",
+    re.VERBOSE,
+)
+_OUT_OF = re.compile(rf"{_COUNT}\s*题?选\s*{_COUNT}")
+_ENGLISH_COUNTS = ("one", "two", "three", "four", "five", "six")
 
 
 def points_in(text: str) -> list[Decimal]:
-    return [amount for match in POINTS.finditer(text) if (amount := read_amount(match[match.lastindex or 0]))]
+    matches = (match for line in text.split("\n") for match in POINTS.finditer(line))
+    return [amount for match in matches if (amount := read_amount(match[match.lastindex or 0]))]
 
 
 def names_points(heading: str) -> bool:
     return bool(_first(heading, _EACH_QUESTION + _EACH_BLANK))
+
+
+def number_to_answer(heading: str, offered: int | None = None) -> int | None:
+    """The k of 任选k题, if it is fewer than the questions on offer. 三选一 counts only where there are three."""
+    text = half_width(heading[: 10 * HEADING_CHARS]).lower()
+    if any_of := _ANY_OF.search(text):
+        count = _count(any_of[1] or any_of[2])
+    elif (out_of := _OUT_OF.search(text)) and _count(out_of[1]) == offered and not re.search("选择|单项?选", text):
+        count = _count(out_of[2])
+    else:
+        return None
+    return count if 0 < count < (offered or count + 1) else None
 
 
 def paper_total(line: str) -> Decimal | None:
@@ -68,11 +91,15 @@ def take_points(draft: Draft) -> None:
             draft.prompt = draft.prompt.replace(note[0], "")
             return
     lines = draft.prompt.split("\n")
-    of_whole = [amount for line in lines if not PART_NUMBER.match(line) for amount in points_in(line)]
-    of_parts = [amount for line in lines if PART_NUMBER.match(line) for amount in points_in(line)]
+    lead, parts = split_parts(draft.prompt)
+    # Where each part has its points, they may stand on any of its lines.
+    first_part = len(lead.splitlines()) if parts and all(map(points_in, parts)) else len(lines)
+    in_part = [at >= first_part or bool(PART_NUMBER.match(line)) for at, line in enumerate(lines)]
+    of_whole = points_in("\n".join(line for line, inside in zip(lines, in_part, strict=True) if not inside))
+    of_parts = points_in("\n".join(compress(lines, in_part)))
     if len(of_whole) == 1:
         draft.points = of_whole[0]
-        kept = (line if PART_NUMBER.match(line) else POINTS.sub("", line) for line in lines)
+        kept = (line if inside else POINTS.sub("", line) for line, inside in zip(lines, in_part, strict=True))
         draft.prompt = "\n".join(line for line in kept if line.strip()).lstrip(":：")
     elif amounts := of_whole + of_parts:
         includes_total = len(amounts) > 2 and 2 * max(amounts) == sum(amounts)
@@ -92,7 +119,11 @@ def share_out(heading: str, name: str, drafts: list[Draft], notices: Notices) ->
         if draft.points is None and not draft.points_per_blank and not (total and len(drafts) == 1):
             _add_up_from_answer(draft)
     if total and drafts and not any(draft.points is None and draft.points_per_blank for draft in drafts):
-        _share_total(total, name, drafts, notices)
+        # Questions that a student chooses among are worth the same, so any k of them make up the total.
+        choose = number_to_answer(heading, len(drafts)) or len(drafts)
+        _share_total(total, name, drafts[:choose], notices)
+        for draft in drafts[choose:]:
+            draft.points = draft.points or drafts[0].points
 
 
 def _share_total(total: Decimal, name: str, drafts: list[Draft], notices: Notices) -> None:
@@ -112,7 +143,7 @@ def _share_total(total: Decimal, name: str, drafts: list[Draft], notices: Notice
 
 
 def _add_up_from_answer(draft: Draft) -> None:
-    if amounts := [amount for line in draft.answer.split("\n") for amount in points_in(line)]:
+    if amounts := points_in(draft.answer):
         draft.points = tidy(sum(amounts, Decimal(0)))
         draft.doubts.append(_("Its points were added up from its standard answer."))
 
@@ -134,6 +165,12 @@ def _first(text: str, patterns: tuple[str, ...]) -> Decimal | None:
 
 def _folded(heading: str) -> str:
     return _HAN_AMOUNT.sub(lambda match: str(_han_value(match[1])), half_width(heading[:HEADING_CHARS]).lower())
+
+
+def _count(word: str) -> int:
+    if word in _ENGLISH_COUNTS:
+        return _ENGLISH_COUNTS.index(word) + 1
+    return int(word) if word.isdecimal() else _han_value(word)
 
 
 def _han_value(numeral: str) -> int:

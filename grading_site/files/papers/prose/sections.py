@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from grading_site.files.lines import Line
+from grading_site.files import values
+from grading_site.files.limits import MAX_INSTRUCTION_CHARS
+from grading_site.files.lines import OUTLINE, Line, plain
 from grading_site.files.papers.prose.labels import ANSWER, asks, awaits_answer
 from grading_site.files.papers.prose.numbers import (
     HAN_DIGITS,
@@ -13,9 +15,11 @@ from grading_site.files.papers.prose.numbers import (
     sure_number_of,
     without_section_number,
 )
-from grading_site.files.papers.prose.points import HEADING_CHARS, names_points, points_in
+from grading_site.files.papers.prose.points import HEADING_CHARS, names_points, number_to_answer, points_in
 from grading_site.files.papers.wording import type_named
 from termsim_engine.scoring.rubric import QuestionType
+
+SHORT_HEADING_CHARS = 40
 
 _NAME_END = re.compile(r"[(（:：。，,.】\]]|(?<![A-Z])\d|\s(?=[本每共])")
 _SPACED_OUT = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff](?:\s|$))")
@@ -33,11 +37,16 @@ _LIST_OPENING = re.compile(r"(?:^|[:：】\s])([(（]?)一[、)）.．，]")
 
 @dataclass
 class Section:
-    """`heading` is empty for whatever comes before the first one."""
+    """`heading` is empty for whatever comes before the first one. It gathers all that is said about the section.
+
+    `title` and `notes` are what students are shown of that.
+    """
 
     heading: str = ""
     lines: list[Line] = field(default_factory=list)
     place: int = 0
+    title: str = ""
+    notes: list[str] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -48,6 +57,17 @@ class Section:
         kind = type_of(self.heading) or (QuestionType.BLANK if "每空" in self.heading and "填" in self.name else None)
         # The heading may go on to ask for reasons or corrections.
         return type_named(self.heading) if kind is QuestionType.TRUE_FALSE else kind
+
+
+def section_of(heading: str, instruction: str = "", offered: int | None = None) -> values.Section:
+    """A long heading's notes join its instruction. `offered` is how many main questions the section has."""
+    heading, instruction = plain(heading), plain(instruction)
+    choose = number_to_answer(f"{heading} {instruction}", offered)
+    if len(heading) > SHORT_HEADING_CHARS:
+        name = re.match(r".{2,60}?(?=[(（:：。])|.{,60}", heading, re.DOTALL)
+        end = name.end() if name else 0
+        heading, instruction = heading[:end].strip(), f"{heading[end:].lstrip(':：。')}\n{instruction}".strip()
+    return values.Section(heading=heading, instruction=instruction[:MAX_INSTRUCTION_CHARS], choose=choose)
 
 
 def name_of(heading: str) -> str:
@@ -73,18 +93,21 @@ def is_plainly_heading(text: str) -> bool:
 
 def split_sections(lines: Sequence[Line]) -> list[Section]:
     sections = [Section()]
-    within_question = False
+    within_question = is_outlined = False
     next_point = ""
     for index, line in enumerate(lines):
         following = lines[index + 1].text if index + 1 < len(lines) else ""
         numeral = section_numeral(line.text)
         # An answer may list its points as 一、二、三 too.
         listed = within_question and numeral in (next_point, "一", "(一)") and not ANSWER.match(following)
-        if is_plainly_heading(line.text) or (numeral and _may_be_heading(line.text, following, listed)):
+        is_outlined = is_outlined or line.listing == OUTLINE
+        if is_plainly_heading(line.text) or (
+            numeral and not is_outlined and _may_be_heading(line.text, following, listed)
+        ):
             number = sure_number_of(line.text)
             rest = replace(line, text="")
             heading = (number.rest if number else line.text).strip()
-            sections.append(Section(heading, [] if rest.is_empty else [rest], line.place))
+            sections.append(Section(heading, [] if rest.is_empty else [rest], line.place, title=heading))
             within_question, next_point = False, ""
             continue
         sections[-1].lines.append(line)

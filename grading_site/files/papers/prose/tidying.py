@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from grading_site.files.lines import UNDERLINE_END, UNDERLINE_START, Line, plain
-from grading_site.files.papers.prose.labels import ANSWER, starts_with_label
+from grading_site.files.lines import OUTLINE, UNDERLINE_END, UNDERLINE_START, Line, plain
+from grading_site.files.papers.prose.labels import ANSWER, asks, starts_with_label
 from grading_site.files.papers.prose.numbers import HAN_DIGITS, SECTION_NUMBER, number_of
 from grading_site.files.papers.prose.sections import is_plainly_heading
 from grading_site.files.papers.wording import letters, verdict
@@ -38,13 +38,24 @@ _FIRST_NUMBER = re.compile(r"(?<=[)）\s:：。])1\s?[.．、](?!\d)")
 _STARRED_OPTION = re.compile(r"^\s*\*([A-Ja-j][.)].*)")
 # Word pads with long runs, which say nothing more than short ones.
 _PADDING = re.compile(r"(\s{8})\s+|([_＿]{30})[_＿]+")
+_NUMBERED_HEADING = re.compile(r"(#{1,6}) +(?=\d)")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 
 
 def tidy_lines(lines: Iterable[Line]) -> list[Line]:
-    evened = (_evened(_without_score_box(line)) for line in _out_of_frames(lines))
+    evened = (_evened(_without_score_box(line)) for line in _outlined(list(_out_of_frames(lines))))
     apart = (part for line in evened for part in _heading_apart(line))
     return [replace(line, place=place) for place, line in enumerate(apart) if not line.is_empty]
+
+
+def _outlined(lines: list[Line]) -> list[Line]:
+    """Markdown that was pasted into Word keeps its # signs. Where its numbered headings ask, they are the questions."""
+    found = {at: heading for at, line in enumerate(lines) if (heading := _NUMBERED_HEADING.match(line.text))}
+    top = min((heading[1] for heading in found.values()), default="")
+    texts = {at: heading.string[heading.end() :] for at, heading in found.items() if heading[1] == top}
+    if 2 * sum(map(asks, texts.values())) <= len(texts):
+        return lines
+    return [replace(line, text=texts[at], listing=OUTLINE) if at in texts else line for at, line in enumerate(lines)]
 
 
 def _heading_apart(line: Line) -> list[Line]:

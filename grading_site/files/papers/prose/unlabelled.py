@@ -26,11 +26,12 @@ _QUESTION_AND_ANSWER = re.compile(r"(?P<stem>.*[?？](?:\s*[(（][\d.]{1,4}分[)
 _GOES_ON_ASKING = re.compile(r"\s*(?:[(（](?!1[)）])|并|各)")
 
 
-def take_unlabelled_answer(draft: Draft) -> None:
+def take_unlabelled_answer(draft: Draft, *, is_heading: bool) -> None:
     if draft.is_answered or draft.options or draft.type not in (QuestionType.OPEN, None):
         return
     lines = draft.prompt.split("\n")
-    end = _stem_length(lines)
+    # A heading is the whole stem, though it may wrap.
+    end = _stem_length(lines[:2] if is_heading else lines)
     stem, answer = lines[:end], [line.strip() for line in lines[end:]]
     if split := _split_line(stem[-1], is_first=end == 1):
         stem[-1], answer = split["stem"], [split["answer"].strip(), *answer]

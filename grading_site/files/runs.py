@@ -1,0 +1,74 @@
+"""Stretches of formatted text, as Word, HTML and Markdown all give them."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from html import escape
+from itertools import groupby
+
+from grading_site import richtext
+from grading_site.files.values import Picture
+from grading_site.richtext.linear import lowered, raised
+
+
+class Mark(StrEnum):
+    """A kind of formatting. Its value is its tag in rich text."""
+
+    BOLD = "strong"
+    ITALIC = "em"
+    UNDERLINE = "u"
+    WAVY = 'u class="rt-wavy"'
+    DOTS = 'span class="rt-dots"'
+    CODE = "code"
+    SUBSCRIPT = "sub"
+    SUPERSCRIPT = "sup"
+
+    @property
+    def element(self) -> str:
+        return self.split()[0]
+
+
+@dataclass(frozen=True)
+class Run:
+    """`text` is plain. A formula or a script also has `html`, which shows the whole of it. A picture has no text."""
+
+    text: str
+    marks: frozenset[Mark] = frozenset()
+    coloured: bool = False
+    html: str = ""
+    picture: Picture | None = None
+
+    @classmethod
+    def formula(cls, mathml: str, marks: frozenset[Mark] = frozenset()) -> "Run":
+        return cls(richtext.to_text(mathml), marks, html=mathml)
+
+    @property
+    def is_underlined(self) -> bool:
+        return Mark.UNDERLINE in self.marks or Mark.WAVY in self.marks
+
+    def as_html(self, start: int = 0, end: int | None = None) -> str:
+        text = self.text[start:end]
+        html = self.html if self.html and text.strip() == self.text.strip() else escape(text, quote=False)
+        for mark in sorted(self.marks):
+            html = f"<{mark}>{html}</{mark.element}>"
+        return html
+
+
+def is_red(colour: str) -> bool:
+    return re.fullmatch("[B-F].[0-5].[0-5].", colour.upper()) is not None
+
+
+def joined(runs: Iterable[Run]) -> Iterator[Run]:
+    """Word cuts runs anywhere, so like neighbours are joined. Scripts are spelled so that 10² does not become 102."""
+    for (marks, is_text), alike in groupby(runs, lambda run: (run.marks, not (run.html or run.picture))):
+        if not is_text:
+            yield from alike
+            continue
+        run = Run("".join(run.text for run in alike), marks)
+        for mark, spell in ((Mark.SUBSCRIPT, lowered), (Mark.SUPERSCRIPT, raised)):
+            if mark in marks:
+                html = Run(run.text.strip(), frozenset({mark})).as_html()
+                run = replace(run, text=spell(run.text), marks=run.marks - {mark}, html=html)
+        if run.text:
+            yield run
