@@ -30,11 +30,12 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.command()
 @click.argument("paper", type=FILE)
 @click.argument("answers", type=FILE)
-@click.option("--method", type=click.Choice([each.value for each in Method]), default=Method.POINTS.value)
+@click.option("--method", type=click.Choice([each.value for each in Method]), help="In place of the paper's.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def evaluate(paper: Path, answers: Path, method: str, as_json: bool) -> None:
+def evaluate(paper: Path, answers: Path, method: str | None, as_json: bool) -> None:
     """Measure how closely the machine agrees with the marks in a file of answers."""
-    marked = [each for each in load_exam(paper, answers, Method(method)) if each.marks and each.question.max_score]
+    exam = load_exam(paper, answers, Method(method) if method else None)
+    marked = [each for each in exam.answered if each.marks and each.question.max_score]
     # A key that is simply right would flatter the machine.
     questions = [each for each in marked if each.question.type is QuestionType.OPEN]
     if not questions:
@@ -51,12 +52,12 @@ def evaluate(paper: Path, answers: Path, method: str, as_json: bool) -> None:
     pooled = (measure_agreement(sum(cold.values(), Pairs())), measure_agreement(sum(learnt.values(), Pairs())))
     if as_json:
         each_question = [
-            {"question": number, **_as_json(*pair), "weaknesses": pair[1].weaknesses}
+            {"question": number, "label": exam.labels[number - 1], **_as_json(*pair), "weaknesses": pair[1].weaknesses}
             for number, pair in figures.items()
         ]
         click.echo(json.dumps({**_as_json(*pooled), "folds": FOLDS, "questions": each_question}))
         return
-    rows = {**{str(number): pair for number, pair in figures.items()}, _("All"): pooled}
+    rows = {**{exam.labels[number - 1]: pair for number, pair in figures.items()}, _("All"): pooled}
     _print_table(_("Without marks"), {name: pair[0] for name, pair in rows.items()})
     title = _("Having learnt from the other marks (%(folds)d-fold cross-validation)") % {"folds": FOLDS}
     _print_table(title, {name: pair[1] for name, pair in rows.items()})

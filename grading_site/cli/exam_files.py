@@ -1,50 +1,86 @@
 """A paper and its answers from files, for the verbs that grade without a database."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import click
 from django.utils.translation import gettext as _
 
-from grading_site.cli.inspect import describe, read_answers
+from grading_site.cli.inspect import read_answers
+from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
 from grading_site.files.specs import DEFAULT_POINTS, to_spec
-from grading_site.files.values import Notice, Response
+from grading_site.files.values import BadFile, Notice, PaperQuestion, Response, Responses
 from grading_site.grading.batches import AnsweredQuestion
+from grading_site.outline import counted_questions, full_labels
+from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Method, Question
 
 
-def load_exam(paper_path: Path, answers_path: Path, method: Method = Method.POINTS) -> list[AnsweredQuestion]:
-    """The questions that have answers. The files' doubts go to stderr."""
+@dataclass(frozen=True)
+class ExamFiles:
+    """`answered` are the questions that have answers. The two sets hold a student and a question's position."""
+
+    answered: list[AnsweredQuestion]
+    labels: list[str]
+    undivided: set[tuple[str, int]]
+    uncounted: set[tuple[str, int]]
+
+
+def load_exam(paper_path: Path, answers_path: Path, method: Method | None = None) -> ExamFiles:
+    """The files' doubts go to stderr. With no `method`, each question keeps its own."""
     paper = read_paper(read_file(paper_path), paper_path.name)
-    _tell(paper_path, paper.warnings)
-    questions = [
-        replace(question, max_score=DEFAULT_POINTS[question.type]) if question.max_score is None else question
-        for question in paper.questions
-    ]
+    labels, notices = full_labels(paper.questions), list(paper.warnings)
+    questions = [replace(one, max_score=one.max_score or DEFAULT_POINTS[one.type]) for one in paper.questions]
     for number, (read, used) in enumerate(zip(paper.questions, questions, strict=True), 1):
         if read.max_score is None:
             message = _("No points are given, so it is graded out of %(points)s.") % {"points": used.max_score}
-            _tell(paper_path, (Notice(message=message, question=number),))
+            notices.append(Notice(message=message, question=number))
+    _tell(paper_path, notices, labels)
     responses = read_answers(answers_path, questions)
-    _tell(answers_path, responses.warnings)
-    by_question: dict[int, list[Response]] = {}
+    _tell(answers_path, responses.warnings, labels)
+    by_question = defaultdict(list)
     for response in responses.answers:
-        by_question.setdefault(response.question, []).append(response)
-    return list(
-        _answered([replace(to_spec(q, q.max_score or Decimal(0)), method=method) for q in questions], by_question)
-    )
+        by_question[response.question].append(response)
+    answered = [
+        AnsweredQuestion(number, _spec(questions[number - 1], labels[number - 1], method), tuple(given))
+        for number, given in sorted(by_question.items())
+    ]
+    undivided = {(one.student, position) for one in responses.undivided for position in one.questions}
+    return ExamFiles(answered, labels, undivided, _uncounted(questions, responses))
 
 
-def _answered(questions: list[Question], responses: dict[int, list[Response]]) -> Iterator[AnsweredQuestion]:
-    for number, question in enumerate(questions, 1):
-        if number in responses:
-            yield AnsweredQuestion(number, question, tuple(responses[number]))
+def _spec(question: PaperQuestion, label: str, method: Method | None) -> Question:
+    """As the site would store it."""
+    try:
+        check_spec(spec := to_spec(question))
+    except Refusal as refusal:
+        raise BadFile(_about(label, str(refusal))) from refusal
+    return replace(revised_spec(spec), method=method or spec.method)
 
 
-def _tell(path: Path, notices: tuple[Notice, ...]) -> None:
+def _uncounted(questions: Sequence[PaperQuestion], responses: Responses) -> set[tuple[str, int]]:
+    """The answers that a section's "answer any k" leaves out."""
+    papers: dict[str, list[Response]] = defaultdict(list)
+    for response in responses.answers if any(one.section and one.section.choose for one in questions) else ():
+        papers[response.student].append(response)
+
+    def left_out(paper: list[Response]) -> list[Response]:
+        answered = {id(questions[one.question - 1]) for one in paper if one.text.strip() or one.mark}
+        counted = set(map(id, counted_questions(questions, lambda question: id(question) in answered)))
+        return [one for one in paper if id(questions[one.question - 1]) not in counted]
+
+    return {(one.student, one.question) for paper in papers.values() for one in left_out(paper)}
+
+
+def _tell(path: Path, notices: Sequence[Notice], labels: Sequence[str]) -> None:
     for notice in notices:
-        click.echo(f"{path.name}: {describe(notice)}", err=True)
+        message = _about(labels[notice.question - 1], notice.message) if notice.question else notice.message
+        click.echo(f"{path.name}: {message}", err=True)
+
+
+def _about(label: str, message: str) -> str:
+    return _("Question %(label)s: %(message)s") % {"label": label, "message": message}

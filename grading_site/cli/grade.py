@@ -1,5 +1,6 @@
 """`caifen grade`: a paper and its answers, graded with no site or database."""
 
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import msgspec
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
-from grading_site.cli.exam_files import load_exam
+from grading_site.cli.exam_files import ExamFiles, load_exam
 from grading_site.cli.resources import load_language
 from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
@@ -20,29 +21,38 @@ BATCH = 500
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Row(Result):
+    """An `undivided` answer is the whole of a compound question's. One that is not `counted` is outside a choice."""
+
+    label: str
+    undivided: bool
+    counted: bool
+
+
 @click.command()
 @click.argument("paper", type=FILE)
 @click.argument("answers", type=FILE)
 @click.option("-o", "--output", type=FILE, help="Write an .xlsx or .csv file.")
-@click.option("--method", type=click.Choice([method.value for method in Method]), default=Method.POINTS.value)
+@click.option("--method", type=click.Choice([method.value for method in Method]), help="In place of the paper's.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the evidence.")
-def grade(paper: Path, answers: Path, output: Path | None, method: str, as_json: bool) -> None:
+def grade(paper: Path, answers: Path, output: Path | None, method: str | None, as_json: bool) -> None:
     """Grade and group the answers. Teachers' marks in ANSWERS are kept, and learned from."""
     if output:
         _check_output(output, paper, answers)
-    exam = load_exam(paper, answers, Method(method))
+    exam = load_exam(paper, answers, Method(method) if method else None)
     grader = Grader(load_language())
-    results: list[Result] = []
-    with tqdm(total=sum(len(asked.responses) for asked in exam), unit="", leave=False, disable=None) as bar:
-        for asked in exam:
+    results: list[Row] = []
+    with tqdm(total=sum(len(asked.responses) for asked in exam.answered), unit="", leave=False, disable=None) as bar:
+        for asked in exam.answered:
             texts, assessments = asked.texts, []
             for start in range(0, len(texts), BATCH):
                 batch = texts[start : start + BATCH]
                 assessments += grader.assess(asked.question, batch)
                 bar.update(len(batch))
-            results += results_of(asked, assessments, grader)
+            results += [_row(result, exam) for result in results_of(asked, assessments, grader)]
     if output:
-        _write(output, results)
+        _write(output, results, exam.labels)
     if as_json:
         click.echo(msgspec.json.Encoder(decimal_format="number").encode(results))
     elif not output:
@@ -56,20 +66,34 @@ def _check_output(output: Path, *inputs: Path) -> None:
         raise click.ClickException(_("The output would overwrite %(file)s. Choose another name.") % {"file": output})
 
 
-def _reasons(result: Result) -> str:
-    return "; ".join(str(DOUBTS[doubt]) for doubt in result.doubts) if result.needs_review else ""
+def _row(result: Result, exam: ExamFiles) -> Row:
+    answer = result.student, result.question
+    undivided, counted = answer in exam.undivided, answer not in exam.uncounted
+    row = Row(**vars(result), label=exam.labels[result.question - 1], undivided=undivided, counted=counted)
+    if not counted:
+        return replace(row, score=None, needs_review=False)
+    return replace(row, needs_review=result.needs_review or (undivided and result.mark is None))
 
 
-def _write(output: Path, results: list[Result]) -> None:
+def _reasons(result: Row) -> str:
+    if not result.counted:
+        return _("Not counted: it is not among the questions chosen")
+    undivided = [_("This is the answer to the whole question, not divided into parts")] if result.undivided else []
+    return "; ".join([*undivided, *(str(DOUBTS[doubt]) for doubt in result.doubts)]) if result.needs_review else ""
+
+
+def _write(output: Path, results: list[Row], labels: list[str]) -> None:
     """The first four columns are an answers file, so the teacher can fill in more marks and grade it again."""
+    from grading_site.files.exports import question_cells
     from grading_site.files.writing import Sheet, write_csv, write_xlsx
 
     header = [_("Student number"), _("Question number"), _("Answer"), _("Teacher's mark"), _("Machine's grade")]
     header += [_("Final score"), _("Out of"), _("Why to review"), _("Order to mark in"), _("Group"), _("Group name")]
     rows: list[list[str | int | Decimal | None]] = [[*header]]
+    numbers = question_cells(labels)
     for r in results:
         scores = [r.mark, r.grade, r.score, r.max_score]
-        rows.append([r.student, r.question, r.text, *scores, _reasons(r), r.mark_order, r.group, r.group_name])
+        rows.append([r.student, numbers[r.question], r.text, *scores, _reasons(r), r.mark_order, r.group, r.group_name])
     data = write_csv(rows) if output.suffix.lower() == ".csv" else write_xlsx([Sheet(_("Grades"), rows)])
     try:
         output.write_bytes(data)
@@ -78,8 +102,8 @@ def _write(output: Path, results: list[Result]) -> None:
         raise click.ClickException(message) from error
 
 
-def _print(results: list[Result]) -> None:
+def _print(results: list[Row]) -> None:
     for result in results:
-        note = _("marked by the teacher") if result.mark is not None else _reasons(result)
+        note = _("marked by the teacher") if result.mark is not None and result.counted else _reasons(result)
         score = f"{points(result.score)}/{points(result.max_score)}"
-        click.echo(f"{result.question:>3}  {result.student:<18} {score:>9}  {note}".rstrip())
+        click.echo(f"{result.label:>3}  {result.student:<18} {score:>9}  {note}".rstrip())

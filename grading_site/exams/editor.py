@@ -14,7 +14,7 @@ from grading_site.exams.models import Question
 from grading_site.exams.papers import Item, Option
 from grading_site.exams.slots import Moves, slots
 from grading_site.exams.types import kind_of
-from grading_site.files.specs import standard_text
+from grading_site.files.rubric_edits import edited_rubric, standard_text
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.rubric import Key, PartialCredit, QuestionType, Rubric
@@ -139,7 +139,7 @@ class QuestionForm(forms.Form):
         rubric = Rubric()
         if kind is QuestionType.OPEN:
             text = typed["standard_answer"]
-            rubric = specs.edited_rubric(old, prompt=typed["prompt"], text=text, max_score=max_score)
+            rubric = edited_rubric(old, prompt=typed["prompt"], text=text, max_score=max_score)
         unlisted = old.options if kind is old.type else ()
         return replace(
             old,

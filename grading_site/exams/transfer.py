@@ -23,13 +23,13 @@ def paper_values(exam: Exam) -> values.Paper:
     pictures = {picture.digest: as_file(picture) for picture in exam.pictures.all()}
 
     def written(question: Question) -> values.PaperQuestion:
-        spec, section, material = question.rubric.spec, question.section, question.material
+        spec, material = question.rubric.spec, question.material
         material_html = material.html if material else ""
         return from_spec(
             spec,
             label=question.label,
             explanation=question.rubric.explanation,
-            section=_section_values(section) if section else None,
+            section=section_values(question.section),
             material=material_html,
             pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
         )
@@ -70,7 +70,9 @@ def append_questions(exam: Exam, questions: Sequence[values.PaperQuestion], *, a
     return added
 
 
-def _section_values(section: Section) -> values.Section:
+def section_values(section: Section | None) -> values.Section | None:
+    if section is None:
+        return None
     return values.Section(heading=section.heading, instruction=section.instruction, choose=section.choose)
 
 

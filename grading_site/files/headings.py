@@ -113,8 +113,12 @@ def find_header(rows: Sequence[Sequence[str]], *any_of: str) -> Header | None:
 def _is_one_header(upper: Sequence[str], lower: Sequence[str], column: int) -> bool:
     """A header of two rows has its main headings merged downwards, which a CSV file leaves empty."""
     above, below = ("".join(row[column : column + 1]).strip() for row in (upper, lower))
-    only_subheadings = any(lower) and all(_SUBHEADING.fullmatch(heading_key(cell)) for cell in _filled(lower))
+    only_subheadings = any(lower) and all(map(_is_subheading, _filled(lower)))
     return bool(above) and (above == below or (not below and only_subheadings))
+
+
+def _is_subheading(cell: str) -> bool:
+    return bool(_SUBHEADING.fullmatch(heading_key(cell)) or re.fullmatch(r"[(（]\d\d?[)）]", cell))
 
 
 def _stacked(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
@@ -125,7 +129,7 @@ def _stacked(upper: Sequence[str], lower: Sequence[str]) -> list[str]:
         if not below or below == above:
             cells.append(above)
         else:
-            stands_alone = count_known([below]) and not _SUBHEADING.fullmatch(heading_key(below))
+            stands_alone = count_known([below]) and not _is_subheading(below)
             cells.append(below if stands_alone else f"{group} {below}")
     return cells
 

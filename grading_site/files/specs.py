@@ -6,6 +6,8 @@ from typing import Any
 
 from grading_site import richtext
 from grading_site.files.formatting import in_step, with_pictures
+from grading_site.files.lines import plain
+from grading_site.files.rubric_edits import edited_rubric, standard_text, with_wordings_of
 from grading_site.files.values import PaperQuestion
 from termsim_engine.scoring.drafting import draft_rubric
 from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric
@@ -17,29 +19,40 @@ DEFAULT_POINTS = dict.fromkeys(QuestionType, Decimal(2)) | {QuestionType.OPEN: D
 def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Question:
     """The site and `caifen grade` both start from this, which is why they give the same scores."""
     max_score = max_score or question.max_score or DEFAULT_POINTS[question.type]
-    is_open = question.type is QuestionType.OPEN
     spec = Question(
         type=question.type,
         prompt=question.prompt,
         max_score=max_score,
         options=question.options,
         material=richtext.to_text(question.material),
-        html=question.html,
     )
-    if (exact := question.exact) and (_reference(exact), exact.type, exact.max_score) == (
-        question.reference,
-        question.type,
-        max_score,
-    ):
-        spec = replace(spec, key=exact.key, rubric=exact.rubric, step=exact.step, method=exact.method)
-    elif is_open:
-        spec = replace(spec, rubric=draft_rubric(question.prompt, question.reference, max_score))
+    # The other fields are edits to `exact`, of which as much is kept as still applies.
+    old = question.exact if question.exact and question.exact.type is question.type else None
+    if question.exact:
+        spec = replace(spec, step=question.exact.step, method=question.exact.method)
+    if question.type is QuestionType.OPEN:
+        spec = replace(spec, rubric=_rubric(question, old, max_score))
+    elif old and old.key:
+        spec = replace(spec, key=replace(old.key, text=question.reference))
     elif question.reference:
         spec = replace(spec, key=Key(text=question.reference))
-    spec = in_step(spec)
-    shown = richtext.picture_digests(question.material + spec.html.joined)
+    fits = len(question.html.standard_answers) == len(spec.rubric.standard_answers)
+    spec = in_step(replace(spec, html=question.html if fits else replace(question.html, standard_answers=())))
+    shown = richtext.picture_digests(question.material + question.html.joined)
     unplaced = [digest for picture in question.pictures if (digest := picture.digest) not in shown]
     return replace(spec, html=replace(spec.html, prompt=with_pictures(spec.html.prompt, unplaced)))
+
+
+def _rubric(question: PaperQuestion, old: Question | None, max_score: Decimal) -> Rubric:
+    if old is None:
+        return draft_rubric(question.prompt, question.reference, max_score)
+    text = standard_text(old.rubric)
+    if plain(text) != plain(question.reference):
+        text = question.reference
+    elif (old.prompt, old.max_score) == (question.prompt, max_score):
+        return old.rubric
+    rubric = edited_rubric(old, prompt=question.prompt, text=text, max_score=max_score)
+    return rubric if text == standard_text(old.rubric) else with_wordings_of(old.rubric, rubric)
 
 
 def from_spec(spec: Question, **place: Any) -> PaperQuestion:
@@ -54,11 +67,6 @@ def from_spec(spec: Question, **place: Any) -> PaperQuestion:
         exact=spec,
         **place,
     )
-
-
-def standard_text(rubric: Rubric) -> str:
-    """All the standard answers, parted as `draft_rubric` reads them."""
-    return "\n或\n".join(answer.text for answer in rubric.standard_answers).replace("\r\n", "\n").strip()
 
 
 def reference_of(spec: Question) -> str:

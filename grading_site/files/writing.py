@@ -16,6 +16,7 @@ Cell = str | int | float | Decimal | None
 # Also text that already looks guarded, so that a reader can always take exactly one apostrophe off.
 RUNS_AS_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 ROWS_MEASURED = 100
+MAX_CELL_CHARS = 32_767
 
 _NOT_IN_NAMES = re.compile(r"[\[\]:*?/\\']")
 # XlsxWriter copies such a string into the file as XML, unescaped.
@@ -30,6 +31,8 @@ class Sheet:
     rows: Iterable[Sequence[Cell]]
     pictures: Sequence[tuple[int, Picture]] = ()
     title: str = ""
+    hidden: Sequence[int] = ()
+    """The indexes of hidden columns."""
 
 
 def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
@@ -60,7 +63,7 @@ def _write_sheet(book: xlsxwriter.Workbook, sheet: Sheet) -> None:
                 # In GB18030 a Chinese character takes two bytes, as it takes two columns.
                 widths[x] = max(widths.get(x, 8), len(str(cell).encode("gb18030", "replace")))
     for x, width in widths.items():
-        page.set_column(x, x, min(width + 2, 60))
+        page.set_column(x, x, min(width + 2, 60), None, {"hidden": x in sheet.hidden})
     for y, picture in sheet.pictures:
         page.insert_image(top + y, len(widths), "picture", {"image_data": io.BytesIO(picture.data)})
 

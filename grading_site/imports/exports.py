@@ -1,4 +1,4 @@
-"""What the site holds, as workbooks that it reads back. Scoring points are drafted afresh from a paper's."""
+"""What the site holds, as workbooks that it reads back."""
 
 from collections.abc import Iterator
 
@@ -23,8 +23,9 @@ def roster_workbook(course: Course) -> bytes:
 
 def responses_workbook(exam: Exam) -> bytes:
     """Submitted answers with the teachers' marks. The machine's grades would come back as marks, so they stay out."""
-    codes = {position: question_code(exam, pk) for pk, position in exam.paper().values_list("pk", "position")}
-    return write_responses(Responses(answers=tuple(_responses(exam))), codes)
+    paper = list(exam.paper())
+    labels, codes = [one.full_label for one in paper], [question_code(exam, one.pk) for one in paper]
+    return write_responses(Responses(answers=tuple(_responses(exam))), labels, codes)
 
 
 def _responses(exam: Exam) -> Iterator[Response]:

@@ -17,7 +17,6 @@ from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.readable import readable_answer
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
@@ -54,7 +53,7 @@ def compare_papers(stray: Attempt, other: Attempt | None) -> list[AnswerPair]:
     answers = answers.select_related("question", "standing__mark")
     found = {(answer.attempt_id, answer.question_id): answer for answer in answers}
     for answer in found.values():
-        answer.shown = readable_answer(answer.question.type, answer.text)
+        answer.shown = answer.question.kind.readable_answer(answer.text)
     return [
         AnswerPair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
         for question in stray.exam.paper()

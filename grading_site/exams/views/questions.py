@@ -19,8 +19,9 @@ from grading_site.exams.editor import MovesForm, QuestionForm, initial_of
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.papers import Item, has_marks, has_submitted_answers
 from grading_site.exams.slots import Moves, follow, match_slots, slots, stays
-from grading_site.exams.specs import CHOICES, check_spec, loses_hand_edits, revised_spec
+from grading_site.exams.specs import CHOICES, check_spec, revised_spec
 from grading_site.exams.views.paper import to_paper
+from grading_site.files.rubric_edits import loses_hand_edits
 from grading_site.files.specs import DEFAULT_POINTS
 from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine

@@ -3,29 +3,39 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import islice
 from string import ascii_lowercase
 
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount
 from grading_site.files.headings import Header, count_known, find_header, heading_key
-from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_QUESTIONS
 from grading_site.files.lines import Line
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
+from grading_site.files.papers.exported import PAPER_SHEET, Cells, ExportedRows
 from grading_site.files.papers.options import split_options
-from grading_site.files.papers.prose.points import paper_total, share_out, take_points
-from grading_site.files.papers.prose.sections import is_plainly_heading, name_of, type_of
+from grading_site.files.papers.prose.points import paper_total, take_points
+from grading_site.files.papers.prose.sections import is_plainly_heading, type_of
 from grading_site.files.papers.stem_keys import take_key_from_stem
+from grading_site.files.papers.table_structure import Entry, arrange, label_of
 from grading_site.files.papers.wording import type_named
 from grading_site.files.rows import Grid, Row
+from grading_site.files.rubric_edits import OR
 from grading_site.files.text import half_width
-from termsim_engine.scoring.rubric import QuestionType
+from grading_site.files.values import BadFile, Picture
+from grading_site.files.writing import MAX_CELL_CHARS
+from grading_site.refusals import Refusal
+from grading_site.richtext import from_text
+from termsim_engine.scoring.rubric import Html, QuestionType
 
 _ROLES = (
     *("label", "serial", "type", "prompt", "part_type", "part_prompt"),
     *("options", "reference", "explanation", "max_score", "points_per_blank"),
+    *("section", "instruction", "choose", "material"),
 )
+_FIRST_EXPORT_HEADER = re.compile(r"题号 题型 题干 参考答案 分值(?: 选项[A-Z]){4,}(?: 空\d+)* 解析")
 _OPTION_HEADING = re.compile(
     r"(?:备?选项|答案|备选答案|option|choice)?[a-z](?:选?项)?|(?:选项|option|choice)[\d一二三四五六]+"
 )
@@ -44,9 +54,13 @@ def header_of(rows: Sequence[Sequence[str]]) -> Header | None:
 
 def read(grids: list[Grid], paper: DraftPaper, attached: dict[tuple[str, int], Line]) -> DraftPaper:
     """`attached` holds the pictures and doubts of rows, by sheet name and row number."""
+    pictures = {picture.digest: picture for line in attached.values() for picture in line.pictures}
     for grid in grids:
         if header := header_of(grid.rows):
-            _Sheet(grid, header, paper).read(attached)
+            try:
+                _Sheet(grid, header, paper, attached, pictures).read()
+            except Refusal as refusal:
+                raise BadFile(str(refusal)) from refusal
         else:
             paper.notices.skipped_sheet(grid.name)
     if any(line.pictures for line in attached.values()):
@@ -55,79 +69,146 @@ def read(grids: list[Grid], paper: DraftPaper, attached: dict[tuple[str, int], L
 
 
 class _Sheet:
-    def __init__(self, grid: Grid, header: Header, paper: DraftPaper) -> None:
-        self.grid, self.header, self.paper = grid, header, paper
+    def __init__(
+        self,
+        grid: Grid,
+        header: Header,
+        paper: DraftPaper,
+        attached: dict[tuple[str, int], Line],
+        pictures: dict[str, Picture],
+    ) -> None:
+        self.grid, self.header, self.paper, self.attached, self.pictures = grid, header, paper, attached, pictures
         self.columns = {role: header.column(role) for role in _ROLES}
         self.option_columns = _in_order(header, _OPTION_HEADING)
         self.blank_columns = _in_order(header, _BLANK_HEADING)
         self.answer_columns = _matching(header, _FURTHER_ANSWER)
-        self.sections: list[tuple[str, list[Draft]]] = [("", [])]
+        self.hidden_columns = header.columns("exported")
+        rows = islice(grid.below(header), 2 * MAX_QUESTIONS)
+        self.exported = ExportedRows(_filled(row, self.hidden_columns) for row in rows)
+        # The first release's exports have a title and no 材料 column, and their dollar signs are only dollar signs.
+        is_first_layout = _FIRST_EXPORT_HEADER.fullmatch(" ".join(header.cells).strip())
+        self.is_literal = bool(is_first_layout and grid.name == PAPER_SHEET and header.top == 1)
+        self.entries: list[Entry] = []
+        self.next = Entry()
         self.shared_stem = ""
 
-    def read(self, attached: dict[tuple[str, int], Line]) -> None:
+    def read(self) -> None:
         self._read_above()
+        start = len(self.paper.questions)
         for row in self.grid.below(self.header):
-            if any(len(cell) > MAX_ANSWER_CHARS for cell in row.cells):
-                raise row.refuse(_("A cell can have at most %(limit)d characters.") % {"limit": MAX_ANSWER_CHARS})
-            if draft := self._question_in(row):
-                extras = attached.pop((self.grid.name, row.number), Line(""))
-                draft.pictures += extras.pictures
-                draft.doubts += extras.doubts
-        for heading, drafts in self.sections:
-            if heading:
-                share_out(heading, name_of(heading), drafts, self.paper.notices)
+            self._read_row(row)
+        self.paper.questions[start:] = arrange(self.entries, self.paper.notices)
 
     def _read_above(self) -> None:
         for text in (cell.strip() for row in self.grid.rows[: self.header.top] for cell in row if cell.strip()):
-            if is_plainly_heading(text):
-                self.sections = [(text, [])]
-            elif not _INSTRUCTION.search(text):
+            is_export = self.is_literal or self.hidden_columns
+            if is_plainly_heading(text) and not is_export:
+                self.next.heading = text
+            elif is_export or not _INSTRUCTION.search(text):
                 self.paper.title = self.paper.title or text
                 self.paper.declared_total = self.paper.declared_total or paper_total(text)
 
-    def _question_in(self, row: Row) -> Draft | None:
-        """The question that the row gives or adds to."""
+    def _read_row(self, row: Row) -> None:
+        self._check_size(row)
         cell = {role: row[column].strip() for role, column in self.columns.items()}
-        filled = [text.strip() for text in row.cells if text.strip()]
-        heading, drafts = self.sections[-1]
-        if len(filled) == 1 and is_plainly_heading(filled[0]):
-            self.sections.append((filled[0], []))
+        filled = [text.strip() for at, text in enumerate(row.cells) if text.strip() and at not in self.hidden_columns]
+        is_question = cell["prompt"] or cell["part_prompt"] or (cell["type"] and _filled(row, self.hidden_columns))
+        if not filled:
+            return
+        self._note_shared_cells(row, cell)
+        if len(filled) == 1 and is_plainly_heading(filled[0]) and not cell["material"]:
+            self.next.heading, self.shared_stem = filled[0], ""
         elif _TOTAL.fullmatch(filled[0].replace(" ", "").rstrip(":：")) and not cell["reference"]:
             self.paper.declared_total = read_amount(cell["max_score"])
         elif self._is_shared_stem(cell):
             self.shared_stem = cell["prompt"]
-        elif drafts and self._continues(drafts[-1], cell):
-            _add_to(drafts[-1], cell, _points(row, cell["max_score"]))
-            return drafts[-1]
-        elif cell["prompt"] or cell["part_prompt"]:
-            drafts.append(self._draft(row, cell, type_of(heading) or type_named(self.grid.name)))
-            self.paper.add(drafts[-1])
-            return drafts[-1]
-        elif cell["reference"] or cell["max_score"]:
+            self.next.pictures += self._take_attached(row, Draft()).pictures
+        elif self._continues(cell):
+            _add_to(self._take_attached(row, self.entries[-1].draft), cell, _points(row, cell["max_score"]))
+            self.next = Entry(heading=self.next.heading)
+        elif is_question:
+            self._add(row, cell)
+        elif cell["reference"] or (cell["max_score"] and not cell["material"]):
             raise row.refuse(_("The question's text (题干) is missing."))
-        else:
+        elif cell["material"]:
+            self.next.stands_above = True
+            self.next.pictures += self._take_attached(row, Draft()).pictures
+        elif not (cell["section"] or cell["instruction"]):
             self.paper.leave_out(" ".join(filled))
-        return None
+
+    def _check_size(self, row: Row) -> None:
+        is_exported = bool(_filled(row, self.hidden_columns))
+        for column, text in enumerate(row.cells):
+            limit = MAX_CELL_CHARS if is_exported or column == self.columns["material"] else MAX_ANSWER_CHARS
+            if len(text) > limit:
+                raise row.refuse(_("A cell can have at most %(limit)d characters.") % {"limit": limit})
+
+    def _note_shared_cells(self, row: Row, cell: dict[str, str]) -> None:
+        """They are for the question in this row, or else for the next one."""
+        entry = self.next
+        if cell["section"] and not cell["section"].isdecimal():
+            entry.heading = cell["section"]
+        entry.instruction = cell["instruction"] or entry.instruction
+        entry.material = cell["material"] or entry.material
+        if cell["choose"]:
+            number = re.fullmatch(r"(?:任?选)?\s*([1-9]\d{0,2})\s*题?", half_width(cell["choose"]))
+            if number is None:
+                raise row.refuse(_("“%(text)s” is not a number of questions.") % {"text": excerpt(cell["choose"])})
+            entry.choose = int(number[1])
 
     def _is_shared_stem(self, cell: dict[str, str]) -> bool:
         has_parts = self.columns["part_prompt"] is not None and bool(_SHARES_A_STEM.search(cell["type"]))
         return has_parts and not cell["part_prompt"] and not cell["reference"]
 
-    def _continues(self, draft: Draft, cell: dict[str, str]) -> bool:
+    def _label(self, cell: dict[str, str]) -> str:
+        main = half_width(cell["section"]) if cell["section"].isdecimal() else ""
+        return label_of(cell["label"] or cell["serial"], main, self.entries[-1].draft.label if self.entries else "")
+
+    def _continues(self, cell: dict[str, str]) -> bool:
         """A question may be merged down several rows, each with a scoring point or an option."""
-        label = cell["label"] or cell["serial"]
-        is_merged = bool(label) and (half_width(label), cell["prompt"]) == (draft.label, draft.prompt)
+        if not self.entries or self.entries[-1].heading != self.next.heading:
+            return False
+        draft, label = self.entries[-1].draft, self._label(cell)
+        is_merged = bool(label) and (label, cell["prompt"]) == (draft.label, draft.prompt)
         return is_merged and not cell["part_prompt"] and not self.option_columns
 
-    def _draft(self, row: Row, cell: dict[str, str], usual_type: QuestionType | None) -> Draft:
+    def _take_attached(self, row: Row, draft: Draft) -> Draft:
+        line = self.attached.pop((self.grid.name, row.number), Line(""))
+        draft.pictures += line.pictures
+        draft.doubts += line.doubts
+        return draft
+
+    def _add(self, row: Row, cell: dict[str, str]) -> None:
+        entry = self.next
         if cell["part_prompt"]:
-            self.shared_stem = cell["prompt"] or self.shared_stem
-            cell["prompt"] = f"{self.shared_stem}\n{cell['part_prompt']}"
+            self.shared_stem = entry.material = entry.material or cell["prompt"] or self.shared_stem
+            cell["prompt"] = cell["part_prompt"]
+        elif self.columns["part_prompt"] is not None:
+            entry.material = entry.material or "无"
+        entry.draft = draft = self._take_attached(row, self._draft(row, cell))
+        hidden = _filled(row, self.hidden_columns)
+        cells = Cells(draft.prompt, draft.answer, tuple(draft.options), tuple(draft.blanks))
+        if exported := self.exported.find(hidden, cells):
+            draft.label = cell["label"] if cell["label"] == exported.label else draft.label
+            entry.heading = entry.heading if exported.section or cell["section"] else ""
+            entry.exported = exported.place_pictures(draft, self.pictures)
+            entry.exported.merge_into(draft)
+        elif self.is_literal:
+            draft.html = _literal(row[self.columns["prompt"]], draft)
+        else:
+            if self.exported.is_damaged(hidden):
+                draft.doubts.append(_("Its hidden cells are damaged, so only its visible cells were read."))
+            _even_out(draft)
+        self.paper.add(draft)
+        self.entries.append(entry)
+        self.next = Entry(heading=entry.heading)
+
+    def _draft(self, row: Row, cell: dict[str, str]) -> Draft:
         named = cell["part_type"] or cell["type"]
         draft = Draft(
             prompt=cell["prompt"],
-            label=half_width(cell["label"] or cell["serial"]),
-            type=type_named(named) if named else usual_type,
+            label=self._label(cell),
+            type=type_named(named) if named else type_of(self.next.heading) or type_named(self.grid.name),
             options=_filled(row, self.option_columns) or _listed(cell["options"]),
             answer="\n".join(filter(None, [cell["reference"], *_filled(row, self.answer_columns)])),
             blanks=_filled(row, self.blank_columns),
@@ -138,8 +219,16 @@ class _Sheet:
         if named and not draft.type:
             message = _("The type “%(type)s” is not known, so it was told from the question.")
             draft.doubts.append(message % {"type": excerpt(named)})
-        _even_out(draft)
         return draft
+
+
+def _literal(prompt: str, draft: Draft) -> Html:
+    answers = draft.answer.split(OR) if draft.type is QuestionType.OPEN else []
+    return Html(
+        prompt=from_text(prompt),
+        options=tuple(map(from_text, draft.options)),
+        standard_answers=tuple(map(from_text, answers)),
+    )
 
 
 def _even_out(draft: Draft) -> None:

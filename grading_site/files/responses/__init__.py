@@ -11,6 +11,7 @@ from grading_site.files.headings import find_header
 from grading_site.files.limits import MAX_ROWS
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.responses import by_answer, by_student
+from grading_site.files.responses.compounds import compounds_of, divide_answers
 from grading_site.files.responses.finder import QuestionFinder
 from grading_site.files.responses.option_numbers import read_option_numbers
 from grading_site.files.responses.sheets import ResponseSheet
@@ -29,10 +30,13 @@ def read_responses(
     columns: Mapping[str, int | None] | None = None,
     codes: Mapping[str, int | None] | None = None,
     option_numbers: bool | None = None,
+    divisions: Mapping[str, Sequence[str]] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Responses:
     """`columns` holds the teacher's corrections: a heading's question, or None to leave it out.
 
+    `compounds_of` gives the positions that stand for whole compound questions there.
+    `divisions` holds a text for each part of an undivided answer, by its key.
     `codes` gives the question for each 题目代码 of the site's exports, or None for one that was removed.
     `option_numbers` says whether choices are written as the options' numbers; by default the file tells.
     `progress` is told the rows done and the rows in all.
@@ -49,9 +53,11 @@ def read_responses(
     reader.find_missing_numbers()
     if not reader.answers and (columns is None or not reader.columns):
         raise _no_answers(name, reader.columns)
+    undivided = divide_answers(reader.answers, questions, divisions or {}, reader.notices)
     answered = {question for _student, question in reader.answers}
-    for position in sorted(set(range(1, len(questions) + 1)) - answered):
-        reader.notices.add(_("The file has no answers to this question."), position)
+    for position, question in enumerate(questions, 1):
+        if position not in answered and not (question.section and question.section.choose):
+            reader.notices.add(_("The file has no answers to this question."), position)
     chosen, ambiguous = read_option_numbers(reader.answers.values(), questions, option_numbers)
     for position in sorted({position for position, _text in chosen}):
         reader.notices.add(_("Its answers 1, 2, 3… were read as the first, second, third… option."), position)
@@ -59,11 +65,15 @@ def read_responses(
         replace(one, text=chosen[one.question, one.text]) if (one.question, one.text) in chosen else one
         for one in reader.answers.values()
     )
+    # A notice about a whole compound question stands at its first part.
+    first = {compound.position: compound.questions[0] for compound in compounds_of(questions)}
+    warnings = (replace(one, question=first.get(one.question or 0, one.question)) for one in reader.notices.all())
     return Responses(
         answers=answers,
         columns=tuple(reader.columns.items()),
         ambiguous=tuple(ambiguous),
-        warnings=reader.notices.all(),
+        undivided=tuple(undivided),
+        warnings=tuple(warnings),
     )
 
 
@@ -79,7 +89,7 @@ class _Reader:
     def __init__(
         self, questions: Sequence[PaperQuestion], corrections: Mapping[str, int | None], codes: Mapping[str, int | None]
     ) -> None:
-        self.questions, self.corrections, self.codes = questions, corrections, codes
+        self.corrections, self.codes = corrections, codes
         self.finder = QuestionFinder(questions)
         self.notices = Notices()
         self.answers: dict[tuple[str, int], Response] = {}
@@ -100,7 +110,7 @@ class _Reader:
         elif who.number is None and not header.columns("label"):
             who = StudentColumns(header.column("serial"), None)
             self.notices.add(_("There is no 学号 or 姓名 column, so students are told apart by their row's number."))
-        sheet = ResponseSheet(grid, header, who, self.questions, self.finder, self.notices)
+        sheet = ResponseSheet(grid, header, who, self.finder, self.notices)
         if by_answer.fits(sheet):
             yield from by_answer.read(sheet, self.codes)
         else:

@@ -9,10 +9,10 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.notices import excerpt
 from grading_site.files.responses.choices import Decoder, decoder_for
-from grading_site.files.responses.finder import Match, leading_number, number_in
+from grading_site.files.responses.finder import Match
+from grading_site.files.responses.labels import folded, label_in, leading_number
 from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Row
-from grading_site.files.text import half_width
 from grading_site.files.values import Response
 
 _MOODLE_RESPONSE = re.compile(r"(?:response|作答|回答|解答) ?\d{1,4}")
@@ -22,7 +22,7 @@ _MARK = re.compile(
       | \s?/\s?\d{1,4}\.\d\d $  # Moodle's Q. 1 /2.00""",
     re.VERBOSE,
 )
-_MARK_FIRST = re.compile(r"(?:教师|老师|人工)?(?:得分|评分|mark|score) ?(\d{1,4})")
+_MARK_FIRST = re.compile(r"(?:教师|老师|人工)?(?:得分|评分|mark|score) ?(\d[-\d().]{0,8})")
 _ANSWER_SUFFIX = re.compile(r" (?:答案|作答|回答)$")
 _BOOKKEEPING = re.compile(
     r"""(?:\d{1,3}[.、])? (?:[您你]的)?
@@ -42,7 +42,7 @@ class Columns:
     def __init__(self, sheet: ResponseSheet, corrections: Mapping[str, int | None]) -> None:
         self.sheet, self.corrections = sheet, corrections
         self.headings = [cell.strip() for cell in sheet.header.cells]
-        self.folded = [half_width(heading[:1000]).lower() for heading in self.headings]
+        self.folded = [folded(heading[:1000]) for heading in self.headings]
         self.taken_for: dict[str, int | None] = {}
         self.answers: dict[int, list[int]] = defaultdict(list)
         self.marks: dict[int, int] = {}
@@ -51,7 +51,13 @@ class Columns:
 
     def read(self) -> Iterator[tuple[Row, Response]]:
         decoders = {position: self._decoder(position, columns) for position, columns in self.answers.items()}
+        # A question in parts may be answered as a whole and marked by part, or the other way round.
+        whole_of = self.sheet.finder.whole_of
+        answered = {whole_of.get(position, position) for position in self.answers}
+        only_marked = [at for at in self.marks if at not in self.answers and whole_of.get(at, at) in answered]
         for row, student in self.sheet.students() if self.answers else ():
+            for position in only_marked:
+                yield row, self.sheet.response(row, student, position, "", row[self.marks[position]])
             for position, columns in self.answers.items():
                 text = decoders[position]([self._cell(row, column) for column in columns])
                 asked = self._asked_in(row, columns[0]) or position
@@ -64,7 +70,7 @@ class Columns:
     def _decoder(self, position: int, columns: list[int]) -> Decoder:
         values = {row[column].strip() for row in self.sheet.grid.below(self.sheet.header) for column in columns}
         headings = [self.headings[column] for column in columns]
-        decoder, doubt = decoder_for(self.sheet.questions[position - 1], headings, values)
+        decoder, doubt = decoder_for(self.sheet.finder.questions[position - 1], headings, values)
         if doubt:
             self.sheet.notices.add(doubt, position)
         return decoder
@@ -80,7 +86,7 @@ class Columns:
         return match.position if (match := self._by_stem(row[column - 1])) else None
 
     def _match_all(self) -> None:
-        self.sheet.settle_numbering([heading for heading in self.headings if number_in(heading)])
+        self.sheet.settle_numbering([heading for heading in self.headings if label_in(heading)])
         of_students = set(vars(self.sheet.who).values())
         columns = [
             column
@@ -97,7 +103,9 @@ class Columns:
                 previous = previous if "答案" in self.folded[column] else None
             else:
                 is_outdone = match and match.is_loose and match.position in exact
-                previous = self._take(column, self._continued(column, previous) or (None if is_outdone else match))
+                own = None if is_outdone else match
+                is_part = own and own.position in self.sheet.finder.whole_of
+                previous = self._take(column, own if is_part else self._continued(column, previous) or own)
 
     def _match(self, column: int) -> Match | None:
         if not _MOODLE_RESPONSE.fullmatch(self.folded[column]):
@@ -108,23 +116,23 @@ class Columns:
 
     def _marked_question(self, column: int, match: Match | None, previous: int | None) -> int | None:
         """For a heading such as 第3题得分, its question. 得分 alone goes with the column before it."""
-        folded = self.folded[column]
-        if numbered := _MARK_FIRST.fullmatch(folded):
+        heading = self.folded[column]
+        if numbered := _MARK_FIRST.fullmatch(heading):
             match = self.sheet.finder.by_number(numbered[1])
-        elif not (mark := _MARK.search(folded)) or (match and self._stem_ends_like_mark(match)):
+        elif not (mark := _MARK.search(heading)) or (match and self._stem_ends_like_mark(match)):
             return None
         elif not mark.start():
             return previous if self._marks_alternate() else None
         else:
-            match = self.sheet.finder.by_heading(folded[: mark.start()])
+            match = self.sheet.finder.by_heading(heading[: mark.start()])
         return match.position if match else None
 
     def _stem_ends_like_mark(self, match: Match) -> bool:
-        return _MARK.search(half_width(self.sheet.questions[match.position - 1].prompt[-20:]).lower()) is not None
+        return _MARK.search(folded(self.sheet.finder.questions[match.position - 1].prompt[-20:])) is not None
 
     def _marks_alternate(self) -> bool:
         """One 得分 after several questions is their total."""
-        return len(self.sheet.questions) == 1 or sum(bool(_MARK.fullmatch(text)) for text in self.folded) > 1
+        return len(self.sheet.finder.mains) == 1 or sum(bool(_MARK.fullmatch(text)) for text in self.folded) > 1
 
     def _is_bookkeeping(self, column: int, match: Match | None) -> bool:
         is_known = _BOOKKEEPING.fullmatch(self.folded[column]) is not None
@@ -138,7 +146,7 @@ class Columns:
     def _take(self, column: int, match: Match | None) -> int | None:
         heading = self.headings[column]
         position = self.corrections.get(heading, match.position if match else None)
-        if position is not None and not 0 < position <= len(self.sheet.questions):
+        if position is not None and not 0 < position <= len(self.sheet.finder.questions):
             position = None
         self.taken_for[heading] = position
         if position:

@@ -44,7 +44,7 @@ def answer_in(row: Row, cell: str) -> str:
     return "" if is_blank(text) else text
 
 
-def mark_in(row: Row, cell: str, position: int, maximum: Decimal | None) -> Decimal | None:
+def mark_in(row: Row, cell: str, label: str, maximum: Decimal | None) -> Decimal | None:
     """3.5, 3.5分, or 3.5/5 if the question is out of 5."""
     written = half_width(cell)
     if written.lower() in _NO_MARK:
@@ -54,6 +54,6 @@ def mark_in(row: Row, cell: str, position: int, maximum: Decimal | None) -> Deci
     if mark is None or (out_of and (maximum is None or read_amount(out_of) != maximum)):
         raise row.refuse(_("The mark “%(mark)s” is not a number of points.") % {"mark": excerpt(cell)})
     if mark > (maximum or MAX_POINTS):
-        message = _("The mark %(mark)s is above question %(number)d's maximum of %(maximum)s.")
-        raise row.refuse(message % {"mark": mark, "number": position, "maximum": maximum or MAX_POINTS})
+        message = _("The mark %(mark)s is above question %(label)s's maximum of %(maximum)s.")
+        raise row.refuse(message % {"mark": mark, "label": label, "maximum": maximum or MAX_POINTS})
     return mark

@@ -1,6 +1,6 @@
 """What both layouts of a sheet of responses have: students in rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -11,7 +11,7 @@ from grading_site.files.responses.cells import answer_in, is_blank, mark_in
 from grading_site.files.responses.finder import Match, QuestionFinder
 from grading_site.files.rows import Grid, Row
 from grading_site.files.students import StudentColumns, is_footer, note_left_out
-from grading_site.files.values import PaperQuestion, Response, RosterEntry
+from grading_site.files.values import Response, RosterEntry
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,6 @@ class ResponseSheet:
     grid: Grid
     header: Header
     who: StudentColumns
-    questions: Sequence[PaperQuestion]
     finder: QuestionFinder
     notices: Notices
 
@@ -36,14 +35,14 @@ class ResponseSheet:
             yield row, RosterEntry(number=self._known_by(row, number, name), name=name)
 
     def response(self, row: Row, student: RosterEntry, position: int, text: str, mark: str) -> Response:
-        points = mark_in(row, mark, position, self.questions[position - 1].max_score)
+        points = mark_in(row, mark, self.finder.labels[position - 1], self.finder.questions[position - 1].max_score)
         return Response(
             student=student.number, name=student.name, question=position, text=answer_in(row, text), mark=points
         )
 
     def settle_numbering(self, texts: list[str]) -> None:
-        if not self.finder.settle_numbering(texts):
-            self.notices.add(_("Question numbers were taken as the paper prints them, not as positions in it."))
+        if doubt := self.finder.settle_numbering(texts):
+            self.notices.add(doubt)
 
     def doubt_if_loose(self, match: Match, text: str) -> None:
         if match.is_loose:

@@ -6,6 +6,8 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.rosters import MAX_STUDENTS, checked_prefix
+from grading_site.accounts.texts import checked_text
+from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
 from grading_site.imports.responses import reading, storing
@@ -32,6 +34,7 @@ def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
     shown = preview.choices
     return (
         (choices.columns, set(choices.keep_apart)) != (shown.columns, set(shown.keep_apart))
+        or any(shown.divisions.get(key) != texts for key, texts in choices.divisions.items())
         or choices.prefix not in (None, preview.prefix)
         or choices.numbering not in (None, preview.numbering, shown.numbering)
         or choices.option_numbers not in (None, shown.option_numbers)
@@ -72,6 +75,8 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
         raise Conflict(_("These corrections change what would be imported. Preview the file again first."))
     if preview.ambiguous:
         raise Refusal(_("Say first whether the file gives the options' numbers or their texts."))
+    if preview.undivided_count and not choices.accept_undivided:
+        raise Refusal(_("Some answers are not divided among their question's parts yet. Divide them, or accept them."))
     if not preview.answers:
         raise Refusal(_("There is nothing to import. Choose a question for at least one column."))
     exam = reading.exam_of(upload)
@@ -88,10 +93,19 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
 def _check(preview: ResponsesPreview, choices: Choices) -> None:
     if choices.prefix and choices.prefix != checked_prefix(choices.prefix):
         raise Refusal(_("A prefix cannot have spaces or full-width characters."))
-    headings, positions = dict(preview.columns), {None, *(question.position for question in preview.questions)}
+    headings, positions = (
+        dict(preview.columns),
+        {None, *(one.position for one in (*preview.questions, *preview.compounds))},
+    )
     for heading, position in choices.columns.items():
         if heading not in headings or position not in positions:
             raise Refusal(_("The column “%(heading)s” cannot go to that question.") % {"heading": heading[:60]})
+    parts = {one.key: len(one.questions) for one in preview.undivided}
+    for key, texts in choices.divisions.items():
+        if texts != preview.choices.divisions.get(key) and len(texts) not in (0, parts.get(key)):
+            raise Refusal(_("Give one text for each part of the question."))
+        for text in texts:
+            checked_text(text, _("Answer"), longest=MAX_ANSWER_CHARS, required=False)
     for person in preview.strangers:
         if person.action(choices) not in person.actions:
             raise Refusal(_("That choice is not open for %(student)s.") % {"student": person})

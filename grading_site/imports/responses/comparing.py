@@ -6,13 +6,11 @@ from datetime import datetime
 from decimal import Decimal
 
 from grading_site.attempts.models import Answer
+from grading_site.exams.types import kind_of
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
 from grading_site.imports.responses.values import Effect, ImportedAnswer
-from termsim_engine.scoring.blanks import fill
-from termsim_engine.scoring.choices import read_choice, read_verdict
-from termsim_engine.scoring.objective import assess_closed
-from termsim_engine.scoring.rubric import Question, QuestionType
+from termsim_engine.scoring.rubric import Question
 
 WRITER = "import"
 """Stands in `Answer.writer` until anyone types over the answer."""
@@ -42,31 +40,13 @@ def stored_answers(question_id: int, attempt_ids: Collection[int]) -> dict[int, 
     return {row[1]: StoredAnswer(*row) for row in rows}
 
 
-def site_form(question: Question, text: str) -> str | None:
-    """The answer as the site's own page would have saved it, or None if it cannot be read that way."""
-    if question.type is QuestionType.OPEN or not text:
-        return text
-    if question.type is QuestionType.TRUE_FALSE:
-        verdict = read_verdict(text, question.options)
-        return None if verdict is None else str(verdict).lower()
-    if question.type is QuestionType.BLANK:
-        return _one_blank_a_line(question, text)
-    chosen = read_choice(text, question.options, several=question.type is QuestionType.MULTIPLE)
-    return "".join(sorted(chosen)) if chosen else None
-
-
-def _one_blank_a_line(question: Question, text: str) -> str:
-    if question.key is None or "\n" in text or (filling := fill(question.key, text, question.prompt)).surplus:
-        return text
-    lines = "\n".join(text[entry.start : entry.end] for entry in filling.entries)
-    return lines if lines and assess_closed(question, lines).points == assess_closed(question, text).points else text
-
-
 def answer_effect(question: Question, given: ImportedAnswer, stored: StoredAnswer | None) -> Effect:
     if stored is None:
         return Effect.NEW_ANSWER
     text = given.text.strip()
-    if text == stored.text.strip() or (text and given.text == site_form(question, stored.text)):
+    if text == stored.text.strip() or (
+        text and given.text == kind_of(question.type).stored_answer(question, stored.text)
+    ):
         return Effect.SAME_ANSWER
     if stored.text.strip() and stored.writer != WRITER and text:
         return Effect.TYPED_ANSWER

@@ -23,7 +23,8 @@ class KnownStudent:
 class Memory:
     """`digest` is that of the file of responses, and is empty for the paper's own file.
 
-    `columns` gives a heading's question by id. `students` are by their number in the file, with its `prefix`.
+    `columns` gives a heading's question by id, or a whole compound question by minus its first part's.
+    `students` are by their number in the file, with its `prefix`.
     """
 
     digest: str = ""
@@ -32,6 +33,7 @@ class Memory:
     students: dict[str, KnownStudent] = field(default_factory=dict)
     prefix: str | None = None
     option_numbers: bool | None = None
+    divisions: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def recall(exam: Exam, digest: str) -> Memory:

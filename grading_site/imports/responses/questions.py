@@ -9,10 +9,17 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 
 from grading_site.exams.models import Exam, Question
-from grading_site.files.responses.finder import number_in
+from grading_site.exams.transfer import section_values
+from grading_site.files.responses.compounds import Compound, compounds_of
+from grading_site.files.responses.labels import label_in
 from grading_site.files.values import BadFile, PaperQuestion, Responses
 from grading_site.imports.responses.memory import Memory
 from grading_site.imports.responses.values import Choices, Numbering, Slot
+from grading_site.outline import main_questions, split_label
+from grading_site.richtext import from_text
+
+# Enough of a material to recognise it in a column's heading.
+MATERIAL_CHARS = 1_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +31,10 @@ class Reading:
     columns: dict[str, int | None]
     responses: Responses
 
+    @property
+    def compounds(self) -> list[Compound]:
+        return compounds_of([slot.question for slot in self.slots])
+
     def answers(self) -> set[tuple[str, int, str]]:
         ids = [slot.question_id for slot in self.slots]
         return {(one.student, pk, one.text) for one in self.responses.answers if (pk := ids[one.question - 1])}
@@ -34,22 +45,26 @@ class Reading:
 
     def columns_to_remember(self) -> dict[str, int | None]:
         """Columns matched by their stem too, since the stem may be reworded."""
-        return {
-            heading: self.numbering[position - 1].question_id
-            for heading, position in self.responses.columns
-            if position and not number_in(heading)
-        } | self.columns
+        ids = _column_ids(self.slots, self.numbering)
+        matched = self.responses.columns
+        return {heading: ids[at] for heading, at in matched if at and not label_in(heading)} | self.columns
 
 
 def live_questions(exam: Exam) -> dict[int, Question]:
-    return {question.pk: question for question in exam.paper().select_related("current_rubric")}
+    return {question.pk: question for question in exam.paper().select_related("current_rubric", "section")}
 
 
 def as_read(question: Question, label: str = "") -> PaperQuestion:
     """All that reading answers to it depends on."""
     spec = question.rubric.spec
     return PaperQuestion(
-        type=spec.type, prompt=spec.prompt, options=spec.options, max_score=spec.max_score, label=label
+        type=spec.type,
+        prompt=spec.prompt,
+        options=spec.options,
+        max_score=spec.max_score,
+        label=label,
+        section=section_values(question.section),
+        material=from_text(spec.material[:MATERIAL_CHARS]),
     )
 
 
@@ -71,18 +86,19 @@ def read_file(
 
     Also returns the numbering taken, if there is a choice that matters.
     """
-    numberings = {Numbering.EARLIER: _with_new_questions(memory.numbering, questions)}
-    if [slot.question_id for slot in numberings[Numbering.EARLIER]] != list(questions):
-        numberings[Numbering.CURRENT] = _with_new_questions((), questions)
+    earlier, current = _with_new_questions(memory.numbering, questions), _with_new_questions((), questions)
+    numberings = {Numbering.EARLIER: earlier}
+    if _numbers(earlier) != _numbers(current):
+        numberings[Numbering.CURRENT] = current
     wanted = choices.numbering if choices.numbering in numberings else Numbering.EARLIER
-    ids = {position: slot.question_id for position, slot in enumerate(numberings[wanted], 1)}
+    ids = _column_ids([_brought_up_to_date(slot, questions) for slot in numberings[wanted]], numberings[wanted])
     columns = memory.columns | {heading: ids.get(position or 0) for heading, position in choices.columns.items()}
     codes = {question_code(exam, pk): pk for pk in exam.questions.values_list("pk", flat=True)}
 
     readings, faults = {}, {}
     for name, numbering in numberings.items():
         slots = [_brought_up_to_date(slot, questions) for slot in numbering]
-        positions = {slot.question_id: position for position, slot in enumerate(slots, 1) if slot.question_id}
+        positions = {pk: position for position, pk in _column_ids(slots, slots).items() if pk}
         try:
             # With `columns` given, a file whose headings match nothing is read all the same, for matching by hand.
             responses = read(
@@ -104,12 +120,38 @@ def read_file(
     return taken, wanted if matters else None
 
 
+def _column_ids(slots: Sequence[Slot], numbering: Sequence[Slot]) -> dict[int, int | None]:
+    """By position, what `Memory.columns` calls each question and each whole compound question."""
+    ids = {position: slot.question_id for position, slot in enumerate(numbering, 1)}
+    for compound in compounds_of([slot.question for slot in slots]):
+        ids[compound.position] = next((-pk for part in compound.questions if (pk := ids[part])), None)
+    return ids
+
+
+def _numbers(numbering: Sequence[Slot]) -> list[tuple[int | None, str]]:
+    return [(slot.question_id, slot.question.label or str(place)) for place, slot in enumerate(numbering, 1)]
+
+
 def _with_new_questions(numbering: Sequence[Slot], questions: Mapping[int, Question]) -> list[Slot]:
-    """Questions that were added since go on from the last number."""
-    known = {slot.question_id for slot in numbering}
-    last = max((int(number_in(slot.question.label) or 0) for slot in numbering), default=0)
-    added = enumerate((question for pk, question in questions.items() if pk not in known), last + 1)
-    return [*numbering, *(Slot(question_id=one.pk, question=as_read(one, str(number))) for number, one in added)]
+    """Questions that were added since go on from the last number. New parts join their question under its number."""
+    if not numbering:
+        return [Slot(question_id=pk, question=as_read(one, one.label)) for pk, one in questions.items()]
+    slots, labels = list(numbering), dict(_numbers(numbering))
+    numbers = (label_in(split_label(label)[0]) or "" for label in labels.values())
+    last = max((int(number) for number in numbers if number.isdecimal()), default=0)
+    for main in main_questions(questions.values()):
+        ids = {one.pk for one in main.questions}
+        if ids <= labels.keys():
+            continue
+        place = next((place for place, slot in enumerate(slots) if slot.question_id in ids), None)
+        number = str(last := last + 1) if place is None else split_label(labels[slots[place].question_id])[0]
+        parts = [
+            Slot(question_id=one.pk, question=as_read(one, number + split_label(one.label)[1]))
+            for one in main.questions
+        ]
+        before = slots[:place]
+        slots = [*before, *parts, *(slot for slot in slots[len(before) :] if slot.question_id not in ids)]
+    return slots
 
 
 def _brought_up_to_date(slot: Slot, questions: Mapping[int, Question]) -> Slot:

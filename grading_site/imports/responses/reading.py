@@ -15,13 +15,13 @@ from grading_site.accounts.custody import chunks
 from grading_site.accounts.names import class_prefix
 from grading_site.accounts.rosters import MAX_STUDENTS, names_by_number
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.readable import readable_answer
+from grading_site.exams.types import kind_of
 from grading_site.files.responses import read_responses
 from grading_site.files.values import BadFile, Response, Responses
 from grading_site.filters import points
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
-from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, site_form, stored_answers
+from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, stored_answers
 from grading_site.imports.responses.matching import match_students
 from grading_site.imports.responses.memory import KnownStudent, Memory, recall
 from grading_site.imports.responses.questions import live_questions, read_file
@@ -38,11 +38,13 @@ from grading_site.imports.responses.values import (
     Tally,
 )
 from grading_site.jobs.models import Job
+from grading_site.outline import split_label
 from grading_site.refusals import Refusal
 
 BATCH_ANSWERS = 250
 BATCHES_A_WRITE = 20
 EXAMPLES = 20
+UNDIVIDED_LISTED = 50
 EXAMPLE_CHARS = 80
 _QUIET = {Effect.NEW_ANSWER, Effect.SAME_ANSWER, Effect.NEW_MARK, Effect.SAME_MARK}
 
@@ -63,11 +65,14 @@ def read(job: Job) -> None:
     if with_paper := uploads.find(upload, Part.Role.NUMBERING, list[Slot]):
         memory = replace(memory, numbering=with_paper)
     option_numbers = memory.option_numbers if choices.option_numbers is None else choices.option_numbers
-    reader = partial(read_responses, data, upload.name, option_numbers=option_numbers, progress=job.report)
+    choices = replace(choices, divisions=(divisions := memory.divisions | choices.divisions))
+    reader = partial(
+        read_responses, data, upload.name, option_numbers=option_numbers, divisions=divisions, progress=job.report
+    )
     try:
         reading, numbering = read_file(reader, exam, questions, memory, choices, with_paper=bool(with_paper))
     except BadFile:
-        if choices == Choices():
+        if choices == Choices(divisions=memory.divisions):
             uploads.forget(upload, Part.Role.FILE)
         raise
 
@@ -86,6 +91,8 @@ def read(job: Job) -> None:
     effects = _compare([_without(batch, who.writing) for batch in batches], questions, who.submitted, job)
     effects[Effect.MISSING_ANSWER] = _missing_answers(batches, questions, who.submitted)
     _keep(upload, batches)
+    waiting = [one for one in responses.undivided if not divisions.get(one.key)]
+    divided = [one for one in responses.undivided if divisions.get(one.key)]
     preview = ResponsesPreview(
         compared_at=compared_at,
         choices=choices,
@@ -106,6 +113,11 @@ def read(job: Job) -> None:
         prefix=prefix,
         numbering=numbering,
         ambiguous=responses.ambiguous,
+        compounds=tuple(
+            replace(one, label=split_label(previews[one.questions[0] - 1].label)[0]) for one in reading.compounds
+        ),
+        undivided=(*waiting[:UNDIVIDED_LISTED], *divided[-UNDIVIDED_LISTED:]),
+        undivided_count=len(waiting),
     )
     to_remember = Memory(
         digest=digest,
@@ -115,6 +127,7 @@ def read(job: Job) -> None:
         students={number: KnownStudent(name, None) for number, name in in_file.items()},
         prefix=prefix,
         option_numbers=option_numbers,
+        divisions=divisions,
     )
     with transaction.atomic():
         uploads.open_preview(upload, preview, keep_file=True)
@@ -147,13 +160,16 @@ def _by_question(
         previews.append(
             QuestionPreview(
                 position=position,
+                label=questions[slot.question_id].full_label if slot.question_id else slot.question.label,
                 question_id=slot.question_id,
                 question=slot.question,
                 answers=len(written),
                 blank=sum(not response.text for response in written),
                 marks=sum(response.mark is not None for response in written),
                 unreadable=unreadable,
-                example=_cut(readable_answer(slot.question.type, next((one.text for one in written if one.text), ""))),
+                example=_cut(
+                    kind_of(slot.question.type).readable_answer(next((one.text for one in written if one.text), ""))
+                ),
                 doubts=tuple(notice.message for notice in responses.warnings if notice.question == position),
             )
         )
@@ -162,7 +178,7 @@ def _by_question(
 
 def _in_site_form(question: Question, written: Sequence[Response]) -> tuple[list[ImportedAnswer], int]:
     """Also counts the answers that could not be read, and so stay as written."""
-    form_of = cache(lambda text: site_form(question.rubric.spec, text))
+    form_of = cache(lambda text: question.kind.stored_answer(question.rubric.spec, text))
     given = [ImportedAnswer(one.student, form_of(one.text) or one.text, one.mark) for one in written]
     return given, sum(form_of(one.text) is None for one in written)
 
@@ -198,10 +214,13 @@ def _effects(batch: Batch, question: Question, attempts: dict[str, int]) -> Iter
                 yield effect, None
                 continue
             if effect is on_answer:
-                old, new = (readable_answer(question.type, text) for text in (stored.text, given.text))
+                old, new = (question.kind.readable_answer(text) for text in (stored.text, given.text))
             else:
                 old, new = points(stored.mark), points(given.mark)
-            yield effect, Example(student=given.student, question=question.position, old=old, new=new)
+            yield (
+                effect,
+                Example(student=given.student, question=question.position, label=question.full_label, old=old, new=new),
+            )
 
 
 def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], attempts: dict[str, int]) -> Tally:
@@ -215,9 +234,15 @@ def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], a
             missing = [one for one in stored_answers(question_id, chunk).values() if one.text and one.writer == WRITER]
             tally.count += len(missing)
             for one in missing[: EXAMPLES - len(tally.examples)]:
-                old = _cut(readable_answer(question.type, one.text))
+                old = _cut(question.kind.readable_answer(one.text))
                 tally.examples.append(
-                    Example(student=students[one.attempt_id], question=question.position, old=old, new="")
+                    Example(
+                        student=students[one.attempt_id],
+                        question=question.position,
+                        label=question.full_label,
+                        old=old,
+                        new="",
+                    )
                 )
     return tally
 

@@ -6,7 +6,8 @@ from decimal import Decimal
 from enum import StrEnum
 
 from grading_site.accounts.models import Student
-from grading_site.files.values import PaperQuestion
+from grading_site.files.responses.compounds import Compound
+from grading_site.files.values import PaperQuestion, UndividedAnswer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -56,6 +57,8 @@ class Choices:
     `keep_apart` lists numbers in the file that are not corrections of an earlier paper's, although they look it.
     `prefix` goes before each number in the file. `option_numbers` says whether choices are the options' numbers.
     These two and `numbering` are worked out if they are None.
+    A column may also go to one of the preview's `compounds`. `divisions` gives each part's text for an undivided answer,
+    by its key. With `accept_undivided`, each part of any other such answer gets the whole text.
     """
 
     columns: dict[str, int | None] = field(default_factory=dict)
@@ -69,6 +72,8 @@ class Choices:
     prefix: str | None = None
     option_numbers: bool | None = None
     numbering: Numbering | None = None
+    divisions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    accept_undivided: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,6 +174,7 @@ class Example:
     question: int
     old: str
     new: str
+    label: str = ""
 
 
 @dataclass(kw_only=True)
@@ -190,6 +196,7 @@ class QuestionPreview:
     unreadable: int
     example: str
     doubts: tuple[str, ...]
+    label: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -199,6 +206,7 @@ class ResponsesPreview:
     The `absent` are on the roster with no answers anywhere. `blank_papers` are in the file with nothing but blanks.
     Those still `writing` on the site are left alone. `missing` papers were imported before and are not in the file.
     `numbering` is None if it makes no difference. `ambiguous` answers wait for `choices.option_numbers`.
+    `undivided_count` answers wait to be divided. `undivided` lists the first of them, then those that are divided.
     """
 
     compared_at: datetime
@@ -218,6 +226,9 @@ class ResponsesPreview:
     prefix: str = ""
     numbering: Numbering | None = None
     ambiguous: tuple[tuple[int, str], ...] = ()
+    compounds: tuple[Compound, ...] = ()
+    undivided: tuple[UndividedAnswer, ...] = ()
+    undivided_count: int = 0
 
     @property
     def answers(self) -> int:

@@ -1,5 +1,7 @@
 """The preview of a file of responses."""
 
+from itertools import chain, repeat
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
@@ -7,8 +9,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from grading_site.accounts.codes import as_typed
+from grading_site.files.values import UndividedAnswer
 from grading_site.imports.models import Upload
 from grading_site.imports.responses import actions
+from grading_site.imports.responses.reading import UNDIVIDED_LISTED
 from grading_site.imports.responses.values import Choices, Effect, Numbering, Outcome, ResponsesPreview, StudentAction
 from grading_site.imports.views.pages import upload_page
 from grading_site.refusals import Refusal
@@ -59,9 +63,11 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
     context = _unmatched(read, choices) | {
         "effects": {effect.value: tally for effect, tally in read.effects.items()},
         "differences": _differences(read, choices),
-        "menu": [(item.position, f"{item.position}. {item.question.prompt[:30]}") for item in read.questions],
-        "ambiguous": [(position, text, read.questions[position - 1].question) for position, text in read.ambiguous[:1]],
+        "menu": _menu(read),
+        "ambiguous": [(read.questions[position - 1], text) for position, text in read.ambiguous[:1]],
         "menus": len(read.columns) * len(read.questions) <= MAX_MENU_ITEMS,
+        "undivided": [(answer, _boxes(answer, read, choices)) for answer in read.undivided],
+        "undivided_unlisted": read.undivided_count - UNDIVIDED_LISTED,
     }
     return upload_page(request, upload, "responses", read=read, choices=choices, refusal=refusal, **context)
 
@@ -98,9 +104,37 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
         prefix=read.choices.prefix if prefix == read.prefix else prefix,
         numbering=numbering,
         option_numbers={"numbers": True, "texts": False}.get(sent.get("options", ""), read.choices.option_numbers),
+        divisions=_divisions(sent, read),
         add_students=sent.get("strangers") != StudentAction.LEAVE_OUT,
         **{name: name in sent for name in ("blank_papers_count", "replace_typed", "replace_marks", "erase")},
+        accept_undivided="accept_undivided" in sent,
     )
+
+
+def _divisions(sent: QueryDict, read: ResponsesPreview) -> dict[str, tuple[str, ...]]:
+    """Emptying all of an answer's boxes takes its division back."""
+    divisions = dict(read.choices.divisions)
+    for answer in read.undivided:
+        texts = tuple(text.replace("\r\n", "\n").strip() for text in sent.getlist(f"divide-{answer.key}"))
+        if any(texts) or (texts and answer.key in divisions):
+            divisions[answer.key] = texts if any(texts) else ()
+    return divisions
+
+
+def _boxes(answer: UndividedAnswer, read: ResponsesPreview, choices: Choices) -> list[tuple[str, str]]:
+    texts = choices.divisions.get(answer.key, () if choices.accept_undivided else answer.suggestion)
+    labels = [read.questions[position - 1].label for position in answer.questions]
+    return list(zip(labels, chain(texts, repeat("")), strict=False))
+
+
+def _menu(read: ResponsesPreview) -> list[tuple[int, str]]:
+    """What a column can go to: each question, with a compound one as a whole before its parts."""
+    menu, wholes = [], {compound.questions[0]: compound for compound in read.compounds}
+    for item in read.questions:
+        if whole := wholes.get(item.position):
+            menu.append((whole.position, _("%(label)s, all its parts in one answer") % {"label": whole.label}))
+        menu.append((item.position, f"{item.label or item.position}. {item.question.prompt[:30]}"))
+    return menu
 
 
 def _unmatched(read: ResponsesPreview, choices: Choices) -> dict[str, object]:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from grading_site.attempts.models import Attempt
 from grading_site.exams.questions import add_question, remove_question, restore_question, revise_question
-from grading_site.exams.specs import edited_rubric
+from grading_site.files.rubric_edits import edited_rubric
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
