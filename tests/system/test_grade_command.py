@@ -11,6 +11,8 @@ from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
 from tests.cast import STANDARD_ANSWER, hand_in
 from tests.serving import caifen
+from tests.structured import make_structured_exam
+from grading_site.imports.exports import paper_workbook
 
 pytestmark = pytest.mark.usefixtures("resources")
 
@@ -90,3 +92,20 @@ def test_a_refusal_is_one_line_that_names_the_cause(tmp_path, files, arguments, 
     assert (done.returncode, done.stdout) == (1, "")
     assert cause in done.stderr
     assert len(done.stderr.splitlines()) == 1
+
+
+def test_a_structured_papers_files_are_graded_as_on_the_site(tmp_path, cast, work):
+    exam, quoted = make_structured_exam(cast), "白日依山尽，黄河入海流。"
+    paper, answers, graded = (tmp_path / name for name in ("paper.xlsx", "answers.csv", "graded.csv"))
+    paper.write_bytes(paper_workbook(exam))
+    answers.write_text(f"学号,2,3,4,5\n01,{quoted},销量大增,参与光合作用,(1)种皮", "utf-8")
+    hand_in(exam, "01", "B", quoted)
+    work()
+
+    results = {result["label"]: result for result in grade(tmp_path, paper, answers, "-o", graded)}
+
+    assert results["2"]["score"] == with_scores(submitted_answers(text=quoted)).get().score == 4
+    assert [results["3（3）"][name] for name in ("text", "undivided", "needs_review")] == ["销量大增", True, True]
+    assert [results["5（1）"][name] for name in ("text", "counted", "score")] == ["种皮", False, None]
+    again = grade(tmp_path, paper, graded)
+    assert [(one["label"], one["text"]) for one in again] == [(label, one["text"]) for label, one in results.items()]
