@@ -5,16 +5,19 @@ A question is the smallest thing with its own answer and score. Neighbours whose
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 from typing import Generic, Protocol, TypeVar
 
 _PART = re.compile(r"(?<=.)[(（①-⒇]|(?<=\d)[a-z]$")
+_ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
 
 
 class SectionLike(Protocol):
+    @property
+    def heading(self) -> str: ...
     @property
     def choose(self) -> int | None: ...
 
@@ -52,6 +55,24 @@ def split_label(label: str) -> tuple[str, str]:
     """21（2） as `21` and `（2）`. The second is empty unless the label is a sub-question's."""
     part = _PART.search(label)
     return (label[: part.start()].rstrip(), label[part.start() :]) if part else (label, "")
+
+
+def section_ordinal(heading: str) -> str:
+    """二 for 二、简答题. Empty if the heading has none."""
+    return ordinal[0] if (ordinal := _ORDINAL.search(heading[:10])) else ""
+
+
+def full_labels(questions: Sequence[QuestionLike]) -> list[str]:
+    """Where labels repeat, as when each section counts from 1, a question is named with its section: 二-1."""
+    labels = [question.label or str(position) for position, question in enumerate(questions, 1)]
+    if len(set(labels)) == len(labels):
+        return labels
+    sections = list(dict.fromkeys(question.section for question in questions if question.section))
+    prefixes = {section: section_ordinal(section.heading) or place for place, section in enumerate(sections, 1)}
+    return [
+        f"{prefixes[question.section]}-{label}" if question.section else label
+        for question, label in zip(questions, labels, strict=True)
+    ]
 
 
 def main_questions(questions: Iterable[Q]) -> list[MainQuestion[Q]]:

@@ -1,7 +1,6 @@
 """Each question's place and label, worked out from the paper's structure whenever that changes."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -11,10 +10,9 @@ from django.utils.translation import gettext as _
 
 from grading_site.exams.models import Exam, Material, Question, Section
 from grading_site.exams.structure import SectionContents, full_structure
-from grading_site.outline import split_label, total_points
+from grading_site.outline import full_labels, split_label, total_points
 from grading_site.refusals import Refusal
 
-_ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
 _BARE_PART = re.compile(r"[(（①-⒇]")
 _FIELDS = ("section_id", "sort_order", "position", "custom_label", "label", "full_label")
 
@@ -104,11 +102,6 @@ def _label(structure: Sequence[SectionContents]) -> None:
 
 
 def _qualify(structure: Sequence[SectionContents]) -> None:
-    """Where labels repeat, as when each section counts from 1, a question is named with its section: 二-1."""
-    labels = Counter(question.label for contents in structure for question in live(contents.questions))
-    repeats = max(labels.values(), default=0) > 1
-    for place, contents in enumerate(structure):
-        ordinal = _ORDINAL.search(contents.section.heading[:10]) if contents.section else None
-        prefix = f"{ordinal[0] if ordinal else place}-" if repeats and contents.section else ""
-        for question in live(contents.questions):
-            question.full_label = prefix + question.label
+    questions = [question for contents in structure for question in live(contents.questions)]
+    for question, label in zip(questions, full_labels(questions), strict=True):
+        question.full_label = label

@@ -31,7 +31,20 @@ def said(responses):
 
 
 @pytest.mark.parametrize(
-    "name", ["3(2)", "3（2）", "3-2", "3.2", "第3题（2）", "第3题第2问", "Q3_2", "3②", "二-3(2)", STEMS[3], CASE_TEXT + STEMS[3]]
+    "name",
+    [
+        "3(2)",
+        "3（2）",
+        "3-2",
+        "3.2",
+        "第3题（2）",
+        "第3题第2问",
+        "Q3_2",
+        "3②",
+        "二-3(2)",
+        STEMS[3],
+        CASE_TEXT + STEMS[3],
+    ],
 )
 def test_a_column_or_a_row_names_a_part(name):
     assert texts(read(["学号", name], ["01", "对"])) == {4: "对"}
@@ -46,7 +59,10 @@ def test_an_answer_to_a_whole_question_is_divided(name):
 
 
 def test_a_number_may_take_two_columns_or_two_rows_and_a_stem_may_follow_its_poem():
-    assert texts(read(["学号", "题号", "小题", "答案"], ["01", "3", "(2)", "对"], ["01", "4", "", "水"])) == {4: "对", 6: "水"}
+    assert texts(read(["学号", "题号", "小题", "答案"], ["01", "3", "(2)", "对"], ["01", "4", "", "水"])) == {
+        4: "对",
+        6: "水",
+    }
     assert texts(read(["学号", "3", "", ""], ["", "(1)", "(2)", "(3)"], ["01", *PARTS.values()])) == PARTS
     assert texts(read(["学号", richtext.to_text(POEM) + STEMS[1]], ["01", "前两句"])) == {2: "前两句"}
 
@@ -104,11 +120,17 @@ def test_an_answer_that_cannot_be_divided_is_kept_whole_until_the_teacher_divide
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
-@given(st.lists(st.sampled_from([*"甲乙丙丁①②\n ；", "(1)", "（2）", "(3)", "(4)", "2.", "答："]), max_size=12).map("".join))
+@given(
+    st.lists(st.sampled_from([*"甲乙丙丁①②\n ；", "(1)", "（2）", "(3)", "(4)", "2.", "答："]), max_size=12).map(
+        "".join
+    )
+)
 def test_dividing_loses_no_word(text):
     responses = read(["学号", "3"], ["01", text])
 
-    kept = text if responses.undivided and set(texts(responses).values()) == {text} else "".join(texts(responses).values())
+    kept = (
+        text if responses.undivided and set(texts(responses).values()) == {text} else "".join(texts(responses).values())
+    )
     assert [kept.count(word) for word in "甲乙丙丁①②"] == [text.count(word) for word in "甲乙丙丁①②"]
 
 

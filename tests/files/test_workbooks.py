@@ -24,7 +24,21 @@ from tests.structured import LABELS, QUESTIONS
 
 RED, BLUE = (Picture(content_type="image/png", data=png(colour)) for colour in ("red", "blue"))
 PIECES = [
-    *("水", "维生素（A）", "（5分）", "略", "同上", "=1+1", "007", "_x000D_", "　", "&nbsp;", "&lt;b&gt;", "<br>", "A.一 B.二"),
+    *(
+        "水",
+        "维生素（A）",
+        "（5分）",
+        "略",
+        "同上",
+        "=1+1",
+        "007",
+        "_x000D_",
+        "　",
+        "&nbsp;",
+        "&lt;b&gt;",
+        "<br>",
+        "A.一 B.二",
+    ),
     *("<u>画线</u>", "H<sub>2</sub>O", "$x^2$", '<span class="rt-dollar">$</span>', richtext.picture_tag(RED.digest)),
     *("<table><tr><td>甲</td><td>1</td></tr></table>", "<pre>if a:\n  b</pre>", "<ol><li>一</li></ol>"),
 ]
@@ -190,7 +204,11 @@ def test_a_row_that_is_overwritten_is_a_new_question():
     ("html", "text", "expected"),
     [
         ("<p>翻译<u>学而时习之</u>。</p>", "请翻译学而时习之一句。", "<p>请翻译<u>学而时习之</u>一句。</p>"),
-        ("<p>甲<u>乙丙</u></p><p>丁</p><p>戊己</p>", "甲乙丙\n戊己\n<庚>", "<p>甲<u>乙丙</u></p><p>戊己</p><p>&lt;庚&gt;</p>"),
+        (
+            "<p>甲<u>乙丙</u></p><p>丁</p><p>戊己</p>",
+            "甲乙丙\n戊己\n<庚>",
+            "<p>甲<u>乙丙</u></p><p>戊己</p><p>&lt;庚&gt;</p>",
+        ),
         (
             "<table><tr><td>单价</td><td>10</td></tr></table>",
             "单价\t12",
@@ -224,14 +242,21 @@ def with_hidden(data):
     "fields", [{"max_score": "0"}, {"max_score": "NaN"}, {"step": "1e999999"}, {"type": "riddle"}, {"options": 3}]
 )
 def test_damaged_hidden_cells_are_reported_and_the_visible_ones_read(fields):
-    read = with_hidden(msgspec.json.encode({"spec": {"type": "open", "prompt": "简述熔化。", "max_score": "4"} | fields}))
+    read = with_hidden(
+        msgspec.json.encode({"spec": {"type": "open", "prompt": "简述熔化。", "max_score": "4"} | fields})
+    )
 
     assert [(one.reference, one.exact) for one in read.questions] == [("吸热", None)]
     assert "hidden cells are damaged" in read.warnings[0].message
 
 
 def test_hidden_cells_bring_no_script_and_no_unseen_words_and_have_a_limit():
-    spec = {"type": "open", "prompt": "别的", "max_score": "4", "html": {"prompt": '<u onclick="a">简述熔化。</u><script>'}}
+    spec = {
+        "type": "open",
+        "prompt": "别的",
+        "max_score": "4",
+        "html": {"prompt": '<u onclick="a">简述熔化。</u><script>'},
+    }
 
     read = to_spec(with_hidden(msgspec.json.encode({"spec": spec})).questions[0])
 

@@ -9,10 +9,10 @@ import pytest
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.imports.exports import paper_workbook
 from tests.cast import STANDARD_ANSWER, hand_in
 from tests.serving import caifen
 from tests.structured import make_structured_exam
-from grading_site.imports.exports import paper_workbook
 
 pytestmark = pytest.mark.usefixtures("resources")
 
