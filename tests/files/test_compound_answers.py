@@ -72,7 +72,7 @@ def test_numbers_that_restart_are_named_with_their_section():
 
     assert texts(read(["学号", "三-1", "一、1"], ["01", "水", "B"], questions=paper)) == {3: "水", 1: "B"}
     assert texts(read(["学号", "大题", "题号", "答案"], ["01", "三、选做题", "1", "水"], questions=paper)) == {3: "水"}
-    with pytest.raises(BadFile, match="question 二-1's maximum|question 三-1's maximum"):
+    with pytest.raises(BadFile, match="question 三-1's maximum"):
         read(["学号", "题号", "答案", "得分"], ["01", "三-1", "水", "9"], questions=paper)
 
 

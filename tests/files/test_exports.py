@@ -12,6 +12,7 @@ from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
 from grading_site.files.values import Paper, PaperQuestion, Picture, Response, Responses, Roster, RosterEntry
 from grading_site.files.writing import Sheet, write_csv, write_xlsx
+from grading_site.outline import total_points
 from termsim_engine.scoring.rubric import QuestionType
 from tests.files.making import paper_of, png
 
@@ -141,6 +142,8 @@ def test_the_templates_fit_together():
     paper, roster = paper_of(template("paper")), read_roster(template("roster"), "roster")
     responses = read_responses(template("answers"), "answers", paper.questions)
 
-    assert [question.type for question in paper.questions] == list(QuestionType)
+    assert {question.type for question in paper.questions} == set(QuestionType)
+    assert [question.label for question in paper.questions if "<math" in question.material] == ["6（1）", "6（2）"]
+    assert total_points(paper.questions) == 14
     assert {answer.student for answer in responses.answers} == {student.number for student in roster.students}
     assert not (paper.warnings or roster.warnings or responses.warnings)

@@ -27,7 +27,7 @@ from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Picture
 from grading_site.files.writing import MAX_CELL_CHARS
 from grading_site.refusals import Refusal
-from grading_site.richtext import from_text
+from grading_site.richtext import from_text, to_text
 from termsim_engine.scoring.rubric import Html, QuestionType
 
 _ROLES = (
@@ -199,6 +199,7 @@ class _Sheet:
             if self.exported.is_damaged(hidden):
                 draft.doubts.append(_("Its hidden cells are damaged, so only its visible cells were read."))
             _even_out(draft)
+            _draw_formulas(draft)
         self.paper.add(draft)
         self.entries.append(entry)
         self.next = Entry(heading=entry.heading)
@@ -220,6 +221,16 @@ class _Sheet:
             message = _("The type “%(type)s” is not known, so it was told from the question.")
             draft.doubts.append(message % {"type": excerpt(named)})
         return draft
+
+
+def _draw_formulas(draft: Draft) -> None:
+    texts = [draft.prompt, draft.answer, *draft.options, *draft.blanks]
+    if any("$" in text and "<math" in from_text(text, math=True) for text in texts):
+        draft.source.is_formatted = True
+        # Students type a blank's answer as plain text.
+        draft.blanks = [to_text(from_text(blank, math=True)) for blank in draft.blanks]
+        if draft.type is QuestionType.BLANK:
+            draft.answer = to_text(from_text(draft.answer, math=True))
 
 
 def _literal(prompt: str, draft: Draft) -> Html:

@@ -57,8 +57,8 @@ class Choices:
     `keep_apart` lists numbers in the file that are not corrections of an earlier paper's, although they look it.
     `prefix` goes before each number in the file. `option_numbers` says whether choices are the options' numbers.
     These two and `numbering` are worked out if they are None.
-    A column may also go to one of the preview's `compounds`. `divisions` gives each part's text for an undivided answer,
-    by its key. With `accept_undivided`, each part of any other such answer gets the whole text.
+    A column may also go to one of the preview's `compounds`. `divisions` gives each part's text for an undivided
+    answer, by its key. With `accept_undivided`, each part of any other such answer gets the whole text.
     """
 
     columns: dict[str, int | None] = field(default_factory=dict)
