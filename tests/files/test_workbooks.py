@@ -120,7 +120,13 @@ def hand_edited():
     specs[2] = replace(specs[2], key=engine.Key(text="320", tolerance=Decimal(5)))
     specs[5] = to_spec(replace(QUESTIONS[5], pictures=(RED,)))
     return [
-        from_spec(spec, label=one.label, section=one.section, material=one.material, pictures=(RED,) * (at == 5))
+        from_spec(
+            spec,
+            label=one.label,
+            section=one.section,
+            material=richtext.clean(one.material),
+            pictures=(RED,) * (at == 5),
+        )
         for at, (spec, one) in enumerate(zip(specs, QUESTIONS, strict=True))
     ]
 

@@ -117,7 +117,7 @@ class Exported:
         if comparable(draft.explanation) == comparable(self.explanation):
             draft.explanation = self.explanation
         if (draft.type, now) == (spec.type, was) and 0 < (draft.points or 0) <= MAX_POINTS:
-            question = from_spec(spec, label=draft.label, explanation=draft.explanation, pictures=tuple(draft.pictures))
+            question = from_spec(spec, label=draft.label, explanation=draft.explanation)
             draft.finished = replace(question, max_score=draft.points)
             draft.prompt, draft.answer, draft.explanation, draft.options, draft.blanks = "", "", "", [], []
             return
@@ -142,8 +142,18 @@ class Exported:
         draft.html = Html(prompt=prompt, options=options, standard_answers=answers)
         draft.prompt, draft.options = richtext.to_text(prompt), list(map(richtext.to_text, options))
         draft.answer = OR.join(map(richtext.to_text, answers)) or draft.answer
-        gone = set(richtext.picture_digests(old.joined)) - set(richtext.picture_digests(draft.html.joined))
-        draft.pictures = [each for each in draft.pictures if each.digest not in gone or each.digest in self.material]
+
+    def finish(self, draft: Draft) -> None:
+        """Once `draft` has its section and material, drop the exported pictures that it no longer shows."""
+        shown = richtext.picture_digests(draft.material + (draft.finished or draft).html.joined)
+        pictures = [
+            one for one in draft.pictures if one.digest in shown or one.digest[:SHORT_DIGEST] not in self.pictures
+        ]
+        draft.pictures = pictures
+        if draft.finished:
+            draft.finished = replace(
+                draft.finished, section=draft.section, material=draft.material, pictures=tuple(pictures)
+            )
 
 
 def edited_html(html: str, text: str, draft: Draft) -> str:

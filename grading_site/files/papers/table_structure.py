@@ -65,15 +65,14 @@ def arrange(entries: list[Entry], notices: Notices) -> list[Draft]:
         section = _section(heading, members) if heading else None
         _share_materials(members)
         drafts = [entry.draft for entry in members]
-        for draft in drafts:
-            draft.section = section
-            if draft.finished:
-                draft.finished = replace(draft.finished, section=section, material=draft.material)
-        if section and not all(draft.finished for draft in drafts):
-            # Where only some questions are answered, a total in the heading is not the sum of them all.
-            stated = f"{heading} {section.instruction}"
-            if not section.choose or any(draft.points is None for draft in drafts):
-                share_out(stated, name_of(heading), drafts, notices)
+        for entry in members:
+            entry.draft.section = section
+            if entry.exported:
+                entry.exported.finish(entry.draft)
+        # Where only some questions are answered, a total in the heading is not the sum of them all.
+        has_points = all(draft.points for draft in drafts)
+        if section and not (has_points and (section.choose or all(draft.finished for draft in drafts))):
+            share_out(f"{heading} {section.instruction}", name_of(heading), drafts, notices)
     return [entry.draft for entry in entries]
 
 
@@ -83,11 +82,9 @@ def _regrouped(entries: list[Entry], notices: Notices) -> list[Entry]:
 
     def place(row: int) -> tuple[object, ...]:
         entry = entries[row]
-        section = entry.exported.section if entry.exported else None
-        group = (entry.heading, section if section and section.heading == entry.heading else None)
         material = entry.exported.material if entry.exported else ""
         main = entry.number if entry.is_part else row
-        holders = [entry.heading, (group, material or main), (group, material, main)]
+        holders = [entry.heading, (entry.heading, material or main), (entry.heading, material, main)]
         return *(first.setdefault(holder, row) for holder in holders), len(entry.draft.label), entry.draft.label
 
     order = sorted(range(len(entries)), key=place)
@@ -105,18 +102,18 @@ def _is_in_order(entries: Sequence[Entry]) -> bool:
 
 def _section(heading: str, members: Sequence[Entry]) -> Section:
     """A cell that differs from what was exported, or else the first that is filled, speaks for the whole section."""
-    unset = Section(heading=heading)
+    unset = Section(heading="")
     pairs = [(entry, (entry.exported and entry.exported.section) or unset) for entry in members]
-    old = next((was for _entry, was in pairs if was.heading == heading and was is not unset), None)
-    own = [(entry, was) for entry, was in pairs if was is unset or was == old] or pairs
-    old = old or own[0][1]
+    old = next((was for _entry, was in pairs if was.heading == heading), pairs[0][1])
+    # A row that was moved here from another section says nothing about this one.
+    own = [(entry, was) for entry, was in pairs if was in (old, unset)]
     typed = (entry.instruction for entry, was in own if comparable(entry.instruction) != comparable(was.instruction))
     instruction = next(typed, old.instruction)
     choose = next((entry.choose for entry, was in own if entry.choose != was.choose), old.choose)
-    if (choose is None and (heading, instruction) != (old.heading, old.instruction)) or old is unset:
-        stated = section_of(heading, instruction)
-        return replace(stated, choose=choose or stated.choose)
-    return Section(heading=heading, instruction=instruction, choose=choose)
+    if (heading, instruction) == (old.heading, old.instruction):
+        return replace(old, choose=choose)
+    stated = section_of(heading, instruction)
+    return replace(stated, choose=choose or stated.choose)
 
 
 def _share_materials(members: Sequence[Entry]) -> None:
@@ -129,24 +126,19 @@ def _share_materials(members: Sequence[Entry]) -> None:
     for entry in members:
         draft, text = entry.draft, entry.material
         old = entry.exported.material if entry.exported else ""
-        if owner and (text.lower() in _DITTO or (not text and not old and _covers(owner, entry, is_repeated))):
-            draft.material = owner.draft.material
-            draft.pictures += owner.pictures
-        elif owner and not text and old and entry.is_part and entry.number == owner.number:
-            draft.material = owner.draft.material
-        elif text.lower() in _NONE and not old:
+        if owner and (text.lower() in _DITTO or not text) and (old, comparable(text)) not in known:
+            if text or _covers(owner, entry, is_repeated):
+                draft.material = owner.draft.material
+                draft.pictures += owner.pictures
+            else:
+                owner = None
+        elif text.lower() in _NONE and (old, comparable(text)) not in known:
             owner = None
         else:
             html = known.get((old, comparable(text))) or richtext.from_text(text, math=True)
             draft.material = with_pictures(html, [picture.digest for picture in entry.pictures])
             draft.pictures += entry.pictures
             owner = entry if draft.material else None
-        gone = set(richtext.picture_digests(old)) - set(richtext.picture_digests(draft.material + draft.html.joined))
-        if gone and draft.finished:
-            gone -= set(richtext.picture_digests(draft.finished.html.joined))
-        draft.pictures = [picture for picture in draft.pictures if picture.digest not in gone]
-        if draft.finished:
-            draft.finished = replace(draft.finished, pictures=tuple(draft.pictures))
 
 
 def _exported_materials(members: Sequence[Entry]) -> dict[tuple[str, str], str]:
