@@ -58,10 +58,11 @@ class QuestionFinder:
         """Decide what a file's bare numbers are, and return a doubt if they could be something else.
 
         They are the paper's own if they can be, or else they count the main questions. They count the parts too only
-        if they run up to the paper's last position.
+        if they run up to the paper's last position, or none of them can be a main question's.
         """
         used = {label for text in texts if (label := _label(text)) in self._printed or label in self._places}
-        counts_parts = not used <= self._main_places.keys() and str(len(self._places)) in used
+        beyond = used - self._main_places.keys() - self._printed.keys()
+        counts_parts = bool(beyond) and (beyond == used or str(len(self._places)) in used)
         self._counting = self._places if counts_parts else self._main_places
         self._numbering = next((each for each in (self._printed, self._counting) if used <= each.keys()), self._printed)
         if self._numbering is self._places and self.whole_of:

@@ -1,5 +1,8 @@
 """Exporting and importing a paper with sections, materials and sub-questions, and the answers to it."""
 
+from dataclasses import replace
+from decimal import Decimal
+
 from grading_site import richtext
 from grading_site.exams.materials import add_material
 from grading_site.exams.models import Exam
@@ -33,10 +36,12 @@ def contents(exam):
 def test_a_paper_comes_back_from_its_workbook_with_everything(desk, cast):
     exam = make_structured_exam(cast)
     key = Key(text="AB", partial_credit=PartialCredit.HALF)
-    spec = Question(type=QuestionType.MULTIPLE, prompt="哪些是 $a$？", options=("甲", "乙", "丙"), max_score=3, key=key)
+    spec = Question(
+        type=QuestionType.MULTIPLE, prompt="哪些是 $a$？", options=("甲", "乙", "丙"), max_score=Decimal(3), key=key
+    )
     add_picture(add_question(exam, spec, author=cast.teacher, explanation="见课本", under=exam.sections.first()))
     blank = exam.paper().get(type="blank", prompt__contains="总收入")
-    spec = Question(**vars(blank.rubric.spec) | {"key": Key(text="320", tolerance=2, any_order=True)})
+    spec = replace(blank.rubric.spec, key=Key(text="320", tolerance=Decimal(2), any_order=True))
     revise_question(blank, spec, author=cast.teacher, based_on=1)
 
     desk.upload("paper", cast.course, *desk.download("export_paper", exam)).confirm()
@@ -90,5 +95,5 @@ def test_files_from_when_a_question_had_no_parts_are_divided(desk, cast):
 
     desk.upload("responses", exam, rows).confirm()
 
-    assert [row[2] for row in stored(exam)] == ["有弹性", "运输", "空气"]
+    assert [row[2] for row in stored(exam)] == ["运输", "有弹性", "空气"]
     assert NOTHING_CHANGED in desk.upload("responses", exam, *export).confirm().text
