@@ -9,7 +9,10 @@ from grading_site.files.values import BadFile
 
 
 def decode(data: bytes) -> str:
-    best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "gb18030", "utf_16"], threshold=1.0)
+    # Short UTF-8 is often valid GBK too, and may score better as that. The reverse hardly ever happens.
+    in_utf8 = (match for match in matches if "utf_8" in match.could_be_from_charset and "\0" not in str(match))
+    best = next(in_utf8, None) or matches.best()
     if best is None or "\0" in str(best):
         raise BadFile(_("This is not a text file in UTF-8, GBK or UTF-16."))
     return str(best)
