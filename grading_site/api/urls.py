@@ -1,81 +1,70 @@
-from django.urls import path
+from django.urls import include, path
 from drf_spectacular.views import SpectacularSwaggerSplitView
+from rest_framework.routers import SimpleRouter
 
 from grading_site.api import views
-from grading_site.api.endpoints import attempts, engine, exams, grades, people, release, reports, uploads
+from grading_site.api.endpoints import (
+    accounts,
+    courses,
+    desk,
+    engine,
+    exams,
+    grades,
+    invigilation,
+    questions,
+    release,
+    reports,
+    results,
+    sitting,
+    structure,
+    uploads,
+)
 
 app_name = "api"
 
-ENDPOINTS = {
-    "me": people.Me,
-    "me/token": people.MyToken,
-    "teachers": people.Teachers,
-    "teachers/<int:user_id>": people.OneTeacher,
-    "users/<int:user_id>/reset": people.UserPassword,
-    "agreement": reports.SiteAgreement,
-    "status": reports.Status,
-    "courses": people.Courses,
-    "courses/<int:course_id>": people.OneCourse,
-    "courses/<int:course_id>/teachers": people.CourseTeachers,
-    "courses/<int:course_id>/teachers/<int:user_id>": people.CourseTeacher,
-    "courses/<int:course_id>/students": people.Roster,
-    "courses/<int:course_id>/slips": people.Slips,
-    "courses/<int:course_id>/exams": exams.Exams,
-    "courses/<int:course_id>/files/roster": uploads.RosterFile,
-    "courses/<int:course_id>/files/paper": uploads.PaperUploads,
-    "students/<int:student_id>": people.OneStudent,
-    "students/<int:student_id>/reset": people.StudentPassword,
-    "exams/<int:exam_id>": exams.OneExam,
-    "exams/<int:exam_id>/restore": exams.RestoreExam,
-    "exams/<int:exam_id>/copy": exams.CopyExam,
-    "exams/<int:exam_id>/questions": exams.Questions,
-    "exams/<int:exam_id>/files/paper": uploads.QuestionsFile,
-    "exams/<int:exam_id>/files/responses": uploads.ResponsesFile,
-    "exams/<int:exam_id>/files/grades": reports.GradeWorkbook,
-    "exams/<int:exam_id>/seats": attempts.Seats,
-    "exams/<int:exam_id>/seats/<int:student_id>/extra-time": attempts.ExtraTime,
-    "exams/<int:exam_id>/progress": grades.GradingProgress,
-    "exams/<int:exam_id>/release": release.Release,
-    "exams/<int:exam_id>/release/moves": release.Moves,
-    "exams/<int:exam_id>/appeals": release.Appeals,
-    "exams/<int:exam_id>/grades": reports.GradeSheet,
-    "exams/<int:exam_id>/analysis": reports.Analysis,
-    "exams/<int:exam_id>/agreement": reports.ExamAgreement,
-    "questions/<int:question_id>": exams.OneQuestion,
-    "questions/<int:question_id>/pictures": exams.Pictures,
-    "questions/<int:question_id>/previews": exams.Previews,
-    "questions/<int:question_id>/answers": grades.Answers,
-    "questions/<int:question_id>/groups": grades.Groups,
-    "questions/<int:question_id>/marks": grades.Marks,
-    "pictures/<int:picture_id>": exams.OnePicture,
-    "previews/<uuid:job_id>": exams.OnePreview,
-    "uploads/<uuid:upload_id>": uploads.OneUpload,
-    "uploads/<uuid:upload_id>/confirm": uploads.ConfirmUpload,
-    "attempts/<int:attempt_id>/extend": attempts.Extend,
-    "attempts/<int:attempt_id>/reopen": attempts.Reopen,
-    "attempts/<int:attempt_id>/submit": attempts.SubmitFor,
-    "attempts/<int:attempt_id>/kept-texts": attempts.KeptTexts,
-    "kept-texts/<int:kept_id>/accept": attempts.AcceptText,
-    "answers/<int:answer_id>": grades.OneAnswer,
-    "answers/<int:answer_id>/history": grades.History,
-    "appeals/<int:appeal_id>/decide": release.DecideAppeal,
-    "my/join": attempts.JoinCourse,
-    "my/exams": attempts.MyExams,
-    "my/exams/<int:exam_id>/start": attempts.Start,
-    "my/exams/<int:exam_id>/result": release.Result,
-    "my/attempts/<int:attempt_id>": attempts.MyAttempt,
-    "my/pictures/<int:picture_id>": attempts.MyPicture,
-    "my/answers/<int:answer_id>/appeal": release.LodgeAppeal,
-    "batches": engine.Batches,
-    "batches/<uuid:job_id>": engine.OneBatch,
-    "similarities": engine.Similarities,
-    "similarities/<uuid:job_id>": engine.OneSimilarity,
-}
+router = SimpleRouter(use_regex_path=False)
+router.register("", accounts.MeViewSet, "account")
+router.register("teachers", accounts.TeacherViewSet, "teacher")
+router.register("users", accounts.UserViewSet, "user")
+router.register("courses", courses.CourseViewSet, "course")
+router.register("untaught-courses", courses.UntaughtCourseViewSet, "untaught")
+router.register("students", courses.StudentViewSet, "student")
+router.register("courses/<int:course_id>/exams", exams.CourseExamViewSet, "course-exam")
+router.register("exams", exams.ExamViewSet, "exam")
+router.register("pictures", exams.PictureViewSet, "picture")
+router.register("exams/<int:exam_id>/sections", structure.ExamSectionViewSet, "exam-section")
+router.register("sections", structure.SectionViewSet, "section")
+router.register("exams/<int:exam_id>/materials", structure.ExamMaterialViewSet, "exam-material")
+router.register("materials", structure.MaterialViewSet, "material")
+router.register("exams/<int:exam_id>/questions", questions.ExamQuestionViewSet, "exam-question")
+router.register("questions", questions.QuestionViewSet, "question")
+router.register("previews", questions.PreviewViewSet, "preview")
+router.register("courses/<int:course_id>/files", uploads.CourseFileViewSet, "course-file")
+router.register("exams/<int:exam_id>/files", uploads.ExamFileViewSet, "exam-file")
+router.register("uploads", uploads.UploadViewSet, "upload")
+router.register("my", sitting.SittingViewSet, "my")
+router.register("exams", invigilation.InvigilationViewSet, "invigilation")
+router.register("attempts", invigilation.AttemptViewSet, "attempt")
+router.register("kept-texts", invigilation.KeptTextViewSet, "kept-text")
+router.register("exams", grades.ProgressViewSet, "grading")
+router.register("questions", grades.MarkingViewSet, "marking")
+router.register("answers", grades.AnswerViewSet, "answer")
+router.register("questions/<int:question_id>/desk", desk.DeskViewSet, "desk")
+router.register("questions", desk.WordingViewSet, "wording")
+router.register("exams", release.ReleaseViewSet, "release")
+router.register("appeals", release.AppealViewSet, "appeal")
+router.register("", results.ResultViewSet, "result")
+router.register("exams", reports.ReportViewSet, "report")
+router.register("", reports.AgreementViewSet, "agreement")
+router.register("", reports.StatusViewSet, "site")
+router.register("batches", engine.BatchViewSet, "batch")
+router.register("similarities", engine.SimilarityViewSet, "similarity")
+router.register("comparisons", engine.ComparisonViewSet, "comparison")
 
 urlpatterns = [
     path("account/tokens/", views.tokens, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", views.revoke, name="revoke"),
     path("api/schema/", views.Schema.as_view(), name="schema"),
     path("api/", SpectacularSwaggerSplitView.as_view(url_name="api:schema", title="Caifen API"), name="browser"),
-    *(path(f"api/{route}/", endpoint.as_view(), name=endpoint.__name__) for route, endpoint in ENDPOINTS.items()),
+    path("api/", include(router.urls)),
 ]

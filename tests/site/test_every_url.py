@@ -27,14 +27,18 @@ from tests.cast import add_picture, hand_in, make_exam
 
 PUBLIC = {"health", "language", "accounts:sign_in", "accounts:demo_sign_in", "accounts:sign_out", "accounts:setup"}
 PUBLIC |= {"api:schema", "api:browser"}
-FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens", "api:Me", "api:MyToken"}
+FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens", "api:account-me"}
+FOR_ANYONE_SIGNED_IN |= {"api:account-token"}
 FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status", "reports:agreement"}
 FOR_ADMINS |= {"accounts:hand_over"}
-FOR_ADMINS |= {"api:Teachers", "api:OneTeacher", "api:UserPassword", "api:Status", "api:SiteAgreement"}
+FOR_ADMINS |= {"api:teacher-list", "api:teacher-detail", "api:user-reset", "api:user-unlock", "api:site-status"}
+FOR_ADMINS |= {"api:agreement-site", "api:untaught-list", "api:untaught-teachers"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
 NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:picture", "reports:comparison"}
 NOT_REACHED |= {"exams:restore_course"}
-NOT_REACHED |= {"grading:rubric_preview", "api:RestoreExam", "api:OnePreview", "api:OneBatch", "api:OneSimilarity"}
+NOT_REACHED |= {"grading:rubric_preview", "api:exam-restore", "api:course-restore", "api:question-restore"}
+NOT_REACHED |= {"api:preview-detail", "api:batch-detail", "api:similarity-detail", "api:comparison-detail"}
+NOT_REACHED |= {"api:untaught-teachers"}
 
 OWN_WORDS = "根像锚一样固定植株"
 STANDARD_WORDS = "储存营养物质"
@@ -59,7 +63,7 @@ def parameters(name):
 
 def is_for_students(name):
     # The teachers' pages show pictures from the students' address too.
-    return "my/" in ROUTES[name] or name == "attempts:picture"
+    return "my/" in ROUTES[name] or name in ("attempts:picture", "api:picture-by-digest")
 
 
 class World:

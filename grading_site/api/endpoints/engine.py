@@ -3,18 +3,28 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from decimal import Decimal
-from typing import Annotated, Any
+from typing import Any
 from uuid import UUID
 
 import msgspec
 from django.utils.translation import gettext as _
-from msgspec import Meta
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework_dataclasses.fields import EnumField
 
-from grading_site.api.endpoint import Body, Endpoint, Polled, operation, polled
-from grading_site.api.endpoints.exams import NewQuestion, Text
-from grading_site.exams.specs import check_spec
-from grading_site.files.values import Response
+from grading_site.api.endpoints.questions import MAX_CHARS, WrittenQuestionSerializer, drafted_spec
+from grading_site.api.serializers import (
+    JobSerializer,
+    PointsField,
+    Serializer,
+    TextField,
+    serializer_for,
+)
+from grading_site.api.viewsets import ViewSet
+from grading_site.exams.specs import MAX_TEXT_CHARS, check_spec
+from grading_site.files import values
 from grading_site.grading.assessing import BATCH_CHARS
 from grading_site.grading.batches import AnsweredQuestion, Result, results_of
 from grading_site.grading.marking import check_mark
@@ -25,34 +35,61 @@ from grading_site.jobs.tasks import Unfinished
 from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader, language
 from grading_site.refusals import Refusal
+from grading_site.reports.explorer import compare_texts, start_comparison
 from termsim_engine.lexicons.resources import ResourceMissing
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.rubric import Method, Question
-from termsim_engine.similarity.explanation import LONGEST_TEXT, SimilarityMethod
+from termsim_engine.similarity.explanation import LONGEST_TEXT, Explanation, SimilarityMethod
 
 MAX_ITEMS = 1_000
 ITEMS_AT_ONCE = 10
 
-Short = Annotated[str, Meta(max_length=LONGEST_TEXT)]
+
+class BatchQuestionSerializer(WrittenQuestionSerializer):
+    material = TextField(max_length=MAX_TEXT_CHARS, default="", help_text="The passage, which an answer may quote.")
 
 
-class BatchAnswer(Body):
+class BatchAnswerSerializer(Serializer):
     """`student` is any label, and comes back with the result. A `mark` is kept, and learned from."""
 
-    text: Text
-    student: Annotated[str, Meta(max_length=64)] = ""
-    mark: Decimal | None = None
+    text = TextField(max_length=MAX_CHARS)
+    student = TextField(max_length=64, default="")
+    mark = PointsField(default=None, allow_null=True)
 
 
-class Batch(Body):
-    question: NewQuestion
-    answers: Annotated[list[BatchAnswer], Meta(min_length=1, max_length=MAX_ITEMS)]
-    method: Method = Method.POINTS
+class BatchSerializer(Serializer):
+    question = BatchQuestionSerializer()
+    answers = BatchAnswerSerializer(many=True, min_length=1, max_length=MAX_ITEMS)  # type: ignore[call-arg]
+    method = EnumField(Method, default=Method.POINTS)
 
 
-class Pairs(Body):
-    pairs: Annotated[list[tuple[Short, Short]], Meta(min_length=1, max_length=MAX_ITEMS)]
-    method: SimilarityMethod = SimilarityMethod.DEFAULT
+class BatchJobSerializer(JobSerializer):
+    result_type = list[Result]
+    result = serializers.ListField(child=serializer_for(Result)(), allow_null=True)
+
+
+class PairsSerializer(Serializer):
+    pairs = serializers.ListField(
+        child=serializers.ListField(child=TextField(max_length=LONGEST_TEXT), min_length=2, max_length=2),
+        min_length=1,
+        max_length=MAX_ITEMS,
+    )
+    method = EnumField(SimilarityMethod, default=SimilarityMethod.DEFAULT)
+
+
+class SimilarityJobSerializer(JobSerializer):
+    result_type = list[float]
+    result = serializers.ListField(child=serializers.FloatField(), allow_null=True)
+
+
+class TextsSerializer(Serializer):
+    first = TextField()
+    second = TextField()
+
+
+class ComparisonJobSerializer(JobSerializer):
+    result_type = Explanation
+    result = serializer_for(Explanation)(allow_null=True)
 
 
 def _for_a_second(done: list[Any], items: Sequence[Any], work: Callable[[Any], list[Any]]) -> Unfinished | None:
@@ -67,7 +104,9 @@ def _for_a_second(done: list[Any], items: Sequence[Any], work: Callable[[Any], l
 
 
 def grade_batch(job: Job, spec: dict[str, Any], responses: list[Any]) -> list[Result] | Unfinished:
-    asked = AnsweredQuestion(1, msgspec.convert(spec, Question), msgspec.convert(responses, tuple[Response, ...]))
+    asked = AnsweredQuestion(
+        1, msgspec.convert(spec, Question), msgspec.convert(responses, tuple[values.Response, ...])
+    )
     assessments = msgspec.convert(job.result or [], list[Assessment])
     unfinished = _for_a_second(assessments, asked.texts, lambda texts: grader().assess(asked.question, texts))
     with watchdog.long_task():
@@ -80,40 +119,59 @@ def compare_pairs(job: Job, pairs: list[list[str]], method: str) -> list[float] 
     def compare(some: list[list[str]]) -> list[float]:
         return similarities([(first, second) for first, second in some], SimilarityMethod(method), language())
 
-    values: list[float] = job.result or []
+    done: list[float] = job.result or []
     try:
-        return _for_a_second(values, pairs, compare) or values
+        return _for_a_second(done, pairs, compare) or done
     except ResourceMissing as missing:
         raise Refusal(_("This method needs “%(name)s”, which the site lacks.") % {"name": missing.name}) from missing
 
 
-class Batches(Endpoint):
-    @operation("Grade a batch of answers", body=Batch, status=202)
-    def post(self) -> Polled[list[Result]]:
-        teacher, batch = self.teacher, self.body(Batch)
-        spec = replace(batch.question.spec(), method=batch.method)
+class BatchViewSet(ViewSet):
+    lookup_url_kwarg, lookup_value_converter = "job_id", "uuid"
+    serializer_class = BatchJobSerializer
+
+    @extend_schema(request=BatchSerializer, responses={202: BatchJobSerializer})
+    def create(self, request: Request) -> Response:
+        """Grade a batch of answers."""
+        teacher, given = self.teacher, self.body(BatchSerializer)
+        spec = replace(drafted_spec(given["question"]), material=given["question"]["material"], method=given["method"])
         check_spec(spec)
-        for answer in batch.answers:
-            check_mark(answer.mark, spec.max_score)
-        responses = [
-            Response(student=each.student, question=1, text=each.text, mark=each.mark) for each in batch.answers
-        ]
-        return polled(start_job(grade_batch, owner=teacher, spec=spec, responses=responses), list[Result])
+        responses = [values.Response(question=1, **answer) for answer in given["answers"]]
+        for response in responses:
+            check_mark(response.mark, spec.max_score)
+        job = start_job(grade_batch, owner=teacher, spec=spec, responses=responses)
+        return Response(BatchJobSerializer(job).data, status=202)
+
+    def retrieve(self, request: Request, job_id: UUID) -> Response:
+        """Poll a batch."""
+        return Response(BatchJobSerializer(own_job(self.user, job_id, grade_batch)).data)
 
 
-class OneBatch(Endpoint):
-    @operation("Poll a batch")
-    def get(self, job_id: UUID) -> Polled[list[Result]]:
-        return polled(own_job(self.user, job_id, grade_batch), list[Result])
+class SimilarityViewSet(ViewSet):
+    lookup_url_kwarg, lookup_value_converter = "job_id", "uuid"
+    serializer_class = SimilarityJobSerializer
+
+    @extend_schema(request=PairsSerializer, responses={202: SimilarityJobSerializer})
+    def create(self, request: Request) -> Response:
+        """Measure the similarity of pairs of terms or sentences."""
+        job = start_job(compare_pairs, owner=self.teacher, **self.body(PairsSerializer))
+        return Response(SimilarityJobSerializer(job).data, status=202)
+
+    def retrieve(self, request: Request, job_id: UUID) -> Response:
+        """Poll similarities."""
+        return Response(SimilarityJobSerializer(own_job(self.user, job_id, compare_pairs)).data)
 
 
-class Similarities(Endpoint):
-    @operation("Compare terms or sentences", body=Pairs, status=202)
-    def post(self) -> Polled[list[float]]:
-        return polled(start_job(compare_pairs, owner=self.teacher, **self.body(Pairs).given()), list[float])
+class ComparisonViewSet(ViewSet):
+    lookup_url_kwarg, lookup_value_converter = "job_id", "uuid"
+    serializer_class = ComparisonJobSerializer
 
+    @extend_schema(request=TextsSerializer, responses={202: ComparisonJobSerializer})
+    def create(self, request: Request) -> Response:
+        """Compare two texts by every method, with the workings that the explorer shows."""
+        job = start_comparison(owner=self.teacher, **self.body(TextsSerializer))
+        return Response(ComparisonJobSerializer(job).data, status=202)
 
-class OneSimilarity(Endpoint):
-    @operation("Poll a comparison")
-    def get(self, job_id: UUID) -> Polled[list[float]]:
-        return polled(own_job(self.user, job_id, compare_pairs), list[float])
+    def retrieve(self, request: Request, job_id: UUID) -> Response:
+        """Poll a comparison."""
+        return Response(ComparisonJobSerializer(own_job(self.user, job_id, compare_texts)).data)

@@ -1,141 +1,110 @@
-"""Exams, their questions and rubrics."""
+"""Exams and their pictures."""
 
-from dataclasses import dataclass
-from datetime import datetime
-from decimal import Decimal
-from typing import Annotated, Self
-from uuid import UUID
+from typing import Any
 
-import msgspec
 from django.db import transaction
-from django.http import HttpResponse, HttpResponseBase
-from msgspec import UNSET, Meta, UnsetType
+from django.http import HttpResponseBase
+from django.urls import reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from grading_site.accounts.access import taught_course
-from grading_site.api.endpoint import Body, Endpoint, Id, Page, Polled, operation, polled
-from grading_site.exams import access, actions, models, questions
-from grading_site.exams.attachments import attach_picture, detach_picture
-from grading_site.exams.moving import move_question
-from grading_site.exams.pictures import picture_ids
-from grading_site.exams.specs import check_spec
+from grading_site.api.endpoints.courses import DeletedFilter
+from grading_site.api.serializers import (
+    FileSerializer,
+    IdField,
+    ModelSerializer,
+    Serializer,
+    TextField,
+    TimeField,
+)
+from grading_site.api.viewsets import DOWNLOAD, NO_CONTENT, ViewSet
+from grading_site.attempts.access import visible_picture
+from grading_site.exams import access, actions
+from grading_site.exams.attachments import detach_picture
+from grading_site.exams.models import Exam, Picture, Question
+from grading_site.exams.pictures import picture_response, store_pictures
 from grading_site.files.pictures import read_picture
-from grading_site.files.specs import to_spec
-from grading_site.files.values import PaperQuestion
-from grading_site.grading.rubrics.previews import Preview, run_preview, save_rubric, start_preview
-from grading_site.imports.actions import File
-from grading_site.jobs.access import own_job
-from termsim_engine.scoring import rubric
-from termsim_engine.scoring.drafting import RubricWarning, rubric_warnings
-
-Moment = Annotated[datetime, Meta(tz=True)]
-Text = Annotated[str, Meta(max_length=10_000)]
+from grading_site.richtext import picture_digests
 
 
-@dataclass(frozen=True)
-class Exam:
-    id: int
-    course_id: int
-    title: str
-    instructions: str
-    published: bool
-    opens_at: datetime | None
-    closes_at: datetime | None
-    time_limit: int | None
-    released_at: datetime | None
-
-    @classmethod
-    def of(cls, exam: models.Exam) -> Self:
-        return msgspec.convert(exam, cls, from_attributes=True)
+class ExamSerializer(ModelSerializer):
+    class Meta:
+        model = Exam
+        fields = ["id", "course_id", "title", "instructions", "published"]
+        fields += ["opens_at", "closes_at", "time_limit", "released_at"]
 
 
-@dataclass(frozen=True)
-class SetQuestion:
-    """`version` grows with each change of `spec`."""
-
-    id: int
-    position: int
-    version: int
-    spec: rubric.Question
-    explanation: str
-    picture_ids: list[int]
-    warnings: tuple[RubricWarning, ...]
-
-    @classmethod
-    def of(cls, question: models.Question) -> Self:
-        version, pictures = question.rubric, picture_ids(question.exam, question.rubric.spec.html.joined)
-        spec = version.spec
-        return cls(
-            question.pk, question.position, version.number, spec, version.explanation, pictures, rubric_warnings(spec)
-        )
+class NewExamSerializer(Serializer):
+    title = TextField()
+    instructions = TextField(required=False)
+    opens_at = TimeField(required=False, allow_null=True)
+    closes_at = TimeField(required=False, allow_null=True)
+    time_limit = IdField(required=False, allow_null=True, help_text="In minutes.")
 
 
-class ExamSettings(Body):
-    instructions: str | UnsetType = UNSET
-    opens_at: Moment | UnsetType | None = UNSET
-    closes_at: Moment | UnsetType | None = UNSET
-    time_limit: Id | UnsetType | None = UNSET
+class ExamChangeSerializer(NewExamSerializer):
+    published = serializers.BooleanField()
 
 
-class NewExam(ExamSettings, kw_only=True):
-    title: str
+class CopySerializer(Serializer):
+    course_id = IdField()
+    title = TextField()
 
 
-class ExamChange(ExamSettings):
-    title: str | UnsetType = UNSET
-    published: bool | UnsetType = UNSET
+class PictureSerializer(ModelSerializer):
+    """Rich text shows it with `<img src="SRC">`."""
+
+    src = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Picture
+        fields = ["id", "digest", "src"]
+
+    def get_src(self, picture: Picture) -> str:
+        return reverse("attempts:picture", args=[picture.digest])
 
 
-class Copy(Body):
-    course_id: Id
-    title: str
+def picture_ids(html: str, question: Question, context: dict[str, Any]) -> list[int]:
+    """The pictures that a question's rich text shows. The serializer's `context` keeps its exam's, for a whole list."""
+    digests = picture_digests(html)
+    if digests and "pictures" not in context:
+        context["pictures"] = dict(question.exam.pictures.values_list("digest", "pk"))
+    return [pk for digest in digests if (pk := context["pictures"].get(digest))]
 
 
-class NewQuestion(Body):
-    """`reference` is a standard answer, whose scoring points are drafted, or a key: `AC`, `true`, or a blank a line."""
+class CourseExamViewSet(ViewSet):
+    serializer_class = ExamSerializer
 
-    prompt: Text
-    max_score: Decimal
-    type: rubric.QuestionType = rubric.QuestionType.OPEN
-    reference: Text = ""
-    options: tuple[Text, ...] = ()
+    @extend_schema(parameters=[DeletedFilter])
+    def list(self, request: Request, course_id: int) -> Response:
+        """List exams."""
+        exams = taught_course(self.user, course_id).exams.order_by("pk")
+        return self.page(ExamSerializer, exams.filter(deleted_at__isnull=not self.query(DeletedFilter)["deleted"]))
 
-    def spec(self) -> rubric.Question:
-        # Before drafting, which divides the points.
-        check_spec(rubric.Question(type=self.type, prompt=self.prompt, max_score=self.max_score))
-        written = PaperQuestion(type=self.type, prompt=self.prompt, reference=self.reference, options=self.options)
-        return to_spec(written, self.max_score)
-
-
-class Revision(Body):
-    """`version` is the one that this was made from; if someone has changed the question since, the answer is 409."""
-
-    version: Id
-    spec: rubric.Question
+    @extend_schema(request=NewExamSerializer)
+    def create(self, request: Request, course_id: int) -> Response:
+        """Create an exam."""
+        exam = actions.create_exam(taught_course(self.user, course_id), **self.body(NewExamSerializer))
+        return Response(ExamSerializer(exam).data, status=201)
 
 
-class Move(Body):
-    position: Id
+class ExamViewSet(ViewSet):
+    lookup_url_kwarg = "exam_id"
+    serializer_class = ExamSerializer
 
+    def retrieve(self, request: Request, exam_id: int) -> Response:
+        """Read an exam."""
+        return Response(ExamSerializer(access.taught_exam(self.user, exam_id)).data)
 
-class Exams(Endpoint):
-    @operation("List exams")
-    def get(self, course_id: int) -> Page[Exam]:
-        course = taught_course(self.user, course_id)
-        return self.page(access.taught_exams(self.user).filter(course=course).order_by("pk"), Exam.of)
-
-    @operation("Create an exam", body=NewExam, status=201)
-    def post(self, course_id: int) -> Exam:
-        return Exam.of(actions.create_exam(taught_course(self.user, course_id), **self.body(NewExam).given()))
-
-
-class OneExam(Endpoint):
-    @operation("Read an exam")
-    def get(self, exam_id: int) -> Exam:
-        return Exam.of(access.taught_exam(self.user, exam_id))
-
-    @operation("Change or publish an exam", body=ExamChange)
-    def patch(self, exam_id: int) -> Exam:
-        exam, changes = access.taught_exam(self.user, exam_id), self.body(ExamChange).given()
+    @extend_schema(request=ExamChangeSerializer)
+    def partial_update(self, request: Request, exam_id: int) -> Response:
+        """Change or publish an exam."""
+        exam, changes = access.taught_exam(self.user, exam_id), self.body(ExamChangeSerializer, partial=True)
         published = changes.pop("published", None)
         with transaction.atomic():
             actions.change_exam(exam, **changes)
@@ -143,91 +112,54 @@ class OneExam(Endpoint):
                 actions.publish_exam(exam, without_keys=True)
             elif published is False:
                 actions.unpublish_exam(exam)
-        return Exam.of(access.taught_exam(self.user, exam_id))
+        return self.retrieve(request, exam_id)
 
-    @operation("Delete an exam")
-    def delete(self, exam_id: int) -> None:
+    def destroy(self, request: Request, exam_id: int) -> Response:
+        """Delete an exam."""
         actions.delete_exam(access.taught_exam(self.user, exam_id))
+        return Response(status=204)
 
-
-class RestoreExam(Endpoint):
-    @operation("Restore a deleted exam")
-    def post(self, exam_id: int) -> Exam:
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def restore(self, request: Request, exam_id: int) -> Response:
+        """Restore a deleted exam."""
         actions.restore_exam(access.deleted_exam(self.user, exam_id))
-        return Exam.of(access.taught_exam(self.user, exam_id))
+        return self.retrieve(request, exam_id)
+
+    @extend_schema(request=CopySerializer, responses={201: ExamSerializer})
+    @action(["post"], detail=True)
+    def copy(self, request: Request, exam_id: int) -> Response:
+        """Copy an exam."""
+        exam, given = access.taught_exam(self.user, exam_id), self.body(CopySerializer)
+        course = taught_course(self.user, given["course_id"])
+        copy = actions.copy_exam(exam, course=course, title=given["title"], author=self.user)
+        return Response(ExamSerializer(copy).data, status=201)
+
+    @extend_schema(request=FileSerializer, responses={201: PictureSerializer})
+    @action(["post"], detail=True, parser_classes=[MultiPartParser])
+    def pictures(self, request: Request, exam_id: int) -> Response:
+        """Store a picture for rich text."""
+        exam, picture = access.taught_exam(self.user, exam_id), read_picture(self.body(FileSerializer).data)
+        store_pictures(exam, [picture])
+        return Response(PictureSerializer(exam.pictures.filter(digest=picture.digest).first()).data, status=201)
 
 
-class CopyExam(Endpoint):
-    @operation("Copy an exam", body=Copy, status=201)
-    def post(self, exam_id: int) -> Exam:
-        exam, copy = access.taught_exam(self.user, exam_id), self.body(Copy)
-        course = taught_course(self.user, copy.course_id)
-        return Exam.of(actions.copy_exam(exam, course=course, title=copy.title, author=self.user))
+class PictureViewSet(ViewSet):
+    lookup_url_kwarg = "picture_id"
 
+    @extend_schema(responses=DOWNLOAD)
+    def retrieve(self, request: Request, picture_id: int) -> HttpResponseBase:
+        """Download a picture."""
+        return picture_response(access.taught_picture(self.user, picture_id))
 
-class Questions(Endpoint):
-    @operation("List questions")
-    def get(self, exam_id: int) -> Page[SetQuestion]:
-        return self.page(
-            access.taught_exam(self.user, exam_id).paper().select_related("current_rubric"), SetQuestion.of
-        )
-
-    @operation("Add a question", body=NewQuestion, status=201)
-    def post(self, exam_id: int) -> SetQuestion:
-        exam = access.taught_exam(self.user, exam_id)
-        return SetQuestion.of(questions.add_question(exam, self.body(NewQuestion).spec(), author=self.user))
-
-
-class OneQuestion(Endpoint):
-    @operation("Read a question")
-    def get(self, question_id: int) -> SetQuestion:
-        return SetQuestion.of(access.taught_question(self.user, question_id))
-
-    @operation("Revise a question and regrade", body=Revision)
-    def put(self, question_id: int) -> SetQuestion:
-        question, revision = access.taught_question(self.user, question_id), self.body(Revision)
-        save_rubric(question, revision.spec, teacher=self.user, based_on=revision.version)
-        return SetQuestion.of(access.taught_question(self.user, question_id))
-
-    @operation("Move a question", body=Move)
-    def patch(self, question_id: int) -> SetQuestion:
-        move_question(access.taught_question(self.user, question_id), to=self.body(Move).position)
-        return SetQuestion.of(access.taught_question(self.user, question_id))
-
-    @operation("Remove a question")
-    def delete(self, question_id: int) -> None:
-        questions.remove_question(access.taught_question(self.user, question_id))
-
-
-class Previews(Endpoint):
-    @operation("Preview whom a revision would move", body=Revision, status=202)
-    def post(self, question_id: int) -> Polled[Preview]:
-        question, revision = access.taught_question(self.user, question_id), self.body(Revision)
-        return polled(start_preview(question, revision.spec, teacher=self.user, based_on=revision.version), Preview)
-
-
-class OnePreview(Endpoint):
-    @operation("Poll a preview")
-    def get(self, job_id: UUID) -> Polled[Preview]:
-        job = own_job(self.user, job_id, run_preview)
-        access.taught_question(self.user, job.arguments["question_id"])
-        return polled(job, Preview)
-
-
-class Pictures(Endpoint):
-    @operation("Add a picture", body=File, status=201)
-    def post(self, question_id: int) -> SetQuestion:
-        question = access.taught_question(self.user, question_id)
-        attach_picture(question, read_picture(self.file().data), author=self.user)
-        return SetQuestion.of(question)
-
-
-class OnePicture(Endpoint):
-    @operation("Download a picture")
-    def get(self, picture_id: int) -> HttpResponseBase:
-        picture = access.taught_picture(self.user, picture_id)
-        return HttpResponse(bytes(picture.data), content_type=picture.content_type)
-
-    @operation("Remove a picture")
-    def delete(self, picture_id: int) -> None:
+    @extend_schema(responses=NO_CONTENT)
+    def destroy(self, request: Request, picture_id: int) -> Response:
+        """Remove a picture from every text of its exam."""
         detach_picture(access.taught_picture(self.user, picture_id), author=self.user)
+        return Response(status=204)
+
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False, url_path="by-digest/<slug:digest>")
+    def by_digest(self, request: Request, digest: str) -> HttpResponseBase:
+        """Download the picture that rich text shows as `/pictures/DIGEST/`, as a teacher or a student."""
+        return picture_response(visible_picture(self.user, digest))

@@ -1,19 +1,31 @@
 """Grades with their evidence, groups and marks."""
 
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Annotated, Any
+from typing import Any
 
-from django.db.models import QuerySet
-from msgspec import Meta
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework_dataclasses.fields import EnumField
 
-from grading_site.api.endpoint import Body, Endpoint, Id, Page, operation
+from grading_site.accounts.models import User
+from grading_site.api.serializers import (
+    IdField,
+    ModelSerializer,
+    PointsField,
+    Serializer,
+    TextField,
+    serializer_for,
+)
+from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.access import taught_exam, taught_question
-from grading_site.grading import marking, models
+from grading_site.grading import marking
 from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.desk.history import Event, history_of
 from grading_site.grading.desk.listing import Filters, Show, filtered_answers
+from grading_site.grading.models import Group, Mark
 from grading_site.grading.progress import Progress, progress_by_question
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_learning
@@ -22,193 +34,182 @@ from grading_site.grading.wording import group_name
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.scoring.evidence import Doubt, PointEvidence
 
+EventSerializer = serializer_for(Event)
 
-@dataclass(frozen=True, kw_only=True)
-class Grade:
+
+class GradeSerializer(Serializer):
     """`points` is what the evidence earned plus `adjustment`, and never learned from this answer's own mark."""
 
-    points: Decimal
-    evidence: tuple[PointEvidence, ...]
-    adjustment: Decimal
-    moved_by: list[int]
-    uncertainty: float
-    needs_review: bool
-    doubts: list[Doubt]
-    rubric_version: int
-    fingerprint: str
+    points = PointsField(source="grade.points")
+    evidence = serializer_for(PointEvidence)(many=True, source="assessment.value.evidence")
+    adjustment = PointsField(source="grade.adjustment")
+    moved_by = serializers.ListField(child=serializers.IntegerField(), source="grade.moved_by")
+    uncertainty = serializers.FloatField(source="grade.uncertainty")
+    needs_review = serializers.BooleanField(source="grade.needs_review")
+    doubts = serializers.ListField(child=EnumField(Doubt), source="grade.doubts")
+    rubric_version = serializers.IntegerField(source="assessment.rubric.number")
+    fingerprint = TextField(source="assessment.fingerprint")
+
+    def get_attribute(self, instance: Any) -> Any:
+        answer = super().get_attribute(instance)
+        return None if answer is None or answer.machine_points is None else answer
 
 
-@dataclass(frozen=True)
-class Mark:
+class MarkSerializer(ModelSerializer):
     """Its `points` are null if it was taken back."""
 
-    id: int
-    points: Decimal | None
-    comment: str
+    class Meta:
+        model = Mark
+        fields = ["id", "points", "comment"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Answer:
+class AnswerSerializer(Serializer):
     """`score` is what counts: after release, what the student sees.
 
     It and `grade` are null, never 0, until there is one.
     """
 
-    id: int
-    student: str
-    text: str
-    revision: int
-    score: Decimal | None
-    grade: Grade | None
-    mark: Mark | None
-    group_id: int | None
-    mark_order: int | None
+    id = serializers.IntegerField()
+    student = TextField(source="attempt.student.number")
+    text = TextField()
+    revision = serializers.IntegerField()
+    score = PointsField(allow_null=True)
+    grade = GradeSerializer(source="*", allow_null=True)
+    mark = MarkSerializer(source="standing.mark", allow_null=True)
+    group_id = serializers.IntegerField(source="grade.group_id", allow_null=True)
+    mark_order = serializers.IntegerField(source="grade.mark_order", allow_null=True)
 
 
-@dataclass(frozen=True)
-class Group:
-    id: int
-    name: str
-    size: int
-    representative_id: int
+class GroupSerializer(ModelSerializer):
+    name = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Group
+        fields = ["id", "name", "size", "representative_id"]
+
+    def get_name(self, group: Group) -> str:
+        return group_name(group.has, group.lacks, group.phrase)
 
 
-@dataclass(frozen=True)
-class QuestionProgress:
-    question_id: int
-    progress: Progress
-    trust: Trust
+class QuestionProgressSerializer(Serializer):
+    question_id = serializers.IntegerField()
+    progress = serializer_for(Progress)()
+    trust = serializer_for(Trust)()
 
 
-@dataclass(frozen=True)
-class ExamProgress:
-    busy: bool
-    questions: list[QuestionProgress]
+class ExamProgressSerializer(Serializer):
+    busy = serializers.BooleanField()
+    questions = QuestionProgressSerializer(many=True)
 
 
-class AnswerFilters(Body, forbid_unknown_fields=False):
-    show: Show = Show.ALL
-    text: Annotated[str, Meta(max_length=200)] = ""
-    group_id: Id | None = None
+class AnswerFilter(serializers.Serializer):
+    show = EnumField(Show, default=Show.ALL)
+    text = TextField(max_length=200, default="")
+    group_id = IdField(default=None)
 
 
-class NewMark(Body):
+class NewMarkSerializer(Serializer):
     """`revision` is the answer's, and `replaces` the id of its latest mark if any. If either is out of date: 409."""
 
-    answer_id: Id
-    revision: int
-    points: Decimal | None
-    replaces: Id | None = None
-    comment: str = ""
+    answer_id = IdField()
+    revision = serializers.IntegerField()
+    points = PointsField(allow_null=True)
+    replaces = IdField(default=None, allow_null=True)
+    comment = TextField(default="")
+
+    def validate(self, attrs: dict[str, Any]) -> marking.NewMark:
+        return marking.NewMark(**attrs)
 
 
-class NewMarks(Body):
+class NewMarksSerializer(Serializer):
     """`saw_grade` says whether the marker could see the machine's grades, which the reports keep apart."""
 
-    marks: Annotated[list[NewMark], Meta(min_length=1, max_length=1000)]
-    saw_grade: bool = True
+    marks = NewMarkSerializer(many=True, min_length=1, max_length=1000)  # type: ignore[call-arg]
+    saw_grade = serializers.BooleanField(default=True)
 
 
-class Regroup(Body):
-    grouping: Grouping
+class GroupingSerializer(Serializer):
+    grouping = EnumField(Grouping)
 
 
-def _in_full(answers: QuerySet[Any]) -> QuerySet[Any]:
-    related = ("attempt__student", "grade", "assessment__rubric", "standing__mark")
-    return answers.select_related(*related).defer("assessment__features", "assessment__rubric__content")
+def graded_answers(ids: list[int]) -> list[Any]:
+    """These answers with all that the serializers read, in one query."""
+    answers = with_scores(submitted_answers(pk__in=ids)).order_by("pk")
+    answers = answers.select_related("attempt__student", "grade", "assessment__rubric", "standing__mark")
+    return list(answers.defer("assessment__features", "assessment__rubric__content"))
 
 
-def _shown(answer: Any) -> Answer:
-    row, standing = getattr(answer, "grade", None), getattr(answer, "standing", None)
-    mark = standing.mark if standing else None
-    return Answer(
-        id=answer.pk,
-        student=answer.attempt.student.number,
-        text=answer.text,
-        revision=answer.revision,
-        score=answer.score,
-        grade=None if answer.machine_points is None else _grade(answer.grade, answer.assessment),
-        mark=Mark(mark.pk, mark.points, mark.comment) if mark else None,
-        group_id=row.group_id if row else None,
-        mark_order=row.mark_order if row else None,
-    )
+def _shown_to(teacher: User, ids: list[int]) -> list[Any]:
+    # An answer whose grade a teacher has read can no longer be their blind check.
+    record_grades_seen(teacher, ids)
+    return graded_answers(ids)
 
 
-def _grade(grade: Any, assessment: models.Assessment) -> Grade:
-    return Grade(
-        points=grade.points,
-        evidence=assessment.value.evidence,
-        adjustment=grade.adjustment,
-        moved_by=grade.moved_by,
-        uncertainty=grade.uncertainty,
-        needs_review=grade.needs_review,
-        doubts=grade.doubts,
-        rubric_version=assessment.rubric.number,
-        fingerprint=assessment.fingerprint,
-    )
+class ProgressViewSet(ViewSet):
+    lookup_url_kwarg = "exam_id"
 
-
-class ShowsGrades(Endpoint):
-    def show(self, ids: list[int]) -> list[Answer]:
-        # An answer whose grade this teacher has read can no longer serve as their blind check.
-        record_grades_seen(self.user, ids)
-        found = {answer.pk: answer for answer in _in_full(with_scores(submitted_answers(pk__in=ids)))}
-        return [_shown(found[pk]) for pk in ids if pk in found]
-
-
-class Answers(ShowsGrades):
-    @operation("List answers with their grades", query=AnswerFilters)
-    def get(self, question_id: int) -> Page[Answer]:
-        question, wanted = taught_question(self.user, question_id), self.query(AnswerFilters)
-        answers = filtered_answers(question, Filters(show=wanted.show, text=wanted.text))
-        if wanted.group_id:
-            answers = answers.filter(grade__group=wanted.group_id)
-        return self.page_at_once(answers.order_by("pk").values_list("pk", flat=True), self.show)
-
-
-class OneAnswer(ShowsGrades):
-    @operation("Read an answer")
-    def get(self, answer_id: int) -> Answer:
-        return self.show([taught_answer(self.user, answer_id).pk])[0]
-
-
-class History(Endpoint):
-    @operation("List the history of a score")
-    def get(self, answer_id: int) -> Page[Event]:
-        return self.page_at_once(history_of(taught_answer(self.user, answer_id)), list)
-
-
-class Marks(Endpoint):
-    @operation("Mark answers", body=NewMarks, status=201)
-    def post(self, question_id: int) -> list[Mark]:
-        question, new = taught_question(self.user, question_id), self.body(NewMarks)
-        marks = marking.record_marks(
-            question,
-            [marking.NewMark(**mark.given()) for mark in new.marks],
-            teacher=self.user,
-            source=models.Mark.Source.SINGLE,
-            saw_grade=new.saw_grade,
-        )
-        return [Mark(mark.pk, mark.points, mark.comment) for mark in marks]
-
-
-class Groups(Endpoint):
-    @operation("List groups")
-    def get(self, question_id: int) -> Page[Group]:
-        groups = taught_question(self.user, question_id).groups.order_by("-size", "pk")
-        return self.page(
-            groups, lambda g: Group(g.pk, group_name(g.has, g.lacks, g.phrase), g.size, g.representative_id)
-        )
-
-    @operation("Group again by another method", body=Regroup)
-    def put(self, question_id: int) -> None:
-        request_learning(taught_question(self.user, question_id), grouping=self.body(Regroup).grouping)
-
-
-class GradingProgress(Endpoint):
-    @operation("Poll grading")
-    def get(self, exam_id: int) -> ExamProgress:
+    @extend_schema(responses=ExamProgressSerializer)
+    @action(detail=True)
+    def progress(self, request: Request, exam_id: int) -> Response:
+        """Poll grading."""
         exam = taught_exam(self.user, exam_id)
         progress, trust = progress_by_question(exam), trust_by_question(exam)
-        questions = [QuestionProgress(pk, each, trust[pk]) for pk, each in progress.items() if pk in trust]
-        return ExamProgress(any(each.busy for each in progress.values()), questions)
+        questions = [
+            {"question_id": pk, "progress": progress[pk], "trust": trust[pk]} for pk in progress if pk in trust
+        ]
+        busy = any(each.busy for each in progress.values())
+        return Response(ExamProgressSerializer({"busy": busy, "questions": questions}).data)
+
+
+class MarkingViewSet(ViewSet):
+    lookup_url_kwarg = "question_id"
+
+    @extend_schema(parameters=[AnswerFilter], responses=AnswerSerializer(many=True))
+    @action(detail=True)
+    def answers(self, request: Request, question_id: int) -> Response:
+        """List answers with their grades."""
+        question, wanted = taught_question(self.user, question_id), self.query(AnswerFilter)
+        answers = filtered_answers(question, Filters(show=wanted["show"], text=wanted["text"]))
+        if wanted["group_id"]:
+            answers = answers.filter(grade__group=wanted["group_id"])
+        ids = answers.order_by("pk").values_list("pk", flat=True)
+        return self.page(AnswerSerializer, ids, lambda page: _shown_to(self.user, page))
+
+    @extend_schema(request=NewMarksSerializer, responses={201: MarkSerializer(many=True)})
+    @action(["post"], detail=True, pagination_class=None)
+    def marks(self, request: Request, question_id: int) -> Response:
+        """Mark answers."""
+        question, given = taught_question(self.user, question_id), self.body(NewMarksSerializer)
+        marks = marking.record_marks(
+            question, given["marks"], teacher=self.user, source=Mark.Source.SINGLE, saw_grade=given["saw_grade"]
+        )
+        return Response(MarkSerializer(marks, many=True).data, status=201)
+
+    @extend_schema(responses=GroupSerializer(many=True))
+    @action(detail=True)
+    def groups(self, request: Request, question_id: int) -> Response:
+        """List groups."""
+        return self.page(GroupSerializer, taught_question(self.user, question_id).groups.order_by("-size", "pk"))
+
+    @extend_schema(request=GroupingSerializer, responses=NO_CONTENT)
+    @groups.mapping.put
+    def regroup(self, request: Request, question_id: int) -> Response:
+        """Group again by another method."""
+        request_learning(taught_question(self.user, question_id), **self.body(GroupingSerializer))
+        return Response(status=204)
+
+
+class AnswerViewSet(ViewSet):
+    lookup_url_kwarg = "answer_id"
+    serializer_class = AnswerSerializer
+
+    def retrieve(self, request: Request, answer_id: int) -> Response:
+        """Read an answer."""
+        [answer] = _shown_to(self.user, [taught_answer(self.user, answer_id).pk])
+        return Response(AnswerSerializer(answer).data)
+
+    @extend_schema(responses=EventSerializer(many=True))
+    @action(detail=True)
+    def history(self, request: Request, answer_id: int) -> Response:
+        """List the history of a score."""
+        return self.page(EventSerializer, history_of(taught_answer(self.user, answer_id)))

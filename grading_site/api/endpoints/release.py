@@ -1,218 +1,134 @@
-"""Releasing scores, what students then see, and their appeals."""
+"""Releasing scores, and deciding appeals."""
 
-from dataclasses import dataclass, fields
-from datetime import datetime
-from decimal import Decimal
-from typing import Self
+from collections.abc import Iterator
+from typing import Any
 
-from django.http import Http404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
 
-from grading_site.api.endpoint import Body, Endpoint, Id, Page, operation
+from grading_site.api.serializers import (
+    IdField,
+    ModelSerializer,
+    PointsField,
+    Serializer,
+    TextField,
+)
+from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.access import taught_exam
-from grading_site.exams.models import Exam
-from grading_site.files.specs import reference_of
-from grading_site.grading import models
 from grading_site.grading.blind_checks import record_grades_seen
-from grading_site.grading.release import access, actions, appeals, moves, readiness, results
-from termsim_engine.scoring.evidence import Outcome
+from grading_site.grading.models import Appeal
+from grading_site.grading.release import access, actions, appeals, moves, readiness
 
 
-@dataclass(frozen=True, kw_only=True)
-class Readiness:
+class ReadinessSerializer(Serializer):
     """`seen` names this state of the scores. A release must quote it, so that nothing is released unseen."""
 
-    seen: str
-    released: bool
-    answers: int
-    by_machine: int
-    doubtful: int
-    moved: int
-    could_start: int
-    undecided_texts: int
-    incomplete: int
-    blockers: list[str]
-
-    @classmethod
-    def of(cls, exam: Exam) -> Self:
-        ready = readiness.readiness(exam)
-        return cls(**{field.name: getattr(ready, field.name) for field in fields(cls)})
+    seen = TextField()
+    released = serializers.BooleanField()
+    answers = serializers.IntegerField()
+    by_machine = serializers.IntegerField()
+    doubtful = serializers.IntegerField()
+    moved = serializers.IntegerField()
+    could_start = serializers.IntegerField()
+    undecided_texts = serializers.IntegerField()
+    incomplete = serializers.IntegerField()
+    blockers = serializers.ListField(child=TextField())
 
 
-@dataclass(frozen=True)
-class Move:
-    """`before` is null for a question that is new to the student, and `after` for one that was removed."""
-
-    answer_id: int
-    question_id: int
-    student: str
-    before: Decimal | None
-    after: Decimal | None
-    total_before: Decimal
-    total_after: Decimal
-
-
-@dataclass(frozen=True)
-class Appeal:
-    """`score` is the one that the student sees now, and `seen` names it. Both are null while it is withdrawn."""
-
-    id: int
-    answer_id: int
-    reason: str
-    created_at: datetime
-    reply: str
-    decided_at: datetime | None
-    score: Decimal | None
-    seen: int | None
-
-    @classmethod
-    def of(cls, appeal: models.Appeal) -> Self:
-        shown = appeal.answer.standing.released
-        return cls(
-            id=appeal.pk,
-            answer_id=appeal.answer_id,
-            reason=appeal.reason,
-            created_at=appeal.created_at,
-            reply=appeal.reply,
-            decided_at=appeal.decided_at,
-            score=shown.points if shown else None,
-            seen=shown.pk if shown else None,
-        )
-
-
-@dataclass(frozen=True)
-class PointResult:
-    text: str
-    outcome: Outcome
-
-
-@dataclass(frozen=True, kw_only=True)
-class QuestionResult:
-    number: int
-    answer_id: int
-    prompt: str
-    reference: str
-    text: str
-    score: Decimal
-    max_score: Decimal
-    by_teacher: bool
-    comment: str
-    points: list[PointResult]
-    history: list[results.Step]
-    appeals: list[Appeal]
-    may_appeal: bool
-
-    @classmethod
-    def of(cls, result: results.QuestionResult) -> Self:
-        return cls(
-            number=result.number,
-            answer_id=result.answer_id,
-            prompt=result.spec.prompt,
-            reference=reference_of(result.spec),
-            text=result.text,
-            score=result.points,
-            max_score=result.spec.max_score,
-            by_teacher=result.by_teacher,
-            comment=result.comment,
-            points=[PointResult(point.text, point.outcome) for point in result.breakdown.points],
-            history=result.history,
-            appeals=[Appeal.of(appeal) for appeal in result.appeals],
-            may_appeal=result.may_appeal,
-        )
-
-
-@dataclass(frozen=True)
-class MyResult:
-    """`awaited` numbers the questions whose score is not released yet, and `not_sat` those with no answer on record."""
-
-    awaited: list[int]
-    not_sat: list[int]
-    total: Decimal | None
-    max_score: Decimal
-    questions: list[QuestionResult]
-
-
-class Releasing(Body):
+class ReleaseSerializer(Serializer):
     """`close_exam` keeps absent students from starting once the answers are out."""
 
-    seen: str
-    accept_doubtful: bool = False
-    close_exam: bool = False
-    note: str = ""
+    seen = TextField()
+    accept_doubtful = serializers.BooleanField(default=False)
+    close_exam = serializers.BooleanField(default=False)
+    note = TextField(default="")
 
 
-class Reason(Body):
-    reason: str
+class ScoreChangeSerializer(Serializer):
+    """`before` is null for a question that is new to the student, and `after` for one that was removed."""
+
+    answer_id = serializers.IntegerField(source="answer.pk")
+    question_id = serializers.IntegerField(source="answer.question_id")
+    student = TextField(source="answer.attempt.student.number")
+    before = PointsField(source="move.before", allow_null=True)
+    after = PointsField(source="move.after", allow_null=True)
+    total_before = PointsField()
+    total_after = PointsField()
 
 
-class Decision(Body):
+class AppealSerializer(ModelSerializer):
+    """`score` is the one that the student sees now, and `seen` names it. Both are null while it is withdrawn."""
+
+    score = PointsField(source="answer.standing.released.points", allow_null=True)
+    seen = serializers.IntegerField(source="answer.standing.released_id", allow_null=True)
+
+    class Meta:
+        model = Appeal
+        fields = ["id", "answer_id", "reason", "created_at", "reply", "decided_at", "score", "seen"]
+
+
+class DecisionSerializer(Serializer):
     """Without `points`, the score is kept. 409 if it is no longer the one `seen` or, without that, the one appealed."""
 
-    points: Decimal | None = None
-    reply: str = ""
-    seen: Id | None = None
+    points = PointsField(default=None, allow_null=True)
+    reply = TextField(default="")
+    seen = IdField(default=None, allow_null=True)
 
 
-class Release(Endpoint):
-    @operation("Check a release")
-    def get(self, exam_id: int) -> Readiness:
-        return Readiness.of(taught_exam(self.user, exam_id))
+class ReleaseViewSet(ViewSet):
+    lookup_url_kwarg = "exam_id"
 
-    @operation("Release scores", body=Releasing)
-    def post(self, exam_id: int) -> None:
-        actions.release_scores(taught_exam(self.user, exam_id), teacher=self.user, **self.body(Releasing).given())
+    @extend_schema(responses=ReadinessSerializer)
+    @action(detail=True)
+    def release(self, request: Request, exam_id: int) -> Response:
+        """Check a release."""
+        return Response(ReadinessSerializer(readiness.readiness(taught_exam(self.user, exam_id))).data)
 
-    @operation("Withdraw a release")
-    def delete(self, exam_id: int) -> None:
+    @extend_schema(request=ReleaseSerializer, responses=NO_CONTENT)
+    @release.mapping.post
+    def release_scores(self, request: Request, exam_id: int) -> Response:
+        """Release scores."""
+        actions.release_scores(taught_exam(self.user, exam_id), teacher=self.user, **self.body(ReleaseSerializer))
+        return Response(status=204)
+
+    @extend_schema(responses=NO_CONTENT)
+    @release.mapping.delete
+    def withdraw(self, request: Request, exam_id: int) -> Response:
+        """Withdraw a release."""
         actions.withdraw_release(taught_exam(self.user, exam_id), teacher=self.user)
+        return Response(status=204)
 
-
-class Moves(Endpoint):
-    @operation("List the scores that a release would change")
-    def get(self, exam_id: int) -> Page[Move]:
+    @extend_schema(responses=ScoreChangeSerializer(many=True))
+    @action(detail=True, url_path="release/moves")
+    def moves(self, request: Request, exam_id: int) -> Response:
+        """List the scores that a release would change."""
         changes = moves.changes_due(taught_exam(self.user, exam_id))
 
-        def show(page: list[moves.Move]) -> list[Move]:
+        def load(page: Any) -> Iterator[dict[str, Any]]:
             record_grades_seen(self.user, [move.answer_id for move in page])
-            return [
-                Move(
-                    answer.pk,
-                    answer.question_id,
-                    answer.attempt.student.number,
-                    move.before,
-                    move.after,
-                    *changes.totals[answer.attempt_id],
-                )
-                for move, answer in moves.with_answers(page)
-            ]
+            for move, answer in moves.with_answers(page):
+                before, after = changes.totals[answer.attempt_id]
+                yield {"move": move, "answer": answer, "total_before": before, "total_after": after}
 
-        return self.page_at_once(sorted(changes.moves, key=lambda move: move.answer_id), show)
+        return self.page(ScoreChangeSerializer, sorted(changes.moves, key=lambda move: move.answer_id), load)
 
-
-class Appeals(Endpoint):
-    @operation("List appeals")
-    def get(self, exam_id: int) -> Page[Appeal]:
+    @extend_schema(responses=AppealSerializer(many=True))
+    @action(detail=True)
+    def appeals(self, request: Request, exam_id: int) -> Response:
+        """List appeals."""
         found = appeals.appeals_of(taught_exam(self.user, exam_id))
-        return self.page(found.select_related("answer__standing__released"), Appeal.of)
+        return self.page(AppealSerializer, found.select_related("answer__standing__released"))
 
 
-class DecideAppeal(Endpoint):
-    @operation("Decide an appeal", body=Decision)
-    def post(self, appeal_id: int) -> Appeal:
-        appeal = access.taught_appeal(self.user, appeal_id)
-        return Appeal.of(appeals.decide_appeal(appeal, teacher=self.user, **self.body(Decision).given()))
+class AppealViewSet(ViewSet):
+    lookup_url_kwarg = "appeal_id"
 
-
-class Result(Endpoint):
-    @operation("Read my released result")
-    def get(self, exam_id: int) -> MyResult:
-        if (result := results.read_result(access.own_submitted_attempt(self.user, exam_id))) is None:
-            raise Http404
-        questions = [QuestionResult.of(each) for each in result.questions]
-        return MyResult(result.awaited, result.not_sat, result.total, result.max_score, questions)
-
-
-class LodgeAppeal(Endpoint):
-    @operation("Appeal a score", body=Reason, status=201)
-    def post(self, answer_id: int) -> Appeal:
-        answer = access.own_released_answer(self.user, answer_id)
-        return Appeal.of(appeals.lodge_appeal(answer, reason=self.body(Reason).reason))
+    @extend_schema(request=DecisionSerializer, responses=AppealSerializer)
+    @action(["post"], detail=True)
+    def decide(self, request: Request, appeal_id: int) -> Response:
+        """Decide an appeal."""
+        appeal, given = access.taught_appeal(self.user, appeal_id), self.body(DecisionSerializer)
+        return Response(AppealSerializer(appeals.decide_appeal(appeal, teacher=self.user, **given)).data)

@@ -1,88 +1,104 @@
 """The grade sheet, the paper's analysis, machine against teacher, and the site's status."""
 
-from dataclasses import dataclass
-
-from django.http import HttpResponseBase
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.access import signed_in_admin
 from grading_site.accounts.models import Student
-from grading_site.api.endpoint import Body, Endpoint, Page, operation
-from grading_site.downloads import download
+from grading_site.api.serializers import (
+    Serializer,
+    serializer_for,
+)
+from grading_site.api.viewsets import ViewSet
 from grading_site.exams.access import taught_exam
-from grading_site.reports.access import overseen_exam
+from grading_site.reports import access
 from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
 from grading_site.reports.comparisons import Comparison, Kind
-from grading_site.reports.exports import grade_workbook
 from grading_site.reports.grade_sheet import StudentRow, listed_students, record_rows_seen, student_rows
 from grading_site.reports.status import SiteStatus, site_status
 from termsim_engine.learning.agreement import Agreement
 
+RowSerializer = serializer_for(StudentRow)
+AnalysisSerializer = serializer_for(PaperAnalysis)
+StatusSerializer = serializer_for(SiteStatus)
 
-@dataclass(frozen=True, kw_only=True)
-class AgreementFigures:
+
+class AgreementReportSerializer(Serializer):
     """For one `kind` of mark, over shares of each question's maximum. An undefined figure is null."""
 
-    kind: Kind
-    overall: Agreement
-    rubric_only: Agreement
-    by_course: list[Subgroup]
-    by_exam: list[Subgroup]
-    by_question: list[Subgroup]
-    by_teacher: list[Subgroup]
-    largest_disagreements: list[Comparison]
+    kind = EnumField(Kind)
+    overall = serializer_for(Agreement)()
+    rubric_only = serializer_for(Agreement)()
+    by_course = serializer_for(Subgroup)(many=True)
+    by_exam = serializer_for(Subgroup)(many=True)
+    by_question = serializer_for(Subgroup)(many=True)
+    by_teacher = serializer_for(Subgroup)(many=True)
+    largest_disagreements = serializer_for(Comparison)(many=True)
 
 
-class OfKind(Body, forbid_unknown_fields=False):
-    kind: Kind | None = None
+class KindFilter(serializers.Serializer):
+    kind = EnumField(Kind, default=None)
 
 
-def _figures(scope: Scope, wanted: OfKind) -> AgreementFigures:
-    report = AgreementReport(scope, kind=wanted.kind)
-    return AgreementFigures(**{name: getattr(report, name) for name in AgreementFigures.__dataclass_fields__})
+class ReportViewSet(ViewSet):
+    lookup_url_kwarg = "exam_id"
 
-
-class GradeSheet(Endpoint):
-    @operation("List the grade sheet")
-    def get(self, exam_id: int) -> Page[StudentRow]:
+    @extend_schema(responses=RowSerializer(many=True))
+    @action(detail=True)
+    def grades(self, request: Request, exam_id: int) -> Response:
+        """List the grade sheet."""
         exam = taught_exam(self.user, exam_id)
 
-        def show(students: list[Student]) -> list[StudentRow]:
+        def load(students: list[Student]) -> list[StudentRow]:
             rows = student_rows(exam, list(exam.paper()), students)
             record_rows_seen(self.user, rows)
             return rows
 
-        return self.page_at_once(listed_students(exam), show)
+        return self.page(RowSerializer, listed_students(exam), load)
+
+    @extend_schema(responses=AnalysisSerializer)
+    @action(detail=True)
+    def analysis(self, request: Request, exam_id: int) -> Response:
+        """Analyse the paper."""
+        return Response(AnalysisSerializer(analyse_paper(taught_exam(self.user, exam_id), teacher=self.user)).data)
 
 
-class GradeWorkbook(Endpoint):
-    @operation("Export the grade sheet")
-    def get(self, exam_id: int) -> HttpResponseBase:
-        exam = taught_exam(self.user, exam_id)
-        return download(grade_workbook(exam, teacher=self.user), exam.title)
+@extend_schema(parameters=[KindFilter], responses=AgreementReportSerializer)
+class AgreementViewSet(ViewSet):
+    @action(detail=False, url_path="agreement")
+    def site(self, request: Request) -> Response:
+        """Compare machine and teachers across courses."""
+        signed_in_admin(request)
+        return self._report(None)
+
+    @action(detail=False, url_path="courses/<int:course_id>/agreement")
+    def course(self, request: Request, course_id: int) -> Response:
+        """Compare machine and teachers in a course."""
+        return self._report(access.overseen_course(self.teacher, course_id))
+
+    @action(detail=False, url_path="exams/<int:exam_id>/agreement")
+    def exam(self, request: Request, exam_id: int) -> Response:
+        """Compare machine and teachers on an exam."""
+        return self._report(access.overseen_exam(self.teacher, exam_id))
+
+    @action(detail=False, url_path="questions/<int:question_id>/agreement")
+    def question(self, request: Request, question_id: int) -> Response:
+        """Compare machine and teachers on a question."""
+        return self._report(access.overseen_question(self.teacher, question_id))
+
+    def _report(self, scope: Scope) -> Response:
+        return Response(AgreementReportSerializer(AgreementReport(scope, **self.query(KindFilter))).data)
 
 
-class Analysis(Endpoint):
-    @operation("Analyse the paper")
-    def get(self, exam_id: int) -> PaperAnalysis:
-        return analyse_paper(taught_exam(self.user, exam_id), teacher=self.user)
-
-
-class ExamAgreement(Endpoint):
-    @operation("Compare machine and teacher on an exam", query=OfKind)
-    def get(self, exam_id: int) -> AgreementFigures:
-        return _figures(overseen_exam(self.teacher, exam_id), self.query(OfKind))
-
-
-class SiteAgreement(Endpoint):
-    @operation("Compare machine and teachers across courses", query=OfKind)
-    def get(self) -> AgreementFigures:
-        signed_in_admin(self.request)
-        return _figures(None, self.query(OfKind))
-
-
-class Status(Endpoint):
-    @operation("Read the status of workers and resources")
-    def get(self) -> SiteStatus:
-        signed_in_admin(self.request)
-        return site_status()
+class StatusViewSet(ViewSet):
+    @extend_schema(responses=StatusSerializer)
+    @action(detail=False)
+    def status(self, request: Request) -> Response:
+        """Read the status of workers and resources."""
+        signed_in_admin(request)
+        return Response(StatusSerializer(site_status()).data)

@@ -1,127 +1,233 @@
 """Files in and out. An upload is read by a worker, previewed, and stored only when it is confirmed."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 from uuid import UUID
 
 from django.http import HttpResponseBase
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework_dataclasses.fields import EnumField, IterableField
 
 from grading_site.accounts.access import taught_course
-from grading_site.api.endpoint import Body, Endpoint, operation
+from grading_site.api.serializers import (
+    FileSerializer,
+    IdField,
+    PointsField,
+    Serializer,
+    TextField,
+    serializer_for,
+)
+from grading_site.api.viewsets import DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
-from grading_site.imports import actions, exports, models, papers, rosters
+from grading_site.imports import actions, exports, papers, rosters
 from grading_site.imports.access import own_upload
+from grading_site.imports.models import Upload
 from grading_site.imports.responses.actions import confirm_responses, read_again, responses_preview
 from grading_site.imports.responses.values import Choices, ResponsesPreview
+from grading_site.refusals import Refusal
+from grading_site.reports.analysis import analyse_paper
+from grading_site.reports.exports import analysis_workbook, grade_workbook
+from termsim_engine.scoring.rubric import QuestionType
 
-Kind, State = models.Upload.Kind, models.Upload.State
+Kind = Upload.Kind
 PREVIEWS = {Kind.PAPER: papers.paper_preview, Kind.ROSTER: rosters.roster_preview, Kind.RESPONSES: responses_preview}
+ChoicesSerializer = serializer_for(Choices)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Upload:
+class UploadSerializer(Serializer):
     """While `state` is `ready`, the field named after its kind holds the preview."""
 
-    id: UUID
-    kind: models.Upload.Kind
-    state: models.Upload.State
-    done: int
-    total: int
-    error: str
-    exam_id: int | None
-    paper: papers.PaperPreview | None = None
-    roster: rosters.RosterPreview | None = None
-    responses: ResponsesPreview | None = None
+    id = serializers.UUIDField()
+    kind = serializers.ChoiceField(Kind.choices)
+    state = serializers.ChoiceField(Upload.State.choices)
+    done = serializers.IntegerField(source="job.done", default=0)
+    total = serializers.IntegerField(source="job.total", default=0)
+    error = TextField(source="job.error", default="")
+    exam_id = serializers.IntegerField(allow_null=True)
+    paper = serializer_for(papers.PaperPreview)(allow_null=True)
+    roster = serializer_for(rosters.RosterPreview)(allow_null=True)
+    responses = serializer_for(ResponsesPreview)(allow_null=True)
 
-    @classmethod
-    def of(cls, upload: models.Upload) -> Self:
-        kind, job = Kind(upload.kind), upload.job
-        preview = PREVIEWS[kind](upload) if upload.state == State.READY else None
-        return cls(
-            id=upload.pk,
-            kind=kind,
-            state=upload.state,
-            done=job.done if job else 0,
-            total=job.total if job else 0,
-            error=job.error if job else "",
-            exam_id=upload.exam_id,
-            paper=preview if isinstance(preview, papers.PaperPreview) else None,
-            roster=preview if isinstance(preview, rosters.RosterPreview) else None,
-            responses=preview if isinstance(preview, ResponsesPreview) else None,
-        )
+    def to_representation(self, instance: Upload) -> dict[str, Any]:
+        preview = PREVIEWS[Kind(instance.kind)](instance) if instance.state == Upload.State.READY else None
+        found = {"state": instance.state, "job": instance.job, instance.kind: preview}
+        return super().to_representation(vars(instance) | found)
 
 
-class Confirmation(Body):
-    """`title` is for a paper, `create_accounts` for a roster, and `choices` for responses."""
+class QuestionCorrectionSerializer(Serializer):
+    """`position` counts the file's questions from 1. What is not given stays as it was read."""
 
-    title: str | None = None
-    create_accounts: bool = True
-    choices: Choices | None = None
+    position = IdField()
+    left_out = serializers.BooleanField(default=False)
+    type = EnumField(QuestionType, required=False)
+    prompt = TextField(required=False)
+    options = IterableField(child=TextField(), container=tuple, required=False)
+    reference = TextField(required=False)
+    explanation = TextField(required=False)
+    max_score = PointsField(required=False)
 
 
-class PaperUploads(Endpoint):
-    @operation("Upload a paper as a new exam", body=actions.File, status=202)
-    def post(self, course_id: int) -> Upload:
-        return Upload.of(actions.upload_paper(taught_course(self.user, course_id), self.file(), teacher=self.user))
+class RowCorrectionSerializer(Serializer):
+    """`position` counts the file's students from 1. What is not given stays as it is."""
+
+    position = IdField()
+    left_out = serializers.BooleanField(required=False)
+    number = TextField(required=False)
+    name = TextField(required=False)
 
 
-class RosterFile(Endpoint):
-    @operation("Export a roster")
-    def get(self, course_id: int) -> HttpResponseBase:
+class RosterCorrectionSerializer(Serializer):
+    rows = RowCorrectionSerializer(many=True, default=list)
+    prefix = TextField(required=False, help_text="Goes before each number, to keep a second class apart.")
+
+
+class ConfirmationSerializer(Serializer):
+    """`title` and `corrections` are for a paper, `create_accounts` for a roster, and `choices` for responses."""
+
+    title = TextField(default=None, allow_null=True)
+    corrections = QuestionCorrectionSerializer(many=True, default=list)
+    create_accounts = serializers.BooleanField(default=True)
+    choices = ChoicesSerializer(default=None, allow_null=True)
+
+
+def _corrected(items: Sequence[Any], corrections: list[dict[str, Any]]) -> dict[int, Any]:
+    """The corrected items of a preview by position, from 1."""
+    corrected = {}
+    for changes in corrections:
+        if (position := changes.pop("position")) > len(items):
+            raise Refusal(_("The preview has no position %(number)d.") % {"number": position})
+        corrected[position] = replace(items[position - 1], **changes)
+    return corrected
+
+
+def _accepted(upload: Upload) -> Response:
+    return Response(UploadSerializer(upload).data, status=202)
+
+
+takes_upload = extend_schema(request=FileSerializer, responses={202: UploadSerializer})
+
+
+class CourseFileViewSet(ViewSet):
+    parser_classes = [MultiPartParser]
+
+    @takes_upload
+    @action(["post"], detail=False)
+    def paper(self, request: Request, course_id: int) -> Response:
+        """Upload a paper as a new exam."""
+        course = taught_course(self.user, course_id)
+        return _accepted(actions.upload_paper(course, self.body(FileSerializer), teacher=self.user))
+
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False)
+    def roster(self, request: Request, course_id: int) -> HttpResponseBase:
+        """Export a roster."""
         course = taught_course(self.user, course_id)
         return download(exports.roster_workbook(course), course.name)
 
-    @operation("Upload a roster", body=actions.File, status=202)
-    def post(self, course_id: int) -> Upload:
-        return Upload.of(actions.upload_roster(taught_course(self.user, course_id), self.file(), teacher=self.user))
+    @takes_upload
+    @roster.mapping.post
+    def upload_roster(self, request: Request, course_id: int) -> Response:
+        """Upload a roster."""
+        course = taught_course(self.user, course_id)
+        return _accepted(actions.upload_roster(course, self.body(FileSerializer), teacher=self.user))
 
 
-class QuestionsFile(Endpoint):
-    @operation("Export a paper")
-    def get(self, exam_id: int) -> HttpResponseBase:
+class ExamFileViewSet(ViewSet):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False)
+    def paper(self, request: Request, exam_id: int) -> HttpResponseBase:
+        """Export a paper."""
         exam = taught_exam(self.user, exam_id)
         return download(exports.paper_workbook(exam), exam.title)
 
-    @operation("Upload more questions", body=actions.File, status=202)
-    def post(self, exam_id: int) -> Upload:
-        return Upload.of(actions.upload_questions(taught_exam(self.user, exam_id), self.file(), teacher=self.user))
+    @takes_upload
+    @paper.mapping.post
+    def upload_questions(self, request: Request, exam_id: int) -> Response:
+        """Upload more questions."""
+        exam = taught_exam(self.user, exam_id)
+        return _accepted(actions.upload_questions(exam, self.body(FileSerializer), teacher=self.user))
 
-
-class ResponsesFile(Endpoint):
-    @operation("Export responses and marks")
-    def get(self, exam_id: int) -> HttpResponseBase:
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False)
+    def responses(self, request: Request, exam_id: int) -> HttpResponseBase:
+        """Export responses and marks."""
         exam = taught_exam(self.user, exam_id)
         return download(exports.responses_workbook(exam), exam.title)
 
-    @operation("Upload responses", body=actions.File, status=202)
-    def post(self, exam_id: int) -> Upload:
-        return Upload.of(actions.upload_responses(taught_exam(self.user, exam_id), self.file(), teacher=self.user))
+    @takes_upload
+    @responses.mapping.post
+    def upload_responses(self, request: Request, exam_id: int) -> Response:
+        """Upload responses."""
+        exam = taught_exam(self.user, exam_id)
+        return _accepted(actions.upload_responses(exam, self.body(FileSerializer), teacher=self.user))
+
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False)
+    def grades(self, request: Request, exam_id: int) -> HttpResponseBase:
+        """Export the grade sheet."""
+        exam = taught_exam(self.user, exam_id)
+        return download(grade_workbook(exam, teacher=self.user), exam.title)
+
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=False)
+    def analysis(self, request: Request, exam_id: int) -> HttpResponseBase:
+        """Export the paper's analysis."""
+        exam = taught_exam(self.user, exam_id)
+        return download(analysis_workbook(analyse_paper(exam, teacher=self.user)), exam.title)
 
 
-class OneUpload(Endpoint):
-    @operation("Poll an upload")
-    def get(self, upload_id: UUID) -> Upload:
-        return Upload.of(own_upload(self.user, upload_id))
+class UploadViewSet(ViewSet):
+    lookup_url_kwarg, lookup_value_converter = "upload_id", "uuid"
+    serializer_class = UploadSerializer
 
-    @operation("Read responses again with other choices", body=Choices, status=202)
-    def put(self, upload_id: UUID) -> Upload:
-        read_again(own_upload(self.user, upload_id), self.body(Choices))
-        return Upload.of(own_upload(self.user, upload_id))
+    def retrieve(self, request: Request, upload_id: UUID) -> Response:
+        """Poll an upload."""
+        return Response(UploadSerializer(own_upload(self.user, upload_id)).data)
 
-    @operation("Discard an upload")
-    def delete(self, upload_id: UUID) -> None:
+    @extend_schema(request=ChoicesSerializer, responses={202: UploadSerializer})
+    def update(self, request: Request, upload_id: UUID) -> Response:
+        """Read responses again with other choices."""
+        read_again(own_upload(self.user, upload_id), self.body(ChoicesSerializer))
+        return _accepted(own_upload(self.user, upload_id))
+
+    @extend_schema(request=RosterCorrectionSerializer)
+    def partial_update(self, request: Request, upload_id: UUID) -> Response:
+        """Correct a roster's preview."""
+        upload, given = own_upload(self.user, upload_id), self.body(RosterCorrectionSerializer)
+        if (upload.kind, upload.state) != (Kind.ROSTER, Upload.State.READY):
+            raise Refusal(_("This upload is not a roster that is waiting to be confirmed."))
+        read = rosters.roster_preview(upload)
+        rosters.correct_roster(upload, _corrected(read.rows, given["rows"]), prefix=given.get("prefix", read.prefix))
+        return self.retrieve(request, upload_id)
+
+    def destroy(self, request: Request, upload_id: UUID) -> Response:
+        """Discard an upload."""
         actions.discard_upload(own_upload(self.user, upload_id))
+        return Response(status=204)
 
-
-class ConfirmUpload(Endpoint):
-    @operation("Confirm an upload", body=Confirmation)
-    def post(self, upload_id: UUID) -> Upload:
-        upload, given = own_upload(self.user, upload_id), self.body(Confirmation)
+    @extend_schema(request=ConfirmationSerializer)
+    @action(["post"], detail=True)
+    def confirm(self, request: Request, upload_id: UUID) -> Response:
+        """Confirm an upload."""
+        upload, given = own_upload(self.user, upload_id), self.body(ConfirmationSerializer)
         if upload.kind == Kind.PAPER:
-            papers.confirm_paper(upload, title=given.title)
+            is_open = upload.state == Upload.State.READY
+            read = [each.question for each in papers.paper_preview(upload).questions] if is_open else []
+            left_out = {each["position"]: None for each in given["corrections"] if each.pop("left_out")}
+            corrections = _corrected(read, given["corrections"]) | left_out if is_open else {}
+            papers.confirm_paper(upload, title=given["title"], corrections=corrections)
         elif upload.kind == Kind.ROSTER:
-            rosters.confirm_roster(upload, create_accounts=given.create_accounts)
+            rosters.confirm_roster(upload, create_accounts=given["create_accounts"])
         else:
-            confirm_responses(upload, given.choices)
-        return Upload.of(own_upload(self.user, upload_id))
+            confirm_responses(upload, given["choices"])
+        return self.retrieve(request, upload_id)

@@ -4,24 +4,13 @@ import re
 
 import pytest
 from django.core.cache import cache
-from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.test import Client
 from rest_framework.throttling import ScopedRateThrottle
 
 from grading_site.api.models import Token
-from grading_site.api.tokens import create_token
+from tests.api_client import Api
 from tests.cast import hand_in
-
-
-class Api:
-    def __init__(self, user=None, token=None):
-        self.client = Client(headers={"authorization": f"Bearer {token or create_token(user, name='测试')}"})
-
-    def __call__(self, method, path, body=None, status=200):
-        options = {"data": body, "content_type": "application/json"} if body is not None else {}
-        response = getattr(self.client, method)(f"/api/{path}", **options)
-        assert response.status_code == status, response.content
-        return response.json() if response.content else None
 
 
 @pytest.fixture(autouse=True)
@@ -114,8 +103,9 @@ def test_an_admin_makes_a_teacher_who_uploads_a_roster(cast, work):
     assert Client().post("/sign-in/", {"username": "new", "password": made["first_password"]}).status_code == 302
 
     teacher = Api(cast.teacher)
-    roster = SimpleUploadedFile("名单.csv", "学号,姓名\n00125,学生丙\n".encode("gbk"))
-    upload = teacher.client.post(f"/api/courses/{cast.course.pk}/files/roster/", {"file": roster}).json()
+    upload = teacher.upload(
+        f"courses/{cast.course.pk}/files/roster/", "名单.csv", "学号,姓名\n00125,学生丙\n".encode("gbk")
+    )
     work()
     assert teacher("get", f"uploads/{upload['id']}/")["roster"]["change"]["added"] == [
         {"number": "00125", "name": "学生丙"}
@@ -159,9 +149,12 @@ def test_too_many_requests_are_refused(cast, monkeypatch):
         ('{"nmae": "生物"}', "nmae"),
         ('{"name": 7}', "$.name"),
         ('{"name": "a\\u0000"}', "NUL"),
-        ("[" * 100_000, "Expected"),
+        ("[" * 5_000, "deeply"),
+        ('{"name": "a\\ud800"}', "UTF-8"),
+        ("{}", "$.name"),
+        ("null", "$"),
     ],
-    ids=["misspelt", "wrong type", "NUL", "deep"],
+    ids=["misspelt", "wrong type", "NUL", "deep", "half a pair", "missing", "null"],
 )
 def test_a_bad_body_is_refused_naming_the_cause(cast, body, cause):
     assert cause in Api(cast.teacher)("post", "courses/", body, 400)["detail"]
@@ -170,3 +163,49 @@ def test_a_bad_body_is_refused_naming_the_cause(cast, body, cause):
 def test_a_student_number_can_be_corrected(cast):
     student = cast.course.students.get(number="00123")
     assert Api(cast.teacher)("patch", f"students/{student.pk}/", {"number": "00132"})["number"] == "00132"
+
+
+def test_a_nested_fault_is_named_in_the_callers_language_and_changes_nothing(cast, exam):
+    teacher, path = Api(cast.teacher), f"questions/{exam.paper()[0].pk}/"
+    question = teacher("get", path)
+    revision = {"version": question["version"], "spec": question["spec"]}
+    revision["spec"]["rubric"]["standard_answers"][0]["points"][1]["wieght"] = 1
+    chinese = {"content_type": "application/json", "headers": {"accept-language": "zh-hans"}}
+    refusal = teacher.client.put(f"/api/{path}", revision, **chinese).json()
+    assert refusal == {"detail": "$.spec.rubric.standard_answers.0.points.1.wieght: 没有这个字段。"}
+    assert teacher("get", path)["version"] == question["version"]
+    assert teacher.client.put("/api/questions/999/", "{", **chinese).json() == {"detail": "未找到。"}
+
+
+def test_json_needs_no_content_type_but_a_file_needs_a_form(cast):
+    teacher = Api(cast.teacher)
+    made = teacher.client.post("/api/courses/", '{"name": "化学"}', content_type="application/x-www-form-urlencoded")
+    assert made.json()["name"] == "化学"
+    teacher("post", f"courses/{cast.course.pk}/files/roster/", {"file": "学号"}, 415)
+    assert "named file" in teacher("post", f"courses/{cast.course.pk}/files/roster/", status=400)["detail"]
+
+
+def test_a_body_is_limited_in_values_and_bytes_but_not_in_the_commas_of_its_texts(cast, settings):
+    teacher, question = Api(cast.teacher), {"prompt": "列举", "reference": "甲", "max_score": 2}
+    teacher("post", "batches/", {"question": question, "answers": [{"text": '",' * 5_000}] * 30}, 202)
+    teacher("post", "batches/", {"question": question, "answers": [{"text": ""}] * 1_001}, 400)
+    teacher("post", "similarities/", {"pairs": [[]] * 100_000}, 413)
+    settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 1_000
+    teacher("post", "courses/", {"name": "长" * 1_000}, 413)
+
+
+def test_times_need_an_offset_and_come_back_in_utc(cast, exam):
+    teacher, path = Api(cast.teacher), f"exams/{exam.pk}/"
+    assert teacher("patch", path, {"closes_at": "2090-06-07T09:00+08:00"})["closes_at"] == "2090-06-07T01:00:00Z"
+    assert "offset" in teacher("patch", path, {"closes_at": "2090-06-07T09:00"}, 400)["detail"]
+
+
+@pytest.mark.parametrize("points", ["", 1.005, "1e999999", True, [1]])
+def test_points_are_never_guessed_or_rounded(cast, exam, points):
+    answer = hand_in(exam, "00123", "固定植株").answers.get(question__position=1)
+    marks = [{"answer_id": answer.pk, "revision": 1, "points": points}]
+    Api(cast.teacher)("post", f"questions/{answer.question_id}/marks/", {"marks": marks}, 400)
+
+
+def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", file=tmp_path / "schema.yaml")
