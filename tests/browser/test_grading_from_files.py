@@ -1,9 +1,12 @@
 import re
 
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from grading_site.exams.models import Exam
 from grading_site.grading.scores import submitted_answers, with_scores
+from tests.importing import stored
+from tests.structured import make_structured_exam
 
 PAPER = """气象小测（满分7分）
 一、单选题
@@ -54,3 +57,28 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
     assert [question.options for question in exam.paper()] == [["雨量器", "温度计", "风向标"], []]
     scores = with_scores(submitted_answers()).order_by("attempt__student__number", "question")
     assert [answer.score for answer in scores] == [2, 5, 0, 0]
+
+
+def test_a_teacher_divides_an_answer_among_a_questions_parts(cast, page_of, work):
+    exam, page = make_structured_exam(cast), page_of(cast.teacher)
+    answers = (
+        "学号,姓名,3,3得分\n00123,,三百二，没错，因为薄利多销,9\n00124,,1、300 2、错 3、不知道,\n00125,,(1)320(2)对,"
+    )
+
+    def press_and_wait(button):
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("progressbar")).to_be_visible()
+        work()
+
+    page.goto(reverse("imports:responses", args=[exam.pk]))
+    page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": answers.encode()})
+    press_and_wait("Preview")
+    expect(page.get_by_role("textbox", name="3（2）").nth(1)).to_have_value("错", timeout=15_000)
+    for label, text in [("3（1）", "320"), ("3（2）", "对"), ("3（3）", "薄利多销")]:
+        page.get_by_role("textbox", name=label).first.fill(text)
+    page.keyboard.press("Tab")
+    press_and_wait("Update the preview")
+    press_and_wait("Import and grade")
+
+    expect(page.get_by_text("New or changed answers: 9")).to_be_visible(timeout=15_000)
+    assert [row[2] for row in stored(exam)][:6] == ["320", "true", "薄利多销", "300", "false", "不知道"]

@@ -157,3 +157,10 @@ def test_a_file_numbered_by_main_questions_is_not_taken_by_position(heading):
 def test_a_number_past_the_last_main_question_is_refused():
     with pytest.raises(BadFile, match="no question “6”"):
         read(["学号", "题号", "答案"], ["01", "3", WHOLE], ["01", "6", "水"])
+
+
+def test_rows_for_parts_under_the_whole_questions_number_lose_nothing():
+    rows = [["01", "3", f"({part}){text}"] for part, text in enumerate(PARTS.values(), 1)]
+
+    assert texts(read(["学号", "题号", "答案"], *rows)) == PARTS
+    assert texts(read(["学号", "题号", "答案"], ["01", "3", "(1)1 (2)错 (3)不会"], ["01", "3", WHOLE])) == PARTS

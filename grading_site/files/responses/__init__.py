@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.grids import read_grids
 from grading_site.files.headings import find_header
-from grading_site.files.limits import MAX_ROWS
+from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_ROWS
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.responses import by_answer, by_student
-from grading_site.files.responses.compounds import compounds_of, divide_answers
+from grading_site.files.responses.compounds import compounds_of, divide, divide_answers
 from grading_site.files.responses.finder import QuestionFinder
 from grading_site.files.responses.option_numbers import read_option_numbers
 from grading_site.files.responses.sheets import ResponseSheet
@@ -148,6 +148,9 @@ class _Reader:
         self.answers[key] = self._later(self.answers[key], response) if key in self.answers else response
 
     def _later(self, earlier: Response, later: Response) -> Response:
+        if self._goes_on(earlier, later):
+            mark = earlier.mark if later.mark is None else later.mark
+            return replace(later, text=f"{earlier.text}\n{later.text}", mark=mark)
         if later.student not in self._repeaters:
             self._repeaters.add(later.student)
             message = _("%(student)s answered more than once. The last answer that is not blank is used.")
@@ -155,3 +158,9 @@ class _Reader:
         if earlier.text and not later.text:
             return earlier
         return replace(later, mark=earlier.mark) if later.text == earlier.text and later.mark is None else later
+
+    def _goes_on(self, earlier: Response, later: Response) -> bool:
+        """Each part of a compound question may have a row of its own, under the whole question's number."""
+        parts = [self.finder.questions[at - 1] for at, whole in self.finder.whole_of.items() if whole == later.question]
+        is_new = later.text not in ("", earlier.text) and 0 < len(earlier.text) < MAX_ANSWER_CHARS - len(later.text)
+        return bool(parts) and is_new and not all(divide(later.text, parts) or [""])

@@ -57,7 +57,10 @@ class Columns:
         only_marked = [at for at in self.marks if at not in self.answers and whole_of.get(at, at) in answered]
         for row, student in self.sheet.students() if self.answers else ():
             for position in only_marked:
-                yield row, self.sheet.response(row, student, position, "", row[self.marks[position]])
+                if (
+                    marked := self.sheet.response(row, student, position, "", row[self.marks[position]])
+                ).mark is not None:
+                    yield row, marked
             for position, columns in self.answers.items():
                 text = decoders[position]([self._cell(row, column) for column in columns])
                 asked = self._asked_in(row, columns[0]) or position
