@@ -46,6 +46,10 @@ class SectionContents:
         """How many main questions there are to choose from."""
         return len(main_questions(self.questions))
 
+    @property
+    def offers_choice(self) -> bool:
+        return bool(self.section and self.section.choose and self.section.choose < self.offered)
+
 
 def structure_of(
     questions: Iterable[Question], sections: Iterable[Section | None] = (), materials: Iterable[Material] = ()
