@@ -12,9 +12,8 @@ from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.deadlines import submit_attempt
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.questions import add_question
-from grading_site.files.specs import to_spec
-from grading_site.files.values import PaperQuestion
+from grading_site.exams.transfer import append_questions
+from grading_site.files.values import PaperQuestion, Section
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from termsim_engine.scoring.rubric import QuestionType
@@ -70,16 +69,24 @@ def _user(username: str, name: str, role: User.Role, created_by: User | None = N
 
 
 def _set_paper(exam: Exam, sample: dict[str, Any], teacher: User) -> list[Question]:
-    questions = []
+    questions, section, material = [], None, ""
     for item in sample["questions"]:
-        read = PaperQuestion(
-            type=QuestionType(item["type"]),
-            prompt=item["prompt"],
-            reference=item["reference"],
-            options=tuple(item.get("options", ())),
+        if "section" in item:
+            section, material = Section(heading=item["section"]), ""
+        material = item.get("material", material)
+        questions.append(
+            PaperQuestion(
+                type=QuestionType(item["type"]),
+                prompt=item["prompt"],
+                reference=item["reference"],
+                options=tuple(item.get("options", ())),
+                max_score=Decimal(item["points"]),
+                label=item.get("label", ""),
+                section=section,
+                material=material,
+            )
         )
-        questions.append(add_question(exam, to_spec(read, Decimal(item["points"])), author=teacher))
-    return questions
+    return append_questions(exam, questions, author=teacher)
 
 
 def _answers(question: dict[str, Any]) -> list[tuple[str, int | None]]:
