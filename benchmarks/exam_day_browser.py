@@ -7,7 +7,7 @@ from urllib.parse import urlencode, urljoin
 from exam_day_servers import HOST
 
 TIMEOUT_SECONDS = 30
-ASSET = re.compile(rb'(?:href|src)="(/static/[^"]+)"|from "(\./[^"]+)"')
+ASSET = re.compile(rb'(?:href|src)="(/static/[^"]+)"|(?:from|import) "(\./[^"]+)"')
 
 
 class BadResponse(Exception):

@@ -3,27 +3,21 @@
 from dataclasses import dataclass
 
 from grading_site.attempts.models import Answer, Attempt, KeptText
-from grading_site.exams.papers import Item, Option, paper_of
-from grading_site.exams.readable import readable_answer, readable_key
-from grading_site.exams.specs import CHOICES
+from grading_site.exams.models import Question
 
 
 @dataclass(frozen=True)
-class AnsweredItem:
-    item: Item
+class AnsweredQuestion:
+    question: Question
     answer: Answer | None
 
     @property
     def key(self) -> str:
-        return self.item.letters or readable_key(self.item.spec)
+        return self.question.kind.readable_key(self.question.rubric.spec)
 
     @property
     def text(self) -> str:
         return self._readable(self.answer.text) if self.answer else ""
-
-    @property
-    def options(self) -> list[Option]:
-        return self.item.options if self.item.spec.type in CHOICES else []
 
     @property
     def kept_texts(self) -> list[tuple[KeptText, str]]:
@@ -41,12 +35,12 @@ class AnsweredItem:
         return any(kept.decided_at is None for kept, _text in self.kept_texts)
 
     def _readable(self, text: str) -> str:
-        question = self.item.question
-        if question.blanks > 1 and text.strip():
+        if self.question.blanks > 1 and text.strip():
             return "\n".join(f"({number}) {line}" for number, line in enumerate(text.split("\n"), 1))
-        return readable_answer(question.type, text)
+        return self.question.kind.readable_answer(text)
 
 
-def answered_paper(attempt: Attempt) -> list[AnsweredItem]:
+def answered_paper(attempt: Attempt) -> list[AnsweredQuestion]:
     answers = {answer.question_id: answer for answer in attempt.answers.prefetch_related("kept_texts")}
-    return [AnsweredItem(item, answers.get(item.question.pk)) for item in paper_of(attempt.exam).items]
+    questions = attempt.exam.paper().select_related("current_rubric")
+    return [AnsweredQuestion(question, answers.get(question.pk)) for question in questions]

@@ -16,7 +16,7 @@ class Attempt(models.Model):
     """A student's one sitting of an exam. A student with no attempt is absent, which is not the same as scoring 0.
 
     A submitted attempt has an answer, perhaps blank, to each question that was put to the student.
-    `known_paper` is the `changes.Snapshot` of the paper as the student first saw it, or last acknowledged it.
+    `known_paper` is the `paper.Snapshot` of the paper as the student first saw it, or last acknowledged it.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
     A `deleted` attempt keeps its answers and marks, but counts for nothing.
     """

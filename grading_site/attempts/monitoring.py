@@ -1,17 +1,15 @@
 """Who is absent, writing, offline or done."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
 from grading_site.attempts.kept import undecided_texts
-from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 
 OFFLINE_AFTER = timedelta(seconds=40)
@@ -76,9 +74,3 @@ def seats(exam: Exam) -> list[Seat]:
             )
         )
     return found
-
-
-def answered_counts(attempts: Sequence[int | Attempt]) -> dict[int, int]:
-    """How many questions of the paper each of these attempts has an answer to."""
-    written = Answer.objects.filter(attempt__in=attempts, question__removed_at=None, text__regex=r"\S")
-    return dict(written.values_list("attempt").annotate(Count("pk")))

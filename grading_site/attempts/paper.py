@@ -3,15 +3,119 @@
 import hashlib
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from string import ascii_uppercase
+from typing import TypedDict
 
 from django.core.cache import cache
 
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.pictures import picture_ids
-from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.exams.structure import SectionContents, structure_of
+from grading_site.outline import MainQuestion, main_questions, total_points
 
-OUTLINE_SECONDS = 2
+RECENT_SECONDS = 2
+
+
+class QuestionSnapshot(TypedDict):
+    id: int
+    label: str
+    section: int | None
+    content: str
+
+
+class SectionSnapshot(TypedDict):
+    wording: str
+    choose: int | None
+
+
+class Snapshot(TypedDict):
+    """Enough to tell later what has changed. Texts are kept as digests, and ids as strings where they are keys."""
+
+    instructions: str
+    sections: dict[str, SectionSnapshot]
+    materials: dict[str, str]
+    questions: list[QuestionSnapshot]
+
+
+@dataclass
+class StudentPaper:
+    exam: Exam
+    questions: list[Question]
+
+    @cached_property
+    def structure(self) -> list[SectionContents]:
+        return structure_of(self.questions)
+
+    @cached_property
+    def main_question_of(self) -> dict[Question, MainQuestion[Question]]:
+        return {question: main for main in main_questions(self.questions) for question in main.questions}
+
+    @property
+    def total(self) -> Decimal:
+        return total_points(self.questions)
+
+    @property
+    def offers_choice(self) -> bool:
+        return any(contents.offers_choice for contents in self.structure)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        sections = filter(None, (contents.section for contents in self.structure))
+        materials = filter(None, (block.material for contents in self.structure for block in contents.blocks))
+        return Snapshot(
+            instructions=_digest(self.exam.instructions),
+            sections={
+                str(section.pk): SectionSnapshot(
+                    wording=_digest(section.heading, section.instruction), choose=section.choose
+                )
+                for section in sections
+            },
+            materials={str(material.pk): _digest(material.html) for material in materials},
+            questions=[
+                QuestionSnapshot(id=each.pk, label=each.full_label, section=each.section_id, content=_content(each))
+                for each in self.questions
+            ],
+        )
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with anything that a student sees, and so not with a key."""
+        return _digest(_identity(self.exam), self.snapshot)
+
+
+def read_paper(exam: Exam) -> StudentPaper:
+    """In one query."""
+    return StudentPaper(exam, list(exam.paper().select_related("section", "material__section")))
+
+
+def recent_paper(exam: Exam) -> StudentPaper:
+    """A whole class asks at once, so one process looks at most once in `RECENT_SECONDS`."""
+    key = f"paper-{_identity(exam)}"
+    if (paper := cache.get(key)) is None:
+        cache.set(key, paper := read_paper(exam), RECENT_SECONDS)
+    return paper
+
+
+def recent_version(exam: Exam) -> str:
+    """Every autosave asks, so it is cached apart from the paper, which is slower to unpickle."""
+    key = f"paper-version-{_identity(exam)}"
+    if (version := cache.get(key)) is None:
+        cache.set(key, version := recent_paper(exam).version, RECENT_SECONDS)
+    return version
+
+
+def _content(question: Question) -> str:
+    fields = (question.type, question.options_html, question.blanks, question.layout)
+    return _digest(question.material_id, question.prompt_html, question.max_score, *fields)
+
+
+def _identity(exam: Exam) -> str:
+    return _digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,21 +132,6 @@ class PaperItem:
     picture_ids: list[int]
     layout: int
     """Grows when options or blanks move. An answer sent with it is moved to match any later edit."""
-
-    @property
-    def version(self) -> str:
-        """Changes with what is asked, but not with the question's number or its key."""
-        asked = (self.type.value, self.prompt_html, self.options, self.blanks, self.max_score, self.picture_ids)
-        return digest(*asked, self.layout)
-
-    @property
-    def blank_numbers(self) -> range:
-        return range(1, self.blanks + 1)
-
-    @property
-    def max_chars(self) -> int:
-        """For one field. Blanks share the limit, with a line break between each two."""
-        return (MAX_ANSWER_CHARS + 1) // max(self.blanks, 1) - 1
 
 
 def student_paper(exam: Exam) -> list[PaperItem]:
@@ -62,32 +151,3 @@ def student_paper(exam: Exam) -> list[PaperItem]:
         )
         for number, question in enumerate(questions, 1)
     ]
-
-
-@dataclass(frozen=True)
-class Outline:
-    """Enough to tell an open page that the teacher has changed the paper."""
-
-    question_ids: list[int]
-    version: str
-
-
-def outline(exam: Exam) -> Outline:
-    parts = list(exam.paper().values_list("pk", "current_rubric"))
-    return Outline(list(dict.fromkeys(part[0] for part in parts)), digest(_identity(exam), parts))
-
-
-def recent_outline(exam: Exam) -> Outline:
-    """Every autosave asks, so one process looks at most once in `OUTLINE_SECONDS`."""
-    key = f"outline-{_identity(exam)}"
-    if (found := cache.get(key)) is None:
-        cache.set(key, found := outline(exam), OUTLINE_SECONDS)
-    return found
-
-
-def _identity(exam: Exam) -> str:
-    return digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
-
-
-def digest(*parts: object) -> str:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()

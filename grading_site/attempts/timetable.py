@@ -1,6 +1,5 @@
 """A student's exams, and what they can do with each."""
 
-from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -11,9 +10,7 @@ from grading_site.accounts.models import User
 from grading_site.attempts.access import own_exams
 from grading_site.attempts.actions import window_for
 from grading_site.attempts.deadlines import deadline_for
-from grading_site.attempts.kept import undecided_texts
-from grading_site.attempts.models import Answer, Attempt, ExtraTime, KeptText
-from grading_site.attempts.paper import Outline, outline
+from grading_site.attempts.models import Attempt, ExtraTime
 from grading_site.exams.models import Exam
 
 
@@ -54,19 +51,6 @@ class Entry:
         return round((deadline - start) / timedelta(minutes=1)) if deadline and self.exam.time_limit else None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Receipt:
-    """Question numbers only: the paper itself stays out of sight until release."""
-
-    questions: int
-    unanswered: list[int]
-    late: list[int]
-
-    @property
-    def answered(self) -> int:
-        return self.questions - len(self.unanswered)
-
-
 def timetable(user: User) -> list[Entry]:
     attempts = {attempt.exam_id: attempt for attempt in Attempt.objects.filter(student__user=user)}
     extra = dict(ExtraTime.objects.filter(student__user=user).values_list("exam", "minutes"))
@@ -77,20 +61,3 @@ def timetable(user: User) -> list[Entry]:
         return list(Stage).index(entry.stage), when if entry.stage is Stage.COMING else -when
 
     return sorted(entries, key=order)
-
-
-def receipt(attempt: Attempt) -> Receipt:
-    late = undecided_texts().filter(answer__attempt=attempt, reason=KeptText.Reason.LATE)
-    return receipt_for(
-        outline(attempt.exam), attempt.answers.all(), set(late.values_list("answer__question", flat=True))
-    )
-
-
-def receipt_for(paper: Outline, answers: Iterable[Answer], late: Container[int] = ()) -> Receipt:
-    answered = {answer.question_id for answer in answers if answer.text.strip()}
-    numbered = list(enumerate(paper.question_ids, 1))
-    return Receipt(
-        questions=len(numbered),
-        unanswered=[number for number, pk in numbered if pk not in answered],
-        late=[number for number, pk in numbered if pk in late],
-    )

@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import time
 from dataclasses import replace
 from datetime import timedelta
 
@@ -14,15 +13,15 @@ from playwright.sync_api import expect
 from grading_site.attempts import deadlines
 from grading_site.attempts.actions import start_attempt
 from grading_site.attempts.invigilation import extend_attempt
-from grading_site.attempts.models import Answer, Attempt, KeptText
+from grading_site.attempts.models import Attempt, KeptText
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.questions import add_question, revise_question
 from grading_site.grading.scores import submitted_answers, with_scores
-from termsim_engine.scoring.rubric import Key
+from termsim_engine.scoring.rubric import Html, Key
 from tests.cast import PASSWORD, add_picture
+from tests.sitting import PATIENCE, call_now, eventually, shows, stored
 
 SAVES = "**/save/"
-PATIENCE = 30_000
 
 
 @pytest.fixture
@@ -54,26 +53,6 @@ def end_soon(exam, monkeypatch):
         shows(page, "#countdown", "00:0")
 
     return end
-
-
-def stored():
-    return dict(Answer.objects.exclude(text="").values_list("question__position", "text"))
-
-
-def eventually(page, condition):
-    give_up = time.monotonic() + PATIENCE / 1000
-    while not condition():
-        assert time.monotonic() < give_up
-        page.wait_for_timeout(50)
-
-
-def shows(page, selector, text):
-    expect(page.locator(selector)).to_contain_text(text, timeout=PATIENCE)
-
-
-def call_now(page):
-    """Spares the test the wait for the page's next call."""
-    page.evaluate("dispatchEvent(new Event('online'))")
 
 
 def cut_off_saves(page):
@@ -212,7 +191,7 @@ def test_the_teachers_edits_and_extension_reach_the_page_and_disturb_no_text(ope
     revise_question(
         single, replace(single.rubric.spec, options=("鲨鱼", "海豚", "鸵鸟")), author=cast.teacher, based_on=1
     )
-    add_question(exam, replace(single.rubric.spec, prompt="哪个会游泳？"), author=cast.teacher)
+    add_question(exam, replace(single.rubric.spec, prompt="哪个会游泳？", html=Html()), author=cast.teacher)
     Question.objects.filter(pk=multiple.pk).update(removed_at=timezone.now())
     extend_attempt(attempt, minutes=15)
     expect(page.locator(".changed .prompt")).to_have_text(

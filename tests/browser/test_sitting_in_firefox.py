@@ -16,11 +16,11 @@ from marionette_driver.marionette import Marionette
 
 from grading_site.attempts import deadlines
 from grading_site.attempts.actions import Edit, save_answers, start_attempt
-from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Picture
 from grading_site.exams.questions import revise_question
 from termsim_engine.scoring.rubric import Key
 from tests.cast import PASSWORD, add_picture
+from tests.sitting import stored
 
 PREFERENCES = {"intl.accept_languages": "en"}
 PAGE_IS_CHANGING = (NoSuchElementException, StaleElementException, JavascriptException)
@@ -95,10 +95,6 @@ def page(firefox, live_server, cast, attempt):
     firefox.navigate("about:blank")
 
 
-def stored():
-    return dict(Answer.objects.exclude(text="").values_list("question__position", "text"))
-
-
 def test_every_type_is_saved_shown_again_after_a_reload_and_submitted(page):
     page.find("textarea").send_keys("固定植株")
     for option in ("[data-type=single] [value=B]", "[data-type=multiple] [value=C]", "[value=false]"):
@@ -139,6 +135,14 @@ def test_an_edit_is_announced_answers_follow_it_and_a_failed_picture_is_retried(
     page.until(lambda: page.read(".question img", "complete"))
     picture.save()
     page.until(lambda: page.read(".question img", "naturalWidth") == 4)
+
+
+def test_a_symbol_goes_in_at_the_caret_and_can_be_undone(page):
+    page.find("textarea").send_keys("HO" + Keys.ARROW_LEFT + Keys.F2)
+    page.find(".palette [value=₂]").send_keys(Keys.ENTER)
+    page.until(lambda: stored() == {1: "H₂O"})
+    page.find("textarea").send_keys(Keys.CONTROL + "z")
+    assert page.read("textarea", "value") == "HO"
 
 
 def test_what_is_typed_when_time_runs_out_is_handed_in(page, monkeypatch):

@@ -18,10 +18,10 @@ from grading_site.attempts.actions import Choice, Edit, Outcome, Saved, save_ans
 from grading_site.attempts.changes import acknowledge_changes
 from grading_site.attempts.kept import displaced_texts
 from grading_site.attempts.models import Attempt
-from grading_site.attempts.paper import Outline, recent_outline
-from grading_site.attempts.timetable import receipt_for
+from grading_site.attempts.paper import recent_paper, recent_version
+from grading_site.attempts.progress import progress_of
 from grading_site.exams.models import Exam
-from grading_site.exams.readable import readable_answer
+from grading_site.exams.types import kind_of
 from grading_site.refusals import Refusal
 
 LARGE_CLASS = 400
@@ -56,21 +56,21 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(_("The answers could not be read: %(error)s") % {"error": error}) from error
     saved = save_answers(attempt, call.edits, submit=call.submit)
-    attempt, paper = saved.attempt, recent_outline(saved.attempt.exam)
+    attempt = saved.attempt
     if call.acknowledged:
         acknowledge_changes(attempt, call.acknowledged)
     if call.decision:
         settle_text(attempt, call.decision.kept_id, call.decision.choice, student=user)
         saved = replace(save_answers(attempt, []), outcomes=saved.outcomes)
-    state = {**sitting_state(saved, paper, call.writer), "outcomes": saved.outcomes}
+    state = {**sitting_state(saved, recent_version(attempt.exam), call.writer), "outcomes": saved.outcomes}
     if call.submit and attempt.ending == Attempt.Ending.STUDENT and Outcome.LATE not in saved.outcomes:
         # A class submits in the same few seconds. This spares each student a second, dearer request.
-        context = {"attempt": attempt, "receipt": receipt_for(paper, saved.answers)}
+        context = {"attempt": attempt, "progress": progress_of(recent_paper(attempt.exam), saved.answers)}
         state["receipt"] = render_to_string("attempts/submitted.html", context)
     return JsonResponse(state)
 
 
-def sitting_state(saved: Saved, paper: Outline, writer: str | None = None) -> dict[str, Any]:
+def sitting_state(saved: Saved, paper_version: str, writer: str | None = None) -> dict[str, Any]:
     attempt = saved.attempt
     answers = {
         answer.question_id: {"text": answer.text, "stamp": answer.stamp, "layout": saved.layouts[answer.question_id]}
@@ -80,7 +80,7 @@ def sitting_state(saved: Saved, paper: Outline, writer: str | None = None) -> di
     return {
         "submitted": attempt.submitted_at is not None,
         "deadline": attempt.deadline and stamp_of(attempt.deadline),
-        "paper": paper.version,
+        "paper": paper_version,
         "answers": answers,
         "offers": _offers(attempt) if saved.answers and not attempt.submitted_at else [],
         "now": stamp_of(timezone.now()),
@@ -90,7 +90,7 @@ def sitting_state(saved: Saved, paper: Outline, writer: str | None = None) -> di
 def _offers(attempt: Attempt) -> list[dict[str, Any]]:
     rows = displaced_texts(attempt).values_list("pk", "answer__question", "answer__question__type", "text")
     return [
-        {"id": pk, "question_id": question_id, "text": readable_answer(kind, text)}
+        {"id": pk, "question_id": question_id, "text": kind_of(kind).readable_answer(text)}
         for pk, question_id, kind, text in rows[:MAX_OFFERED]
     ]
 

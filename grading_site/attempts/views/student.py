@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,13 +15,16 @@ from grading_site.attempts import access
 from grading_site.attempts.actions import Saved, save_answers, start_attempt
 from grading_site.attempts.changes import unread_changes
 from grading_site.attempts.deadlines import GRACE, deadline_for, extra_minutes
+from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt
-from grading_site.attempts.paper import outline, student_paper
-from grading_site.attempts.timetable import Entry, receipt, timetable
+from grading_site.attempts.paper import read_paper
+from grading_site.attempts.progress import progress_of
+from grading_site.attempts.timetable import Entry, timetable
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
 from grading_site.exams.pictures import picture_response
+from grading_site.outline import main_questions
 
 EXAMS_A_PAGE = 30
 
@@ -42,14 +44,14 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
     attempt = exam.attempts.filter(student=student).first()
     context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user)}
     if attempt is None:
-        entry = Entry(exam, None, extra_minutes(exam.pk, student.pk))
-        size = exam.paper().aggregate(questions=Count("pk"), points=Sum("max_score"))
-        return render(request, "attempts/cover.html", {**context, **size, "entry": entry})
+        entry, paper = Entry(exam, None, extra_minutes(exam.pk, student.pk)), read_paper(exam)
+        context |= {"entry": entry, "paper": paper, "questions": len(main_questions(paper.questions))}
+        return render(request, "attempts/cover.html", context)
     # Opening the paper counts as a call from it, with nothing to save.
     saved = save_answers(attempt, [])
     attempt = context["attempt"] = saved.attempt
     if attempt.submitted_at:
-        return render(request, "attempts/receipt.html", {**context, "receipt": receipt(attempt)})
+        return render(request, "attempts/receipt.html", context | _receipt(saved))
     if not access.may_see_questions(attempt):
         return render(request, "attempts/withdrawn.html", context)
     return render(request, "attempts/paper.html", context | _paper(saved))
@@ -78,18 +80,22 @@ def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
 
 def _paper(saved: Saved) -> dict[str, Any]:
     attempt, exam = saved.attempt, saved.attempt.exam
-    paper = outline(exam)
+    paper = read_paper(exam)
     sitting = {
         "attempt": attempt.pk,
         "pace": autosave_seconds(exam),
         "grace": GRACE.seconds,
-        "state": sitting_state(saved, paper),
+        "state": sitting_state(saved, paper.version),
     }
+    return {"sitting": sitting, "paper": paper, "changes": unread_changes(attempt, paper) if attempt.pk else []}
+
+
+def _receipt(saved: Saved) -> dict[str, Any]:
+    paper = read_paper(saved.attempt.exam)
+    late = set(late_texts().filter(answer__attempt=saved.attempt).values_list("answer__question", flat=True))
     return {
-        "sitting": sitting,
-        "changes": unread_changes(attempt, paper) if attempt.pk else [],
-        # The template keeps the questions of each version, and calls for them only when it has none.
-        "paper": lambda: student_paper(exam),
+        "progress": progress_of(paper, saved.answers),
+        "late": [question.full_label for question in paper.questions if question.pk in late],
     }
 
 

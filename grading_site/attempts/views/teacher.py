@@ -20,7 +20,9 @@ from grading_site.attempts.answered import answered_paper
 from grading_site.attempts.deadlines import extra_minutes, refresh_attempt
 from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt
-from grading_site.attempts.monitoring import Presence, answered_counts, presence_of, seats
+from grading_site.attempts.monitoring import Presence, presence_of, seats
+from grading_site.attempts.paper import StudentPaper, read_paper
+from grading_site.attempts.progress import progress_by_attempt, progress_of
 from grading_site.exams.access import taught_exam
 from grading_site.refusals import Refusal
 
@@ -39,19 +41,18 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         and sought in f"{seat.number} {seat.name}".casefold()
     ]
     page = Paginator(chosen, SEATS_A_PAGE).get_page(request.GET.get("page"))
-    answered = answered_counts([seat.attempt_id for seat in page if seat.attempt_id])
+    progress = progress_by_attempt(read_paper(exam), [seat.attempt_id for seat in page if seat.attempt_id])
     counts = Counter(seat.presence for seat in everyone)
     context = {
         "exam": exam,
         "window": window_for(exam),
         "show": show,
         "page": page,
-        "rows": [(seat, answered.get(seat.attempt_id or 0, 0)) for seat in page],
+        "rows": [(seat, progress.get(seat.attempt_id or 0)) for seat in page],
         "class_size": len(everyone),
         "counts": [(presence, counts[presence]) for presence in Presence],
         "with_kept_text": sum(1 for seat in everyone if seat.undecided_texts),
         "late": late_texts().filter(answer__attempt__exam=exam).count(),
-        "questions": exam.paper().count(),
     }
     if request.headers.get("HX-Request"):
         return render(request, "attempts/seats.html", context)
@@ -68,7 +69,8 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     student = access.taught_student(exam, student_id)
     attempt = Attempt.objects.filter(exam=exam, student=student).first()
     attempt = attempt and refresh_attempt(attempt.pk)
-    paper = answered_paper(attempt) if attempt else []
+    rows = answered_paper(attempt) if attempt else []
+    paper = StudentPaper(exam, [row.question for row in rows])
     context = {
         "exam": exam,
         "tab": "attempts:monitor",
@@ -76,9 +78,9 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
         "attempt": attempt,
         "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else Presence.ABSENT,
         "extra_minutes": extra_minutes(exam.pk, student.pk),
-        "answered": answered_counts([attempt]).get(attempt.pk, 0) if attempt else 0,
-        "paper": paper,
-        "undecided": [each.item.question for each in paper if each.is_undecided],
+        "progress": progress_of(paper, [row.answer for row in rows if row.answer]),
+        "rows": rows,
+        "undecided": [row.question for row in rows if row.is_undecided],
     }
     return render(request, "attempts/seat.html", context)
 

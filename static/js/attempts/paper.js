@@ -1,17 +1,19 @@
 // The questions on the page and their answers, kept in step with the student's other pages and the teacher's edits.
 
+import { patch } from "./patch.js";
 import { Question } from "./question.js";
 
-const list = document.getElementById("questions");
+const list = document.getElementById("paper");
+const readQuestions = () => [...list.querySelectorAll(".question")].map((section) => new Question(section));
 
 export class Paper {
   /** `onEdit` is given each change as the server's `Edit`. */
   constructor({ writer, now, onEdit }) {
     Object.assign(this, { writer, now, onEdit });
-    this.questions = new Map([...list.children].map((section) => [Number(section.dataset.id), new Question(section)]));
+    this.questions = new Map(readQuestions().map((question) => [question.id, question]));
     this.answers = new Map();
 
-    const questionOf = (event) => this.questions.get(Number(event.target.closest(".question").dataset.id));
+    const questionOf = (event) => this.questions.get(Number(event.target.closest(".question")?.dataset.id));
     // Until a composition ends, the field holds pinyin, which is no part of the answer.
     list.addEventListener("compositionstart", (event) => (questionOf(event).composing = true));
     for (const type of ["input", "compositionend", "focusout"]) {
@@ -21,6 +23,13 @@ export class Paper {
         this.record(question);
       });
     }
+    list.addEventListener("click", (event) => event.target.matches("[data-clear]") && this.clear(questionOf(event)));
+  }
+
+  clear(question) {
+    question.write("");
+    question.fields[0].focus();
+    this.record(question);
   }
 
   answerTo(id) {
@@ -53,12 +62,20 @@ export class Paper {
     return [...this.questions.values()].filter((question) => offersFor(question).length);
   }
 
+  /** Mark the questions that these links point to, and those whose material they point to. */
   highlight(anchors) {
-    for (const { section } of this.questions.values()) section.classList.toggle("changed", anchors.has(`#${section.id}`));
+    for (const { section } of this.questions.values()) {
+      const ids = [section.id, section.closest(".with-material")?.id];
+      section.classList.toggle("changed", ids.some((id) => anchors.has(`#${id}`)));
+    }
   }
 
   retryPictures() {
-    for (const question of this.questions.values()) question.retryPictures();
+    for (const picture of list.querySelectorAll("img")) {
+      if (!picture.complete || picture.naturalWidth) continue;
+      // Firefox remembers a broken picture by its address.
+      picture.src = `${new URL(picture.src).pathname}?retry=${Math.floor(performance.now())}`;
+    }
   }
 
   lock(locked) {
@@ -73,12 +90,8 @@ export class Paper {
     return [...this.questions.values()].some((question) => question.composing);
   }
 
-  unanswered() {
-    return [...this.questions.values()].filter((question) => !question.answered);
-  }
-
   /**
-   * Take the questions from a fresh copy of the page, touching only those that changed. Only the server moves an
+   * Take the paper from a fresh copy of the page, touching only what has changed. Only the server moves an
    * answer to new options or blanks, so this does nothing and returns false until `stored` has all that was typed.
    */
   revise(page, stored) {
@@ -89,42 +102,32 @@ export class Paper {
       return !here || (here.layout ?? layout) === layout || there?.stamp >= here.stamp;
     };
     if (this.composing || !sections.every(isReady)) return false;
-    const old = this.questions;
-    document.getElementById("instructions").textContent = page.getElementById("instructions").textContent;
+    const [old, active] = [this.questions, document.activeElement];
+    const { selectionStart, selectionEnd } = active;
+    for (const id of ["paper", "navigator"]) patch(page.getElementById(id));
     this.questions = new Map();
-    for (const section of sections) {
-      const id = Number(section.dataset.id);
-      let question = old.get(id);
-      if (question?.section.dataset.version === section.dataset.version) {
-        question.section.querySelector("[data-number]").replaceWith(section.querySelector("[data-number]"));
-        this.questions.set(id, question);
-        continue;
-      }
-      this.questions.set(id, (question = new Question(document.importNode(section, true))));
-      if ((this.answerTo(id).layout ?? question.layout) !== question.layout) this.answers.delete(id);
-      question.write(this.answerTo(id).text);
+    for (const fresh of readQuestions()) {
+      const { id, fieldset, layout } = fresh;
+      this.questions.set(id, old.get(id)?.fieldset === fieldset ? old.get(id) : fresh);
+      if (this.questions.get(id) !== fresh) continue;
+      if ((this.answerTo(id).layout ?? layout) !== layout) this.answers.delete(id);
+      fresh.write(this.answerTo(id).text);
       if (stored[id]) this.show(id, stored[id]);
     }
-    this.arrange(old);
+    const writing = [...old.values()].find((question) => question.fields.includes(active));
+    if (writing && document.activeElement !== active) this.refocus(writing, active, [selectionStart, selectionEnd]);
     return true;
   }
 
-  // Moving a field takes the caret out of it, so sections that are in place are left alone.
-  arrange(old) {
-    const active = document.activeElement;
-    const writing = [...old.values()].find((question) => question.fields.includes(active));
-    for (const [id, question] of old) if (this.questions.get(id) !== question) question.section.remove();
-    [...this.questions.values()].forEach(({ section }, index) => {
-      if (list.children[index] !== section) list.insertBefore(section, list.children[index] ?? null);
-    });
-    const successor = this.questions.get(writing?.id);
+  refocus(writing, active, selection) {
+    const successor = this.questions.get(writing.id);
     // If the fields have moved, the caret goes to the one that now holds its text, or to none.
     const holdsIt = (field) => successor.typed && active.value && field.value === active.value;
-    const moved = successor?.layout !== writing?.layout;
-    const field = moved ? successor?.fields.find(holdsIt) : successor?.fields[writing.fields.indexOf(active)];
-    if (!field || field === document.activeElement) return;
+    const moved = successor?.layout !== writing.layout;
+    const field = moved ? successor?.fields.find(holdsIt) : successor.fields[writing.fields.indexOf(active)];
+    if (!field) return;
     successor.lock(false);
     field.focus();
-    if (successor.typed && writing.typed) field.setSelectionRange(active.selectionStart, active.selectionEnd);
+    if (successor.typed && writing.typed) field.setSelectionRange(...selection);
   }
 }

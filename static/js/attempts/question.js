@@ -1,21 +1,25 @@
 // One question's fields, read and written as the text that the server stores.
 
+import { linkTo, setText } from "./dom.js";
+
 export class Question {
   constructor(section) {
     this.section = section;
     this.id = Number(section.dataset.id);
     this.layout = Number(section.dataset.layout);
+    this.fieldset = section.querySelector("fieldset");
     this.fields = [...section.querySelectorAll("input, textarea")];
-    this.typed = ["open", "blank"].includes(section.dataset.type);
+    this.typed = !section.querySelector("[data-clear]");
     this.composing = false;
   }
 
-  get number() {
-    return this.section.querySelector("[data-number]").dataset.number;
+  /** Whether the server takes it for answered, as it does with one blank of several. */
+  get begun() {
+    return this.fields.some((field) => (this.typed ? field.value.trim() : field.checked));
   }
 
   get answered() {
-    return this.typed ? this.fields.every((field) => field.value.trim()) : this.read() !== "";
+    return this.typed ? this.fields.every((field) => field.value.trim()) : this.begun;
   }
 
   read() {
@@ -36,7 +40,15 @@ export class Question {
   }
 
   lock(locked) {
-    this.section.querySelector("fieldset").disabled = locked;
+    this.fieldset.disabled = locked;
+  }
+
+  /** `status` says whether it counts; see `Progress`. */
+  draw(status) {
+    if (this.section.dataset.status !== status) this.section.dataset.status = status;
+    const [counter, clear] = ["[data-count]", "[data-clear]"].map((selector) => this.section.querySelector(selector));
+    if (clear) clear.hidden = status === "required" || !this.begun;
+    if (counter) setText(counter, String([...this.read().replace(/\s/g, "")].length));
   }
 
   /** Show the student's texts that lost to another tab or device. */
@@ -55,14 +67,6 @@ export class Question {
   }
 
   link() {
-    return Object.assign(document.createElement("a"), { href: `#${this.section.id}`, textContent: this.number });
-  }
-
-  retryPictures() {
-    for (const picture of this.section.querySelectorAll("img")) {
-      if (!picture.complete || picture.naturalWidth) continue;
-      // Firefox remembers a broken picture by its address.
-      picture.src = `${new URL(picture.src).pathname}?retry=${Math.floor(performance.now())}`;
-    }
+    return linkTo(this.section, this.section.dataset.label);
   }
 }

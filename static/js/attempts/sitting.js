@@ -1,8 +1,12 @@
 // The page on which a student writes: when to save, what to tell them, and how the paper is submitted.
 
 import { Clock, asCountdown } from "./clock.js";
+import { byId, setText, showLinks } from "./dom.js";
 import { Outbox, SignedOut } from "./outbox.js";
 import { Paper } from "./paper.js";
+import { Progress } from "./progress.js";
+import { refreshReader } from "./reader.js";
+import "./palette.js";
 
 const SOON_MS = 700;
 const RETRY_MS = 3_000;
@@ -11,7 +15,6 @@ const NEWS_MS = 15_000;
 const PICTURE_RETRY_MS = 3_000;
 const MINUTE = 60_000;
 
-const byId = (id) => document.getElementById(id);
 const { attempt, pace, grace, state: first } = JSON.parse(byId("sitting").textContent);
 const writer = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const clock = new Clock(first.now);
@@ -21,6 +24,7 @@ const paper = new Paper({ writer, now: () => clock.now(), onEdit });
 
 let { deadline, offers, paper: version } = first;
 let connection = "online";
+let progress;
 let news = { name: "", until: 0 };
 let [calling, submitting, leaving, wasOver] = [false, false, false, false];
 let [lastCall, nextCall, timer] = [-Infinity, Infinity, undefined];
@@ -34,6 +38,10 @@ const untilClosed = () => Math.max(SOON_MS, timeLeft() + grace * 1000);
 function onEdit(edit) {
   outbox?.put(attempt, edit);
   callWithin(untilSaveIsDue());
+  const hadExtra = progress.withStatus("extra").length;
+  drawProgress();
+  if (progress.withStatus("extra").length > hadExtra) announce("extra");
+  else if (news.name === "extra" && !progress.extra.length) announce("");
   draw();
 }
 
@@ -87,6 +95,7 @@ function follow(state) {
   for (const [id, answer] of Object.entries(state.answers)) if (!busy.has(id)) paper.show(Number(id), answer);
   offers = state.offers;
   drawOffers();
+  drawProgress();
   if (state.paper !== version) fetchPaper().catch(() => "The next call tries again.");
 }
 
@@ -98,6 +107,7 @@ async function fetchPaper() {
   const { state } = JSON.parse(page.getElementById("sitting").textContent);
   if (!paper.revise(page, state.answers)) return callWithin(RETRY_MS);
   version = state.paper;
+  refreshReader();
   byId("changes").querySelector("[data-list]").replaceWith(page.querySelector("#changes [data-list]"));
   drawChanges();
   drawOffers();
@@ -120,6 +130,14 @@ function drawChanges() {
   const list = byId("changes").querySelector("[data-list]");
   byId("changes").hidden = list.children.length === 0;
   paper.highlight(new Set([...list.querySelectorAll("a")].map((link) => link.getAttribute("href"))));
+  drawProgress();
+}
+
+function drawProgress() {
+  if (leaving) return;
+  progress = new Progress(paper.questions.values());
+  progress.draw();
+  if (byId("confirm").open) progress.summarize();
 }
 
 function acknowledgeChanges() {
@@ -129,11 +147,7 @@ function acknowledgeChanges() {
 }
 
 function drawOffers() {
-  const links = paper.offer(offers).map((question) => question.link());
-  const holder = byId("displaced").querySelector("span");
-  const targets = (anchors) => [...anchors].map((link) => link.hash + link.textContent).join();
-  if (targets(links) !== targets(holder.children)) holder.replaceChildren(...links);
-  byId("displaced").hidden = links.length === 0;
+  showLinks(byId("displaced"), paper.offer(offers));
 }
 
 function decide(button) {
@@ -149,14 +163,9 @@ function currentNotice() {
     return outbox.fragile ? "fragile" : "offline";
   }
   if (left <= 0) return "over";
-  if (performance.now() < news.until) return news.name;
+  if (news.name && performance.now() < news.until) return news.name;
   if (left < MINUTE) return "one";
   return left < 5 * MINUTE && left > 5 * MINUTE - NEWS_MS ? "five" : "";
-}
-
-// A screen reader would read out the same words again each time that they were set.
-function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
 }
 
 function draw() {
@@ -167,7 +176,7 @@ function draw() {
   wasOver = over;
   paper.lock(over || submitting);
   byId("unread").hidden = byId("changes").hidden && byId("displaced").hidden;
-  byId("paper").hidden = connection === "signedOut";
+  byId("paper").hidden = byId("navigator").hidden = connection === "signedOut";
   byId("countdown").hidden = deadline === null;
   byId("countdown").classList.toggle("short", left < 5 * MINUTE);
   if (deadline !== null) setText(byId("countdown").querySelector("strong"), asCountdown(left));
@@ -182,9 +191,7 @@ function draw() {
 function askToSubmit() {
   // The paper may have changed since the last call.
   callWithin(0);
-  const links = paper.unanswered().map((question) => question.link());
-  byId("unanswered").querySelector("span").replaceChildren(...links);
-  byId("unanswered").hidden = links.length === 0;
+  progress.summarize();
   byId("not-submitted").hidden = true;
   byId("confirm").showModal();
 }
@@ -213,7 +220,7 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("#submit")) submit();
   if (target.closest("#acknowledge")) acknowledgeChanges();
   if (target.matches("[data-choice]")) decide(target);
-  if (target.closest("#keep-writing, #unanswered a")) byId("confirm").close();
+  if (target.closest("#keep-writing, #confirm a")) byId("confirm").close();
 });
 
 // Leaving
@@ -238,8 +245,8 @@ addEventListener("beforeunload", (event) => {
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("online", () => callWithin(0));
 addEventListener("offline", () => callWithin(0));
-byId("questions").addEventListener("focusout", () => unsent().length && callWithin(SOON_MS));
-byId("questions").addEventListener("input", ({ target }) => target.value.length === target.maxLength && announce("full"));
+byId("paper").addEventListener("focusout", () => unsent().length && callWithin(SOON_MS));
+byId("paper").addEventListener("input", ({ target }) => target.value.length === target.maxLength && announce("full"));
 
 for (const [id, answer] of Object.entries(first.answers)) paper.show(Number(id), answer);
 for (const edit of unsent()) paper.show(edit.question_id, edit);

@@ -94,7 +94,7 @@ def test_a_teacher_rehearses_a_draft_without_leaving_an_attempt(cast, client_of,
 def test_the_teacher_sees_who_is_absent_writing_offline_and_done(candidate, exam, monitor):
     hand_in(exam, "00125", "固定植株", " ")
     assert presences(monitor()) == {"00123": "writing", "00124": "absent", "00125": "done"}
-    assert [answered for _, answered in monitor().context["rows"]] == [0, 0, 1]
+    assert [progress and progress.answered for _, progress in monitor().context["rows"]] == [0, None, 1]
     candidate.let_pass(minutes=1)
     assert presences(monitor(show="offline")) == {"00123": "offline"}
     candidate.call()
