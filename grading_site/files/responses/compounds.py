@@ -23,6 +23,10 @@ _LETTERED = re.compile(r"[(（]([a-z])[)）]|(?<!\S)([a-z])[)）.]")
 _LISTED = re.compile(
     rf"(?<![^\s。；;，,：:])(?:(\d\d?|[{HAN_NUMBERS}])(?:[、)）]|[.．](?!\d))|[(（]([{HAN_NUMBERS}])[)）])"
 )
+# As in 由(1)可知 or f(2), where a number starts no part.
+_REFERENCE = re.compile(
+    r"[由据见同在如与和将把从式图表]\0(?:可?[知得见]|[中式的所，。,]|相同|$)|(?<![\dA-Za-z])[fgh]\0"
+)
 _ONLY_A_HEADING = re.compile(r"[\W_]*(?:第?\d{1,4}题?)?[\W_]*(?:答案?|解答?|answer)?[\W_]*", re.IGNORECASE)
 _EDGES = re.compile(r"\A(?:[\s：:、]|[.．](?!\d))+|(?<![\s；;，,])[\s；;，,]+\Z")
 
@@ -74,17 +78,20 @@ def divide(text: str, parts: Sequence[PaperQuestion]) -> list[str] | None:
     is_circled = _CIRCLED.search(parts[0].label) and _CIRCLED.search(text)
     pattern = _CIRCLED if is_circled else _BRACKETED if signs[0].isdecimal() else _LETTERED
     markers = list(pattern.finditer(text))
+    has_references = any(_REFERENCE.search(_around(marker)) for marker in markers)
     # A number may also refer to a part, or number the points within one, so the clearer places are tried too.
     apart = _where(markers, lambda before: not before[-1:].isalnum() or bool(_ONLY_A_HEADING.fullmatch(before)))
     on_new_lines = _where(markers, lambda before: before.rstrip(" \t\u3000")[-1:] in "\n")
-    for found in (markers, apart, on_new_lines):
+    for found in ([] if has_references else markers, apart, on_new_lines):
         if list(map(_sign, found)) == signs:
             return _cut(text, found, parts)
-    # Parts may be left out or taken in another order.
+    # The last parts may be left out. If the numbers stand apart, any may be, and the order is free.
     named = list(map(_sign, markers))
+    is_clear = markers == apart or (named == signs[: len(named)] and not has_references)
+    are_parts = 0 < len(named) == len(set(named)) and set(named) <= set(signs)
     skipped = set(signs) - set(named)
-    is_plain = markers == apart and 0 < len(named) == len(set(named)) and set(named) <= set(signs)
-    return _cut(text, markers, parts) if is_plain and skipped.isdisjoint(map(_sign, _LISTED.finditer(text))) else None
+    is_listed_otherwise = not skipped.isdisjoint(map(_sign, _LISTED.finditer(text)))
+    return _cut(text, markers, parts) if is_clear and are_parts and not is_listed_otherwise else None
 
 
 def _share(
@@ -144,6 +151,12 @@ def _cut(text: str, markers: Sequence[re.Match[str]], parts: Sequence[PaperQuest
 
 def _where(markers: Sequence[re.Match[str]], fits: Callable[[str], bool]) -> list[re.Match[str]]:
     return [marker for marker in markers if fits(marker.string[max(marker.start() - 12, 0) : marker.start()])]
+
+
+def _around(marker: re.Match[str]) -> str:
+    """The characters on either side, with a NUL in the marker's place."""
+    text, (start, end) = marker.string, marker.span()
+    return f"{text[max(start - 2, 0) : start]}\0{text[end : end + 3]}"
 
 
 def _signs(parts: Sequence[PaperQuestion]) -> list[str]:
