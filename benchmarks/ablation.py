@@ -11,11 +11,11 @@ from pathlib import Path
 from unittest.mock import patch
 
 from fit_credit import Table, examine_all
-from marked_sets import Marked, after_marking, agreement, load
+from marked_sets import MarkedAnswer, after_marking, agreement, load
 from tricky_answers import measure
 
 from termsim_engine.grader import Grader
-from termsim_engine.learning import opinions
+from termsim_engine.learning import predictor
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring import credit
 from termsim_engine.scoring.evidence import Assessment
@@ -26,7 +26,7 @@ COLUMNS = (("ads", 0, "r"), ("le", 0, "r"), ("mohler", 0, "r"), ("ads", 20, "qwk
 
 def row(title: str, grader: Grader, data: Path) -> None:
     @cache
-    def assessed(name: str) -> list[tuple[Marked, list[Assessment]]]:
+    def assessed(name: str) -> list[tuple[MarkedAnswer, list[Assessment]]]:
         return [(marked, grader.assess(marked.question, marked.texts)) for marked in load(data / name)]
 
     def figure(name: str, marks: int, statistic: str) -> float:
@@ -36,7 +36,7 @@ def row(title: str, grader: Grader, data: Path) -> None:
     cells = [*(figure(*column) for column in COLUMNS), tricky["right"], tricky["wrong"]]
     print("|", " | ".join([title, *(f"{cell:.2f}" for cell in cells)]), "|", flush=True)
     if not grader.language.without:
-        with patch.object(opinions, "SMALLEST_CLASS", float("inf")):
+        with patch.object(predictor, "SMALLEST_CLASS", float("inf")):
             print("| no consensus |", " | ".join(f"{figure(*column):.2f}" for column in COLUMNS), "|")
         print(f"| no marks | ads qwk {figure('ads', 0, 'qwk'):.2f} |", flush=True)
 

@@ -33,7 +33,7 @@ Array = NDArray[np.float64]
 # How much each set counts in all, whatever its size.
 PULL = {"ads": 1.0, "le": 0.7, "mohler": 1.5, "tricky": 1.5, "strays": 1.0}
 # These teachers give about this share for any attempt. That is theirs to teach by marking, so the fit sets it aside.
-LENIENCE = {"ads": 0.2, "le": 0.0, "mohler": 0.55, "tricky": 0.0, "strays": 0.0}
+LENIENCE_VARIANCE = {"ads": 0.2, "le": 0.0, "mohler": 0.55, "tricky": 0.0, "strays": 0.0}
 FOLDS = 5
 RIDGE = 1e-5
 # The marked sets hold too few answers that repeat themselves to teach that one span must not earn twice.
@@ -110,15 +110,17 @@ class Table:
     def fit(self) -> Array:
         """Least squares, with each coefficient held to the sign that its measure should have."""
         pull = np.sqrt([PULL[source] / np.sum(self.sources == source) for source in self.sources])
-        floor = np.array([LENIENCE[source] for source in self.sources])
-        signs = np.array([[-1 if name in AGAINST else 1 for name in FITTED]] * len(CURVES))
+        floor = np.array([LENIENCE_VARIANCE[source] for source in self.sources])
+        risk_features = np.array([[-1 if name in AGAINST else 1 for name in FITTED]] * len(CURVES))
         least = np.array([LEAST.get(name, 0) for name in FITTED] * len(CURVES))
 
         def errors(sizes: Array) -> Array:
-            grades = floor + (1 - floor) * self.grades(signs * sizes.reshape(signs.shape))
+            grades = floor + (1 - floor) * self.grades(risk_features * sizes.reshape(risk_features.shape))
             return np.concatenate([pull * (grades - self.marks), RIDGE**0.5 * sizes])
 
-        return signs * least_squares(errors, least + 1, bounds=(least, np.inf), ftol=1e-5).x.reshape(signs.shape)
+        return risk_features * least_squares(errors, least + 1, bounds=(least, np.inf), ftol=1e-5).x.reshape(
+            risk_features.shape
+        )
 
 
 def as_json(coefficients: Array) -> str:

@@ -18,7 +18,7 @@ LARGE_ERROR = 0.3
 
 
 @dataclass(frozen=True)
-class Marked:
+class MarkedAnswer:
     question: Question
     texts: list[str]
     marks: list[Decimal]
@@ -41,9 +41,9 @@ def open_question(prompt: str, reference: str, max_score: Decimal) -> Question:
     return Question(type=QuestionType.OPEN, prompt=prompt, max_score=max_score, rubric=rubric)
 
 
-def load(folder: Path) -> list[Marked]:
+def load(folder: Path) -> list[MarkedAnswer]:
     questions = {
-        row["题号"]: Marked(open_question(row["题干"], row["参考答案"], Decimal(row["分值"])), [], [])
+        row["题号"]: MarkedAnswer(open_question(row["题干"], row["参考答案"], Decimal(row["分值"])), [], [])
         for row in _rows(folder / "paper.csv")
     }
     for row in _rows(folder / "answers.csv"):
@@ -52,7 +52,9 @@ def load(folder: Path) -> list[Marked]:
     return list(questions.values())
 
 
-def after_marking(marked: Marked, assessments: Sequence[Assessment], budget: int, rounds: int = 2) -> list[Graded]:
+def after_marking(
+    marked: MarkedAnswer, assessments: Sequence[Assessment], budget: int, rounds: int = 2
+) -> list[Graded]:
     """Give the marks that the grader asks for, in a few rounds, and return its grades of the other answers."""
     given: dict[int, Decimal] = {}
     grades = grade_class(marked.question, marked.texts, assessments, given)
@@ -63,7 +65,7 @@ def after_marking(marked: Marked, assessments: Sequence[Assessment], budget: int
     return unmarked(marked, grades, given)
 
 
-def unmarked(marked: Marked, grades: Sequence[Grade], given: dict[int, Decimal]) -> list[Graded]:
+def unmarked(marked: MarkedAnswer, grades: Sequence[Grade], given: dict[int, Decimal]) -> list[Graded]:
     return [
         Graded(marked.share(grade.points), marked.share(mark), grade.needs_review)
         for index, (grade, mark) in enumerate(zip(grades, marked.marks, strict=True))

@@ -11,7 +11,7 @@ from decimal import Decimal
 from pathlib import Path
 from statistics import fmean
 
-from marked_sets import Marked, figures, load
+from marked_sets import MarkedAnswer, figures, load
 
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.learning import second_look
@@ -29,7 +29,9 @@ Figures = dict[str, float]
 class Desk:
     """The policy of `grading_site.grading.desk.serving`: each answer is chosen before the last mark is learnt."""
 
-    def __init__(self, marked: Marked, assessments: Sequence[Assessment], groups: dict[int, int], seed: str) -> None:
+    def __init__(
+        self, marked: MarkedAnswer, assessments: Sequence[Assessment], groups: dict[int, int], seed: str
+    ) -> None:
         self.marked, self.assessments, self.groups, self.chance = marked, assessments, groups, random.Random(seed)
         self.given: dict[int, Decimal] = {}
         self.checks: list[int] = []
@@ -87,7 +89,7 @@ class Desk:
         given = self.given | {slipped: self.given[slipped] + (slip if self.given[slipped] < slip else -slip)}
         grades = grade_class(marked.question, marked.texts, self.assessments, given)
         rows = [
-            second_look.Marked(
+            second_look.MarkedAnswer(
                 text=marked.texts[index],
                 mark=marked.share(mark),
                 grade=marked.share(grades[index].points),

@@ -71,7 +71,7 @@ class Grader:
             return group_answers(texts, assessments, question.max_score)
 
     def probes(self, question: Question) -> dict[str, str]:
-        """Worthless answers to check a rubric with: `copied_question`, `keyword_list` and `negated`, where apt."""
+        """Worthless answers to check a rubric with: `copied_question`, `copied_material`, `keyword_list`, `negated`."""
         return make_probes(question, fine_cut(self.language.segmenter)) if question.type is QuestionType.OPEN else {}
 
     @cached_property

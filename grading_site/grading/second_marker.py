@@ -10,7 +10,7 @@ from grading_site.exams.models import Question
 from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.clustering.group import Grouping
-from termsim_engine.learning.second_look import Marked, second_looks
+from termsim_engine.learning.second_look import MarkedAnswer, second_looks
 
 # Whoever gave one of these had the earlier mark and the grade before them.
 CONSIDERED = (Mark.Source.SECOND, Mark.Source.APPEAL)
@@ -53,7 +53,7 @@ def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, Second
 def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int, SecondLook]:
     maximum, judged = float(question.max_score), question.type == Question.Type.OPEN
     marked = [
-        Marked(
+        MarkedAnswer(
             text=text,
             mark=float(mark) / maximum,
             # Overruling a key is deliberate.

@@ -19,6 +19,7 @@ DOUBTS = {
     Doubt.WRONG_VERDICT: _("Its true-or-false verdict is wrong"),
     Doubt.FORFEITED: _("It uses a wording that forfeits a point"),
     Doubt.COPIED_QUESTION: _("It mostly copies the question"),
+    Doubt.COPIED_MATERIAL: _("It copies out the material"),
     Doubt.SHUFFLED: _("Its words are out of order"),
     Doubt.KEYWORD_LIST: _("It looks like a list of keywords"),
     Doubt.PERSON_ONLY: _("A point is for a person to judge"),

@@ -1,4 +1,4 @@
-"""Which answer to mark next: one whose grade is open, and whose mark would tell most about the rest of the class."""
+"""Active learning: ask first for the uncertain answer whose mark would most reduce the class's variance."""
 
 import numpy as np
 

@@ -7,8 +7,9 @@ from statistics import median_low
 from typing import NamedTuple
 
 from termsim_engine.learning.grade import Grade
-from termsim_engine.learning.opinions import Opinions
-from termsim_engine.scoring.answers import Distinct, distinct_answers
+from termsim_engine.learning.prediction import ClassPredictor
+from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
+from termsim_engine.scoring.capping import ceiling_of
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.objective import canonical_answer
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
@@ -17,7 +18,7 @@ from termsim_engine.scoring.threads import one_blas_thread
 _MOVERS_SHOWN = 3
 
 
-class _Ruling(NamedTuple):
+class _Decision(NamedTuple):
     points: Decimal | None
     doubts: tuple[Doubt, ...] = ()
     moved_by: tuple[int, ...] = ()
@@ -42,20 +43,20 @@ def grade_class(
     learns = is_open and question.method is Method.POINTS and question.max_score > 0
     if learns and distinct.texts:
         with one_blas_thread():
-            rulings, asked = _learn(question, distinct, assessments, marked, agreed)
+            decisions, asked = _learn(question, distinct, assessments, marked, agreed)
     else:
-        rulings = {
-            index: _Ruling(_to_step(each.points, question), each.doubts) for index, each in enumerate(assessments)
+        decisions = {
+            index: _Decision(_to_step(each.points, question), each.doubts) for index, each in enumerate(assessments)
         }
         # Where marks teach nothing, the doubtful answers are the ones worth a look.
         asked = [index for members in distinct.members for index in members if assessments[index].doubts]
     for place, given in marked.items():
         copies = (index for index in distinct.members[place] if index not in marks)
-        twin = _Ruling(agreed[place], moved_by=tuple(given[:_MOVERS_SHOWN]))
-        rulings |= {index: twin for index in copies if learns or _is_undecided(assessments[index], is_open)}
-    rulings |= dict.fromkeys(distinct.blanks, _Ruling(Decimal(0)))
+        twin = _Decision(agreed[place], moved_by=tuple(given[:_MOVERS_SHOWN]))
+        decisions |= {index: twin for index in copies if learns or _is_undecided(assessments[index], is_open)}
+    decisions |= dict.fromkeys(distinct.blanks, _Decision(Decimal(0)))
     places = {index: place for place, index in enumerate(_mark_order(asked, distinct, marks), 1)}
-    return [_grade(rulings[index], assessment, places[index]) for index, assessment in enumerate(assessments)]
+    return [_grade(decisions[index], assessment, places[index]) for index, assessment in enumerate(assessments)]
 
 
 def _is_undecided(assessment: Assessment, is_open: bool) -> bool:
@@ -65,36 +66,37 @@ def _is_undecided(assessment: Assessment, is_open: bool) -> bool:
 
 def _learn(
     question: Question,
-    distinct: Distinct,
+    distinct: DistinctAnswers,
     assessments: Sequence[Assessment],
     marked: Mapping[int, list[int]],
     agreed: Mapping[int, Decimal],
-) -> tuple[dict[int, _Ruling], list[int]]:
-    """A ruling for each answer but the blanks, and the answers to ask about, in order."""
+) -> tuple[dict[int, _Decision], list[int]]:
+    """A decision for each answer but the blanks, and the answers to ask about, in order."""
     full = float(question.max_score)
-    opinions = Opinions(question, distinct, assessments, {place: float(mark) / full for place, mark in agreed.items()})
-    rulings: dict[int, _Ruling] = {}
+    predictor = ClassPredictor(
+        question, distinct, assessments, {place: float(mark) / full for place, mark in agreed.items()}
+    )
+    decisions: dict[int, _Decision] = {}
     for place, members in enumerate(distinct.members):
-        opinion = opinions[place]
-        points = _to_step(None if opinion.share is None else Decimal(f"{opinion.share * full:.3f}"), question)
-        if points and question.rubric.cap is not None:
-            points = min(points, question.rubric.cap)
-        moved_by = tuple(marked[mover][0] for mover in opinion.movers)
-        ruling = _Ruling(points, opinion.doubts, moved_by, round(opinion.deviation * full, 2))
-        rulings |= dict.fromkeys(members, ruling)
-    return rulings, [distinct.members[place][0] for place in opinions.asking_order()]
+        prediction = predictor[place]
+        points = _to_step(None if prediction.share is None else Decimal(f"{prediction.share * full:.3f}"), question)
+        points = points and min(points, ceiling_of(question))
+        moved_by = tuple(marked[mover][0] for mover in prediction.movers)
+        decision = _Decision(points, prediction.doubts, moved_by, round(prediction.deviation * full, 2))
+        decisions |= dict.fromkeys(members, decision)
+    return decisions, [distinct.members[place][0] for place in predictor.asking_order()]
 
 
-def _grade(ruling: _Ruling, assessment: Assessment, mark_order: int) -> Grade:
-    adjustment = Decimal(0) if ruling.points is None else ruling.points - (assessment.points or 0)
+def _grade(decision: _Decision, assessment: Assessment, mark_order: int) -> Grade:
+    adjustment = Decimal(0) if decision.points is None else decision.points - (assessment.points or 0)
     return Grade(
-        points=ruling.points,
+        points=decision.points,
         adjustment=adjustment,
-        uncertainty=ruling.uncertainty,
-        needs_review=bool(ruling.doubts) or ruling.points is None,
-        doubts=ruling.doubts,
+        uncertainty=decision.uncertainty,
+        needs_review=bool(decision.doubts) or decision.points is None,
+        doubts=decision.doubts,
         mark_order=mark_order,
-        moved_by=ruling.moved_by if adjustment or assessment.points is None else (),
+        moved_by=decision.moved_by if adjustment or assessment.points is None else (),
     )
 
 
@@ -107,7 +109,7 @@ def _to_step(points: Decimal | None, question: Question) -> Decimal | None:
     return top if abs(top - points) <= abs(stepped - points) else min(stepped, top)
 
 
-def _mark_order(asked: list[int], distinct: Distinct, marks: Mapping[int, Decimal]) -> list[int]:
+def _mark_order(asked: list[int], distinct: DistinctAnswers, marks: Mapping[int, Decimal]) -> list[int]:
     """The answers asked about, then the other unmarked ones, then blanks, then those already marked."""
     everyone = (index for members in distinct.members for index in members)
     return sorted(dict.fromkeys([*asked, *everyone, *distinct.blanks]), key=marks.__contains__)

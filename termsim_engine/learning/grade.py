@@ -1,4 +1,4 @@
-"""What the machine says of an answer once it has seen the class and the teacher's marks."""
+"""An answer's final grade, after learning from the class and the teacher's marks."""
 
 from dataclasses import dataclass
 from decimal import Decimal

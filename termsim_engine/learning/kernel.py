@@ -1,4 +1,4 @@
-"""How far one answer's mark tells of another's."""
+"""The covariance between two answers' marks, for the Gaussian processes."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +8,7 @@ from termsim_engine.scoring.profiles import Indices, Profiles
 
 Matrix = NDArray[np.float64]
 
-# Each row is one guess at what a teacher goes by: characters, phrases, meaning, or the parts of the rubric earned.
+# Each row weights the similarities that a teacher may go by: characters, phrases, meaning and clauses earned.
 BLENDS = np.array(
     [
         [0.60, 0.25, 0.20, 0.20],
@@ -19,7 +19,7 @@ BLENDS = np.array(
 )
 # Variances of the trends: the teacher's lenience, trust in the rubric, taste for long or typical answers, and the
 # benefit of the doubt for words that the rubric could not place.
-LENIENCE, TRUST, TASTE, DOUBT = 0.5, 1.5, 0.01, 3.0
+LENIENCE_VARIANCE, RUBRIC_VARIANCE, STYLE_VARIANCE, UNMATCHED_VARIANCE = 0.5, 1.5, 0.01, 3.0
 _CHARACTER_REACH = 2.0
 _CREDIT_REACH = 0.1
 
@@ -27,26 +27,26 @@ _CREDIT_REACH = 0.1
 class Kernel:
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
-        tastes = [TASTE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
+        styles = [STYLE_VARIANCE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
         self._trends = np.column_stack(
             [
-                np.full(len(shares), LENIENCE**0.5),
-                TRUST**0.5 * (shares - shares.mean()),
-                *tastes,
-                DOUBT**0.5 * profiles.estimated * (1 - shares),
+                np.full(len(shares), LENIENCE_VARIANCE**0.5),
+                RUBRIC_VARIANCE**0.5 * (shares - shares.mean()),
+                *styles,
+                UNMATCHED_VARIANCE**0.5 * profiles.estimated * (1 - shares),
             ]
         ).astype(np.float32)
 
     def between(self, rows: Indices, columns: Indices, blends: Matrix = BLENDS) -> Vectors:
         """A matrix of covariances for each blend."""
         meaning = self._profiles.meaning(rows, columns)
-        likenesses = [
+        similarities = [
             np.exp(-self._profiles.characters.gap(rows, columns) / _CHARACTER_REACH),
             self._profiles.runs.overlap(rows, columns),
             meaning * (1 + meaning),
             np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
         ]
-        covariances = np.tensordot(blends.astype(np.float32), likenesses, 1)
+        covariances = np.tensordot(blends.astype(np.float32), similarities, 1)
         covariances += self._trends[rows] @ self._trends[columns].T
         return covariances
 

@@ -21,7 +21,7 @@ _MOVERS = 3
 _NEIGHBOURS = 16
 
 
-class Forecast(NamedTuple):
+class Posterior(NamedTuple):
     """For each answer, the expected gap and its standard deviation, and which marked answers bear on it.
 
     `movers` are the answers that pull most, or -1. `neighbours` are places among the marks, at `distances`.
@@ -34,16 +34,16 @@ class Forecast(NamedTuple):
     distances: Matrix
 
 
-def forecast(kernel: Kernel, count: int, marked: Indices, gaps: Matrix) -> Forecast:
+def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix) -> Posterior:
     if not len(marked):
         deviations = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
         nobody = np.zeros((count, 0), np.intp)
-        return Forecast(np.zeros(count), deviations, nobody, nobody, np.zeros((count, 0)))
+        return Posterior(np.zeros(count), deviations, nobody, nobody, np.zeros((count, 0)))
     ensemble, others = _Ensemble(kernel, marked, gaps), np.setdiff1d(np.arange(count), marked)
     batches = (others[start : start + _ROWS_AT_ONCE] for start in range(0, len(others), _ROWS_AT_ONCE))
     pieces = [ensemble.held_out(), *map(ensemble.predict, batches)]
     in_order = np.concatenate([marked, others]).argsort()
-    return Forecast(*(np.concatenate(field)[in_order] for field in zip(*pieces, strict=True)))
+    return Posterior(*(np.concatenate(field)[in_order] for field in zip(*pieces, strict=True)))
 
 
 class _Ensemble:
@@ -55,36 +55,36 @@ class _Ensemble:
         values, self._basis = np.linalg.eigh(self._covariances.astype(np.float64))
         self._noises = np.array(NOISES)[:, None]
         self._precisions = 1 / (np.maximum(values, 0)[:, None] + self._noises)
-        self._pulls = (self._precisions * (gaps @ self._basis)[:, None]) @ self._basis.mT
-        self._misfit = PRIOR_STRENGTH * PRIOR_VARIANCE + (self._pulls @ gaps)[..., None]
+        self._dual_weights = (self._precisions * (gaps @ self._basis)[:, None]) @ self._basis.mT
+        self._misfit = PRIOR_STRENGTH * PRIOR_VARIANCE + (self._dual_weights @ gaps)[..., None]
         self._log_volume = -np.log(self._precisions).sum(-1, keepdims=True)
         # The first model explains the moves: its weights, unlike the average's, depend on no mark.
         self._inverse = ((self._basis[0] * self._precisions[0, 0]) @ self._basis[0].T).astype(np.float32)
         self._quick_basis = self._basis.astype(np.float32)
 
-    def predict(self, rows: Indices) -> Forecast:
+    def predict(self, rows: Indices) -> Posterior:
         covariances = self._kernel.between(rows, self._marked)
         explained = self._precisions.astype(np.float32) @ ((covariances @ self._quick_basis) ** 2).mT
         spreads = np.maximum(self._kernel.variances(rows)[:, None] - explained, 0) + self._noises
-        means = self._pulls.astype(np.float32) @ covariances.mT
+        means = self._dual_weights.astype(np.float32) @ covariances.mT
         mean, deviation = _average(means, spreads, self._misfit, self._log_volume, len(self._marked))
-        return Forecast(
+        return Posterior(
             mean, deviation, self._movers(covariances[0] @ self._inverse, mean), *self._nearest(covariances[0])
         )
 
-    def held_out(self) -> Forecast:
+    def held_out(self) -> Posterior:
         diagonal = self._precisions @ (self._basis**2).mT
         mean, deviation = _average(
-            self._gaps - self._pulls / diagonal,
+            self._gaps - self._dual_weights / diagonal,
             1 / diagonal,
-            self._misfit - self._pulls**2 / diagonal,
+            self._misfit - self._dual_weights**2 / diagonal,
             self._log_volume + np.log(diagonal),
             len(self._marked) - 1,
         )
         weights, covariances = -self._inverse / self._inverse.diagonal()[:, None], self._covariances[0].copy()
         np.fill_diagonal(weights, 0)
         np.fill_diagonal(covariances, -np.inf)
-        return Forecast(mean, deviation, self._movers(weights, mean), *self._nearest(covariances))
+        return Posterior(mean, deviation, self._movers(weights, mean), *self._nearest(covariances))
 
     def _movers(self, weights: Vectors, mean: Matrix) -> Indices:
         """The like answers whose marks pull hardest in the direction that the grade moved."""

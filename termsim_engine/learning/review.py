@@ -11,15 +11,15 @@ import numpy as np
 from scipy.special import expit, ndtr, softmax
 
 from termsim_engine.learning.kernel import Matrix
-from termsim_engine.learning.process import Forecast
+from termsim_engine.learning.process import Posterior
 from termsim_engine.scoring.profiles import Indices
 
 LARGE_ERROR = 0.3 - 1e-9
 # Above this chance of a large error, a grade goes to review.
 RISKY = 0.105
-SIGNS = (
+RISK_FEATURES = (
     "bias",
-    "tails",  # the chance by the forecast alone, as a logarithm
+    "tails",  # the chance by the posterior alone, as a logarithm
     "deviation",
     "grade",
     "neighbours_differ",  # how often like answers were marked far from this grade
@@ -31,8 +31,8 @@ _NEIGHBOURHOOD = 1 / 3
 _PEER_REACH = 0.1
 
 
-def signs(expected: Forecast, means: Matrix, grades: Matrix, marked: Indices, given: Matrix) -> Matrix:
-    """A row of `SIGNS` for each answer. `grades` are the `means` as rounded; there must be two marks or more."""
+def risk_features(expected: Posterior, means: Matrix, grades: Matrix, marked: Indices, given: Matrix) -> Matrix:
+    """A row of `RISK_FEATURES` for each answer. `grades` are the `means` as rounded; it needs two marks or more."""
     below = ndtr((grades - LARGE_ERROR - means) / expected.deviations) * (grades > LARGE_ERROR)
     above = ndtr((means - grades - LARGE_ERROR) / expected.deviations) * (grades < 1 - LARGE_ERROR)
     missed = np.abs(grades[marked] - given)
@@ -60,4 +60,4 @@ def risks(rows: Matrix) -> Matrix:
 @cache
 def _fitted() -> Matrix:
     named = json.loads((files(__package__) / "review.json").read_text(encoding="utf-8"))
-    return np.array([named[name] for name in SIGNS])
+    return np.array([named[name] for name in RISK_FEATURES])

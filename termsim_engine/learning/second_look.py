@@ -12,7 +12,7 @@ _OTHERS_NAMED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
-class Marked:
+class MarkedAnswer:
     """In shares of the maximum. `grade` has not seen this mark, and `deviation` is its uncertainty."""
 
     text: str
@@ -31,7 +31,7 @@ class Look:
     unlike: tuple[int, ...]
 
 
-def second_looks(marked: Sequence[Marked]) -> list[Look]:
+def second_looks(marked: Sequence[MarkedAnswer]) -> list[Look]:
     """The furthest from its grade first."""
     unlike = dict(_out_of_line(marked, [each.group for each in marked], FAR))
     unlike |= _out_of_line(marked, [each.text.strip() for each in marked], 1e-9)
@@ -45,7 +45,7 @@ def second_looks(marked: Sequence[Marked]) -> list[Look]:
 
 
 def _out_of_line(
-    marked: Sequence[Marked], kinds: Sequence[Hashable], allowed: float
+    marked: Sequence[MarkedAnswer], kinds: Sequence[Hashable], allowed: float
 ) -> Iterator[tuple[int, tuple[int, ...]]]:
     """Each mark that is further than `allowed` from the middle one of its kind. An even split questions both sides."""
     members = defaultdict(list)

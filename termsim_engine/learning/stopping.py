@@ -55,14 +55,14 @@ def expected_error(checks: Sequence[Check], rest: Mapping[Kind, int]) -> Expecte
     if len(checks) < FEWEST_CHECKS or not sum(rest.values()):
         return None
     tail = (1 - CONFIDENCE) / 2
-    low = _quantile(*_forecast(checks, rest, pretended=0), tail)
-    high = _quantile(*_forecast(checks, rest, pretended=_FAR_OUT), 1 - tail)
-    mean, _ = _forecast(checks, rest, pretended=fmean(check.error for check in checks))
+    low = _quantile(*_posterior(checks, rest, pretended=0), tail)
+    high = _quantile(*_posterior(checks, rest, pretended=_FAR_OUT), 1 - tail)
+    mean, _ = _posterior(checks, rest, pretended=fmean(check.error for check in checks))
     # A few answers can all be exactly right, which a smooth distribution never allows.
     return ExpectedError(mean, 0.0 if low < _NEGLIGIBLE else min(low, mean), max(high, mean))
 
 
-def _forecast(checks: Sequence[Check], rest: Mapping[Kind, int], *, pretended: float) -> tuple[float, float]:
+def _posterior(checks: Sequence[Check], rest: Mapping[Kind, int], *, pretended: float) -> tuple[float, float]:
     """The mean and variance of the rest's average error, by the Bayesian bootstrap within each kind."""
     everyone, mean, variance = sum(rest.values()), 0.0, 0.0
     for kind, size in rest.items():

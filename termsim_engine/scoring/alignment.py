@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from termsim_engine.scoring.evidence import MatchKind
-from termsim_engine.scoring.wording import Part, Term
+from termsim_engine.scoring.wording import RubricClause, Term
 from termsim_engine.text.reading import Role, Word
 
 _ANCHORS_TRIED = 4
@@ -73,7 +73,7 @@ class Alignment:
     `fit` is how surely the span is about this part, rightly or wrongly, and `near` holds its pairs in order.
     """
 
-    def __init__(self, part: Part, pairs: tuple[Pair, ...] = (), topic: str = "") -> None:
+    def __init__(self, part: RubricClause, pairs: tuple[Pair, ...] = (), topic: str = "") -> None:
         self.part, self.pairs, self.topic = part, pairs, topic
         self.fit = sum(pair.term.importance * pair.credit for pair in pairs) / part.importance
         self.near = sorted((pair for pair in pairs if pair.near), key=lambda pair: pair.hit.start)
@@ -83,10 +83,10 @@ class Alignment:
         return bool(self.part.topic and self.topic and self.topic != self.part.topic)
 
 
-def align(parts: Sequence[Part], answer: Answer, echoes: Iterable[int]) -> dict[Part, Alignment]:
+def align(parts: Sequence[RubricClause], answer: Answer, echoes: Iterable[int]) -> dict[RubricClause, Alignment]:
     """The best-fitting part takes its span first, and the rest choose again from what is left."""
     aligner = _Aligner(answer, echoes, {part.topic for part in parts} - {""})
-    aligned: dict[Part, Alignment] = {}
+    aligned: dict[RubricClause, Alignment] = {}
     waiting = [(aligner.rank(found := aligner.best(part)), place, found) for place, part in enumerate(parts)]
     heapq.heapify(waiting)
     while waiting:
@@ -113,7 +113,7 @@ class _Aligner:
             if not answer.text.endswith(_COMPARED_WITH, 0, at)
         )
 
-    def best(self, part: Part) -> Alignment:
+    def best(self, part: RubricClause) -> Alignment:
         usable = [(term, hits) for term in part.terms if (hits := self._usable(part, term))]
         found = (self._around(anchor, part, usable) for anchor in self._anchors(usable))
         return min(found, key=self.rank, default=Alignment(part))
@@ -139,12 +139,12 @@ class _Aligner:
                 self._owners.setdefault(place, (alignment.part.point, alignment.part.wording))
                 self._taken_as.setdefault(place, pair.term.word.key)
 
-    def _is_free(self, part: Part, hit: Hit) -> bool:
+    def _is_free(self, part: RubricClause, hit: Hit) -> bool:
         """The wordings of one point are alternatives, so they do not compete for a span."""
         owner = self._owners.get(hit.start) or self._owners.get(hit.end - 1)
         return owner is None or (owner[0] == part.point and owner[1] != part.wording)
 
-    def _usable(self, part: Part, term: Term) -> list[tuple[Hit, bool]]:
+    def _usable(self, part: RubricClause, term: Term) -> list[tuple[Hit, bool]]:
         """Hits, and whether each is free. A taken one can still be shared, as 电路 is in 串联和并联电路."""
         hits = ((hit, self._is_free(part, hit)) for hit in self._answer.hits.get(term.word.key, ()))
         return [(hit, free) for hit, free in hits if free or (hit.exact and self._is_shared(term, hit))][:_HITS_TRIED]
@@ -165,7 +165,7 @@ class _Aligner:
         promising = (stretches[place] for place in best if worths[place] >= _PROMISING * worths[best[0]])
         return [max(stretch.values(), key=itemgetter(0))[1] for stretch in promising]
 
-    def _around(self, anchor: Hit, part: Part, usable: list[tuple[Term, list[tuple[Hit, bool]]]]) -> Alignment:
+    def _around(self, anchor: Hit, part: RubricClause, usable: list[tuple[Term, list[tuple[Hit, bool]]]]) -> Alignment:
         words, home = self._answer.words, self._answer.words[anchor.first]
         reach = 1.5 * len(part.words) + 3
         anchored = next(term for term, hits in usable if any(hit is anchor for hit, _ in hits))

@@ -12,8 +12,8 @@ _SPACE = re.compile(r"(?<![a-z\d])\s+|\s+(?![a-z\d])")
 
 
 @dataclass(frozen=True)
-class Distinct:
-    """`members[k]` indexes the answers that read as `texts[k]`, and the first of them speaks for the rest."""
+class DistinctAnswers:
+    """`members[k]` indexes the answers that read as `texts[k]`, and the first of them represents the rest."""
 
     texts: list[str]
     members: list[list[int]]
@@ -26,7 +26,7 @@ def _reading(text: str) -> str:
     return folded.rstrip("。.") or folded
 
 
-def distinct_answers(texts: Sequence[str], reading: Callable[[str], str] = _reading) -> Distinct:
+def distinct_answers(texts: Sequence[str], reading: Callable[[str], str] = _reading) -> DistinctAnswers:
     """Answers with one `reading` are identical, and those with an empty one are blank."""
     readings = {text: reading(text) for text in set(texts)}
     members: dict[str, list[int]] = defaultdict(list)
@@ -35,4 +35,4 @@ def distinct_answers(texts: Sequence[str], reading: Callable[[str], str] = _read
     blanks = sorted(members.pop("", []))
     # Ordered by hash, any first so many are a fair sample.
     ordered = sorted(members, key=lambda text: hashlib.blake2b(text.encode(), digest_size=8).digest())
-    return Distinct(ordered, [members[text] for text in ordered], blanks)
+    return DistinctAnswers(ordered, [members[text] for text in ordered], blanks)

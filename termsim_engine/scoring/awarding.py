@@ -1,15 +1,16 @@
 """Points and evidence from an examination. What the points earn always adds up to the grade."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import fmean
 
 from termsim_engine.scoring.amounts import tidy
+from termsim_engine.scoring.capping import counted
 from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
 from termsim_engine.scoring.examining import Examination, Finding
 from termsim_engine.scoring.rubric import ScoringPoint
-from termsim_engine.scoring.wording import Part, Wording
+from termsim_engine.scoring.wording import RubricClause, Wording
 from termsim_engine.text.normalize import Normalized
 from termsim_engine.text.verdict import Verdict
 
@@ -32,7 +33,7 @@ class _Credit:
 
 
 def award(
-    examination: Examination, credits: Mapping[Part, float], source: Normalized, ceiling: Decimal
+    examination: Examination, credits: Mapping[RubricClause, float], source: Normalized, ceiling: Decimal
 ) -> tuple[PointEvidence, ...]:
     """`source` is the answer before its spans were blanked or respelt."""
     standard = examination.standard
@@ -57,7 +58,9 @@ def award(
     evidence = [
         _evidence(point, credit, kept, examination.gaming) for point, credit in zip(points, earned, strict=True)
     ]
-    return _within(evidence, standard.source.best_n, ceiling)
+    # A point that is past the best N or the cap stays met.
+    amounts = counted([point.earned for point in evidence], standard.source.best_n, ceiling)
+    return tuple(replace(point, earned=amount) for point, amount in zip(evidence, amounts, strict=True))
 
 
 def share_kept(examination: Examination) -> float:
@@ -82,7 +85,7 @@ def _is_said(finding: Finding) -> bool:
 
 
 def _of_wording(
-    wording: Wording, examination: Examination, credits: Mapping[Part, float], source: Normalized
+    wording: Wording, examination: Examination, credits: Mapping[RubricClause, float], source: Normalized
 ) -> _Credit:
     shares = part_shares(wording, examination)
     share = sum(share * credits[part] for share, part in zip(shares, wording.parts, strict=True))
@@ -147,16 +150,6 @@ def _evidence(point: ScoringPoint, credit: _Credit, kept: float, gaming: Doubt |
         matches=matches,
         doubt=credit.doubt or (gaming if matches else None),
     )
-
-
-def _within(evidence: Sequence[PointEvidence], best_n: int | None, ceiling: Decimal) -> tuple[PointEvidence, ...]:
-    """The best points count first. One that is past the best N or the cap stays met, but earns only what is left."""
-    counted = list(evidence)
-    for rank, index in enumerate(sorted(range(len(evidence)), key=lambda index: -evidence[index].earned)):
-        earned = min(evidence[index].earned, ceiling) if best_n is None or rank < best_n else Decimal(0)
-        counted[index] = replace(evidence[index], earned=earned)
-        ceiling -= earned
-    return tuple(counted)
 
 
 def _match(source: Normalized, start: int, end: int, kind: MatchKind, wanted: str) -> Match:

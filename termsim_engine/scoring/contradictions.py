@@ -1,11 +1,11 @@
-"""Similarity is not correctness: the ways in which a span that looks like a part says something else."""
+"""Find negations, antonyms and swaps in a span that otherwise matches a rubric clause."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termsim_engine.scoring.alignment import Alignment, Answer
 from termsim_engine.scoring.evidence import Doubt
-from termsim_engine.scoring.roles import Roles, is_turned_round
+from termsim_engine.scoring.roles import RoleSwapDetector, is_turned_round
 from termsim_engine.text.reading import Role, Word
 from termsim_engine.text.wordlists import word_set
 
@@ -24,7 +24,7 @@ class Contradiction:
 
 
 def find_contradiction(
-    alignment: Alignment, answer: Answer, roles: Roles, asked: frozenset[str]
+    alignment: Alignment, answer: Answer, roles: RoleSwapDetector, asked: frozenset[str]
 ) -> Contradiction | None:
     if not _is_the_same_statement(alignment, answer):
         return _bare_denial(alignment, answer, asked)
@@ -68,7 +68,7 @@ def _bare_denial(alignment: Alignment, answer: Answer, asked: frozenset[str]) ->
     if len(phrases) > 1 or len(negators := _negators(said)) != 1 or _hedges(said, unless=()):
         return None
     matched = {word.start for pair in sure for word in answer.words[pair.hit.first : pair.hit.last + 1]}
-    says_more = any(word.tells and word.start not in matched and word.key not in asked for word in said)
+    says_more = any(word.is_content and word.start not in matched and word.key not in asked for word in said)
     denied = any(pair.hit.start > said[negators[0]].start and not pair.term.given for pair in sure)
     return Contradiction(Doubt.NEGATED, said[0].start, sure[-1].hit.end) if denied and not says_more else None
 
@@ -78,7 +78,7 @@ def _is_the_same_statement(alignment: Alignment, answer: Answer) -> bool:
     sure, terms = [pair for pair in alignment.near if pair.hit.sure], alignment.part.terms
     if sum(pair.term.importance for pair in sure) < _SAME_STATEMENT * alignment.part.importance:
         return False
-    between = sum(word.tells for word in answer.words[sure[0].hit.first : sure[-1].hit.last + 1])
+    between = sum(word.is_content for word in answer.words[sure[0].hit.first : sure[-1].hit.last + 1])
     agreeing = sum(not pair.hit.opposite for pair in sure)
     return len(sure) >= 0.6 * len(terms) and between <= 1.3 * len(terms) + 1 and (agreeing > 0 or len(terms) == 1)
 
@@ -107,7 +107,7 @@ def _reach_back(words: Sequence[Word], first: int) -> int:
     """Take in the negators and grammar that lead up to a span."""
     start = first
     while start > max(first - _LOOK_BACK, 0) and words[start - 1].phrase == words[first].phrase:
-        if words[start - 1].tells:
+        if words[start - 1].is_content:
             break
         start -= 1
     return start
@@ -124,7 +124,7 @@ def _negators(words: Sequence[Word]) -> list[int]:
 
 def _governs(words: Sequence[Word], negator: int, matched: set[int]) -> bool:
     """Whether the first thing that a negator bears on is one of the matched words."""
-    return next((word.start in matched for word in words[negator + 1 :] if word.tells), False)
+    return next((word.start in matched for word in words[negator + 1 :] if word.is_content), False)
 
 
 def _hedges(words: Sequence[Word], unless: Sequence[Word]) -> bool:

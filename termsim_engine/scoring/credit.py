@@ -1,4 +1,4 @@
-"""From what was measured of a part to the share of it that an answer earns.
+"""Logistic regression from a rubric clause's features to the share of it that an answer earns.
 
 There are two logistic curves. In a list of names (线粒体、叶绿体) a near miss is a wrong answer, while a statement
 may be put in quite other words. Their coefficients, in `credit.json`, are written by `benchmarks/fit_credit.py`.

@@ -8,8 +8,9 @@ from decimal import ROUND_UP, Decimal
 from enum import StrEnum
 
 from termsim_engine.scoring.amounts import CENT, tidy
+from termsim_engine.scoring.capping import full_credit
 from termsim_engine.scoring.instructions import Instructions, number_asked_for, read_instructions
-from termsim_engine.scoring.outline import Given, Item, ends_on_a_number, is_verdict, outline
+from termsim_engine.scoring.outline import Item, PromptVocabulary, ends_on_a_number, is_verdict, outline
 from termsim_engine.scoring.rubric import Question, QuestionType, Rubric, ScoringPoint, StandardAnswer
 
 _HALF = Decimal("0.5")
@@ -62,7 +63,7 @@ def asks_only_for_value(prompt: str) -> bool:
 
 
 def _draft(prompt: str, text: str, notes: Instructions, max_score: Decimal) -> StandardAnswer:
-    given = Given(prompt)
+    given = PromptVocabulary(prompt)
     items = outline(notes.content, given)
     if not items:
         judged = (ScoringPoint(text=text, weight=tidy(max_score), person_only=True),)
@@ -113,9 +114,7 @@ def _looks_unfinished(text: str) -> bool:
 
 
 def _adds_up(standard: StandardAnswer, question: Question) -> bool:
-    weights = sorted((point.weight for point in standard.points), reverse=True)[: standard.best_n]
-    reachable = sum(weights, Decimal(0))
-    if question.rubric.cap is not None:
-        reachable = min(reachable, question.rubric.cap)
+    cap = question.rubric.cap
+    reachable = full_credit(standard, Decimal("Infinity") if cap is None else cap)
     # Thirds of ten points, written to two places, are a hundredth out.
-    return abs(reachable - question.max_score) <= CENT * len(weights)
+    return abs(reachable - question.max_score) <= CENT * len(standard.points[: standard.best_n])

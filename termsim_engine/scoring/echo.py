@@ -1,4 +1,4 @@
-"""The question's own words, repeated in an answer. They earn nothing and cost nothing."""
+"""Find the question's own words, repeated in an answer. They earn nothing and cost nothing."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ _SHORTEST_IN_ENGLISH = 20
 _MOST_OF_THE_QUESTION = 0.6
 
 
-class Echoes:
+class PromptEchoes:
     def __init__(self, prompt: str, wordings: list[str]) -> None:
         self._prompt = letters(prompt)
         self._wordings = " ".join(map(letters, wordings))

@@ -32,6 +32,7 @@ class Doubt(StrEnum):
     WRONG_VERDICT = "wrong_verdict"
     FORFEITED = "forfeited"
     COPIED_QUESTION = "copied_question"
+    COPIED_MATERIAL = "copied_material"
     SHUFFLED = "shuffled"
     KEYWORD_LIST = "keyword_list"
     PERSON_ONLY = "person_only"

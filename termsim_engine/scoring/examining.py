@@ -1,5 +1,6 @@
-"""One answer against one standard answer: what was found of each part, before any points are given."""
+"""Match one answer against one standard answer, clause by clause, before any points are given."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -9,11 +10,11 @@ from termsim_engine.scoring.credit import Measures
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.figures import wrong_quantity, wrong_result
-from termsim_engine.scoring.gaming import Gaming
-from termsim_engine.scoring.meaning import Embedder, Meaning, Span
-from termsim_engine.scoring.measuring import Gauge, nameness
-from termsim_engine.scoring.roles import Roles, changed_term, displaced_terms
-from termsim_engine.scoring.wording import Part, Prompt, Standard, Term
+from termsim_engine.scoring.gaming import GamingDetector
+from termsim_engine.scoring.meaning import Embedder, SemanticMatcher, Span
+from termsim_engine.scoring.measuring import FeatureExtractor, name_list_weight
+from termsim_engine.scoring.roles import RoleSwapDetector, changed_term, displaced_terms
+from termsim_engine.scoring.wording import Prompt, RubricClause, Standard, Term
 from termsim_engine.text.reading import Word
 from termsim_engine.text.verdict import Verdict, find_verdicts
 
@@ -44,7 +45,7 @@ class Examination:
 
     standard: Standard
     answer: Answer
-    findings: dict[Part, Finding]
+    findings: dict[RubricClause, Finding]
     verdicts: dict[int, Verdict]
     gaming: Doubt | None
 
@@ -57,18 +58,20 @@ class Examination:
 
 
 class Examiner:
-    def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder, roles: Roles) -> None:
+    def __init__(
+        self, standard: Standard, prompt: Prompt, embed: Embedder, roles: RoleSwapDetector, material: Sequence[Word]
+    ) -> None:
         self._standard, self._parts, self._roles = standard, standard.parts, roles
         self._keys = frozenset(word.key for part in self._parts for word in part.words)
         self._asked = frozenset(word.key for word in prompt.words)
-        self._known = self._keys | self._asked
-        self._meaning = Meaning(standard, prompt, embed)
-        self._gaming = Gaming(standard)
-        self._nameness = nameness(standard)
+        self._known = self._keys | self._asked | {word.key for word in material if word.quantity}
+        self._meaning = SemanticMatcher(standard, prompt, embed)
+        self._gaming = GamingDetector(standard)
+        self._name_list_weight = name_list_weight(standard)
 
     def examine(self, answer: Answer, echoes: set[int], vector: Vectors) -> Examination:
         aligned = align(self._parts, answer, echoes)
-        gauge = Gauge(answer, echoes, vector, aligned, self._meaning)
+        extractor = FeatureExtractor(answer, echoes, vector, aligned, self._meaning)
         displaced = displaced_terms(list(aligned.values()), answer)
         # Only in an answer that recites the rubric is one changed word a sign of anything.
         recites = sum(word.key in self._keys for word in answer.words) >= _RECITED * len(answer.words)
@@ -78,9 +81,9 @@ class Examiner:
             changed = changed_term(aligned[part], answer) if settled is None and recites else None
             findings[part] = Finding(
                 alignment=aligned[part],
-                span=gauge.likenesses[part].span,
-                measures=gauge.measures(part, self._nameness),
-                ceiling=min(gauge.ceiling(part), _WITH_A_TERM_CHANGED if changed else 1),
+                span=extractor.similarities[part].span,
+                measures=extractor.measures(part, self._name_list_weight),
+                ceiling=min(extractor.ceiling(part), _WITH_A_TERM_CHANGED if changed else 1),
                 settled=settled,
                 contradiction=contradiction,
                 changed=changed,

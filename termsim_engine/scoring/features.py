@@ -1,4 +1,4 @@
-"""What learning and grouping keep of an answer, so that they need no language resource."""
+"""An answer's stored features, with which learning and grouping need no language resource."""
 
 import zlib
 from collections import defaultdict
@@ -57,7 +57,7 @@ def claims_of(features: Features) -> list[list[int]]:
 
 
 def _claims(words: Sequence[Word]) -> NDArray[np.uint32]:
-    """Two answers that say different things of one subject differ by a negation or a number.
+    """Hashes of each subject with its negations and numbers, to find answers that disagree about one subject.
 
     A subject is a clause without its negators and numbers, or the whole answer without them.
     """

@@ -1,4 +1,4 @@
-"""Answers that hold the right words without saying anything: word salad, and every term of the chapter in a row."""
+"""Detect answers that hold the right words but say nothing: word salad, and lists of keywords."""
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise, permutations
@@ -6,7 +6,7 @@ from statistics import fmean
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.evidence import Doubt
-from termsim_engine.scoring.measuring import nameness
+from termsim_engine.scoring.measuring import name_list_weight
 from termsim_engine.scoring.wording import Standard
 from termsim_engine.text.reading import Role, Word
 
@@ -47,17 +47,17 @@ class _Order:
         return (one.key, other.key) in self._pairs or (one.key in self._closers and other.key in self._openers)
 
 
-class Gaming:
+class GamingDetector:
     def __init__(self, standard: Standard) -> None:
         texts = [standard.words, *(each.words for each in standard.wordings)]
         self._order = _Order(texts, reach=2)
-        self._telling_order = _Order(
+        self._content_order = _Order(
             [[word for word in words if word.role is Role.CONTENT] for words in texts], reach=3
         )
         self._text = " ".join(
             ("" if words and not words[0].text.isascii() else " ").join(w.text for w in words) for words in texts
         )
-        self._asks_for_names = nameness(standard) > 0.5
+        self._asks_for_names = name_list_weight(standard) > 0.5
 
     def find(self, answer: Answer, matched: set[int]) -> Doubt | None:
         """`matched` indexes the answer's words that stand for something in the rubric."""
@@ -71,8 +71,8 @@ class Gaming:
         """The rubric's own words and no others, in an order that is not the rubric's even if grammar is ignored."""
         if sum(word.text in self._text for word in words) < _NEARLY_ALL * len(words):
             return False
-        telling = [word for word in words if word.role is Role.CONTENT]
-        return self._order.is_lost_in(words) and self._telling_order.is_lost_in(telling)
+        content_words = [word for word in words if word.role is Role.CONTENT]
+        return self._order.is_lost_in(words) and self._content_order.is_lost_in(content_words)
 
     def _is_keyword_list(self, answer: Answer, matched: set[int]) -> bool:
         """Bare terms in a row, where the rubric asks for statements or many of the terms are beside the point."""

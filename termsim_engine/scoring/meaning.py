@@ -1,4 +1,4 @@
-"""What the encoder makes of an answer's spans, beside the parts of a rubric."""
+"""Sentence-embedding similarity between an answer's spans and a rubric's clauses."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.features import Vectors, unit
-from termsim_engine.scoring.wording import Part, Prompt, Standard
+from termsim_engine.scoring.wording import Prompt, RubricClause, Standard
 from termsim_engine.text.reading import Word
 
 _REMEMBERED = 30_000
@@ -42,24 +42,24 @@ class Embedder:
 
 
 @dataclass(frozen=True)
-class Likeness:
-    """A part's cosine to its best free span, that cosine without what the question gives away, and its lag.
+class SpanSimilarity:
+    """A clause's cosine to its best free span, and that cosine with the question's direction projected out.
 
     `behind` is how much more like another point the span is.
     """
 
     cosine: float = 0
-    news: float = 0
+    residual_cosine: float = 0
     behind: float = 0
     span: Span = (0, 0)
 
 
 @dataclass(frozen=True)
-class Gist:
+class AnswerSimilarity:
     """A whole answer's cosines to the standard answer, to what that adds to the question, and to the question."""
 
     standard: float = 0
-    news: float = 0
+    residual_cosine: float = 0
     question: float = 0
 
 
@@ -86,12 +86,12 @@ def pooled(texts: Sequence[str], embed: Embedder) -> Vectors:
     return unit(np.array([len(text) for text in texts], np.float32) @ embed(texts))
 
 
-def _apart_from(question: Vectors, vectors: Vectors) -> Vectors:
+def _residual(question: Vectors, vectors: Vectors) -> Vectors:
     shared = (vectors @ question)[..., None] * question
     return unit(np.subtract(vectors, _GIVEN_AWAY * shared, dtype=np.float32))
 
 
-class Meaning:
+class SemanticMatcher:
     def __init__(self, standard: Standard, prompt: Prompt, embed: Embedder) -> None:
         self._named = parts = standard.parts
         self._embed = embed
@@ -99,41 +99,43 @@ class Meaning:
         self._parts = embed(part.text for part in parts)
         question = pooled(span_texts(prompt.text, prompt.words) or [""], embed)
         whole = pooled([part.text for part in parts if not standard.wordings[part.wording].forfeits] or [""], embed)
-        self._news = _apart_from(question, self._parts) if parts else self._parts
-        self._question, self._whole, self._whole_news = question, whole, _apart_from(question, whole)
+        self._residuals = _residual(question, self._parts) if parts else self._parts
+        self._question, self._whole, self._whole_residual = question, whole, _residual(question, whole)
 
-    def gist(self, vector: Vectors) -> Gist:
+    def gist(self, vector: Vectors) -> AnswerSimilarity:
         if not vector.size:
-            return Gist()
-        news = self._whole_news @ _apart_from(self._question, vector)
-        return Gist(float(self._whole @ vector), float(news), float(self._question @ vector))
+            return AnswerSimilarity()
+        residual_cosine = self._whole_residual @ _residual(self._question, vector)
+        return AnswerSimilarity(float(self._whole @ vector), float(residual_cosine), float(self._question @ vector))
 
-    def compare(self, answer: Answer, earners: NDArray[np.int_]) -> dict[Part, Likeness]:
-        """`earners` gives the point that each word has earned for, or -1."""
-        likenesses = dict.fromkeys(self._named, Likeness())
+    def compare(self, answer: Answer, word_points: NDArray[np.int_]) -> dict[RubricClause, SpanSimilarity]:
+        """`word_points` gives the point that each word has earned for, or -1."""
+        similarities = dict.fromkeys(self._named, SpanSimilarity())
         if not (self._parts.size and answer.words):
-            return likenesses
+            return similarities
         spans, vectors = self._spans(answer)
         cosines, (firsts, ends) = self._parts @ vectors.T, np.array(spans).T
-        news_of_spans = _apart_from(self._question, vectors)
-        tells = np.array([word.tells for word in answer.words])
+        span_residuals = _residual(self._question, vectors)
+        is_content = np.array([word.is_content for word in answer.words])
 
         def count(chosen: NDArray[np.bool_]) -> NDArray[np.int_]:
-            running = np.concatenate([[0], np.cumsum(chosen & tells)])
+            running = np.concatenate([[0], np.cumsum(chosen & is_content)])
             return running[ends] - running[firsts]
 
-        points, taken, sizes = np.unique(self._points), count(earners >= 0), count(tells)
+        points, taken, sizes = np.unique(self._points), count(word_points >= 0), count(is_content)
         closest = np.array([cosines[self._points == point].max(0) for point in points])
         runner_up, first = np.sort(np.vstack([closest, np.zeros(len(spans))]), axis=0)[-2:]
         for point, own in zip(points, closest, strict=True):
-            free = (taken <= (1 - _FREE_ENOUGH) * sizes) | (count(earners == point) > 0)
+            free = (taken <= (1 - _FREE_ENOUGH) * sizes) | (count(word_points == point) > 0)
             rows = np.flatnonzero(self._points == point)
             behind = np.maximum(np.where(own == first, runner_up, first) - cosines[rows], 0)
             best = np.where(free, cosines[rows] - behind, -np.inf).argmax(1)
             for row, at, lags in zip(rows, best, behind, strict=True) if free.any() else ():
-                news = float(self._news[row] @ news_of_spans[at])
-                likenesses[self._named[row]] = Likeness(float(cosines[row, at]), news, float(lags[at]), spans[at])
-        return likenesses
+                residual_cosine = float(self._residuals[row] @ span_residuals[at])
+                similarities[self._named[row]] = SpanSimilarity(
+                    float(cosines[row, at]), residual_cosine, float(lags[at]), spans[at]
+                )
+        return similarities
 
     def _spans(self, answer: Answer) -> tuple[list[Span], Vectors]:
         """Each clause, and each run of two or three: a student's commas need not fall where the teacher's do."""

@@ -50,18 +50,18 @@ class Item:
     size: float = 1
 
 
-class Given:
+class PromptVocabulary:
     """The wording that the question gives away."""
 
     def __init__(self, prompt: str) -> None:
         self._pairs = set(re.findall(r"(?=([a-z0-9]+|[^\W_]{2}))", fold(prompt)))
 
-    def news_in(self, text: str) -> int:
+    def new_length(self, text: str) -> int:
         """About how many characters `text` adds to the question."""
         return sum(size for size, given in self._pieces(text) if not given)
 
     def covers(self, text: str, share: float) -> bool:
-        return self.news_in(text) <= (1 - share) * sum(size for size, _ in self._pieces(text))
+        return self.new_length(text) <= (1 - share) * sum(size for size, _ in self._pieces(text))
 
     def _pieces(self, text: str) -> Iterator[tuple[int, bool]]:
         """English words and Han characters, sized, and whether the question has them: no dictionary is needed."""
@@ -74,7 +74,7 @@ class Given:
                 yield 1, folded[at : at + 2] in self._pairs or folded[max(at - 1, 0) : at + 1] in self._pairs
 
 
-def outline(content: str, given: Given) -> list[Item]:
+def outline(content: str, given: PromptVocabulary) -> list[Item]:
     """The items in order, each with its weight if the teacher wrote one."""
     if blocks := _numbered(content, given):
         items = [item for block in blocks for item in _weighed(block, whole=True)]
@@ -97,7 +97,7 @@ def ends_on_a_number(text: str) -> bool:
     return any(len(run) > 1 and not text[run[-1].end() :].strip(_EDGE) for run in runs)
 
 
-def _numbered(content: str, given: Given) -> list[str]:
+def _numbered(content: str, given: PromptVocabulary) -> list[str]:
     runs = [run for numbering in _NUMBERINGS if len(run := _in_sequence(numbering, content)) > 1]
     if not runs:
         return []
@@ -135,17 +135,19 @@ def _weighed(text: str, *, whole: bool) -> list[Item]:
     return [item for item in (*items, Item(text[starts[-1] :])) if _has_content(item.text)]
 
 
-def _unmarked(content: str, given: Given) -> list[Item]:
+def _unmarked(content: str, given: PromptVocabulary) -> list[Item]:
     opening, *rest = re.split(r"[,，。.;；:：!！\n]|(?<![A-Za-z]) ", content.strip(), maxsplit=1)
     return [Item(opening), *_prose(rest[0], given)] if rest and is_verdict(opening) else _prose(content, given)
 
 
-def _prose(content: str, given: Given) -> list[Item]:
+def _prose(content: str, given: PromptVocabulary) -> list[Item]:
     sentences = _split(_without_lead_in(content, given), _SENTENCE_END)
     if len(sentences) == 1:
         return [Item(text) for text in _list_items(sentences[0])] or _clauses(sentences[0], given)
-    telling = [text for text in sentences if _length(text) <= _LONGEST_LIST_ITEM or not given.covers(text, 1)]
-    return [Item(text) for thought in _thoughts(telling or sentences) for text in _labelled_list(thought) or [thought]]
+    informative = [text for text in sentences if _length(text) <= _LONGEST_LIST_ITEM or not given.covers(text, 1)]
+    return [
+        Item(text) for thought in _thoughts(informative or sentences) for text in _labelled_list(thought) or [thought]
+    ]
 
 
 def _thoughts(sentences: list[str]) -> list[str]:
@@ -161,7 +163,7 @@ def _thoughts(sentences: list[str]) -> list[str]:
     return thoughts
 
 
-def _without_lead_in(content: str, given: Given) -> str:
+def _without_lead_in(content: str, given: PromptVocabulary) -> str:
     """Drop an opening that only restates the question and announces a list, such as 细胞的结构包括：."""
     first = re.split(_SENTENCE_END, content[:120], maxsplit=1)[0]
     cut = 0
@@ -200,19 +202,19 @@ def _labelled_list(sentence: str) -> list[str]:
     return [f"{labelled[1]}：{item}" for item in _list_items(labelled[2])] if labelled else []
 
 
-def _clauses(sentence: str, given: Given) -> list[Item]:
+def _clauses(sentence: str, given: PromptVocabulary) -> list[Item]:
     """A lone sentence is cut at its commas, but a condition or a scrap stays with the clause that it leads to."""
     comma = ", " if sentence.isascii() else "，"
     points: list[str] = []
     unfinished = False
     for clause in _split(sentence, r"，|,(?!\d)"):
-        scrap = given.news_in(clause) < 3 or _CONTINUES.match(clause) or _EXAMPLE.match(clause)
+        scrap = given.new_length(clause) < 3 or _CONTINUES.match(clause) or _EXAMPLE.match(clause)
         if points and (unfinished or scrap):
             points[-1] += comma + clause
         else:
             points.append(clause)
-        unfinished = given.news_in(points[-1]) < 3 or bool(_DEPENDENT.search(clause))
-    return [Item(text, size=math.sqrt(max(given.news_in(text), 4))) for text in points]
+        unfinished = given.new_length(points[-1]) < 3 or bool(_DEPENDENT.search(clause))
+    return [Item(text, size=math.sqrt(max(given.new_length(text), 4))) for text in points]
 
 
 def _split(text: str, separator: str) -> list[str]:

@@ -1,22 +1,24 @@
 """The default grader for open questions: an answer against the scoring points of each standard answer."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from termsim_engine.scoring import credit, features
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.awarding import award
-from termsim_engine.scoring.echo import Echoes
+from termsim_engine.scoring.capping import ceiling_of
+from termsim_engine.scoring.echo import PromptEchoes
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.examining import Examination, Examiner
 from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
+from termsim_engine.scoring.quoting import Quotations
 from termsim_engine.scoring.relatives import TermFinder, are_opposed
-from termsim_engine.scoring.roles import Roles
+from termsim_engine.scoring.roles import RoleSwapDetector
 from termsim_engine.scoring.rubric import Question
-from termsim_engine.scoring.wording import Part, Prompt, prepare
+from termsim_engine.scoring.wording import Prompt, RubricClause, prepare
 from termsim_engine.similarity.language import Language
-from termsim_engine.text.normalize import Normalized, normalize
+from termsim_engine.text.normalize import Normalized, fold, normalize
 from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 
@@ -24,7 +26,7 @@ _BATCH = 128
 
 
 @dataclass(frozen=True)
-class Script:
+class ParsedAnswer:
     """An answer as read: respelt, and without the clauses that it copies from the question."""
 
     source: Normalized
@@ -40,14 +42,18 @@ class PointsAssessor:
     def __init__(self, question: Question, language: Language, embed: Embedder) -> None:
         self._question, self._embed, self._cut = question, embed, fine_cut(language.segmenter)
         prompt = Prompt(question.prompt, self._cut)
+        material = read(fold(question.material), self._cut)
         standards = [prepare(standard, prompt, self._cut) for standard in question.rubric.standard_answers]
         terms = [term.word for standard in standards for part in standard.parts for term in part.terms]
         wordings = [wording.text for standard in standards for wording in standard.wordings]
-        self._echoes = Echoes(prompt.text, wordings)
+        self._echoes = PromptEchoes(prompt.text, wordings)
+        self._quotations = Quotations(question.material, [*wordings, *(each.source.text for each in standards)])
         expected = [word.text for word in (*terms, *prompt.words)]
         self._respeller = Respeller(expected, "\n".join([*wordings, prompt.text]), are_opposed)
         self._finder = TermFinder(terms, prompt, language, embed)
-        self._examiners = [Examiner(standard, prompt, embed, Roles(language)) for standard in standards]
+        self._examiners = [
+            Examiner(standard, prompt, embed, RoleSwapDetector(language), material) for standard in standards
+        ]
         points = [point for standard in standards for point in standard.source.points]
         self._has_standard = not all(point.person_only for point in points)
         self._why_ungraded = Doubt.PERSON_ONLY if points else Doubt.NO_STANDARD
@@ -57,53 +63,55 @@ class PointsAssessor:
         by_text = {text: self._assess(*examined) for text, examined in zip(unique, self.examine(unique), strict=True)}
         return [by_text[text] for text in texts]
 
-    def examine(self, texts: Sequence[str]) -> Iterator[tuple[Script, features.Vectors, list[Examination]]]:
+    def examine(self, texts: Sequence[str]) -> Iterator[tuple[ParsedAnswer, features.Vectors, list[Examination]]]:
         for start in range(0, len(texts), _BATCH):
-            scripts = [self._read(text) for text in texts[start : start + _BATCH]]
-            spans = [span_texts(script.text, script.words) for script in scripts]
+            parsed_answers = [self._read(text) for text in texts[start : start + _BATCH]]
+            spans = [span_texts(parsed.text, parsed.words) for parsed in parsed_answers]
             # Encoding is far quicker in bulk; what follows finds its vectors remembered.
             self._embed.forget_if_full()
             self._embed([text for texts in spans for text in texts])
-            self._finder.learn(word for script in scripts for word in script.words)
-            for script, clauses in zip(scripts, spans, strict=True):
-                answer = Answer(script.text, script.words, self._finder.hits(script.text, script.words))
+            self._finder.learn(word for parsed in parsed_answers for word in parsed.words)
+            for parsed, clauses in zip(parsed_answers, spans, strict=True):
+                answer = Answer(parsed.text, parsed.words, self._finder.hits(parsed.text, parsed.words))
                 vector = pooled(clauses, self._embed)
-                yield script, vector, [examiner.examine(answer, script.echoes, vector) for examiner in self._examiners]
+                examinations = [examiner.examine(answer, parsed.echoes, vector) for examiner in self._examiners]
+                if self._quotations.is_copied_out(parsed.source.text):
+                    examinations = [replace(each, gaming=Doubt.COPIED_MATERIAL) for each in examinations]
+                yield parsed, vector, examinations
 
-    def _read(self, raw: str) -> Script:
+    def _read(self, raw: str) -> ParsedAnswer:
         source = normalize(raw)
         respelt = self._respeller.respell(source.text)
         text, echoes = self._echoes.remove(respelt)
         words = read(text, self._cut)
         is_a_copy = self._echoes.is_a_copy(source.text) or (text != respelt and not words)
-        return Script(source, text, [] if is_a_copy else words, echoes, is_a_copy)
+        return ParsedAnswer(source, text, [] if is_a_copy else words, echoes, is_a_copy)
 
-    def _assess(self, script: Script, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
+    def _assess(self, parsed: ParsedAnswer, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
         credits = [_credits(examination) for examination in examinations]
         earned = [credit for each in credits for credit in each.values()]
-        is_blank = not script.source.text.strip()
+        is_blank = not parsed.source.text.strip()
         if not self._has_standard and is_blank:
             return Assessment(points=Decimal(0))
         if not self._has_standard:
-            packed = features.pack(vector, earned, script.words, estimated=1)
+            packed = features.pack(vector, earned, parsed.words, estimated=1)
             return Assessment(points=None, doubts=(self._why_ungraded,), features=packed)
-        cap = self._question.rubric.cap
-        ceiling = self._question.max_score if cap is None else min(cap, self._question.max_score)
-        awards = [award(*each, script.source, ceiling) for each in zip(examinations, credits, strict=True)]
+        ceiling = ceiling_of(self._question)
+        awards = [award(*each, parsed.source, ceiling) for each in zip(examinations, credits, strict=True)]
         totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
         best = totals.index(max(totals))
         doubts = [point.doubt for point in awards[best]] + [examinations[best].gaming]
-        doubts += [Doubt.COPIED_QUESTION] * script.is_a_copy
+        doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy
         return Assessment(
             points=totals[best],
             evidence=awards[best],
             standard_answer=best,
             doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
-            features=features.pack(vector, earned, script.words, examinations[best].estimated),
+            features=features.pack(vector, earned, parsed.words, examinations[best].estimated),
         )
 
 
-def _credits(examination: Examination) -> dict[Part, float]:
+def _credits(examination: Examination) -> dict[RubricClause, float]:
     findings = examination.findings
     estimates = credit.credits([finding.measures for finding in findings.values()], credit.fitted())
     return {

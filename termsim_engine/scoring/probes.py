@@ -14,7 +14,7 @@ _FEWEST_KEYWORDS = 6
 
 
 def make_probes(question: Question, cut: Cut) -> dict[str, str]:
-    probes = {"copied_question": question.prompt}
+    probes = {"copied_question": question.prompt, "copied_material": question.material}
     points = [
         point.text
         for standard in question.rubric.standard_answers[:1]
@@ -24,7 +24,7 @@ def make_probes(question: Question, cut: Cut) -> dict[str, str]:
     statements = [read(fold(text), cut) for text in points if bare_verdict(text) is None]
     keywords = sorted({word.text for words in statements for word in words if word.role is Role.CONTENT})
     # Where the points are bare names, a list of them is the right answer.
-    if len(keywords) >= _FEWEST_KEYWORDS and median(sum(word.tells for word in words) for words in statements) > 3:
+    if len(keywords) >= _FEWEST_KEYWORDS and median(sum(word.is_content for word in words) for words in statements) > 3:
         probes["keyword_list"] = "、".join(keywords)
     probes["negated"] = "；".join(_negated(text, cut) for text in points)
     return {name: text for name, text in probes.items() if text.strip()}

@@ -22,7 +22,7 @@ _LONGEST = 3.0
 _COMMON = 0.05
 
 
-class Grams:
+class NgramIndex:
     """Which grams each text shares with some other. A text of average length has size 1, and none is over 3."""
 
     def __init__(self, texts: Sequence[str], shapes: Sequence[tuple[int, ...]]) -> None:
@@ -60,8 +60,8 @@ class Profiles:
     """`vectors` leave out what the class shares; `typicality` is how much nearer than most an answer is to that."""
 
     features: list[Features]
-    characters: Grams
-    runs: Grams
+    characters: NgramIndex
+    runs: NgramIndex
     vectors: Vectors
     typicality: Vectors
     credits: Vectors
@@ -86,8 +86,8 @@ def profile(texts: Sequence[str], assessments: Sequence[Assessment]) -> Profiles
     nearness = vectors @ centre
     return Profiles(
         features=features,
-        characters=Grams(texts, CHARACTERS),
-        runs=Grams(texts, RUNS),
+        characters=NgramIndex(texts, CHARACTERS),
+        runs=NgramIndex(texts, RUNS),
         vectors=unit(vectors - centre),
         typicality=nearness - nearness.mean(),
         credits=stack([each.credits for each in features], np.uint8) / np.float32(255),

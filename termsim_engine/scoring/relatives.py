@@ -1,4 +1,4 @@
-"""Where an answer has a rubric's terms: as they are, in other words, or reversed."""
+"""Find a rubric's terms in an answer: as they are, as synonyms, or as antonyms."""
 
 import re
 from bisect import bisect_right
@@ -109,7 +109,7 @@ class TermFinder:
                 yield key, Hit(start, start + len(key), first, last, 1, MatchKind.SAME)
 
     def _clues(self, word: str) -> Iterator[object]:
-        """Two words are worth comparing if they share one of these, or the encoder finds them alike."""
+        """Index keys for a word. Two words are compared if they share one, or if the encoder finds them alike."""
         yield bool(_SYMBOL.fullmatch(word)) or word
         yield from [word[:3]] if word.isascii() else word
         yield from (line for form in {word, word[0], word[-1]} for line, _ in _poles().get(form, ()))

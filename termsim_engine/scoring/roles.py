@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from termsim_engine.scoring.alignment import Alignment, Answer, Pair
-from termsim_engine.scoring.wording import Part, Term
+from termsim_engine.scoring.wording import RubricClause, Term
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.reading import Word
 from termsim_engine.text.wordlists import word_set
@@ -14,7 +14,7 @@ _COMPARES = frozenset(("比", "高于", "低于", "大于", "小于", "than"))
 _WELL_MATCHED = 0.5
 
 
-class Roles:
+class RoleSwapDetector:
     def __init__(self, language: Language) -> None:
         self._language = language
 
@@ -56,7 +56,7 @@ def is_turned_round(alignment: Alignment, answer: Answer) -> bool:
     return not any(word.text in _COMPARES for word in answer.words[max(pair.hit.first - 3, 0) : pair.hit.first])
 
 
-def displaced_terms(alignments: Sequence[Alignment], answer: Answer) -> dict[Part, tuple[int, int]]:
+def displaced_terms(alignments: Sequence[Alignment], answer: Answer) -> dict[RubricClause, tuple[int, int]]:
     """Parts where a term has gone to another clause, and a word of another broken part stands in its place."""
     strayed = {
         alignment.part: {pair.term.word.key for pair in alignment.pairs if pair.hit.exact and not pair.near}
@@ -70,7 +70,7 @@ def displaced_terms(alignments: Sequence[Alignment], answer: Answer) -> dict[Par
         alignment.part: (min(word.start, alignment.near[0].hit.start), max(word.end, alignment.near[-1].hit.end))
         for alignment in alignments
         if strayed.get(alignment.part)
-        for term, word in stand_ins(alignment, answer)
+        for term, word in substitutions(alignment, answer)
         if term.word.key in strayed[alignment.part] and word.key in broken - {own.key for own in alignment.part.words}
     }
 
@@ -82,18 +82,18 @@ def changed_term(alignment: Alignment, answer: Answer) -> tuple[Term, Word] | No
         return None
     phrase = answer.words[sure[0].hit.first].phrase
     nearby = answer.words[max(sure[0].hit.first - 4, 0) : sure[-1].hit.last + 5]
-    if sum(word.tells and word.phrase == phrase for word in nearby) > len(alignment.part.terms) + 1:
+    if sum(word.is_content and word.phrase == phrase for word in nearby) > len(alignment.part.terms) + 1:
         return None
     likely = {
         pair.term
         for pair in alignment.pairs
         if pair.hit.strength >= _WELL_MATCHED and pair.near and not pair.hit.literal
     }
-    changes = ((term, word) for term, word in stand_ins(alignment, answer) if not term.given and term not in likely)
+    changes = ((term, word) for term, word in substitutions(alignment, answer) if not term.given and term not in likely)
     return next(((term, word) for term, word in changes if min(len(term.word.text), len(word.text)) > 1), None)
 
 
-def stand_ins(alignment: Alignment, answer: Answer) -> list[tuple[Term, Word]]:
+def substitutions(alignment: Alignment, answer: Answer) -> list[tuple[Term, Word]]:
     """Terms whose place, beside the same neighbours, the answer fills with a word that is no match for them."""
     found = {pair.term.word.key: pair for pair in alignment.near if pair.hit.sure}
     matched = {index for pair in found.values() for index in range(pair.hit.first, pair.hit.last + 1)}
@@ -109,12 +109,12 @@ def stand_ins(alignment: Alignment, answer: Answer) -> list[tuple[Term, Word]]:
 
 
 def _neighbour(answer: Answer, pair: Pair, step: int) -> int:
-    """The next telling word on one side of a hit and within its phrase, or -1."""
+    """The next content word on one side of a hit and within its phrase, or -1."""
     edge = pair.hit.last if step > 0 else pair.hit.first
     for index in range(edge + step, edge + 3 * step, step):
         if not 0 <= index < len(answer.words) or answer.words[index].phrase != answer.words[edge].phrase:
             break
-        if answer.words[index].tells:
+        if answer.words[index].is_content:
             return index
     return -1
 

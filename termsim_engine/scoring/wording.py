@@ -1,4 +1,4 @@
-"""A rubric made ready for matching: each wording of a point as parts, and each part as weighted terms."""
+"""A rubric made ready for matching: each wording of a point as clauses (its parts), and each as weighted terms."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ from termsim_engine.text.verdict import bare_verdict
 
 _GIVEN_IMPORTANCE = 0.2
 _ILLUSTRATION_IMPORTANCE = 0.3
-_MOST_TELLING_QUANTITIES = 4
+_MOST_KEY_QUANTITIES = 4
 _SHORTEST_LIST = 4
 _LONGEST_PART = 24
 _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个例子|for example|such as|e\.g")
@@ -35,12 +35,12 @@ class Term:
     shared: bool
 
     @property
-    def sets_apart(self) -> bool:
+    def is_distinctive(self) -> bool:
         return not (self.given or self.shared)
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class RubricClause:
     """One clause of a wording, or one item if it is `listed`.
 
     `topic` is what it is said of, where the rubric sets topics side by side.
@@ -67,7 +67,7 @@ class Wording:
     words: list[Word]
     point: int
     forfeits: bool
-    parts: tuple[Part, ...] = ()
+    parts: tuple[RubricClause, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ class Standard:
     result: Term | None
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[RubricClause]:
         return [part for wording in self.wordings for part in wording.parts]
 
 
@@ -106,7 +106,7 @@ def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
             wordings += [Wording(text, read(text, cut), index, forfeits) for text in map(fold, texts)]
     in_points = Counter(key for _, key in {(each.point, word.key) for each in wordings for word in each.words})
     wordings = [
-        replace(each, parts=_telling(tuple(_parts(each, number, prompt, in_points))))
+        replace(each, parts=_informative(tuple(_parts(each, number, prompt, in_points))))
         for number, each in enumerate(wordings)
     ]
     wordings = _with_topics(wordings, prompt)
@@ -122,9 +122,9 @@ def _result(source: StandardAnswer, wordings: Sequence[Wording], prompt: Prompt)
     return next((term for term in reversed(ending) if term.strict), None)
 
 
-def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str]) -> Iterator[Part]:
+def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str]) -> Iterator[RubricClause]:
     """A part for each clause, and for each item of a list, so that a list half given earns half."""
-    says_something = any(word.tells for word in wording.words)
+    says_something = any(word.is_content for word in wording.words)
     for _, run in groupby(wording.words, key=lambda word: word.clause):
         clause = tuple(run)
         phrases = [tuple(phrase) for _, phrase in groupby(clause, key=lambda word: word.phrase)]
@@ -132,34 +132,34 @@ def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str
         for words in phrases if listed else [clause]:
             for start in range(0, len(words), _LONGEST_PART):
                 piece = words[start : start + _LONGEST_PART]
-                if any(word.tells for word in piece) or not says_something:
+                if any(word.is_content for word in piece) or not says_something:
                     terms = _terms(wording.text, piece, prompt, in_points)
                     text = wording.text[piece[0].start : piece[-1].end]
-                    yield Part(wording.point, number, text, piece, terms, listed and len(terms) <= 3)
+                    yield RubricClause(wording.point, number, text, piece, terms, listed and len(terms) <= 3)
 
 
-def _telling(parts: tuple[Part, ...]) -> tuple[Part, ...]:
+def _informative(parts: tuple[RubricClause, ...]) -> tuple[RubricClause, ...]:
     """Without a label that several points bear, or a short part that only repeats the question, if others are left."""
 
-    def tells(part: Part) -> bool:
+    def is_informative(part: RubricClause) -> bool:
         is_label = part is parts[0] and len(part.terms) == 1 and part.terms[0].shared
         repeats = len(part.terms) <= 3 and all(term.given for term in part.terms)
         return not (is_label or repeats) or any(word.role is Role.NEGATOR for word in part.words)
 
-    return tuple(filter(tells, parts)) or parts
+    return tuple(filter(is_informative, parts)) or parts
 
 
 def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[str]) -> tuple[Term, ...]:
     # A word is sought once: where it first stands, or for a value where the working ends on it.
-    firsts = {word.key: word for word in reversed(words) if word.tells}
-    telling = firsts | {word.key: word for word in words if word.quantity} or {word.key: word for word in words}
+    firsts = {word.key: word for word in reversed(words) if word.is_content}
+    content_words = firsts | {word.key: word for word in words if word.quantity} or {word.key: word for word in words}
     illustration = _ILLUSTRATES.search(text, 0, words[0].end + 4)
     in_example = bool(illustration and illustration.start() <= words[0].start)
-    is_data = in_example or sum(word.role is Role.QUANTITY for word in telling.values()) > _MOST_TELLING_QUANTITIES
+    is_data = in_example or sum(word.role is Role.QUANTITY for word in content_words.values()) > _MOST_KEY_QUANTITIES
     terms = []
-    for word in sorted(telling.values(), key=lambda word: word.start):
+    for word in sorted(content_words.values(), key=lambda word: word.start):
         given = prompt.gives(word)
-        importance = _substance(word) / in_points[word.key] ** 0.75
+        importance = _word_weight(word) / in_points[word.key] ** 0.75
         importance *= _GIVEN_IMPORTANCE if given else 1
         importance *= _ILLUSTRATION_IMPORTANCE if in_example or (is_data and word.quantity) else 1
         strict = bool(word.quantity) and not (given or is_data)
@@ -167,7 +167,7 @@ def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[
     return tuple(terms)
 
 
-def _substance(word: Word) -> float:
+def _word_weight(word: Word) -> float:
     if word.quantity:
         return 1.5
     return 1.0 if word.text.isascii() else min(0.4 + 0.3 * len(word.text), 1.6)
@@ -188,10 +188,10 @@ def _with_topics(wordings: list[Wording], prompt: Prompt) -> list[Wording]:
     return named
 
 
-def _opening(part: Part, prompt: Prompt) -> str:
+def _opening(part: RubricClause, prompt: Prompt) -> str:
     """The first word or two of a part, if the question lists them as one of the things to compare."""
     for word in reversed(part.words[:2]):
         name = re.escape(part.text[: word.end - part.words[0].start])
-        if word.tells and re.search(rf"{name}(?:[和与及、]| and )|(?:[和与及、]| and ){name}", prompt.text):
+        if word.is_content and re.search(rf"{name}(?:[和与及、]| and )|(?:[和与及、]| and ){name}", prompt.text):
             return part.text[: word.end - part.words[0].start]
     return ""

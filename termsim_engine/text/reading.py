@@ -53,7 +53,7 @@ class Word:
     quantity: Quantity | None = None
 
     @property
-    def tells(self) -> bool:
+    def is_content(self) -> bool:
         return self.role is Role.CONTENT or self.role is Role.QUANTITY
 
 

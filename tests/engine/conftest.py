@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from termsim_engine.grader import Grader
 from termsim_engine.similarity.language import Language
 
 
@@ -41,3 +42,8 @@ def caifen(resources):
         return subprocess.run(command, capture_output=True, encoding="utf-8", env=settings, check=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def grader(language):
+    return Grader(language)

@@ -15,11 +15,6 @@ from tests.engine.grading import FOREST, FOREST_ANSWER, FOREST_PROMPT, open_ques
 
 
 @pytest.fixture(scope="module")
-def grader(language):
-    return Grader(language)
-
-
-@pytest.fixture(scope="module")
 def assess(grader):
     return lambda question, text: grader.assess(question, [text])[0]
 

@@ -8,6 +8,7 @@ from grading_site.exams.types.base import Choice
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
 from grading_site.grading.ticks import ticks_under
+from termsim_engine.scoring.capping import ceiling_of, counted
 from termsim_engine.scoring.evidence import Assessment, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -58,11 +59,11 @@ def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Asses
     """Ticks past the cap or the best N earn nothing more."""
     points, standards = assessment.evidence, spec.rubric.standard_answers
     best_n = standards[assessment.standard_answer].best_n if standards else None
-    left = min(spec.max_score, spec.rubric.cap or spec.max_score)
-    shown = [replace(point, outcome=Outcome.MISSED, earned=Decimal(0), matches=(), doubt=None) for point in points]
-    met = sorted((at for at, point in enumerate(points) if point.text in ticks), key=lambda at: -points[at].weight)
-    for rank, at in enumerate(met):
-        earned = min(points[at].weight, left) if best_n is None or rank < best_n else Decimal(0)
-        shown[at] = replace(points[at], outcome=Outcome.MET, earned=earned, doubt=None)
-        left -= earned
-    return replace(assessment, evidence=tuple(shown))
+    amounts = counted([point.weight * (point.text in ticks) for point in points], best_n, ceiling_of(spec))
+    shown = tuple(
+        replace(point, outcome=Outcome.MET, earned=earned, doubt=None)
+        if point.text in ticks
+        else replace(point, outcome=Outcome.MISSED, earned=earned, matches=(), doubt=None)
+        for point, earned in zip(points, amounts, strict=True)
+    )
+    return replace(assessment, evidence=shown)

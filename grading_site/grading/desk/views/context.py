@@ -9,6 +9,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from grading_site.exams.models import Question
 from grading_site.exams.papers import Item
 from grading_site.grading.desk.cards import quick_marks, saved_comments
+from termsim_engine.scoring.capping import ceiling_of
 
 
 def question_context(request: HttpRequest, question: Question) -> dict[str, Any]:
@@ -31,5 +32,5 @@ def marking_context(request: HttpRequest, question: Question) -> dict[str, Any]:
     return question_context(request, question) | {
         "quick_marks": quick_marks(question),
         "comments": saved_comments(question),
-        "cap": min(spec.rubric.cap or spec.max_score, spec.max_score),
+        "cap": ceiling_of(spec),
     }

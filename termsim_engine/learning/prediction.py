@@ -1,4 +1,4 @@
-"""What the class and the teacher's marks make of each distinct answer, in shares of the maximum."""
+"""Predict each distinct answer's mark, as a share of the maximum, from its assessment, the class and the marks."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -11,22 +11,22 @@ from scipy.special import ndtr
 from termsim_engine.learning import review
 from termsim_engine.learning.asking import asking_order
 from termsim_engine.learning.kernel import Kernel, Matrix
-from termsim_engine.learning.process import forecast
-from termsim_engine.scoring.answers import Distinct
+from termsim_engine.learning.process import posterior
+from termsim_engine.scoring.answers import DistinctAnswers
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
 _WORDING, _TYPICALITY = 0.7, 2.0
 SMALLEST_CLASS = 10
-_SPREAD, _SPREAD_WITHOUT_STANDARD = 0.25, 0.55
+_UNSHRINK, _UNSHRINK_WITHOUT_STANDARD = 0.25, 0.55
 _MOST_MARKS_LEARNT = 600
 _MARKS_TO_JUDGE_RISK = 5
 _MARKS_TO_SETTLE_A_DOUBT = 3
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Prediction:
     """`share` is None with nothing to go by. `movers` are places among the distinct answers."""
 
     share: float | None
@@ -35,11 +35,15 @@ class Opinion:
     movers: tuple[int, ...]
 
 
-class Opinions:
+class ClassPredictor:
     """No answer's share has seen its own mark. `marks` are shares, by place among the distinct answers."""
 
     def __init__(
-        self, question: Question, distinct: Distinct, assessments: Sequence[Assessment], marks: Mapping[int, float]
+        self,
+        question: Question,
+        distinct: DistinctAnswers,
+        assessments: Sequence[Assessment],
+        marks: Mapping[int, float],
     ) -> None:
         self._distinct, self._marks = distinct, marks
         self._step = float(question.step / question.max_score)
@@ -54,23 +58,23 @@ class Opinions:
         self._marked = marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
         self._given = given = np.array([marks[place] for place in marked])
         self._others = len(marked) - np.isin(np.arange(len(assessed)), marked)
-        self._forecast = forecast(self._kernel, len(assessed), marked, given - prior[marked])
-        means = prior + self._forecast.gaps
-        spread = _SPREAD if self._has_standard else _SPREAD_WITHOUT_STANDARD
-        means += spread * profiles.estimated * _from_the_average(means, marked, given, self._others)
+        self._posterior = posterior(self._kernel, len(assessed), marked, given - prior[marked])
+        means = prior + self._posterior.gaps
+        spread = _UNSHRINK if self._has_standard else _UNSHRINK_WITHOUT_STANDARD
+        means += spread * profiles.estimated * _shrinkage(means, marked, given, self._others)
         self._means = _held_at_the_ends(means, np.where(profiles.estimated, np.nan, shares), marked, given)
 
-    def __getitem__(self, place: int) -> Opinion:
-        return Opinion(
+    def __getitem__(self, place: int) -> Prediction:
+        return Prediction(
             share=float(self._means[place]) if self._others[place] or self._has_standard else None,
-            deviation=float(self._forecast.deviations[place]),
+            deviation=float(self._posterior.deviations[place]),
             doubts=self._doubts(place),
-            movers=tuple(mover for mover in self._forecast.movers[place].tolist() if mover >= 0),
+            movers=tuple(mover for mover in self._posterior.movers[place].tolist() if mover >= 0),
         )
 
     def asking_order(self) -> list[int]:
         """The places of the unmarked answers, the most useful to mark first."""
-        means, deviations = self._means, self._forecast.deviations
+        means, deviations = self._means, self._posterior.deviations
         unmarked = np.array([place for place in range(len(means)) if place not in self._marks], np.intp)
         copies = np.array([len(members) for members in self._distinct.members], float)
         openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
@@ -81,12 +85,12 @@ class Opinions:
         return np.clip(np.round(self._means / self._step) * self._step, 0, 1)
 
     @cached_property
-    def signs(self) -> Matrix:
-        return review.signs(self._forecast, self._means, self.grades, self._marked, self._given)
+    def risk_features(self) -> Matrix:
+        return review.risk_features(self._posterior, self._means, self.grades, self._marked, self._given)
 
     @cached_property
     def _risky(self) -> list[bool]:
-        return (review.risks(self.signs) > review.RISKY).tolist()
+        return (review.risks(self.risk_features) > review.RISKY).tolist()
 
     @cached_property
     def _doubts_marked(self) -> Counter[Doubt]:
@@ -104,20 +108,20 @@ class Opinions:
 
 
 def _with_consensus(shares: Matrix, profiles: Profiles, assessed: Sequence[Assessment]) -> Matrix:
-    """Where the rubric is unsure, an answer that reads like the class's best is likelier to be right than an odd one.
+    """Raise an estimated share if the answer reads like the class's best, which makes it likelier to be right.
 
     None is lifted past what those best answers earned, so a class that is all wrong gains nothing.
     """
     if len(shares) < SMALLEST_CLASS:
         return shares
-    vouching = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
+    support = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
     open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
-    return np.maximum(shares + room * np.minimum(vouching, 1), 0)
+    return np.maximum(shares + room * np.minimum(support, 1), 0)
 
 
 def _is_a_guess(assessment: Assessment) -> bool:
-    """Before there are marks to judge by: a low grade that rests mostly on points partly met."""
+    """Whether it is a low grade that rests mostly on points partly met. Used until there are marks to judge by."""
     if assessment.points is None:
         return True
     whole = sum(point.weight for point in assessment.evidence)
@@ -126,7 +130,7 @@ def _is_a_guess(assessment: Assessment) -> bool:
 
 
 def _held_at_the_ends(means: Matrix, shares: Matrix, marked: Indices, given: Matrix) -> Matrix:
-    """An answer that plainly earned all, or nothing, moves no further than the teacher has moved another such."""
+    """Limit how far a plain full or zero score moves: no further than the teacher has moved another like it."""
     for end in (0, 1):
         moves = np.where(shares[marked] == end, np.abs(given - end), 0)
         second, first = np.sort(np.r_[0, 0, moves])[-2:]
@@ -137,13 +141,13 @@ def _held_at_the_ends(means: Matrix, shares: Matrix, marked: Indices, given: Mat
     return means
 
 
-def _from_the_average(means: Matrix, marked: Indices, given: Matrix, others: Indices) -> Matrix:
-    """Predictions huddle round the average mark. Adding some of this, more as marks come in, restores their spread."""
+def _shrinkage(means: Matrix, marked: Indices, given: Matrix, others: Indices) -> Matrix:
+    """How far the regression has shrunk each prediction toward the mean mark. Adding some of it back undoes that."""
     totals = np.full(len(means), given.sum())
     totals[marked] -= given
     return others / (others + 10) * (means - totals / np.maximum(others, 1))
 
 
 def _stands(doubt: Doubt, marked_alike: int) -> bool:
-    """A doubt is dropped once the teacher has marked a few answers that raised it."""
+    """Whether a doubt still holds. It is dropped once the teacher has marked a few answers that raised it."""
     return doubt is Doubt.PERSON_ONLY or marked_alike < (1 if doubt is Doubt.NO_STANDARD else _MARKS_TO_SETTLE_A_DOUBT)
