@@ -4,13 +4,11 @@ import hashlib
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
-from string import ascii_uppercase
 from typing import TypedDict
 
 from django.core.cache import cache
 
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.pictures import picture_ids
 from grading_site.exams.structure import SectionContents, structure_of
 from grading_site.outline import MainQuestion, main_questions, total_points
 
@@ -116,38 +114,3 @@ def _identity(exam: Exam) -> str:
 
 def _digest(*parts: object) -> str:
     return hashlib.blake2b(repr(parts).encode(), digest_size=8).hexdigest()
-
-
-@dataclass(frozen=True, kw_only=True)
-class PaperItem:
-    id: int
-    number: int
-    type: Question.Type
-    prompt: str
-    prompt_html: str
-    options: list[tuple[str, str]]
-    """Each option's letter and text."""
-    blanks: int
-    max_score: Decimal
-    picture_ids: list[int]
-    layout: int
-    """Grows when options or blanks move. An answer sent with it is moved to match any later edit."""
-
-
-def student_paper(exam: Exam) -> list[PaperItem]:
-    questions = exam.paper()
-    return [
-        PaperItem(
-            id=question.pk,
-            number=number,
-            type=Question.Type(question.type),
-            prompt=question.prompt,
-            options=list(zip(ascii_uppercase, question.options, strict=False)),
-            blanks=question.blanks,
-            max_score=question.max_score,
-            prompt_html=question.prompt_html,
-            picture_ids=picture_ids(exam, question.prompt_html + "".join(question.options_html)),
-            layout=question.layout,
-        )
-        for number, question in enumerate(questions, 1)
-    ]

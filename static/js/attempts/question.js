@@ -9,6 +9,7 @@ export class Question {
     this.layout = Number(section.dataset.layout);
     this.fieldset = section.querySelector("fieldset");
     this.fields = [...section.querySelectorAll("input, textarea")];
+    // Only an answer that is picked has a button to clear it.
     this.typed = !section.querySelector("[data-clear]");
     this.composing = false;
   }
