@@ -1,6 +1,9 @@
 """Steps that the tests of the question editor share."""
 
+import re
 from html.parser import HTMLParser
+
+from django.urls import reverse
 
 
 class _Fields(HTMLParser):
@@ -34,3 +37,39 @@ def fields_in(html):
     parser = _Fields()
     parser.feed(html)
     return parser.found
+
+
+class Editor:
+    """The editor as a browser holds it. In `changes`, `s0_p1_text` stands for the field `s0-p1-text`."""
+
+    def __init__(self, client, url):
+        self.client, self.url, self.page = client, url, client.get(url)
+        self.fields = fields_in(self.page.text.partition('<form id="editor"')[2].partition("</form>")[0])
+        del self.fields["csrfmiddlewaretoken"]
+
+    @classmethod
+    def of(cls, client, question):
+        return cls(client, reverse("grading:rubric", args=[question.pk]))
+
+    def type(self, **changes):
+        self.fields |= {re.sub(r"(?<=\d)_", "-", name): value for name, value in changes.items()}
+        return self
+
+    def press(self, command):
+        """One of the buttons that draw the standard answers again."""
+        response = self.client.post(reverse("exams:rubric_rows"), self.fields | {"command": command})
+        if response.status_code == 200:
+            others = {name: value for name, value in self.fields.items() if not re.match(r"s\d", name)}
+            self.fields = others | fields_in(response.text)
+        return response
+
+    def send(self, action="save", url=None, **changes):
+        return self.client.post(url or self.url, self.type(**changes).fields | {"action": action})
+
+    def preview(self, work, **changes):
+        waiting = self.send(**changes)
+        work()
+        return self.client.get(waiting.context["url"])
+
+    def apply(self, shown):
+        return self.send(url=shown.context["url"])

@@ -1,6 +1,5 @@
 """Steps that the tests of release, appeals and rubrics share. The answers are model-written."""
 
-import re
 from decimal import Decimal
 
 from django.urls import reverse
@@ -8,6 +7,7 @@ from django.urls import reverse
 from grading_site.grading.marking import NewMark, Replaces, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
+from tests.editing import Editor
 
 WEAK = ("根能吸收土壤中的水分。", "C", "A", "true", "种皮\n果肉")
 RIGHT = ("吸收土壤中的水分，固定植株，还能储存营养物质，比如萝卜。", "B", "AC", "false", "种皮\n胚")
@@ -52,28 +52,12 @@ def mark(answer, points, teacher, **more):
     record_marks(answer.question, [new], teacher=teacher, source=Mark.Source.SINGLE, saw_grade=True)
 
 
-def editor_form(client, question, **changes):
-    """What the rubric editor would post, with `changes`. `s0_p1_text` stands for the field `s0-p1-text`."""
-    context = client.get(reverse("grading:rubric", args=[question.pk])).context
-    draft = context["draft"]
-    form = {"version": context["question"].rubric.number}
-    form |= {name: getattr(draft, name) for name in ("cap", "method", "key", "partial_credit", "tolerance")}
-    for s, standard in enumerate(draft.standards):
-        form |= {f"s{s}-text": standard.text, f"s{s}-best_n": standard.best_n}
-        for p, point in enumerate(standard.points):
-            form |= {f"s{s}-p{p}-{name}": value for name, value in vars(point).items() if value is not False}
-    return form | {re.sub(r"(?<=\d)_", "-", name): value for name, value in changes.items()}
-
-
-def preview(client, question, work, **changes):
-    """Press "Preview who moves", and wait for the preview."""
-    waiting = client.post(reverse("grading:rubric_save", args=[question.pk]), editor_form(client, question, **changes))
-    work()
-    return client.get(waiting.context["url"])
-
-
-def change_rubric(client, question, work, **changes):
-    shown = preview(client, question, work, **changes)
-    assert "HX-Redirect" in client.post(shown.context["url"])
+def change_rubric(client, question, work, *, key=None, **changes):
+    """Edit a question that has answers, wait for the preview, and save."""
+    if key is not None:
+        changes |= {"right": list(key), "verdict": key, "blanks": key}
+    editor = Editor.of(client, question)
+    shown = editor.preview(work, **changes)
+    assert "HX-Redirect" in editor.apply(shown)
     work()
     return shown

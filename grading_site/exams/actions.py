@@ -56,7 +56,7 @@ def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
 def publish_exam(exam: Exam, *, without_keys: bool = False) -> None:
     """Let the roster see it, and sit it within its window. `without_keys` accepts questions that cannot be graded."""
     paper = paper_of(exam)
-    if not paper.items:
+    if not paper.questions:
         raise Refusal(_("Add at least one question before publishing."))
     if paper.lacking_options:
         message = _("Students could not answer these questions, which have fewer than two options: %(numbers)s")

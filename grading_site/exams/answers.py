@@ -37,11 +37,8 @@ def carry_answers_over(question: Question, new: engine.Question, moves: Moves | 
 
     They mean what they did, so their revisions and marks stay. What was in a removed slot is kept for the teacher.
     """
-    check_type(question, new)
-    moves = likely_moves(question, new) if moves is None else moves
-    if stays(moves) or not is_answered(question):
+    if not (moves := checked_moves(question, new, moves)):
         return
-    _check_moves(question, new, moves)
     # Every save holds its attempt's lock, so it either comes before this rewrite or sees the new layout.
     list(question.exam.attempts.select_for_update(no_key=True).order_by("pk").values_list("pk"))
     # An imported answer was written on the paper as it was printed.
@@ -61,10 +58,16 @@ def carry_answers_over(question: Question, new: engine.Question, moves: Moves | 
     question.save(update_fields=["slot_moves"])
 
 
-def _check_moves(question: Question, new: engine.Question, moves: Moves) -> None:
+def checked_moves(question: Question, new: engine.Question, moves: Moves | None) -> Moves:
+    """`moves`, or else the likely ones, if they are allowed. Empty if no answer would move."""
+    check_type(question, new)
+    moves = likely_moves(question, new) if moves is None else moves
+    if stays(moves) or not is_answered(question):
+        return []
     imported = question.kind.has_options and question.answers.filter(attempt__ending="import").exists()
     if imported or question.exam.released_at:
         raise Refusal(_("Answers were imported or scores released, so options can no longer be moved or removed."))
     targets = [now for now in moves if now is not None]
     if len(set(targets)) < len(targets) or not set(targets) <= set(range(len(slots(new)))):
         raise Refusal(_("Two options or blanks cannot move to the same place."))
+    return moves

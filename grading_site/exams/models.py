@@ -156,6 +156,10 @@ class Question(models.Model):
         return kind_of(self.type)
 
     @property
+    def lacks_options(self) -> bool:
+        return self.kind.has_options and len(self.options) < 2
+
+    @property
     def layout(self) -> int:
         return len(self.slot_moves)
 

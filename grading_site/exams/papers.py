@@ -59,34 +59,32 @@ class Item:
     def readable_blanks(self) -> list[str]:
         return [readable_key_text(self.spec.type, line) for line in self.blanks]
 
-    @property
-    def warnings(self) -> tuple[RubricWarning, ...]:
-        return rubric_warnings(self.spec)
-
-    @property
-    def lacks_options(self) -> bool:
-        return self.spec.type in CHOICES and len(self.spec.options) < 2
-
 
 @dataclass(frozen=True)
 class Paper:
-    items: list[Item]
+    questions: list[Question]
+
+    @property
+    def items(self) -> list[Item]:
+        return list(map(Item, self.questions))
 
     @property
     def total(self) -> Decimal:
-        return total_points(item.question for item in self.items)
+        return total_points(self.questions)
 
     @property
     def lacking_keys(self) -> list[str]:
-        return [item.question.full_label for item in self.items if RubricWarning.NO_STANDARD in item.warnings]
+        return [
+            one.full_label for one in self.questions if RubricWarning.NO_STANDARD in rubric_warnings(one.rubric.spec)
+        ]
 
     @property
     def lacking_options(self) -> list[str]:
-        return [item.question.full_label for item in self.items if item.lacks_options]
+        return [one.full_label for one in self.questions if one.lacks_options]
 
 
 def paper_of(exam: Exam) -> Paper:
-    return Paper([Item(one) for one in exam.paper().select_related("current_rubric")])
+    return Paper(list(exam.paper().select_related("current_rubric")))
 
 
 def has_submitted_answers(question: Question) -> bool:

@@ -46,16 +46,7 @@ class QuestionForm(forms.Form):
 
     @property
     def faults(self) -> list[str]:
-        """Every error, each naming its field."""
-        named = (
-            (form.fields[name].label if name in form.fields else None, error)
-            for form in (self, self.part)
-            for name, errors in form.errors.items()
-            for error in errors
-        )
-        return [
-            _("%(label)s: %(error)s") % {"label": label, "error": error} if label else error for label, error in named
-        ]
+        return faults_of(self) + faults_of(self.part)
 
     @property
     def rubric_part(self) -> RubricForm:
@@ -103,3 +94,13 @@ class QuestionForm(forms.Form):
             for kind in KINDS.values()
         }
         self.part = self.parts[KINDS[question_type].templates]
+
+
+def faults_of(form: forms.BaseForm) -> list[str]:
+    """Every error, each naming its field."""
+    labels = {name: field.label for name, field in form.fields.items() if field.label}
+    return [
+        _("%(label)s: %(error)s") % {"label": labels[name], "error": error} if name in labels else str(error)
+        for name, errors in form.errors.items()
+        for error in errors
+    ]

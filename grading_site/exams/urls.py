@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.exams.views import arranging, courses, exams, paper, questions, rubric_rows, structure
+from grading_site.exams.views import arranging, courses, exams, paper, rubric_rows, structure
 
 app_name = "exams"
 urlpatterns = [
@@ -14,8 +14,6 @@ urlpatterns = [
     path("exams/<int:exam_id>/publish/", exams.publish, name="publish"),
     path("exams/<int:exam_id>/delete/", exams.delete, name="delete"),
     path("exams/<int:exam_id>/restore/", exams.restore, name="restore"),
-    path("exams/<int:exam_id>/questions/new/", questions.new_question, name="new_question"),
-    path("questions/<int:question_id>/edit/", questions.edit_question, name="edit_question"),
     path("questions/rubric-rows/", rubric_rows.rubric_rows, name="rubric_rows"),
     path("questions/<int:question_id>/arrange/", arranging.question, name="arrange_question"),
     path("questions/<int:question_id>/restore/", arranging.restore, name="restore_question"),

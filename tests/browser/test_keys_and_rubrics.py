@@ -26,14 +26,18 @@ def test_near_wordings_are_decided_at_the_desk_and_on_their_page(cast, exam, pag
     assert not any(answer.grade.needs_review for answer in answers)
 
 
+def saves(request):
+    return request.method == "POST" and request.headers.get("hx-trigger") == "editor"
+
+
 def test_an_edit_made_while_the_preview_loads_is_the_one_saved(cast, exam, page_of, work):
     hand_in(exam, "00123", *WEAK)
     work()
     question, page, held = exam.paper()[0], page_of(cast.teacher), []
     page.goto(reverse("grading:rubric", args=[question.pk]))
-    page.route("**/rubric/save/", lambda route: held.append(route), times=1)
+    page.route("**/edit/", lambda route: route.fallback() if held or not saves(route.request) else held.append(route))
     page.get_by_label("Scoring point 2").fill("支撑")
-    with page.expect_request("**/rubric/save/"):
+    with page.expect_request(saves):
         page.get_by_role("button", name="Preview who moves").click()
     with page.expect_event("requestfailed"):
         page.get_by_label("Scoring point 2").fill("支撑植物体")

@@ -61,8 +61,8 @@ def test_a_course_a_copy_and_a_question_are_made_once(exam, page):
     click_twice(page, "Copy")
     assert Exam.objects.count() == 2
 
-    page.goto(reverse("exams:new_question", args=[exam.pk]))
-    page.fill("[name=prompt]", "叶有什么功能？")
+    page.goto(reverse("grading:new_question", args=[exam.pk]))
+    page.get_by_role("textbox", name="Question text").fill("叶有什么功能？")
     page.fill("[name=max_score]", "4")
     click_twice(page, "Save")
     assert exam.paper().count() == 6

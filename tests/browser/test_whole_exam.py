@@ -83,7 +83,7 @@ def test_an_admin_a_teacher_and_a_student_take_an_exam_from_setting_to_report(si
     slip = teacher.locator("[data-password]").first.inner_text()
     teacher.goto("/courses/1/")
     upload(teacher, "Upload a paper", PAPER, "Import the questions")
-    follow(teacher, "Rubric")
+    follow(teacher, "Edit")
     teacher.get_by_label("Try an answer").fill("固定植株，储存营养物质")
     press(teacher, "Grade it")
     sees(teacher, "4 / 6")

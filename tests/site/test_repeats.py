@@ -79,7 +79,7 @@ def test_an_exam_is_copied_once(teacher, exam):
 
 
 def test_a_question_is_added_once(teacher, exam):
-    form = Form(teacher, reverse("exams:new_question", args=[exam.pk]))
+    form = Form(teacher, reverse("grading:new_question", args=[exam.pk]))
     form.send_at_once(type="open", prompt="叶有什么功能？", max_score="4", step="0.5")
     assert exam.paper().count() == 6
 

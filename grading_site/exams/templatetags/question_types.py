@@ -6,6 +6,7 @@ from django.template.loader import render_to_string
 from grading_site.exams.models import Question
 from grading_site.exams.types import kind_of
 from termsim_engine.scoring import rubric as engine
+from termsim_engine.scoring.drafting import rubric_warnings
 
 register = template.Library()
 
@@ -35,3 +36,6 @@ def question_key(spec: engine.Question) -> str:
     standards = zip(spec.rubric.standard_answers, spec.html.standard_answers, strict=False)
     context = {"key": spec.key, "text": kind.readable_key(spec), "standards": standards}
     return render_to_string(f"exams/types/{kind.templates}/key.html", context)
+
+
+register.filter("warnings", rubric_warnings)

@@ -26,9 +26,7 @@ BLOCKS_A_PAGE = 100
 def paper(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in_teacher(request), exam_id)
     paper = paper_of(exam)
-    for item in paper.items:
-        item.question.item = item  # type: ignore[attr-defined]
-    rows = _rows(full_structure(exam, [item.question for item in paper.items]))
+    rows = _rows(full_structure(exam, paper.questions))
     context = {
         "exam": exam,
         "paper": paper,

@@ -43,7 +43,7 @@ def new_material(request: HttpRequest, exam_id: int) -> HttpResponse:
         with refusals_on(form):
             html, compound = form.cleaned_data["html"], form.cleaned_data["compound"]
             material = materials.add_material(exam, html=html, compound=compound, author=teacher, section=section)
-            return redirect(f"{reverse('exams:new_question', args=[exam.pk])}?material={material.pk}")
+            return redirect(f"{reverse('grading:new_question', args=[exam.pk])}?material={material.pk}")
     return _page(request, exam, "material", form=form, is_new=True)
 
 

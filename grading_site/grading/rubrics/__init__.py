@@ -1,1 +1,1 @@
-"""Editing a question's rubric or key, and trying it out before it is saved."""
+"""The question editor, with its checks, trials and previews."""

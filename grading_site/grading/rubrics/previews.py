@@ -1,20 +1,23 @@
 """Who would move under a changed rubric: the whole class graded as the workers would, with nothing saved."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mean
 from typing import Any
 
 import msgspec
-from django.db.models import Exists, OuterRef, QuerySet
-from django.utils.translation import gettext as _
+from django.db import transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.accounts.models import User
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.exams.answers import checked_moves
 from grading_site.exams.models import Question, RubricVersion
 from grading_site.exams.questions import revise_question
-from grading_site.exams.specs import check_spec
+from grading_site.exams.slots import Moves, follow
+from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.grading.assessing import BATCH_ANSWERS, BATCH_CHARS
 from grading_site.grading.models import TrialAssessment
 from grading_site.grading.release.moves import Move
@@ -24,7 +27,6 @@ from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import Unfinished
 from grading_site.jobs.worker import grader
-from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.evidence import Assessment
 
@@ -47,9 +49,21 @@ class Preview:
     error_after: Decimal | None
 
 
-def start_preview(question: Question, spec: engine.Question, *, teacher: User, based_on: int) -> Job:
+def start_preview(
+    question: Question, spec: engine.Question, *, teacher: User, based_on: int, moves: Moves | None = None
+) -> Job:
+    """Answers follow their options and blanks as they will when it is saved."""
     check_spec(spec)
-    return start_job(run_preview, owner=teacher, question_id=question.pk, spec=spec, based_on=based_on)
+    followed = checked_moves(question, revised_spec(spec), moves)
+    return start_job(
+        run_preview,
+        owner=teacher,
+        question_id=question.pk,
+        spec=spec,
+        based_on=based_on,
+        moves=moves,
+        followed=followed,
+    )
 
 
 def preview_of(job: Job) -> Preview:
@@ -60,31 +74,41 @@ def previewed_spec(job: Job) -> engine.Question:
     return msgspec.convert(job.arguments["spec"], engine.Question)
 
 
-def save_rubric(question: Question, spec: engine.Question, *, teacher: User, based_on: int) -> RubricVersion:
+def save_rubric(
+    question: Question,
+    spec: engine.Question,
+    *,
+    teacher: User,
+    based_on: int,
+    explanation: str | None = None,
+    moves: Moves | None = None,
+) -> RubricVersion:
     """Add a version and regrade. Marks stay, and released scores stay until the change is released too."""
-    version = revise_question(question, spec, author=teacher, based_on=based_on)
-    request_grading()
+    version = revise_question(question, spec, author=teacher, based_on=based_on, explanation=explanation, moves=moves)
+    transaction.on_commit(request_grading)
     return version
 
 
-def apply_preview(question: Question, job: Job, *, teacher: User) -> RubricVersion:
-    """Save exactly what was previewed. A preview that failed does not stand in the way."""
-    if job.pending:
-        raise Refusal(_("The preview is not ready yet."))
-    return save_rubric(question, previewed_spec(job), teacher=teacher, based_on=job.arguments["based_on"])
-
-
-def run_preview(job: Job, question_id: int, spec: dict[str, Any], based_on: int) -> Preview | Unfinished:
+def run_preview(
+    job: Job, question_id: int, spec: dict[str, Any], followed: Moves | None = None, **_for_saving: Any
+) -> Preview | Unfinished:
     question = msgspec.convert(spec, engine.Question)
     answers = submitted_answers(question=question_id).exclude(assessment__failed=True).order_by("pk")
+    answers = answers.annotate(ending=F("attempt__ending"))
+    history = [followed] if followed else []
+
+    def text_of(answer: Any) -> str:
+        """An imported answer was written on the paper as it was printed, so it does not move."""
+        return follow(question.type, answer.text, [] if answer.ending == Attempt.Ending.IMPORT else history)[0]
+
     tried = TrialAssessment.objects.filter(job=job)
     left = answers.exclude(Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision"))))
     until = time.monotonic() + STEP_SECONDS
     while batch := _next_batch(left):
-        _assess(job, question, batch)
+        _assess(job, question, batch, list(map(text_of, batch)))
         if time.monotonic() > until:
             return Unfinished(None, tried.count(), answers.count())
-    preview = _compare(question, answers, dict(tried.values_list("answer", "packed")))
+    preview = _compare(question, answers, dict(tried.values_list("answer", "packed")), text_of)
     tried.delete()
     return preview
 
@@ -99,8 +123,8 @@ def _next_batch(left: QuerySet[Answer]) -> list[Answer]:
     return batch
 
 
-def _assess(job: Job, question: engine.Question, batch: list[Answer]) -> None:
-    assessments = grader().assess(question, [answer.text for answer in batch])
+def _assess(job: Job, question: engine.Question, batch: list[Answer], texts: list[str]) -> None:
+    assessments = grader().assess(question, texts)
     rows = [
         TrialAssessment(job=job, answer=answer, answer_revision=answer.revision, packed=msgspec.msgpack.encode(value))
         for answer, value in zip(batch, assessments, strict=True)
@@ -110,27 +134,26 @@ def _assess(job: Job, question: engine.Question, batch: list[Answer]) -> None:
     )
 
 
-def _compare(question: engine.Question, answers: QuerySet[Answer], packed: dict[int, bytes | memoryview]) -> Preview:
+def _compare(
+    question: engine.Question,
+    answers: QuerySet[Answer],
+    packed: dict[int, bytes | memoryview],
+    text_of: Callable[[Any], str],
+) -> Preview:
     from termsim_engine.grader import grade_class
 
-    fields = ("pk", "text", "revision", "score", "machine_points", "teacher_points", "standing__mark__answer_revision")
-    rows = [row for row in with_scores(answers).values(*fields) if row["pk"] in packed]
-    assessments = [msgspec.msgpack.decode(packed[row["pk"]], type=Assessment) for row in rows]
-    marks = {
-        at: row["teacher_points"]
-        for at, row in enumerate(rows)
-        if row["teacher_points"] is not None and row["standing__mark__answer_revision"] == row["revision"]
-    }
-    grades = [grade.points for grade in grade_class(question, [row["text"] for row in rows], assessments, marks)]
+    fields = ("pk", "text", "ending", "score", "machine_points", "teacher_points", "current_mark")
+    rows = [row for row in with_scores(answers).values_list(*fields, named=True) if row.pk in packed]
+    assessments = [msgspec.msgpack.decode(packed[row.pk], type=Assessment) for row in rows]
+    marks = {at: row.current_mark for at, row in enumerate(rows) if row.current_mark is not None}
+    grades = [grade.points for grade in grade_class(question, list(map(text_of, rows)), assessments, marks)]
     unmarked = [
-        Move(row["pk"], row["score"], grade)
-        for row, grade in zip(rows, grades, strict=True)
-        if row["teacher_points"] is None
+        Move(row.pk, row.score, grade) for row, grade in zip(rows, grades, strict=True) if row.teacher_points is None
     ]
     errors = {
         at: (abs(before - mark), abs(after - mark))
         for at, mark in marks.items()
-        if (before := rows[at]["machine_points"]) is not None and (after := grades[at]) is not None
+        if (before := rows[at].machine_points) is not None and (after := grades[at]) is not None
     }
     margin = question.max_score * CONTESTED_SHARE
     return Preview(
@@ -138,7 +161,7 @@ def _compare(question: engine.Question, answers: QuerySet[Answer], packed: dict[
         marked=len(rows) - len(unmarked),
         moves=[move for move in unmarked if move.before != move.after],
         contested=[
-            Move(rows[at]["pk"], marks[at], grades[at])
+            Move(rows[at].pk, marks[at], grades[at])
             for at, (before, after) in errors.items()
             if after - before > margin
         ],

@@ -12,7 +12,8 @@ from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Key
 from tests.cast import hand_in
-from tests.releasing import WEAK, change_rubric, editor_form, mark, release
+from tests.editing import Editor
+from tests.releasing import WEAK, change_rubric, mark, release
 
 WRITTEN = ["种子皮\n胚", "答：种子皮。\n胚芽", "种皮\n胚芽", "外壳\n胚"]
 
@@ -108,6 +109,6 @@ def test_a_vast_tolerance_that_was_stored_earlier_is_graded_and_can_be_edited(te
     hand_in(exam, "1", *WEAK[:4], "5.0\n7")
     work()
     assert grades(question) == [(1, False)]
-    assert editor_form(teacher, question)["tolerance"] == "1e-999999999"
+    assert Editor.of(teacher, question).fields["tolerance"] == ["1e-999999999"]
     change_rubric(teacher, question, work, tolerance="1")
     assert grades(question) == [(2, False)]

@@ -1,18 +1,16 @@
-import io
 from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
 from grading_site.attempts.models import Attempt
+from grading_site.exams.materials import add_material
 from grading_site.exams.questions import add_question, remove_question, restore_question, revise_question
-from grading_site.files.rubric_edits import edited_rubric
+from grading_site.exams.sections import add_section
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -27,6 +25,7 @@ from termsim_engine.scoring.rubric import (
     StandardAnswer,
 )
 from tests.cast import STANDARD_ANSWER, hand_in
+from tests.editing import Editor, fields_in
 
 BASICS = {"prompt": "题干", "max_score": "4", "step": "0.5"}
 CHOICE = Question(type=QuestionType.SINGLE, prompt="题干", max_score=Decimal(2), options=("甲", "乙"))
@@ -38,16 +37,15 @@ def teacher(cast, client_of):
 
 
 def add(teacher, exam, **fields):
-    return teacher.post(reverse("exams:new_question", args=[exam.pk]), BASICS | fields)
+    return teacher.post(reverse("grading:new_question", args=[exam.pk]), BASICS | fields)
 
 
 def opened(teacher, question):
     """The editor as it is now: call it to save, with any changes."""
-    page = reverse("exams:edit_question", args=[question.pk])
-    shown = {field.name: field.value() for field in teacher.get(page).context["form"] if not field.field.disabled}
+    editor = Editor.of(teacher, question)
 
     def save(**changes):
-        response = teacher.post(page, {name: value for name, value in (shown | changes).items() if value})
+        response = editor.send(**changes)
         question.refresh_from_db()
         return response
 
@@ -67,11 +65,6 @@ def edit_points_by_hand(question, author):
     revise_question(question, replace(question.rubric.spec, rubric=rubric), author=author, based_on=1)
 
 
-def png():
-    Image.new("RGB", (4, 4)).save(data := io.BytesIO(), "PNG")
-    return SimpleUploadedFile("图.png", data.getvalue())
-
-
 @pytest.mark.parametrize(
     ("fields", "key"),
     [
@@ -89,12 +82,14 @@ def png():
     ],
 )
 def test_each_closed_type_is_saved_with_its_key(teacher, exam, fields, key):
-    assert add(teacher, exam, **fields).status_code == 302
+    assert "HX-Redirect" in add(teacher, exam, **fields)
     assert exam.paper().get(position=6).rubric.spec.key == key
 
 
 def test_an_open_question_gets_scoring_points_for_each_standard_answer(teacher, exam):
-    add(teacher, exam, type="open", standard_answer="（1）叶片变小；（2）根系发达。\r\n或\r\n茎能储存水分。")
+    add(
+        teacher, exam, type="open", **{"s0-text": "<p>（1）叶片变小；（2）根系发达。</p><p>或</p><p>茎能储存水分。</p>"}
+    )
     question = exam.paper().last()
     assert weights(question) == [2, 2]
     assert len(question.rubric.spec.rubric.standard_answers) == 2
@@ -112,7 +107,7 @@ def test_saving_without_a_change_adds_no_version(teacher, exam, answered):
     if answered:
         hand_in(exam, "00123", "吸收水分", "B", "AC", "true", "种皮\n胚")
     for question in exam.paper():
-        assert opened(teacher, question)().status_code == 302
+        assert ("HX-Redirect" in opened(teacher, question)()) != answered
         assert question.rubric.number == 1
 
 
@@ -123,14 +118,14 @@ def test_saving_without_a_change_adds_no_version(teacher, exam, answered):
         ({"right": ["D"]}, "ticked as right is empty"),
         ({"right": ["A", "B"]}, "only one right option"),
         ({"options": ["项"] * 27}, "at most 26 options"),
-        ({"options": ["甲", "乙\0"]}, "cannot be stored"),
+        ({"type": "blank", "blanks": "乙\0"}, "Null characters"),
+        ({"prompt": "<p> </p>"}, "Write the question"),
+        ({"place": "section-999"}, "Section or material"),
         ({"max_score": "NaN"}, "Enter a number"),
     ],
 )
-def test_a_refused_question_keeps_what_was_typed(teacher, exam, fields, message):
-    page = add(teacher, exam, **{"type": "single", "prompt": "辛苦打的题干", "options": ["甲", "乙"], **fields}).text
-    assert message in page
-    assert "辛苦打的题干" in page
+def test_a_faulty_question_is_refused_with_its_cause(teacher, exam, fields, message):
+    assert message in add(teacher, exam, **{"type": "single", "options": ["甲", "乙"], **fields}).context["refusal"]
     assert exam.paper().count() == 5
 
 
@@ -159,36 +154,23 @@ def test_hand_edited_scoring_points_survive_a_new_stem_and_follow_the_points(cas
     opened(teacher, question)(prompt="根有什么作用？", max_score="12")
     assert weights(question) == [10, 2]
     assert question.rubric.spec.rubric.standard_answers[0].points[0].accepted == ("吸水",)
-    opened(teacher, question)(standard_answer=f"{STANDARD_ANSWER}\n或\n根能吸收养分。")
-    assert weights(question) == [10, 2]
+    opened(teacher, question)(s1_text="根能吸收养分。")
+    assert weights(question) == [10, 2] and len(question.rubric.spec.rubric.standard_answers) == 2
 
 
-def test_a_new_standard_answer_replaces_hand_edited_points_only_once_agreed(cast, teacher, exam):
+def test_hand_edited_points_outlast_a_new_standard_answer_and_points_that_match_them(cast, teacher, exam):
     question = exam.paper().first()
     edit_points_by_hand(question, cast.teacher)
-    save = opened(teacher, question)
-    assert "edited by hand" in save(standard_answer="根能吸收水分。").text
-    assert weights(question) == [5, 1]
-    save(standard_answer="根能吸收水分。", confirmed="on")
-    assert weights(question) == [6]
+    opened(teacher, question)(s0_text="根能吸收水分。", s0_p1_weight="3", max_score="8")
+    assert weights(question) == [5, 3]
 
 
 def test_drafted_points_are_redrafted_without_asking(teacher, exam):
     question = exam.paper().first()
     opened(teacher, question)(max_score="10")
     assert sum(weights(question)) == 10
-    opened(teacher, question)(standard_answer="根能吸收水分。")
+    opened(teacher, question)(s0_text="根能吸收水分。")
     assert weights(question) == [10]
-
-
-@settings(derandomize=True, max_examples=50, deadline=None)
-@given(st.lists(st.integers(1, 500), min_size=1, max_size=9), st.integers(1, 10_000))
-def test_rescaled_scoring_points_add_up_exactly(cents, new_cents):
-    points = tuple(ScoringPoint(text=f"要点{place}", weight=Decimal(each) / 100) for place, each in enumerate(cents))
-    rubric = Rubric(standard_answers=(StandardAnswer(text="答案", points=points),))
-    old = Question(type=QuestionType.OPEN, prompt="题干", max_score=Decimal(sum(cents)) / 100, rubric=rubric)
-    [answer] = edited_rubric(old, prompt="题干", text="答案", max_score=Decimal(new_cents) / 100).standard_answers
-    assert sum(point.weight for point in answer.points) * 100 == new_cents
 
 
 def test_a_colleagues_change_is_not_overwritten_in_silence(teacher, exam):
@@ -196,25 +178,43 @@ def test_a_colleagues_change_is_not_overwritten_in_silence(teacher, exam):
     mine = opened(teacher, question)
     opened(teacher, question)(prompt="同事的题干")
     response = mine(prompt="我的题干")
-    assert ("Someone else" in response.text, "我的题干" in response.text) == (True, True)
-    assert question.prompt == "同事的题干"
-    mine(prompt="我的题干", based_on=response.context["form"]["based_on"].value())
+    assert ("saved version 2" in response.text, question.prompt) == (True, "同事的题干")
+    mine(version=2)
     assert question.prompt == "我的题干"
 
 
-def test_once_answers_are_in_the_key_is_changed_only_on_the_rubric_page(teacher, exam):
+def test_a_page_opened_before_the_answers_came_in_still_previews_a_new_key(teacher, exam):
     question = exam.paper()[1]
     opened_earlier = opened(teacher, question)
     hand_in(exam, "00123", "吸收水分", "B")
-    assert "Change the key on the rubric page" in opened_earlier(right=["C"]).text
-    opened(teacher, question)(right=["C"], prompt="下列哪个是哺乳动物？")
-    assert (question.prompt, question.rubric.spec.key.text) == ("下列哪个是哺乳动物？", "B")
+    assert opened_earlier(right=["C"]).context["job"].pending
+    assert question.rubric.spec.key.text == "B"
+
+
+def test_what_no_grade_depends_on_is_saved_without_a_preview(teacher, exam):
+    question = exam.paper()[1]
+    hand_in(exam, "00123", "吸收水分", "B")
+    opened(teacher, question)(explanation="海豚用肺呼吸。", label="附加", prompt=f"<u>{question.prompt}</u>")
+    assert (question.rubric.explanation, question.label) == ("海豚用肺呼吸。", "附加") and "<u>" in question.prompt_html
+
+
+def test_new_questions_stay_under_their_material_and_can_be_moved_out(cast, teacher, exam):
+    section = add_section(exam, heading="二、案例")
+    material = add_material(exam, html="<p>某厂的排污数据</p>", compound=True, author=cast.teacher, section=section)
+    url = f"{reverse('grading:new_question', args=[exam.pk])}?material={material.pk}"
+    for prompt in ("第一问", "第二问"):
+        editor = Editor(teacher, url)
+        assert "<p>某厂的排污数据</p>" in editor.page.text
+        url = editor.send("another", prompt=prompt)["HX-Redirect"]
+    assert [question.label for question in material.questions.all()] == ["6（1）", "6（2）"]
+    last = exam.paper().last()
+    opened(teacher, last)(place=f"section-{section.pk}")
+    assert (last.label, last.material, last.rubric.spec.material) == ("7", None, "")
 
 
 def confirm_moves(save, *, corrections=None, **changes):
     """Save, and agree to where the editor says that the answers will go."""
-    proposed = {field.name: field.value() for field in save(**changes).context["moving"]} | (corrections or {})
-    return save(**changes, **{name: str(value) for name, value in proposed.items() if value is not None})
+    return save(**fields_in(save(**changes).text) | (corrections or {}))
 
 
 def writing(cast, question, text):
@@ -234,13 +234,24 @@ def test_rewording_and_appending_options_asks_nothing_but_the_type_is_fixed(cast
     assert (choice.options, texts(choice)) == (["鲨鱼", "海豚", "帝企鹅", "海龟"], ["C"])
 
 
-def test_answers_and_a_fixed_key_follow_their_options(cast, teacher, exam, work):
+def move_and_regrade(teacher, question, work, corrections=(), **changes):
+    """Returns the scores that the preview said would change."""
+    editor = Editor.of(teacher, question)
+    proposed = fields_in(editor.send(**changes).text) | dict(corrections)
+    shown = editor.preview(work, **proposed)
+    editor.fields = {name: value for name, value in editor.fields.items() if name not in proposed}
+    assert "HX-Redirect" in editor.apply(shown)
+    work()
+    question.refresh_from_db()
+    return [(move.before, move.after) for move in shown.context["preview"].moves]
+
+
+def test_answers_follow_their_options_in_the_preview_as_when_saved(cast, teacher, exam, work):
     choice = exam.paper()[1]
     hand_in(exam, "00123", "", "B")
     unlucky = writing(cast, choice, "A")
-    assert "remove a right option" in confirm_moves(opened(teacher, choice), options=["鲨鱼", "企鹅"]).text
-    confirm_moves(opened(teacher, choice), options=["海龟", "企鹅", "海豚"], corrections={"move_0": None})
     work()
+    assert move_and_regrade(teacher, choice, work, {"move_0": ""}, options=["海龟", "企鹅", "海豚"], right="C") == []
     assert (choice.rubric.spec.key.text, texts(choice)) == ("C", ["C", ""])
     assert with_scores(submitted_answers(question=choice)).get().score == 2
     assert unlucky.kept_texts.get().text == "鲨鱼"
@@ -250,11 +261,11 @@ def test_answers_follow_their_blanks_when_one_is_added_in_front(cast, teacher, e
     blanks = exam.paper()[4]
     hand_in(exam, "00123", "", "", "", "", "种皮\n胚")
     writing(cast, blanks, "\n胚")
-    changes = {"prompt": "____的种子由____和____组成。", "blanks": "菜豆\n种皮\n胚", "max_score": "3"}
-    confirm_moves(opened(teacher, blanks), **changes)
     work()
+    changes = {"prompt": "____的种子由____和____组成。", "blanks": "菜豆\n种皮\n胚", "max_score": "6"}
+    assert move_and_regrade(teacher, blanks, work, **changes) == [(2, 4)]
     assert texts(blanks) == ["\n种皮\n胚", "\n\n胚"]
-    assert with_scores(submitted_answers(question=blanks)).get().score == 2
+    assert with_scores(submitted_answers(question=blanks)).get().score == 4
 
 
 def test_correcting_the_order_of_a_key_moves_no_answer(cast, teacher, exam):
@@ -269,8 +280,7 @@ def test_moves_that_collide_or_were_agreed_for_other_options_save_nothing(cast, 
     writing(cast, choice, "C")
     save, swapped = opened(teacher, choice), ["海豚", "鲨鱼", "企鹅"]
     assert "same place" in confirm_moves(save, options=swapped, corrections={"move_0": 0}).text
-    asked = save(options=swapped).context["moving"]["asked"].value()
-    assert save(options=["企鹅", "海豚", "鲨鱼"], asked=asked, move_0="1", move_1="0", move_2="2").status_code == 200
+    assert save(options=["企鹅", "海豚", "鲨鱼"], move_0="1", move_1="0", move_2="2").context["moving"]
     assert (choice.rubric.number, texts(choice)) == (1, ["C"])
 
 
@@ -294,20 +304,23 @@ def test_questions_return_to_their_places_in_whatever_order_they_are_restored(ex
     assert list(exam.paper().values_list("position", flat=True)) == [1, 2, 3, 4, 5]
 
 
-def test_changing_the_points_of_a_marked_question_asks_first_and_stops_at_release(cast, teacher, exam):
+def test_changing_the_points_of_a_marked_question_asks_first_and_stops_at_release(cast, teacher, exam, work):
     question = exam.paper().first()
     mark = NewMark(answer_id=hand_in(exam, "00123", "吸收水分").answers.get(question=question).pk, points=Decimal(2))
     record_marks(question, [mark], teacher=cast.teacher, source=Mark.Source.SINGLE, saw_grade=False)
-    assert "not rescaled" in opened(teacher, question)(max_score="9").text
-    opened(teacher, question)(max_score="9", confirmed="on")
+    editor = Editor.of(teacher, question)
+    shown = editor.preview(work, max_score="9")
+    assert "not rescaled" in shown.text
+    editor.apply(shown)
     exam.released_at = timezone.now()
     exam.save()
-    assert "points are fixed" in opened(teacher, question)(max_score="3", confirmed="on").text
+    assert "points are fixed" in opened(teacher, question)(max_score="3").text
     assert question.max_score == 9
 
 
 def test_a_key_without_options_survives_an_edit(cast, teacher, exam):
     question = add_question(exam, replace(CHOICE, options=(), key=Key(text="F")), author=cast.teacher)
-    assert 'value="F" checked' in teacher.get(reverse("exams:edit_question", args=[question.pk])).text
     opened(teacher, question)(max_score="3")
     assert (question.max_score, question.rubric.spec.key.text) == (3, "F")
+    opened(teacher, question)(right="G")
+    assert (question.options, question.rubric.spec.key.text) == ([], "G")

@@ -12,7 +12,8 @@ from grading_site.grading.ticks import ticks_under
 from grading_site.jobs.models import Job
 from termsim_engine.scoring.rubric import Key, Method, PartialCredit
 from tests.cast import hand_in
-from tests.releasing import WEAK, answer_to, change_rubric, editor_form, mark, preview, release, result_page, scores
+from tests.editing import Editor
+from tests.releasing import WEAK, answer_to, change_rubric, mark, release, result_page, scores
 
 CLASS = [
     "吸水",
@@ -33,10 +34,20 @@ def question(exam):
     return exam.paper()[0]
 
 
-def post(teacher, name, question, **changes):
-    return teacher.post(
-        reverse(f"grading:rubric_{name}", args=[question.pk]), editor_form(teacher, question, **changes)
-    )
+def opened(teacher, question):
+    """With its scoring points in rows."""
+    editor = Editor.of(teacher, question)
+    if "s0-p0-text" not in editor.fields and question.kind.is_open:
+        editor.press("edit_points 0")
+    return editor
+
+
+def post(teacher, action, question, **changes):
+    return opened(teacher, question).send(action, **changes)
+
+
+def preview(teacher, question, work, **changes):
+    return opened(teacher, question).preview(work, **changes)
 
 
 def saved(question):
@@ -45,7 +56,7 @@ def saved(question):
 
 
 def tried(teacher, question, work, **changes):
-    waiting = post(teacher, "try", question, **changes)
+    waiting = post(teacher, "try" if changes else "self_check", question, **changes)
     work()
     return teacher.get(waiting.context["url"]).context["trials"]
 
@@ -58,34 +69,33 @@ def sit(exam, work, texts=CLASS):
 
 def test_a_question_without_answers_is_saved_at_once_as_a_new_version(teacher, question):
     changes = {"s0_p0_weight": "１。５", "s0_p1_accepted": "抓牢泥土\r\n\r\n支撑", "s0_p1_forfeiting": "固定氮气"}
-    response = post(
-        teacher, "save", question, **changes, s0_p2_person_only="on", s0_best_n="2", cap="4", method="paper"
-    )
+    post(teacher, "save", question, **changes, s0_p2_person_only="on", s0_best_n="2", cap="4", method="paper")
     spec = saved(question)
     [standard] = spec.rubric.standard_answers
     assert standard.points[0].weight == Decimal("1.5") and standard.points[2].person_only
     assert (standard.points[1].accepted, standard.points[1].forfeiting) == (("抓牢泥土", "支撑"), ("固定氮气",))
     assert (standard.best_n, spec.rubric.cap, spec.method) == (2, 4, Method.PAPER)
-    assert [version.number for version in teacher.get(response["HX-Redirect"]).context["page"]] == [2, 1]
+    assert [version.number for version in Editor.of(teacher, question).page.context["page"]] == [2, 1]
 
 
-def test_saving_an_untouched_form_adds_no_version(exam, teacher):
+def test_saving_an_untouched_form_adds_no_version(exam, sat, teacher):
     for question in exam.paper():
         assert "Nothing has changed" in post(teacher, "save", question).text
 
 
 def test_a_request_without_the_form_does_not_empty_the_rubric(teacher, question):
-    assert teacher.post(reverse("grading:rubric_save", args=[question.pk])).status_code == 400
+    assert teacher.post(reverse("grading:rubric", args=[question.pk])).context["refusal"]
+    assert question.rubric_versions.count() == 1
 
 
 @pytest.mark.parametrize(
     ("position", "changes", "key"),
     [
-        (3, {"key": ["A", "B"], "partial_credit": "half"}, Key(text="AB", partial_credit=PartialCredit.HALF)),
-        (4, {"key": "true"}, Key(text="true")),
+        (3, {"right": ["A", "B"], "partial_credit": "half"}, Key(text="AB", partial_credit=PartialCredit.HALF)),
+        (4, {"verdict": "true"}, Key(text="true")),
         (
             5,
-            {"key": "种皮｜外皮\r\n9.8", "any_order": "on", "tolerance": "0.05"},
+            {"blanks": "种皮｜外皮\r\n9.8", "any_order": "on", "tolerance": "0.05"},
             Key(text="种皮|外皮\n9.8", any_order=True, tolerance=Decimal("0.05")),
         ),
     ],
@@ -106,12 +116,11 @@ def test_a_closed_questions_key_is_edited(exam, teacher, position, changes, key)
         ({"s0_p1_accepted": "支\0撑"}, "cannot be stored"),
         ({"s0_best_n": "0"}, "At least one"),
         ({"cap": "0"}, "nobody could score"),
-        ({"s1_text": "根能呼吸"}, "no scoring points yet"),
     ],
 )
 def test_a_faulty_rubric_is_named_as_it_is_typed_and_cannot_be_saved(teacher, question, changes, cause):
-    assert cause in post(teacher, "check", question, **changes).context["fault"]
-    assert post(teacher, "save", question, **changes).status_code == 400
+    assert cause in post(teacher, "check", question, **changes).context["faults"][0]
+    assert cause in post(teacher, "save", question, **changes).context["refusal"]
     assert question.rubric_versions.count() == 1
 
 
@@ -124,21 +133,22 @@ def test_the_check_says_whether_the_weights_add_up(teacher, question):
 
 def test_adding_and_removing_rows_keeps_what_was_typed_even_if_faulty(teacher, question):
     def points(command):
-        draft = post(teacher, "rearrange", question, command=command, s0_p2_weight="两").context["draft"]
-        return [[point.weight for point in standard.points] for standard in draft.standards]
+        rows = opened(teacher, question).type(s0_p2_weight="两").press(command).context["part"].rows
+        return [[point["weight"] for point in row.points] for row in rows]
 
     assert points("add_point 0") == [["2", "2", "两", "1"]]
     assert points("remove_point 0 0") == [["2", "两"]]
     assert points("add_standard") == [["2", "2", "两"], []]
     assert points("remove_standard 0") == [[]]
-    assert post(teacher, "rearrange", question, command="add_point 7").status_code == 400
+    assert opened(teacher, question).press("add_point 7").status_code == 400
 
 
 def test_points_are_drafted_again_from_the_text(teacher, question):
-    draft = post(teacher, "rearrange", question, command="redraft 0", s0_text="①吸水（4分）②固定（2分）").context[
-        "draft"
-    ]
-    assert [(point.text, point.weight) for point in draft.standards[0].points] == [("吸水", "4"), ("固定", "2")]
+    editor = opened(teacher, question).type(s0_text="①吸水（4分）②固定（2分）")
+    editor.press("redraft 0")
+    editor.send()
+    [standard] = saved(question).rubric.standard_answers
+    assert [(point.text, point.weight) for point in standard.points] == [("吸水", 4), ("固定", 2)]
 
 
 def test_an_answer_is_tried_under_the_unsaved_rubric(teacher, question, work):
@@ -160,11 +170,12 @@ def test_the_preview_equals_the_outcome_with_learning_and_marks_survive(cast, ex
         mark(answer_to(attempts[at], 1), points, cast.teacher)
     work()
     before = scores(question)
-    shown = preview(teacher, question, work, s0_p1_accepted="抓牢泥土", s0_p1_weight="3", s0_p0_weight="1")
+    editor = opened(teacher, question)
+    shown = editor.preview(work, s0_p1_accepted="抓牢泥土", s0_p1_weight="3", s0_p0_weight="1")
     found = shown.context["preview"]
     assert found.moves and found.marked == 3 and scores(question) == before
 
-    teacher.post(shown.context["url"])
+    editor.apply(shown)
     work()
     assert scores(question) == before | {move.answer_id: move.after for move in found.moves}
     assert answer_to(attempts[1], 1).score == 5
@@ -184,7 +195,7 @@ def test_a_long_preview_goes_in_steps_and_reaches_the_same_result(exam, teacher,
 def test_the_preview_points_out_marks_that_a_new_key_contradicts(cast, exam, sat, teacher, work):
     answer = answer_to(sat[0], 2)
     mark(answer, 0, cast.teacher)
-    found = preview(teacher, answer.question, work, key="C").context["preview"]
+    found = preview(teacher, answer.question, work, right="C").context["preview"]
     assert [(move.answer_id, move.before, move.after) for move in found.contested] == [(answer.pk, 0, 2)]
 
 
@@ -206,9 +217,10 @@ def test_five_points_under_a_cap_of_three_never_earn_more(cast, exam, teacher, s
 
 def test_a_colleagues_edit_is_not_overwritten(exam, teacher, question, work):
     sit(exam, work, WEAK[:1])
-    mine = preview(teacher, question, work, cap="5")
+    editor = opened(teacher, question)
+    mine = editor.preview(work, cap="5")
     change_rubric(teacher, question, work, cap="4")
-    assert "saved version 2" in teacher.post(mine.context["url"]).text
+    assert "saved version 2" in editor.apply(mine).text
     assert "saved version 2" in post(teacher, "save", question, cap="5", version=1).text
     assert saved(question).rubric.cap == 4
 
@@ -223,7 +235,7 @@ def test_a_preview_applies_only_to_its_own_question_and_only_once_ready(exam, sa
 def test_an_earlier_version_can_be_opened(teacher, question):
     post(teacher, "save", question, cap="5")
     url = reverse("grading:rubric", args=[question.pk])
-    assert [teacher.get(url, {"version": number}).context["draft"].cap for number in (1, 2)] == ["", "5"]
+    assert [teacher.get(url, {"version": number}).context["form"].part.cap_text for number in (1, 2)] == ["", "5"]
 
 
 def test_the_editors_queries_do_not_grow_with_the_class(exam, teacher, question, work):
@@ -243,10 +255,10 @@ def test_the_editors_queries_do_not_grow_with_the_class(exam, teacher, question,
 def test_saving_a_preview_of_an_earlier_draft_previews_the_later_one(teacher, exam, question, work):
     sit(exam, work, CLASS[:2])
     shown = preview(teacher, question, work, cap="4")
-    waiting = teacher.post(shown.context["url"], editor_form(teacher, question, cap="5"))
+    waiting = opened(teacher, question).type(cap="5").apply(shown)
     assert saved(question).rubric.cap is None
     work()
-    assert "HX-Redirect" in teacher.post(waiting.context["url"], editor_form(teacher, question, cap="5"))
+    assert "HX-Redirect" in opened(teacher, question).type(cap="5").apply(waiting)
     assert saved(question).rubric.cap == 5
 
 
