@@ -64,7 +64,8 @@ def test_a_course_a_copy_and_a_question_are_made_once(exam, page):
     page.goto(reverse("grading:new_question", args=[exam.pk]))
     page.get_by_role("textbox", name="Question text").fill("叶有什么功能？")
     page.fill("[name=max_score]", "4")
-    click_twice(page, "Save")
+    with page.expect_navigation():
+        page.locator("#save").evaluate("(button) => (button.click(), button.click())")
     assert exam.paper().count() == 6
 
 

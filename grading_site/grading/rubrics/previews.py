@@ -8,7 +8,6 @@ from statistics import mean
 from typing import Any
 
 import msgspec
-from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.accounts.models import User
@@ -85,7 +84,7 @@ def save_rubric(
 ) -> RubricVersion:
     """Add a version and regrade. Marks stay, and released scores stay until the change is released too."""
     version = revise_question(question, spec, author=teacher, based_on=based_on, explanation=explanation, moves=moves)
-    transaction.on_commit(request_grading)
+    request_grading()
     return version
 
 

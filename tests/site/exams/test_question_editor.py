@@ -204,7 +204,7 @@ def test_new_questions_stay_under_their_material_and_can_be_moved_out(cast, teac
     url = f"{reverse('grading:new_question', args=[exam.pk])}?material={material.pk}"
     for prompt in ("第一问", "第二问"):
         editor = Editor(teacher, url)
-        assert "<p>某厂的排污数据</p>" in editor.page.text
+        assert editor.page.context["details"].material == material
         url = editor.send("another", prompt=prompt)["HX-Redirect"]
     assert [question.label for question in material.questions.all()] == ["6（1）", "6（2）"]
     last = exam.paper().last()
