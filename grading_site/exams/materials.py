@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 from grading_site import richtext
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
+from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.models import Exam, Material, Section
 from grading_site.exams.numbering import lock_exam, lock_unreleased, renumber
 from grading_site.exams.pictures import claim_pictures
 from grading_site.exams.questions import remove_question, revise_question
-from grading_site.exams.specs import MAX_TEXT_CHARS
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.refusals import Conflict, Refusal
 

@@ -10,11 +10,12 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.answers import carry_answers_over
+from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.models import Exam, Material, Question, RubricVersion, Section
 from grading_site.exams.numbering import lock_exam, lock_unreleased, renumber
 from grading_site.exams.pictures import claim_pictures
 from grading_site.exams.slots import Moves, slots
-from grading_site.exams.specs import MAX_TEXT_CHARS, check_spec, revised_spec
+from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.files.formatting import in_step
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.refusals import Conflict, Refusal

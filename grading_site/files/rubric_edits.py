@@ -19,7 +19,7 @@ def standard_text(rubric: Rubric) -> str:
 
 def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) -> Rubric:
     """A standard answer that is unchanged keeps its scoring points, in proportion; any other is drafted afresh."""
-    kept = _rescaled(old.rubric, max_score / old.max_score)
+    kept = rescaled(old.rubric, max_score / old.max_score)
     draft = draft_rubric(prompt, text, max_score)
     if text == standard_text(old.rubric):
         # A rubric that nobody has touched follows the question, unless the text itself spells out the old weights.
@@ -56,7 +56,7 @@ def _edited_by_hand(spec: Question) -> Iterator[StandardAnswer]:
     return (answer for answer in spec.rubric.standard_answers if answer not in drafted)
 
 
-def _rescaled(rubric: Rubric, ratio: Decimal) -> Rubric:
+def rescaled(rubric: Rubric, ratio: Decimal) -> Rubric:
     if ratio == 1:
         return rubric
 

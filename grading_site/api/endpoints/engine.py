@@ -23,7 +23,8 @@ from grading_site.api.serializers import (
     serializer_for,
 )
 from grading_site.api.viewsets import ViewSet
-from grading_site.exams.specs import MAX_TEXT_CHARS, check_spec
+from grading_site.exams.limits import MAX_TEXT_CHARS
+from grading_site.exams.specs import check_spec
 from grading_site.files import values
 from grading_site.grading.assessing import BATCH_CHARS
 from grading_site.grading.batches import AnsweredQuestion, Result, results_of

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cached_property
-from itertools import accumulate, count, pairwise, takewhile
+from itertools import count, takewhile
 from typing import Any
 
 from django import forms
@@ -16,6 +16,7 @@ from grading_site import richtext
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.limits import MAX_SCORE, MAX_SCORING_POINTS, MAX_STANDARD_ANSWERS, MAX_TEXT_CHARS
 from grading_site.exams.types.forms import KeyForm, NumberField, ascii_digits, lines_of, text_and_html
+from grading_site.files.rubric_edits import rescaled
 from grading_site.filters import points as show_points
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT, tidy
@@ -204,20 +205,9 @@ class RubricForm(KeyForm):
         self.is_rescaled = bool(stale) and not self.is_new
         if not self.is_rescaled:
             return rubric
-        answers = tuple(rescaled(each, new / old) if each in stale else each for each in rubric.standard_answers)
-        return Rubric(standard_answers=answers, cap=rubric.cap and _scaled(rubric.cap, new / old))
-
-
-def rescaled(answer: StandardAnswer, ratio: Decimal) -> StandardAnswer:
-    # Rounding the running total keeps the sum exact.
-    totals = accumulate((point.weight for point in answer.points), initial=Decimal(0))
-    weights = (tidy(after - before) for before, after in pairwise(_scaled(total, ratio) for total in totals))
-    points = tuple(replace(point, weight=weight) for point, weight in zip(answer.points, weights, strict=True))
-    return replace(answer, points=points)
-
-
-def _scaled(amount: Decimal, ratio: Decimal) -> Decimal:
-    return tidy((amount * ratio).quantize(CENT))
+        scaled = rescaled(rubric, new / old)
+        pairs = zip(rubric.standard_answers, scaled.standard_answers, strict=True)
+        return replace(scaled, standard_answers=tuple(now if was in stale else was for was, now in pairs))
 
 
 def _row(answer: StandardAnswer, html: str) -> StandardRow:

@@ -14,13 +14,14 @@ from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Question
 from grading_site.exams.questions import revise_question
+from grading_site.exams.types import kind_of
 from grading_site.grading.desk.wordings import MAX_WORDING_CHARS
 from grading_site.grading.scores import submitted_answers
 from grading_site.grading.tasks import request_grading
 from grading_site.refusals import Conflict, Refusal
 from termsim_engine.scoring.blanks import fill
 from termsim_engine.scoring.keys import key_blanks, rejections, with_decision, wordings
-from termsim_engine.scoring.rubric import Key, QuestionType
+from termsim_engine.scoring.rubric import Key
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.spelling import spelling
 
@@ -101,7 +102,7 @@ def decide_wording(question: Question, row: Row, *, right: bool | None, teacher:
 
 def _key_of(question: Question) -> Key | None:
     spec = question.rubric.spec
-    return spec.key if spec.type is QuestionType.BLANK and spec.key and key_blanks(spec.key) else None
+    return spec.key if kind_of(spec.type).has_blanks and spec.key and key_blanks(spec.key) else None
 
 
 def _unaccepted(key: Key, text: str, prompt: str) -> Iterator[tuple[int, bool, str]]:

@@ -22,7 +22,7 @@ _CLAUSE = re.compile(r"[^，,。；;！!？?\r\n]+")
 
 
 def takes_wordings(question: Question) -> bool:
-    return question.type == Question.Type.OPEN and question.rubric.spec.method is Method.POINTS
+    return question.kind.is_open and question.rubric.spec.method is Method.POINTS
 
 
 def suggest_wordings(text: str, assessment: Assessment) -> list[str]:

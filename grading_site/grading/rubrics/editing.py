@@ -13,7 +13,7 @@ from grading_site.exams.question_form import QuestionForm, faults_of
 from grading_site.exams.questions import add_question, place_question
 from grading_site.exams.slots import Moves, match_slots, slots, stays
 from grading_site.files.specs import DEFAULT_POINTS
-from grading_site.grading.rubrics.forms import DetailsForm, MovesForm, place_name
+from grading_site.grading.rubrics.forms import DetailsForm, MovesForm, placing_of
 from grading_site.grading.rubrics.previews import save_rubric
 from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine
@@ -34,10 +34,14 @@ class Edit:
     """The editor's forms as they were sent. `question` is None for a new one."""
 
     def __init__(self, data: QueryDict, exam: Exam, question: Question | None = None) -> None:
-        self.data, self.exam, self.question = data, exam, question
+        self.data, self.exam, self.question = data.copy(), exam, question
+        # A place or number that was left alone must not undo a change made since the page was opened.
+        for name, stored in (placing_of(question) if question else {}).items():
+            if data.get(name) == data.get(f"initial-{name}"):
+                self.data[name] = stored
         start = question.rubric.spec if question else empty_question(exam, data.get("type", ""))
         self.form = QuestionForm(data, start=start, is_new=question is None)
-        self.details = DetailsForm(data, exam=exam, initial={})
+        self.details = DetailsForm(self.data, exam=exam, initial={})
 
     @property
     def faults(self) -> list[str]:
@@ -54,8 +58,7 @@ class Edit:
         return replace(self.spec, html=old.html) != old or slots(self.spec) != slots(old)
 
     def changes_place(self, question: Question) -> bool:
-        stored = (place_name(question.material or question.section), question.custom_label)
-        return (self.details.cleaned_data["place"], self.details.cleaned_data["label"]) != stored
+        return any(self.details.cleaned_data[name] != stored for name, stored in placing_of(question).items())
 
     def changes_anything(self, question: Question) -> bool:
         stored = (question.rubric.spec, question.rubric.explanation)

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.exams.limits import MAX_TEXT_CHARS
-from grading_site.exams.models import Exam, Material, Section
+from grading_site.exams.models import Exam, Material, Question, Section
 from grading_site.exams.questions import MAX_LABEL_CHARS
 from grading_site.exams.slots import Moves, slots
 from grading_site.exams.structure import full_structure
@@ -18,6 +18,10 @@ from termsim_engine.scoring import rubric as engine
 
 def place_name(holder: Section | Material | None) -> str:
     return f"{holder._meta.model_name}-{holder.pk}" if holder else ""
+
+
+def placing_of(question: Question) -> dict[str, str]:
+    return {"place": place_name(question.material or question.section), "label": question.custom_label}
 
 
 class DetailsForm(forms.Form):
@@ -34,9 +38,10 @@ class DetailsForm(forms.Form):
         label=_("Number"),
         required=False,
         max_length=MAX_LABEL_CHARS,
+        show_hidden_initial=True,
         help_text=_("Leave it empty to number the question automatically."),
     )
-    place = forms.ChoiceField(label=_("Section or material"), required=False)
+    place = forms.ChoiceField(label=_("Section or material"), required=False, show_hidden_initial=True)
     version = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict | None, *, exam: Exam, initial: dict[str, Any]) -> None:

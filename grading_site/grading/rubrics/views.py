@@ -25,7 +25,7 @@ from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.moves import moves_table
 from grading_site.grading.rubrics.checks import sums_of, warnings_of
 from grading_site.grading.rubrics.editing import Edit, empty_question
-from grading_site.grading.rubrics.forms import DetailsForm, place_name
+from grading_site.grading.rubrics.forms import DetailsForm, place_name, placing_of
 from grading_site.grading.rubrics.previews import preview_of, previewed_spec, run_preview, start_preview
 from grading_site.grading.rubrics.trials import run_trials, start_self_check, start_trial, trials_of
 from grading_site.jobs.access import own_job
@@ -60,12 +60,7 @@ def edit_question(request: HttpRequest, question_id: int) -> HttpResponse:
         request.GET.get("version", ""),
     )
     shown = get_object_or_404(versions, number=asked) if asked.isdecimal() and len(asked) < 10 else question.rubric
-    initial = {
-        "explanation": shown.explanation,
-        "label": question.custom_label,
-        "place": place_name(question.material or question.section),
-        "version": question.rubric.number,
-    }
+    initial = {"explanation": shown.explanation, "version": question.rubric.number, **placing_of(question)}
     form, has_answers = QuestionForm(None, start=shown.spec), has_submitted_answers(question)
     if has_answers:
         form.rubric_part.pin_points()

@@ -208,7 +208,10 @@ def test_new_questions_stay_under_their_material_and_can_be_moved_out(cast, teac
         url = editor.send("another", prompt=prompt)["HX-Redirect"]
     assert [question.label for question in material.questions.all()] == ["6（1）", "6（2）"]
     last = exam.paper().last()
+    opened_earlier = opened(teacher, last)
     opened(teacher, last)(place=f"section-{section.pk}")
+    opened_earlier(explanation="别处打开的页面", version=last.rubric.number)
+    assert last.rubric.explanation
     assert (last.label, last.material, last.rubric.spec.material) == ("7", None, "")
 
 
