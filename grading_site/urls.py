@@ -6,6 +6,7 @@ handler404 = views.not_found
 urlpatterns = [
     path("", views.home, name="home"),
     path("healthz", views.health, name="health"),
+    path("pictures/<slug:digest>/", views.picture, name="picture"),
     path("language/", views.choose_language, name="language"),
     path("", include("grading_site.richtext.urls")),
     path("", include("grading_site.accounts.urls")),

@@ -2,19 +2,33 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_safe
 from django.views.defaults import page_not_found
 from django.views.i18n import set_language
 
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
+from grading_site.attempts.access import visible_picture
+from grading_site.exams.pictures import picture_response
+from grading_site.imports.access import previewed_picture
 from grading_site.settings.folders import disk_is_full
 
 
 def home(request: HttpRequest) -> HttpResponse:
     return redirect("exams:home" if signed_in(request).teaches else "attempts:home")
+
+
+@require_safe
+def picture(request: HttpRequest, digest: str) -> HttpResponse:
+    """Rich text has one address for a picture, in a stored paper and in an upload's preview."""
+    user = signed_in(request)
+    try:
+        return picture_response(visible_picture(user, digest))
+    except Http404:
+        return picture_response(previewed_picture(user, digest))
 
 
 @login_not_required

@@ -8,7 +8,6 @@ urlpatterns = [
     path("my/exams/<int:exam_id>/", student.sit, name="sit"),
     path("my/exams/<int:exam_id>/start/", student.start, name="start"),
     path("my/attempts/<int:attempt_id>/save/", autosave.save, name="save"),
-    path("pictures/<slug:digest>/", student.picture, name="picture"),
     path("exams/<int:exam_id>/rehearse/", student.rehearse, name="rehearse"),
     path("exams/<int:exam_id>/sitting/", teacher.monitor, name="monitor"),
     path("exams/<int:exam_id>/sitting/extend/", teacher.extend_everyone, name="extend_everyone"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.db.models import Count, Sum
 from django.db.models.functions import Length
@@ -14,11 +15,21 @@ from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Exam, Picture
 from grading_site.exams.numbering import lock_exam
 from grading_site.files import values
+from grading_site.files.pictures import read_picture
 from grading_site.refusals import Refusal
 
 # Pictures that an edit has dropped count too, because earlier rubric versions show them.
 MAX_PICTURES = 2_000
 MAX_BYTES = 200 * 2**20
+
+
+def uploaded_picture(file: UploadedFile | None) -> values.Picture:
+    if file is None:
+        raise Refusal(_("Choose a picture."))
+    try:
+        return read_picture(file.read())
+    except values.BadFile as fault:
+        raise Refusal(str(fault)) from fault
 
 
 @transaction.atomic

@@ -1,20 +1,34 @@
 from uuid import UUID
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from grading_site.accounts.access import taught_courses
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Attempt
 from grading_site.exams.access import taught_exams
+from grading_site.files.values import Picture
 from grading_site.imports.models import Upload
+from grading_site.imports.paper_preview import paper_preview, picture_of
+
+
+def own_uploads(user: User) -> QuerySet[Upload]:
+    """Only for whoever uploaded them, and only while they teach the course."""
+    taught = Q(course=None) | Q(course__in=taught_courses(user))
+    return Upload.objects.filter(taught, owner=user, exam__deleted_at=None)
 
 
 def own_upload(user: User, upload_id: UUID) -> Upload:
-    """Only for whoever uploaded it, and only while they teach its course."""
-    taught = Q(course=None) | Q(course__in=taught_courses(user))
-    uploads = Upload.objects.filter(taught, owner=user, exam__deleted_at=None)
-    return get_object_or_404(uploads.select_related("owner", "course", "exam__course", "job"), pk=upload_id)
+    return get_object_or_404(own_uploads(user).select_related("owner", "course", "exam__course", "job"), pk=upload_id)
+
+
+def previewed_picture(user: User, digest: str) -> Picture:
+    """A picture in a paper that the teacher has not confirmed yet."""
+    for upload in own_uploads(user).filter(kind=Upload.Kind.PAPER, stage=Upload.State.READY).order_by("-created_at"):
+        if picture := picture_of(upload, paper_preview(upload), digest):
+            return picture
+    raise Http404
 
 
 def taught_paper(user: User, attempt_id: int) -> Attempt:

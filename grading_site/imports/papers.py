@@ -1,7 +1,7 @@
-"""A paper's preview, and storing it as the teacher corrected it."""
+"""Reading an uploaded paper, and storing it as the teacher corrected it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import PurePath
 from uuid import UUID
@@ -9,42 +9,28 @@ from uuid import UUID
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from grading_site import richtext
 from grading_site.accounts.courses import create_course
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.actions import create_exam
+from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.models import Exam
-from grading_site.exams.specs import CHOICES, MAX_TEXT_CHARS, check_spec
+from grading_site.exams.specs import check_spec
 from grading_site.exams.transfer import append_questions
+from grading_site.exams.types import kind_of
+from grading_site.files.formatting import with_pictures
 from grading_site.files.papers import read_paper
-from grading_site.files.specs import DEFAULT_POINTS, from_spec, to_spec
-from grading_site.files.values import PaperQuestion, Picture
+from grading_site.files.specs import from_spec, to_spec
+from grading_site.files.values import PaperQuestion
 from grading_site.imports import uploads
 from grading_site.imports.models import Part, Upload
+from grading_site.imports.paper_preview import PaperPreview, as_read, open_preview, paper_preview, picture_of
 from grading_site.imports.responses import reading
 from grading_site.imports.responses.memory import Memory, remember
 from grading_site.imports.responses.values import Slot
 from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
-from termsim_engine.scoring.choices import read_choice, read_verdict
-from termsim_engine.scoring.rubric import Key, Question, QuestionType
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadQuestion:
-    """`pictures` are numbers for `picture_of`. Unless `points_given`, `question.max_score` is only a suggestion."""
-
-    question: PaperQuestion
-    points_given: bool
-    pictures: tuple[int, ...]
-    doubts: tuple[str, ...]
-
-
-@dataclass(frozen=True, kw_only=True)
-class PaperPreview:
-    title: str
-    declared_total: Decimal | None
-    questions: tuple[ReadQuestion, ...]
-    doubts: tuple[str, ...]
+from termsim_engine.scoring.rubric import Question
 
 
 class FaultyQuestions(Refusal):
@@ -64,33 +50,7 @@ def read(job: Job) -> None:
     except Exception:
         uploads.forget(upload, Part.Role.FILE)
         raise
-    pictures: list[Picture] = []
-    questions = []
-    for position, question in enumerate(paper.questions, 1):
-        questions.append(
-            ReadQuestion(
-                question=replace(question, pictures=(), max_score=question.max_score or DEFAULT_POINTS[question.type]),
-                points_given=question.max_score is not None,
-                pictures=tuple(range(len(pictures), len(pictures) + len(question.pictures))),
-                doubts=tuple(notice.message for notice in paper.warnings if notice.question == position),
-            )
-        )
-        pictures += question.pictures
-    preview = PaperPreview(
-        title=paper.title or PurePath(upload.name).stem,
-        declared_total=paper.declared_total,
-        questions=tuple(questions),
-        doubts=tuple(notice.message for notice in paper.warnings if notice.question is None),
-    )
-    uploads.open_preview(upload, preview, pictures=pictures)
-
-
-def paper_preview(upload: Upload) -> PaperPreview:
-    return uploads.get(upload, Part.Role.PREVIEW, PaperPreview)
-
-
-def picture_of(upload: Upload, number: int) -> Picture | None:
-    return uploads.find(upload, Part.Role.PICTURE, Picture, number)
+    open_preview(upload, paper, title=paper.title or PurePath(upload.name).stem)
 
 
 def confirm_paper(
@@ -98,13 +58,14 @@ def confirm_paper(
 ) -> Exam:
     """`corrections` replaces questions by their position in the file, from 1; None leaves one out.
 
-    A question keeps its pictures. Responses that came with the paper start to be read.
+    They come on top of those stored with the upload. Responses that came with the paper start to be read.
     """
     if upload.exam and upload.state == Upload.State.DONE:
         return upload.exam
     preview = paper_preview(upload)
     kept = _corrected(preview, corrections or {})
-    specs = _checked_specs(kept)
+    written = _with_pictures(upload, preview, _checked(kept))
+    numbered = as_read(upload).questions
     with transaction.atomic():
         uploads.lock(upload, Upload.State.READY, Upload.State.DONE)
         if upload.exam and upload.state == Upload.State.DONE:
@@ -112,18 +73,9 @@ def confirm_paper(
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
         is_new_exam = upload.exam is None
         upload.exam = exam = upload.exam or create_exam(upload.course, title=preview.title if title is None else title)
-        written = [
-            from_spec(
-                specs[position],
-                pictures=_pictures(upload, preview.questions[position - 1]),
-                **{name: getattr(question, name) for name in ("explanation", "label", "section", "material")},
-            )
-            for position, question in kept.items()
-        ]
         ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
         numbering = [
-            Slot(question_id=ids.get(position), question=item.question)
-            for position, item in enumerate(preview.questions, 1)
+            Slot(question_id=ids.get(position), question=item.question) for position, item in enumerate(numbered, 1)
         ]
         if is_new_exam:
             remember(exam, Memory(numbering=numbering))
@@ -141,45 +93,63 @@ def follower_id(upload: Upload) -> UUID | None:
     return uploads.find(upload, Part.Role.OUTCOME, UUID)
 
 
-def _pictures(upload: Upload, read: ReadQuestion) -> tuple[Picture, ...]:
-    return tuple(uploads.get(upload, Part.Role.PICTURE, Picture, number) for number in read.pictures)
-
-
 def _corrected(preview: PaperPreview, corrections: Mapping[int, PaperQuestion | None]) -> dict[int, PaperQuestion]:
-    questions = {position: item.question for position, item in enumerate(preview.questions, 1)}
-    if unknown := corrections.keys() - questions.keys():
+    entries = dict(enumerate(preview.questions, 1))
+    if unknown := corrections.keys() - entries.keys():
         raise Refusal(_("The file has no question %(number)d.") % {"number": min(unknown)})
-    kept = {position: question for position, question in (questions | dict(corrections)).items() if question}
+    kept = {
+        position: _without_stale_html(question, entry.question)
+        for position, entry in entries.items()
+        if (question := corrections.get(position, None if entry.left_out else entry.question))
+    }
     if not kept:
         raise Refusal(_("Keep at least one question."))
     return kept
 
 
-def _checked_specs(questions: dict[int, PaperQuestion]) -> dict[int, Question]:
-    specs, faults = {}, {}
+def _without_stale_html(question: PaperQuestion, old: PaperQuestion) -> PaperQuestion:
+    """A text that was corrected as plain text loses its formatting. The stem keeps its pictures."""
+    html = question.html
+    if html == old.html:
+        if question.prompt != old.prompt:
+            pictures = richtext.picture_digests(html.prompt)
+            html = replace(html, prompt=with_pictures(richtext.from_text(question.prompt), pictures))
+        html = html if question.options == old.options else replace(html, options=())
+        html = html if question.reference == old.reference else replace(html, standard_answers=())
+    return replace(question, html=html)
+
+
+def _checked(questions: dict[int, PaperQuestion]) -> list[PaperQuestion]:
+    checked, faults = [], {}
     for position, question in questions.items():
+        place = {name: getattr(question, name) for name in ("explanation", "label", "section", "material")}
         try:
-            specs[position] = _checked_spec(question)
+            checked.append(from_spec(_checked_spec(question), **place))
         except Refusal as fault:
             faults[position] = str(fault)
     if faults:
         raise FaultyQuestions(faults)
-    return specs
+    return checked
 
 
 def _checked_spec(question: PaperQuestion) -> Question:
-    if question.max_score is None:
-        raise Refusal(_("Give its points as a number."))
+    kind = kind_of(question.type)
     checked_text(question.explanation, _("Explanation"), longest=MAX_TEXT_CHARS, required=False)
     reference = checked_text(question.reference, _("Standard answer"), longest=MAX_TEXT_CHARS, required=False)
     # Points are checked before a rubric is drafted from them.
-    check_spec(Question(type=question.type, prompt=question.prompt, max_score=question.max_score))
-    options = question.options if question.type in CHOICES else ()
-    spec = to_spec(replace(question, options=options, reference=reference), question.max_score)
+    check_spec(Question(type=question.type, prompt=question.prompt, max_score=question.max_score or Decimal(0)))
+    spec = to_spec(replace(question, options=question.options if kind.has_options else (), reference=reference))
     check_spec(spec)
-    if spec.key and spec.type in CHOICES:
-        letters = read_choice(reference, options, several=spec.type is QuestionType.MULTIPLE) or ()
-        return replace(spec, key=Key(text="".join(sorted(letters))))
-    if spec.key and spec.type is QuestionType.TRUE_FALSE:
-        return replace(spec, key=Key(text=str(read_verdict(reference)).lower()))
+    if spec.key and kind.is_picked:
+        return replace(spec, key=replace(spec.key, text=kind.stored_answer(spec, reference) or reference))
     return spec
+
+
+def _with_pictures(upload: Upload, preview: PaperPreview, questions: list[PaperQuestion]) -> list[PaperQuestion]:
+    """Each with the upload's pictures that its texts show."""
+    shown = [richtext.picture_digests(question.material + question.html.joined) for question in questions]
+    held = {digest: picture_of(upload, preview, digest) for digest in set().union(*shown)}
+    return [
+        replace(question, pictures=tuple(filter(None, map(held.get, digests))))
+        for question, digests in zip(questions, shown, strict=True)
+    ]

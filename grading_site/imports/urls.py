@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.imports.views import downloads, starting, strays, upload
+from grading_site.imports.views import downloads, paper, starting, strays, upload
 
 app_name = "imports"
 urlpatterns = [
@@ -14,7 +14,7 @@ urlpatterns = [
     path("uploads/<uuid:upload_id>/replace/", upload.replace, name="replace"),
     path("uploads/<uuid:upload_id>/again/", upload.again, name="again"),
     path("uploads/<uuid:upload_id>/discard/", upload.discard, name="discard"),
-    path("uploads/<uuid:upload_id>/picture/", upload.picture, name="picture"),
+    path("uploads/<uuid:upload_id>/picture/", paper.add_picture, name="add_picture"),
     path("students/<int:student_id>/number/", strays.renumber, name="renumber"),
     path("attempts/<int:attempt_id>/move/", strays.paper, name="stray"),
     path("exams/<int:exam_id>/export/paper/", downloads.paper, name="export_paper"),

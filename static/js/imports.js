@@ -1,47 +1,12 @@
 // Choosing a file, and correcting its preview.
 
-const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-function addUp() {
-  const cards = all(".import-question");
-  // A question that is left out needs no points, and must not stop the form.
-  for (const card of cards) card.querySelector("[data-points]").readOnly = card.querySelector("[data-leave-out]").checked;
-  const kept = all("[data-points]:not([readonly])");
-  const total = Math.round(100 * kept.reduce((sum, points) => sum + Number(points.value), 0)) / 100;
-  document.querySelector("[data-count]").textContent = kept.length;
-  for (const place of all("[data-total]")) place.textContent = total;
-  const declared = document.querySelector("[data-declared]");
-  if (!declared) return;
-  const agrees = Number(declared.dataset.declared) === total;
-  declared.querySelector("[data-agrees]").hidden = !agrees;
-  declared.querySelector("[data-differs]").hidden = agrees;
-}
-
-function correctPaper({ target }) {
-  if (target.matches("select")) target.closest(".import-question").dataset.type = target.value;
-  if (target.matches("[data-suggested]")) delete target.dataset.suggested;
-  if (target.dataset.pointsFor) {
-    for (const points of all(`[data-type="${target.dataset.pointsFor}"] [data-suggested]`)) points.value = target.value;
-  }
-  if (!target.matches("textarea")) addUp();
-}
-
-function addOption(button) {
-  const letter = LETTERS[all("label", button.parentElement).length];
-  if (!letter) return;
-  const [label, name, field] = ["label", "span", "textarea"].map((tag) => document.createElement(tag));
-  name.textContent = letter;
-  Object.assign(field, { name: button.dataset.addOption, className: "quiet", rows: 1 });
-  label.append(name, field);
-  button.before(label);
-  return field;
-}
-
-document.querySelector("[data-paper]")?.addEventListener("input", correctPaper);
-
-document.addEventListener("click", ({ target }) => {
-  if (target.dataset.addOption) addOption(target)?.focus();
+// Points set by type go to the questions that have none of their own.
+document.querySelector("[data-paper]")?.addEventListener("input", ({ target }) => {
+  delete target.dataset.suggested;
+  if (!target.dataset.pointsFor) return;
+  for (const points of all(`[data-type="${target.dataset.pointsFor}"] [data-suggested]`)) points.value = target.value;
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -75,8 +40,7 @@ function keepDraft(form) {
   const served = new Map([...shown].map(([id, field]) => [id, read(field)]));
 
   for (const [id, value] of JSON.parse(sessionStorage.getItem(key)) ?? []) {
-    const adder = !shown.has(id) && form.querySelector(`[data-add-option="${id.split(" ")[0]}"]`);
-    const field = adder ? addOption(adder) : shown.get(id);
+    const field = shown.get(id);
     if (!field) continue;
     field[field.type === "checkbox" ? "checked" : "value"] = value;
     field.closest("details")?.toggleAttribute("open", true);
@@ -87,7 +51,7 @@ function keepDraft(form) {
     const values = [...fields()].map(([id, field]) => [id, read(field)]);
     sessionStorage.setItem(key, JSON.stringify(values.filter(([id, value]) => value !== served.get(id))));
   });
-  // They may hold a paper's keys, which must not stay behind in a shared browser.
+  // They may hold students' names, which must not stay behind in a shared browser.
   document.addEventListener("submit", () => sessionStorage.removeItem(key));
 }
 

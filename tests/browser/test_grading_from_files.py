@@ -40,9 +40,10 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
     page.get_by_role("spinbutton", name="Open question").fill("5")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Agrees")).to_be_visible()
-    page.get_by_role("button", name="Add an option").click()
-    page.keyboard.insert_text("风向标")
     page.reload()
+    page.locator("#question-1").get_by_role("button", name="Edit").click()
+    page.get_by_role("textbox", name="Option C").fill("风向标")
+    page.get_by_role("button", name="Save").click()
     expect(page.get_by_text("Agrees")).to_be_visible()
     press_and_wait("Save the paper and go on")
 

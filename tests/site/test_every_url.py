@@ -34,7 +34,7 @@ FOR_ADMINS |= {"accounts:hand_over"}
 FOR_ADMINS |= {"api:teacher-list", "api:teacher-detail", "api:user-reset", "api:user-unlock", "api:site-status"}
 FOR_ADMINS |= {"api:agreement-site", "api:untaught-list", "api:untaught-teachers"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
-NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:picture", "reports:comparison"}
+NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:add_picture", "reports:comparison"}
 NOT_REACHED |= {"exams:restore_course"}
 NOT_REACHED |= {"grading:rubric_preview", "api:exam-restore", "api:course-restore", "api:question-restore"}
 NOT_REACHED |= {"api:preview-detail", "api:batch-detail", "api:similarity-detail", "api:comparison-detail"}
@@ -63,7 +63,7 @@ def parameters(name):
 
 def is_for_students(name):
     # The teachers' pages show pictures from the students' address too.
-    return "my/" in ROUTES[name] or name in ("attempts:picture", "api:picture-by-digest")
+    return "my/" in ROUTES[name] or name in ("picture", "api:picture-by-digest")
 
 
 class World:

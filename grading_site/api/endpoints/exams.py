@@ -66,7 +66,7 @@ class PictureSerializer(ModelSerializer):
         fields = ["id", "digest", "src"]
 
     def get_src(self, picture: Picture) -> str:
-        return reverse("attempts:picture", args=[picture.digest])
+        return reverse("picture", args=[picture.digest])
 
 
 def picture_ids(html: str, question: Question, context: dict[str, Any]) -> list[int]:

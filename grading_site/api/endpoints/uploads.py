@@ -30,6 +30,7 @@ from grading_site.exams.access import taught_exam
 from grading_site.imports import actions, exports, papers, rosters
 from grading_site.imports.access import own_upload
 from grading_site.imports.models import Upload
+from grading_site.imports.paper_preview import PaperPreview, paper_preview
 from grading_site.imports.responses.actions import confirm_responses, read_again, responses_preview
 from grading_site.imports.responses.values import Choices, ResponsesPreview
 from grading_site.refusals import Refusal
@@ -38,7 +39,7 @@ from grading_site.reports.exports import analysis_workbook, grade_workbook
 from termsim_engine.scoring.rubric import QuestionType
 
 Kind = Upload.Kind
-PREVIEWS = {Kind.PAPER: papers.paper_preview, Kind.ROSTER: rosters.roster_preview, Kind.RESPONSES: responses_preview}
+PREVIEWS = {Kind.PAPER: paper_preview, Kind.ROSTER: rosters.roster_preview, Kind.RESPONSES: responses_preview}
 ChoicesSerializer = serializer_for(Choices)
 
 
@@ -52,7 +53,7 @@ class UploadSerializer(Serializer):
     total = serializers.IntegerField(source="job.total", default=0)
     error = TextField(source="job.error", default="")
     exam_id = serializers.IntegerField(allow_null=True)
-    paper = serializer_for(papers.PaperPreview)(allow_null=True)
+    paper = serializer_for(PaperPreview)(allow_null=True)
     roster = serializer_for(rosters.RosterPreview)(allow_null=True)
     responses = serializer_for(ResponsesPreview)(allow_null=True)
 
@@ -222,7 +223,7 @@ class UploadViewSet(ViewSet):
         upload, given = own_upload(self.user, upload_id), self.body(ConfirmationSerializer)
         if upload.kind == Kind.PAPER:
             is_open = upload.state == Upload.State.READY
-            read = [each.question for each in papers.paper_preview(upload).questions] if is_open else []
+            read = [each.question for each in paper_preview(upload).questions] if is_open else []
             left_out = {each["position"]: None for each in given["corrections"] if each.pop("left_out")}
             corrections = _corrected(read, given["corrections"]) | left_out if is_open else {}
             papers.confirm_paper(upload, title=given["title"], corrections=corrections)

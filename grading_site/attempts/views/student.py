@@ -23,7 +23,6 @@ from grading_site.attempts.timetable import Entry, timetable
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
-from grading_site.exams.pictures import picture_response
 from grading_site.outline import main_questions
 
 EXAMS_A_PAGE = 30
@@ -62,11 +61,6 @@ def start(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam, student = access.own_exam(signed_in(request), exam_id)
     start_attempt(exam, student=student)
     return redirect("attempts:sit", exam.pk)
-
-
-@require_safe
-def picture(request: HttpRequest, digest: str) -> HttpResponse:
-    return picture_response(access.visible_picture(signed_in(request), digest))
 
 
 @require_safe

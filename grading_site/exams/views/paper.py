@@ -6,7 +6,6 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in_teacher
@@ -14,11 +13,8 @@ from grading_site.addresses import class_url
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Material, Question, Section
 from grading_site.exams.papers import paper_of
-from grading_site.exams.pictures import store_pictures
+from grading_site.exams.pictures import store_pictures, uploaded_picture
 from grading_site.exams.structure import Block, SectionContents, full_structure
-from grading_site.files.pictures import read_picture
-from grading_site.files.values import BadFile
-from grading_site.refusals import Refusal
 
 BLOCKS_A_PAGE = 100
 
@@ -45,14 +41,9 @@ def paper(request: HttpRequest, exam_id: int) -> HttpResponse:
 def add_picture(request: HttpRequest, exam_id: int) -> HttpResponse:
     """For the editor, which then puts the picture's address in its text."""
     exam = taught_exam(signed_in_teacher(request), exam_id)
-    if (upload := request.FILES.get("file")) is None:
-        raise Refusal(_("Choose a picture."))
-    try:
-        picture = read_picture(upload.read())
-    except BadFile as fault:
-        raise Refusal(str(fault)) from fault
+    picture = uploaded_picture(request.FILES.get("file"))
     store_pictures(exam, [picture])
-    return JsonResponse({"src": reverse("attempts:picture", args=[picture.digest])})
+    return JsonResponse({"src": reverse("picture", args=[picture.digest])})
 
 
 def to_paper(shown: Question | Material | Section, *, moved: str = "") -> HttpResponse:

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -14,7 +14,6 @@ from grading_site.imports.access import own_upload
 from grading_site.imports.actions import discard_upload, replace_file
 from grading_site.imports.forms import FileForm
 from grading_site.imports.models import Upload
-from grading_site.imports.papers import picture_of
 from grading_site.imports.responses.actions import can_read_again, read_again, responses_outcome
 from grading_site.imports.views import paper, responses, roster
 from grading_site.imports.views.pages import upload_page
@@ -73,14 +72,6 @@ def discard(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     if upload.course_id:
         return redirect("accounts:roster" if upload.kind == Upload.Kind.ROSTER else "exams:course", upload.course_id)
     return redirect("home")
-
-
-@require_safe
-def picture(request: HttpRequest, upload_id: UUID) -> HttpResponse:
-    upload, number = own_upload(signed_in(request), upload_id), request.GET.get("number", "")
-    if not (number.isdecimal() and len(number) < 9 and (found := picture_of(upload, int(number)))):
-        raise Http404
-    return HttpResponse(found.data, content_type=found.content_type)
 
 
 def _another_file(request: HttpRequest, upload: Upload, form: FileForm) -> HttpResponse:

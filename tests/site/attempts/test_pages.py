@@ -18,7 +18,7 @@ from tests.cast import add_picture, hand_in, make_exam
 @pytest.fixture
 def picture_url(exam):
     picture = add_picture(exam.paper()[0], b"png")
-    return reverse("attempts:picture", args=[picture.digest])
+    return reverse("picture", args=[picture.digest])
 
 
 @pytest.fixture

@@ -83,7 +83,7 @@ def test_the_teachers_ticks_replace_the_machines_reading(cast, exam, sat, teache
 def test_a_stems_picture_is_shown_with_the_result_and_not_before(exam, sat, teacher, student, work):
     picture = add_picture(exam.paper()[0], b"png")
     work()
-    url = reverse("attempts:picture", args=[picture.digest])
+    url = reverse("picture", args=[picture.digest])
     assert student.get(url).status_code == 404
     release(teacher, exam)
     assert url in result_page(student, exam).text and student.get(url).content == b"png"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.lines import Line, plain
+from grading_site.files.lines import OUTLINE, Line, plain
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import CHOICES, Draft
 from grading_site.files.papers.options import holds_another_option, split_options
@@ -18,6 +18,7 @@ from grading_site.files.papers.wording import bare_words, letters, type_named, v
 from termsim_engine.scoring.rubric import QuestionType
 
 WRAPPED_LINE_CHARS = 25
+ESSAY_CHARS = 300
 
 _TYPE_TAG = re.compile(
     r"""[(（\[【] \s* (?P<name>[\u4e00-\u9fff]{2,5}题|单选|多选|不定项|判断|填空|简答|名词解释)
@@ -35,7 +36,9 @@ def read_question(label: str, lines: list[Line], kind: QuestionType | None) -> D
     draft = Draft(label=label, type=kind)
     draft.prompt = sort_into_parts(lines, draft)
     _take_type_tag(draft)
-    if not _has_options_in_parts(draft.prompt):
+    # Under a heading that asks, a long lettered list is the unlabelled answer.
+    is_essay = lines[0].listing == OUTLINE and not kind and not draft.answer and len(draft.prompt) > ESSAY_CHARS
+    if not (is_essay or _has_options_in_parts(draft.prompt)):
         take_options(draft)
     take_key_from_options(draft)
     _take_coloured_options(draft, lines)
