@@ -18,7 +18,7 @@ from grading_site.files.papers import read_paper
 from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
 from grading_site.files.values import BadFile, Notice, PaperQuestion, Responses
-from grading_site.outline import total_points
+from grading_site.outline import full_labels, total_points
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -39,7 +39,13 @@ def paper(file: Path, as_json: bool) -> None:
     questions = [{name: getattr(question, name) for name in shown} for question in read.questions]
     if as_json:
         questions = [item | _place(question) for item, question in zip(questions, read.questions, strict=True)]
-    _show("questions", questions, read.warnings, as_json, total=tidy(total_points(read.questions)))
+    _show(
+        "questions",
+        questions,
+        describe(read.warnings, read.questions),
+        as_json,
+        total=tidy(total_points(read.questions)),
+    )
 
 
 def _place(question: PaperQuestion) -> dict[str, Any]:
@@ -57,7 +63,7 @@ def _place(question: PaperQuestion) -> dict[str, Any]:
 def roster(file: Path, as_json: bool) -> None:
     """The students' numbers and names."""
     read = read_roster(read_file(file), file.name)
-    _show("students", [vars(student) for student in read.students], read.warnings, as_json)
+    _show("students", [vars(student) for student in read.students], describe(read.warnings), as_json)
 
 
 @inspect.command()
@@ -74,7 +80,7 @@ def answers(file: Path, paper_file: Path, as_json: bool) -> None:
             bar.update(done - bar.n)
 
         read = read_answers(file, questions, show_progress)
-    _show("answers", [vars(answer) for answer in read.answers], read.warnings, as_json)
+    _show("answers", [vars(answer) for answer in read.answers], describe(read.warnings, questions), as_json)
 
 
 def read_answers(
@@ -85,22 +91,23 @@ def read_answers(
     if not (responses := read()).ambiguous:
         return responses
     position, text = responses.ambiguous[0]
-    doubt = _("The answer “%(text)s” to question %(number)d may be an option's number or an option's text.")
-    doubt %= {"text": _on_one_line(text), "number": position}
+    doubt = _("The answer “%(text)s” to question %(number)s may be an option's number or an option's text.")
+    doubt %= {"text": _on_one_line(text), "number": full_labels(questions)[position - 1]}
     if not sys.stdin.isatty():
         raise BadFile(doubt + " " + _("Write the choices as letters, or run this in a terminal to be asked."))
     question = _("Does this file give the options' numbers?")
     return read(option_numbers=click.confirm(f"{doubt} {question}", default=None, err=True))
 
 
-def describe(notice: Notice) -> str:
-    if notice.question is None:
-        return notice.message
-    return _("Question %(number)d: %(message)s") % {"number": notice.question, "message": notice.message}
+def describe(notices: Sequence[Notice], questions: Sequence[PaperQuestion] = ()) -> list[str]:
+    labels, line = full_labels(questions), _("Question %(number)s: %(message)s")
+    return [
+        line % {"number": labels[notice.question - 1], "message": notice.message} if notice.question else notice.message
+        for notice in notices
+    ]
 
 
-def _show(name: str, items: list[dict[str, Any]], notices: Sequence[Notice], as_json: bool, **more: Any) -> None:
-    warnings = [describe(notice) for notice in notices]
+def _show(name: str, items: list[dict[str, Any]], warnings: list[str], as_json: bool, **more: Any) -> None:
     if as_json:
         click.echo(msgspec.json.Encoder(decimal_format="number").encode({name: items, **more, "warnings": warnings}))
         return
