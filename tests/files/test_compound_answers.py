@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from grading_site import richtext
 from grading_site.files.responses import read_responses
 from grading_site.files.values import BadFile
+from termsim_engine.scoring.rubric import QuestionType
 from tests.structured import CASE, POEM, QUESTIONS
 
 WHOLE = "（1）320；（2）对；（3）①需求有弹性②销量增加"
@@ -88,7 +89,7 @@ def test_numbers_that_restart_are_named_with_their_section():
         ("（3）①弹性 ②销量 ③价格", ["", "", "①弹性 ②销量 ③价格"]),
         ("(2)对 (1)320", ["320", "对", ""]),
         ("(1)320(2)对", ["320", "对", ""]),
-        ("(1)自由(2)相同(3)中国", ["自由", "相同", "中国"]),
+        ("(1)自由(2)平等(3)中国", ["自由", "平等", "中国"]),
         ("(空)", ["", "", ""]),
     ],
 )
@@ -129,7 +130,7 @@ def test_an_answer_that_cannot_be_divided_is_kept_whole_until_the_teacher_divide
     )
 )
 def test_dividing_loses_no_word(text):
-    responses = read(["学号", "3"], ["01", text])
+    responses = read(["学号", "3"], ["01", text], questions=[replace(one, type=QuestionType.OPEN) for one in QUESTIONS])
 
     kept = (
         text if responses.undivided and set(texts(responses).values()) == {text} else "".join(texts(responses).values())
