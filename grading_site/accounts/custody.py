@@ -8,19 +8,10 @@ Whoever can print or reset a password can sign in with it, and so see every cour
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
-from typing import TypeVar
+from collections.abc import Collection
 
 from grading_site.accounts.models import Course, Student, User
-
-T = TypeVar("T")
-# Below the number of parameters that any SQLite allows in a query.
-CHUNK = 900
-
-
-def chunks(values: Collection[T]) -> Iterator[list[T]]:
-    listed = list(values)
-    return (listed[start : start + CHUNK] for start in range(0, len(listed), CHUNK))
+from grading_site.chunking import chunks
 
 
 def managed_ids(teacher: User, course: Course) -> set[int]:

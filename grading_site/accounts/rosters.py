@@ -9,10 +9,11 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.codes import as_typed
 from grading_site.accounts.courses import lock_course
-from grading_site.accounts.custody import CHUNK, chunks, known_to_outsiders, managed_ids
+from grading_site.accounts.custody import known_to_outsiders, managed_ids
 from grading_site.accounts.models import Course, Student, User
 from grading_site.accounts.names import is_another_class, names_alike
 from grading_site.accounts.texts import checked_text
+from grading_site.chunking import CHUNK_SIZE, chunks
 from grading_site.files.students import MAX_NUMBER_CHARS, clean_number
 from grading_site.files.values import RosterEntry
 from grading_site.refusals import Conflict, Refusal
@@ -95,7 +96,7 @@ def apply_roster(
     accounts = _plan_accounts(course, names if create_accounts else {}, rows, teacher)
     change = _change(names, rows, accounts)
     try:
-        User.objects.bulk_create(accounts.new.values(), batch_size=CHUNK)
+        User.objects.bulk_create(accounts.new.values(), batch_size=CHUNK_SIZE)
     except IntegrityError as error:
         raise Conflict(_("Someone else has just created one of these accounts. Try again.")) from error
 
@@ -243,7 +244,7 @@ def _save(rows: list[Student]) -> None:
         row.pk = None
     Student.objects.bulk_create(
         rows,
-        batch_size=CHUNK,
+        batch_size=CHUNK_SIZE,
         update_conflicts=True,
         unique_fields=["course", "number"],
         update_fields=["name", "position", "active", "user", "invited"],

@@ -7,8 +7,8 @@ from django.db import transaction
 from django.db.models import Case, Q, When
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.custody import chunks
 from grading_site.attempts.models import Answer, Attempt, on_current_text
+from grading_site.chunking import chunks
 from grading_site.exams.models import Question
 from grading_site.outline import counted_questions, main_questions
 from grading_site.refusals import Refusal

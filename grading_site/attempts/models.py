@@ -4,7 +4,7 @@ from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import Student, User
 from grading_site.exams.models import Exam, Question
-from grading_site.jobs.models import Worker
+from grading_site.jobs.models import Claimable
 
 
 class UndeletedAttempts(models.Manager["Attempt"]):
@@ -49,7 +49,7 @@ class Attempt(models.Model):
         return f"{self.student}: {self.exam}"
 
 
-class Answer(models.Model):
+class Answer(Claimable):
     """Choices are letters (`ACD`), a verdict is `true` or `false`, and blanks are one a line.
 
     `revision` grows with every change of `text`, so a grade or a mark can tell whether it is about this text.
@@ -71,8 +71,6 @@ class Answer(models.Model):
     stamp = models.BigIntegerField(default=0)
     writer = models.CharField(max_length=32, blank=True)
     pending = models.BooleanField(default=False)
-    tries = models.PositiveSmallIntegerField(default=0)
-    claimed_by = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+")
     uncounted = models.CharField(max_length=10, choices=Uncounted, blank=True, default="", db_default="")
 
     class Meta:

@@ -9,6 +9,7 @@ import msgspec
 from django.utils.translation import gettext as _
 from tqdm import tqdm
 
+from grading_site.chunking import chunks
 from grading_site.cli.exam_files import ExamFiles, load_exam
 from grading_site.cli.resources import load_language
 from grading_site.filters import points
@@ -45,9 +46,8 @@ def grade(paper: Path, answers: Path, output: Path | None, method: str | None, a
     results: list[Row] = []
     with tqdm(total=sum(len(asked.responses) for asked in exam.answered), unit="", leave=False, disable=None) as bar:
         for asked in exam.answered:
-            texts, assessments = asked.texts, []
-            for start in range(0, len(texts), BATCH):
-                batch = texts[start : start + BATCH]
+            assessments = []
+            for batch in chunks(asked.texts, BATCH):
                 assessments += grader.assess(asked.question, batch)
                 bar.update(len(batch))
             results += [_row(result, exam) for result in results_of(asked, assessments, grader)]

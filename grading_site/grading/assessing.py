@@ -1,8 +1,8 @@
 """The first half of grading: each answer against the rubric, in batches of about a second."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -13,15 +13,11 @@ from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.models import Assessment, Grade, QuestionState
 from grading_site.grading.scores import submitted_answers
+from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
+from grading_site.jobs.steps import next_batch
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring import evidence as engine
-
-BATCH_ANSWERS = 200
-BATCH_CHARS = 4_000
-MAX_TRIES = 3
-
-logger = logging.getLogger(__name__)
 
 
 def pending_answers() -> QuerySet[Answer]:
@@ -29,7 +25,7 @@ def pending_answers() -> QuerySet[Answer]:
 
 
 def locked_state(question_id: int) -> QuestionState:
-    """Every write to a question's grades or marks holds this lock."""
+    """Lock the question's state. Every write to its grades or marks holds this lock."""
     return QuestionState.objects.select_for_update().get_or_create(question_id=question_id)[0]
 
 
@@ -47,8 +43,9 @@ def bring_up_to_date(question_id: int, fingerprint: str) -> Question:
 
 
 def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]] | None:
-    """The question with the least left to do goes first, so that a small regrade does not wait for a large import.
+    """Claim the next answers to assess, all to one question.
 
+    The question with the least left goes first, so that a small regrade does not wait for a large import.
     One that has failed goes last.
     """
     unclaimed = pending_answers().filter(claimed_by=None, **filters)
@@ -58,42 +55,28 @@ def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]]
         return None
     with transaction.atomic():
         question = bring_up_to_date(shortest[0], worker.fingerprint)
-        batch = _one_seconds_work(unclaimed.filter(question=question).order_by("pk")[:BATCH_ANSWERS])
-        Answer.objects.filter(pk__in=[answer.pk for answer in batch]).update(claimed_by=worker, tries=F("tries") + 1)
+        batch = _isolate_failing(next_batch(unclaimed.filter(question=question).order_by("pk"), lambda a: len(a.text)))
+        claim(Answer.objects.filter(pk__in=[answer.pk for answer in batch]), worker)
     # Another worker may have taken the last of them meanwhile.
     return (question, batch) if batch else None
 
 
-def _one_seconds_work(answers: QuerySet[Answer]) -> list[Answer]:
-    batch: list[Answer] = []
-    size = 0
-    for answer in answers:
-        # After two failures an answer goes alone, so that only the one at fault is given up on.
-        alone = answer.tries >= MAX_TRIES - 1
-        if batch and (alone or size + len(answer.text) > BATCH_CHARS):
-            break
-        batch.append(answer)
-        size += len(answer.text)
-        if alone:
-            break
-    return batch
+def _isolate_failing(batch: list[Answer]) -> list[Answer]:
+    """An answer has its last try alone, so that only the one at fault is given up on."""
+    return list(takewhile(lambda answer: answer.tries < MAX_TRIES - 1, batch)) or batch[:1]
 
 
 def assess_batch(question: Question, batch: Sequence[Answer], worker: Worker) -> None:
-    try:
-        if _is_hopeless(question, batch):
+    with working_on(Answer.objects.all(), worker, f"grade answers to question {question.pk}"):
+        if _should_give_up(question, batch):
             _store(question, batch, [engine.Assessment(points=None)] * len(batch), worker, failed=True)
         else:
             assessments = grader().assess(question.rubric.spec, [answer.text for answer in batch])
             _store(question, batch, assessments, worker, failed=False)
-    except Exception:
-        logger.exception("Could not grade answers to question %d", question.pk)
-    finally:
-        Answer.objects.filter(claimed_by=worker).update(claimed_by=None)
 
 
-def _is_hopeless(question: Question, batch: Sequence[Answer]) -> bool:
-    """Whether it has had its tries. After several answers in a row fail, the question is at fault: one will do."""
+def _should_give_up(question: Question, batch: Sequence[Answer]) -> bool:
+    """Whether the batch has used up its tries. One try is enough once several answers in a row have failed."""
     tries = min(answer.tries for answer in batch)
     if not 0 < tries < MAX_TRIES:
         return tries > 0

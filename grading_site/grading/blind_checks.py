@@ -1,6 +1,6 @@
 """Blind checks: which marks are checks, which answers can still become one, and whose grades to withhold for that."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from datetime import timedelta
 from hashlib import blake2b
 from typing import Any
@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
+from grading_site.chunking import chunks
 from grading_site.exams.models import Question
 from grading_site.grading.models import Mark, Place, Sighting
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -19,7 +20,6 @@ from termsim_engine.scoring.rubric import Method
 REMEMBERED_FOR = timedelta(hours=6)
 # In a smaller class the checks would be most of the marking, so no grade is withheld for them.
 FEWEST_FOR_RESERVE = 2 * FEWEST_CHECKS
-BATCH_SIZE = 500
 
 
 def blind_checks() -> QuerySet[Mark]:
@@ -95,15 +95,15 @@ def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_rese
     """
     graded = Answer.objects.filter(question__type=Question.Type.OPEN, assessment__isnull=False)
     shown: dict[int, int] = {}
-    for ids in _batches(list(answer_ids)):
+    for ids in chunks(answer_ids):
         shown.update(graded.filter(pk__in=ids).values_list("pk", "question"))
     questions = Question.objects.filter(pk__in=set(shown.values()))
     withheld = set()
     if spare_reserve:
         for question in questions.select_related("exam", "current_rubric"):
             withheld |= reserve(question, teacher) & shown.keys()
-    # A write for each batch, so that a large export does not hold up students' saves.
-    for ids in _batches(sorted(shown.keys() - withheld)):
+    # A write for each chunk, so that a large export does not hold up students' saves.
+    for ids in chunks(sorted(shown.keys() - withheld)):
         Sighting.objects.bulk_create(
             [Sighting(teacher=teacher, answer_id=pk) for pk in ids],
             update_conflicts=True,
@@ -122,7 +122,3 @@ def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_rese
 
 def _lately_seen(teacher: User) -> QuerySet[Sighting]:
     return Sighting.objects.filter(teacher=teacher, at__gt=timezone.now() - REMEMBERED_FOR)
-
-
-def _batches(ids: list[int]) -> Iterator[list[int]]:
-    return (ids[start : start + BATCH_SIZE] for start in range(0, len(ids), BATCH_SIZE))

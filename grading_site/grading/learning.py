@@ -1,6 +1,5 @@
 """The second half of grading: a whole class at once, learning from the marks and forming groups."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,9 +9,10 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.exams.models import Question
-from grading_site.grading.assessing import MAX_TRIES, bring_up_to_date, locked_state, pending_answers
+from grading_site.grading.assessing import bring_up_to_date, locked_state, pending_answers
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader
@@ -21,8 +21,6 @@ from termsim_engine.learning import grade as engine_grades
 from termsim_engine.scoring.evidence import Assessment
 
 LEARNED_FIELDS = ["points", "adjustment", "uncertainty", "needs_review", "doubts", "mark_order", "moved_by"]
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -80,16 +78,12 @@ def learn(question_id: int, worker: Worker) -> None:
         return
     with transaction.atomic():
         question = bring_up_to_date(question_id, worker.fingerprint)
-        if not ready.update(claimed_by=worker, tries=F("tries") + 1):
+        if not claim(ready, worker):
             return
         state = locked_state(question_id)
-    try:
-        with watchdog.long_task():
-            _learn(question, state)
-    except Exception:
-        logger.exception("Could not grade the class on question %d", question_id)
-    finally:
-        QuestionState.objects.filter(pk=question_id, claimed_by=worker).update(claimed_by=None)
+    claimed = QuestionState.objects.filter(pk=question_id)
+    with working_on(claimed, worker, f"grade the class on question {question_id}"), watchdog.long_task():
+        _learn(question, state)
 
 
 def _learn(question: Question, seen: QuestionState) -> None:

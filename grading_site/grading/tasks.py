@@ -10,20 +10,14 @@ from django.db.models import F, Max
 from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
-from grading_site.grading.assessing import (
-    MAX_TRIES,
-    assess_batch,
-    bring_up_to_date,
-    claim_batch,
-    locked_state,
-    pending_answers,
-)
+from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
 from grading_site.grading.learning import learn, ready_to_learn
 from grading_site.grading.models import QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.uncounted import drop_uncounted_grades
 from grading_site.jobs.celery import app, send
-from grading_site.jobs.models import Job, Worker
+from grading_site.jobs.claims import MAX_TRIES, release_all
+from grading_site.jobs.models import Worker
 from grading_site.jobs.sharing import FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
 from grading_site.jobs.worker import can_grade, this_worker
@@ -55,13 +49,6 @@ def _grading_worker() -> Worker | None:
     return worker if can_grade() and (newest is None or newest.fingerprint == worker.fingerprint) else None
 
 
-def _drop_own_claims() -> None:
-    """A worker runs one task at a time, so any claim that it holds now was stranded by a database error."""
-    for model in (Job, Answer, QuestionState):
-        if (stranded := model.objects.filter(claimed_by=this_worker())).exists():
-            stranded.update(claimed_by=None)
-
-
 def retry_failed() -> None:
     """Try again what grading gave up on and no teacher has marked, since its cause may have been repaired."""
     failed = with_scores(submitted_answers(assessment__failed=True)).filter(teacher_points=None)
@@ -74,7 +61,7 @@ def sweep() -> None:
     """Runs every few seconds: closes expired attempts, and sends whatever work is due or was lost."""
     close_expired_attempts()
     drop_uncounted_grades()
-    _drop_own_claims()
+    release_all(this_worker())
     delete_expired()
     if worker := _grading_worker():
         changed = QuestionState.objects.exclude(rubric=F("question__current_rubric"))

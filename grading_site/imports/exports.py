@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from grading_site.accounts.custody import chunks
 from grading_site.accounts.models import Course
+from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.exams.transfer import paper_values
 from grading_site.files.exports import write_paper, write_responses, write_roster

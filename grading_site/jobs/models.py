@@ -8,7 +8,17 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 
-class Job(models.Model):
+class Claimable(models.Model):
+    """A row of work that one worker at a time takes, through `claims.py`."""
+
+    tries = models.PositiveSmallIntegerField(default=0)
+    claimed_by = models.ForeignKey("jobs.Worker", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        abstract = True
+
+
+class Job(Claimable):
     """Work that a worker does for one person, whose page polls this row. It is deleted after a day."""
 
     class State(models.TextChoices):
@@ -27,8 +37,6 @@ class Job(models.Model):
     done = models.PositiveIntegerField(default=0)
     total = models.PositiveIntegerField(default=0)
     step = models.PositiveIntegerField(default=0)
-    tries = models.PositiveSmallIntegerField(default=0)
-    claimed_by = models.ForeignKey("Worker", models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     sent_at = models.DateTimeField(default=timezone.now)
 

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Hashable
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 from django.contrib.sessions.models import Session
-from django.db.models import F, Max, QuerySet
+from django.db.models import Max, QuerySet
 from django.db.models.functions import Least
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
@@ -18,24 +17,16 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.values import BadFile
 from grading_site.jobs.celery import WAITING, app, send
+from grading_site.jobs.claims import MAX_TRIES, claim
 from grading_site.jobs.models import Job, Worker
 from grading_site.jobs.sharing import Turn
+from grading_site.jobs.steps import Unfinished
 from grading_site.jobs.worker import this_worker
 from grading_site.refusals import Refusal
 
-MAX_TRIES = 3
 KEEP_FOR = timedelta(days=1)
 
 logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Unfinished:
-    """Returned by a job that has worked for about a second. It is called again with `result` as `job.result`."""
-
-    result: Any
-    done: int
-    total: int
 
 
 def request_turn() -> None:
@@ -70,9 +61,8 @@ def _run_next_job(owner_id: int) -> None:
 
 @app.task
 def run_job(job_id: str, step: int) -> None:
-    worker = this_worker()
     due = Job.objects.filter(pk=job_id, state=Job.State.PENDING, step=step)
-    if not due.filter(claimed_by=None).update(claimed_by=worker, tries=F("tries") + 1):
+    if not claim(due, this_worker()):
         return
     job = due.get()
     with translation.override(job.language):

@@ -9,8 +9,9 @@ from django.conf import settings
 from django.db import connection
 from django.db.models import F
 
-from grading_site.grading.assessing import MAX_TRIES, pending_answers
+from grading_site.grading.assessing import pending_answers
 from grading_site.grading.models import QuestionState
+from grading_site.jobs.claims import MAX_TRIES
 from grading_site.jobs.models import Job, Worker
 from grading_site.settings.folders import disk_is_full
 

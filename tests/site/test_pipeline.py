@@ -19,7 +19,7 @@ from grading_site.grading.tasks import grade_next, retry_failed, sweep
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job, Worker
 from grading_site.jobs.sharing import FairShare
-from grading_site.jobs.tasks import Unfinished
+from grading_site.jobs.steps import Unfinished
 from grading_site.jobs.worker import grader, this_worker
 from termsim_engine.grader import Grader
 from termsim_engine.lexicons.resources import Resources

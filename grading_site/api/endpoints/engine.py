@@ -1,6 +1,5 @@
 """The engine for other systems: grading a batch of answers, and similarity. Nothing is kept but the job."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -26,13 +25,12 @@ from grading_site.api.viewsets import ViewSet
 from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.specs import check_spec
 from grading_site.files import values
-from grading_site.grading.assessing import BATCH_CHARS
 from grading_site.grading.batches import AnsweredQuestion, Result, results_of
 from grading_site.grading.marking import check_mark
 from grading_site.jobs.access import own_job
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
-from grading_site.jobs.tasks import Unfinished
+from grading_site.jobs.steps import StepTimer, Unfinished, next_batch
 from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader, language
 from grading_site.refusals import Refusal
@@ -43,7 +41,6 @@ from termsim_engine.scoring.rubric import Method, Question
 from termsim_engine.similarity.explanation import LONGEST_TEXT, Explanation, SimilarityMethod
 
 MAX_ITEMS = 1_000
-ITEMS_AT_ONCE = 10
 
 
 class BatchQuestionSerializer(WrittenQuestionSerializer):
@@ -95,12 +92,11 @@ class ComparisonJobSerializer(JobSerializer):
 
 def _for_a_second(done: list[Any], items: Sequence[Any], work: Callable[[Any], list[Any]]) -> Unfinished | None:
     """Add to `done` until it is complete, or until it is time to let other work in."""
-    stop = time.monotonic() + 1
-    while len(done) < len(items):
-        if time.monotonic() > stop:
+    timer = StepTimer()
+    while batch := next_batch(items[len(done) :], lambda item: len(str(item))):
+        done += work(batch)
+        if timer.is_over() and len(done) < len(items):
             return Unfinished(done, len(done), len(items))
-        some = items[len(done) : len(done) + ITEMS_AT_ONCE]
-        done += work(some if len(str(some)) <= BATCH_CHARS else some[:1])
     return None
 
 

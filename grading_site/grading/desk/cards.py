@@ -9,7 +9,6 @@ from django.db.models import F, Max, Min
 
 from grading_site.exams.models import Question
 from grading_site.exams.readable import readable_answer
-from grading_site.grading.assessing import MAX_TRIES
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
 from grading_site.grading.evidence import Evidence, ShownPoint, show_evidence
 from grading_site.grading.marking import NewMark
@@ -17,6 +16,7 @@ from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.ticks import ticks_under
 from grading_site.grading.wording import DOUBTS
+from grading_site.jobs.claims import MAX_TRIES
 from termsim_engine.scoring.evidence import Assessment, Doubt
 
 COMMENT_KEYS = 9

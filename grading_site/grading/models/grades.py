@@ -8,11 +8,12 @@ from django.utils import timezone
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question, RubricVersion
+from grading_site.jobs.models import Claimable
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.scoring import evidence as engine
 
 
-class QuestionState(models.Model):
+class QuestionState(Claimable):
     """How far a question's grades have caught up.
 
     `changes` counts new assessments and marks. The grades are current when `learned` has reached it.
@@ -25,8 +26,6 @@ class QuestionState(models.Model):
     changes = models.PositiveIntegerField(default=0)
     learned = models.PositiveIntegerField(default=0)
     regroup = models.BooleanField(default=False)
-    tries = models.PositiveSmallIntegerField(default=0)
-    claimed_by = models.ForeignKey("jobs.Worker", models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
         return f"{self.learned}/{self.changes}"

@@ -1,17 +1,15 @@
 """Releasing an exam's scores, releasing later changes, and withdrawing them."""
 
-from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.attempts.counting import recount_answers
+from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
@@ -21,7 +19,6 @@ from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.refusals import Conflict, Refusal
 
 MAX_NOTE_CHARS = 1_000
-ANSWERS_AT_ONCE = 1_000
 ABANDONED_AFTER = timedelta(hours=1)
 
 
@@ -50,7 +47,7 @@ def release_scores(
         moved=ready.moved,
     )
     try:
-        for ids in _in_batches(due_answers(*(due.question for due in ready.questions))):
+        for ids in chunks(due_answers(*(due.question for due in ready.questions)).values_list("pk", flat=True)):
             copy_scores(with_scores(submitted_answers(pk__in=ids)), by=teacher, release=release)
         _finish(release, seen)
     except Conflict:
@@ -121,11 +118,6 @@ def _lock(exam: Exam) -> Exam:
 
 def _discard(release: Release) -> None:
     prepared = ReleasedScore.with_unfinished.filter(release=release)
-    for ids in _in_batches(prepared):
+    for ids in chunks(prepared.values_list("pk", flat=True)):
         prepared.filter(pk__in=ids).only("pk").delete()
     release.delete()
-
-
-def _in_batches(rows: QuerySet[Any]) -> Iterator[list[int]]:
-    ids = list(rows.values_list("pk", flat=True))
-    return (ids[start : start + ANSWERS_AT_ONCE] for start in range(0, len(ids), ANSWERS_AT_ONCE))

@@ -1,6 +1,5 @@
 """Who would move under a changed rubric: the whole class graded as the workers would, with nothing saved."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -17,19 +16,17 @@ from grading_site.exams.models import Question, RubricVersion
 from grading_site.exams.questions import revise_question
 from grading_site.exams.slots import Moves, follow
 from grading_site.exams.specs import check_spec, revised_spec
-from grading_site.grading.assessing import BATCH_ANSWERS, BATCH_CHARS
 from grading_site.grading.models import TrialAssessment
 from grading_site.grading.release.moves import Move
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_grading
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
-from grading_site.jobs.tasks import Unfinished
+from grading_site.jobs.steps import StepTimer, Unfinished, next_batch
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.evidence import Assessment
 
-STEP_SECONDS = 0.7
 CONTESTED_SHARE = Decimal("0.25")
 
 
@@ -102,24 +99,14 @@ def run_preview(
 
     tried = TrialAssessment.objects.filter(job=job)
     left = answers.exclude(Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision"))))
-    until = time.monotonic() + STEP_SECONDS
-    while batch := _next_batch(left):
+    timer = StepTimer()
+    while batch := next_batch(left.only("text", "revision"), lambda answer: len(answer.text)):
         _assess(job, question, batch, list(map(text_of, batch)))
-        if time.monotonic() > until:
+        if timer.is_over():
             return Unfinished(None, tried.count(), answers.count())
     preview = _compare(question, answers, dict(tried.values_list("answer", "packed")), text_of)
     tried.delete()
     return preview
-
-
-def _next_batch(left: QuerySet[Answer]) -> list[Answer]:
-    """A part of a second's work."""
-    batch, size = [], 0
-    for answer in left.only("text", "revision")[:BATCH_ANSWERS]:
-        batch.append(answer)
-        if (size := size + len(answer.text)) > BATCH_CHARS // 2:
-            break
-    return batch
 
 
 def _assess(job: Job, question: engine.Question, batch: list[Answer], texts: list[str]) -> None:

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
-from grading_site.accounts.custody import chunks
 from grading_site.accounts.names import name_key
 from grading_site.attempts.models import Answer
+from grading_site.chunking import chunks
 from grading_site.imports.responses.values import Batch, ImportedPaper, Move, Person
 
 # Beyond this, papers with one name, or with none, are another class and not a few slips.

@@ -11,9 +11,9 @@ from django.utils import timezone
 from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
-from grading_site.accounts.custody import chunks
 from grading_site.accounts.names import class_prefix
 from grading_site.accounts.rosters import MAX_STUDENTS, names_by_number
+from grading_site.chunking import chunks
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.types import kind_of
 from grading_site.files.responses import read_responses
@@ -154,9 +154,7 @@ def _by_question(
         written, unreadable = by_position[position], 0
         if slot.question_id is not None:
             given, unreadable = _in_site_form(questions[slot.question_id], written)
-            batches += [
-                Batch(slot.question_id, given[at : at + BATCH_ANSWERS]) for at in range(0, len(given), BATCH_ANSWERS)
-            ]
+            batches += [Batch(slot.question_id, some) for some in chunks(given, BATCH_ANSWERS)]
         previews.append(
             QuestionPreview(
                 position=position,
@@ -248,10 +246,10 @@ def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], a
 
 
 def _keep(upload: Upload, batches: Sequence[Batch]) -> None:
-    for start in range(0, len(batches), BATCHES_A_WRITE):
+    for number, some in enumerate(chunks(batches, BATCHES_A_WRITE)):
         with transaction.atomic():
             uploads.lock(upload, Upload.State.READING)
-            uploads.put(upload, Part.Role.BATCH, *batches[start : start + BATCHES_A_WRITE], start=start)
+            uploads.put(upload, Part.Role.BATCH, *some, start=number * BATCHES_A_WRITE)
 
 
 def _cut(text: str) -> str:

@@ -4,7 +4,6 @@ A small file is stored in one transaction. A large one goes a batch at a time, e
 record of how far it has come, so that a worker which takes over after a crash neither repeats nor skips anything.
 """
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -38,11 +37,11 @@ from grading_site.imports.responses.values import (
 from grading_site.imports.responses.writing import Writer
 from grading_site.imports.strays import has_only_this_paper, move_paper
 from grading_site.jobs.models import Job
+from grading_site.jobs.steps import StepTimer
 from grading_site.refusals import Conflict
 
 SMALL_FILE_ANSWERS = 1_000
 STUDENTS_A_WRITE = 1_000
-STEP_SECONDS = 1.0
 
 
 def store(job: Job) -> None:
@@ -54,11 +53,10 @@ def store(job: Job) -> None:
             while storing.write_next():
                 pass
         return
-    began = resumed = time.monotonic()
+    timer = StepTimer()
     while outcome := storing.write_next():
-        # SQLite has no queue for its lock, so it is left free for as long as it was held.
-        time.sleep(min(time.monotonic() - resumed, STEP_SECONDS))
-        if (resumed := time.monotonic()) > began + STEP_SECONDS:
+        timer.rest()
+        if timer.is_over():
             _go_on_later(upload, outcome.seen, storing.preview.answers)
             return
 

@@ -233,7 +233,8 @@ CLASS = [[f"X{student}", question, "A", 1] for student in range(5) for question 
 def large(monkeypatch):
     """Ten answers count as a large file, stored in six batches and as many steps."""
     monkeypatch.setattr(reading, "BATCH_ANSWERS", 2)
-    for name, value in {"SMALL_FILE_ANSWERS": 2, "STUDENTS_A_WRITE": 3, "STEP_SECONDS": 0}.items():
+    monkeypatch.setattr("grading_site.jobs.steps.STEP_SECONDS", 0)
+    for name, value in {"SMALL_FILE_ANSWERS": 2, "STUDENTS_A_WRITE": 3}.items():
         monkeypatch.setattr(storing, name, value)
 
 

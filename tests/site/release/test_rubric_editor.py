@@ -7,7 +7,6 @@ from django.urls import reverse
 
 from grading_site.grading.blind_checks import judged_by_machine, unseen
 from grading_site.grading.models import TrialAssessment
-from grading_site.grading.rubrics import previews
 from grading_site.grading.ticks import ticks_under
 from grading_site.jobs.models import Job
 from termsim_engine.scoring.rubric import Key, Method, PartialCredit
@@ -185,8 +184,8 @@ def test_the_preview_equals_the_outcome_with_learning_and_marks_survive(cast, ex
 def test_a_long_preview_goes_in_steps_and_reaches_the_same_result(exam, teacher, question, work, monkeypatch):
     sit(exam, work)
     whole = preview(teacher, question, work, s0_p1_accepted="抓牢泥土").context["preview"]
-    monkeypatch.setattr(previews, "STEP_SECONDS", -1)
-    monkeypatch.setattr(previews, "BATCH_ANSWERS", 4)
+    monkeypatch.setattr("grading_site.jobs.steps.STEP_SECONDS", 0)
+    monkeypatch.setattr("grading_site.jobs.steps.BATCH_TEXTS", 4)
     shown = preview(teacher, question, work, s0_p1_accepted="抓牢泥土")
     assert shown.context["preview"] == whole
     assert (shown.context["job"].step, shown.context["job"].total) == (4, len(CLASS))
