@@ -1,7 +1,6 @@
 """A paper's preview, and the pages that correct it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
 from typing import Any
@@ -22,6 +21,7 @@ from grading_site.exams.limits import MAX_SCORE, MAX_TEXT_CHARS
 from grading_site.exams.models import Question
 from grading_site.exams.pictures import uploaded_picture
 from grading_site.exams.question_form import QuestionForm
+from grading_site.exams.structure import Block, SectionContents
 from grading_site.files.amounts import read_amount
 from grading_site.files.specs import to_spec
 from grading_site.files.values import Section
@@ -31,7 +31,7 @@ from grading_site.imports.models import Upload
 from grading_site.imports.paper_preview import PaperPreview, correcting, paper_preview
 from grading_site.imports.papers import FaultyQuestions, confirm_paper, follower_id
 from grading_site.imports.views.pages import upload_page
-from grading_site.outline import full_labels, main_questions
+from grading_site.outline import full_labels
 from grading_site.refusals import Conflict, Refusal
 
 _TYPE_NAMES = dict(Question.Type.choices)
@@ -41,15 +41,6 @@ class ExplanationForm(forms.Form):
     explanation = forms.CharField(
         label=gettext_lazy("Explanation"), required=False, max_length=MAX_TEXT_CHARS, widget=forms.Textarea({"rows": 2})
     )
-
-
-@dataclass(frozen=True)
-class _SectionRows:
-    """`blocks` holds a list of rows for each material, and for each question that has none."""
-
-    section: Section | None
-    offered: int
-    blocks: list[list[dict[str, Any]]]
 
 
 def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
@@ -141,12 +132,13 @@ def _page(
     )
 
 
-def _sections(rows: list[dict[str, Any]]) -> Iterator[_SectionRows]:
+def _sections(rows: list[dict[str, Any]]) -> Iterator[tuple[SectionContents, list[list[dict[str, Any]]]]]:
+    """Each section, with a list of rows for each material and for each question that has none."""
     for section, grouped in groupby(rows, lambda row: row["question"].section):
         members = list(grouped)
+        contents = SectionContents(section, [Block(None, [row["question"] for row in members])])
         blocks = groupby(members, lambda row: row["question"].material or row["position"])
-        offered = len(main_questions(row["question"] for row in members))
-        yield _SectionRows(section, offered, [list(block) for _material, block in blocks])
+        yield contents, [list(block) for _material, block in blocks]
 
 
 def _correction(request: HttpRequest, upload: Upload) -> HttpResponse:

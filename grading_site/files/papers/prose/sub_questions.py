@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from grading_site.files.amounts import tidy
 from grading_site.files.lines import plain
-from grading_site.files.papers.blanks import UNDERLINED
+from grading_site.files.papers.blanks import SPEAKS_OF_UNDERLINE, UNDERLINED
 from grading_site.files.papers.drafts import Draft
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.labels import asks, holds_command
@@ -33,7 +33,10 @@ def divide(whole: Draft, number: str) -> tuple[str, list[Draft]] | None:
     has_own_points = all(map(points_in, stems))
     if not (has_own_points or whole.type not in (QuestionType.OPEN, None) or all(map(_asks, stems))):
         return None
-    if whole.type is QuestionType.BLANK and (count_blanks(lead) or UNDERLINED.search(lead)):
+    # Keys that are written into blanks are only taken out of a stem.
+    may_be_blanks = whole.type is QuestionType.BLANK or not (whole.type or whole.answer)
+    has_keys = UNDERLINED.search(lead) and not SPEAKS_OF_UNDERLINE.search(whole.prompt)
+    if may_be_blanks and (has_keys or count_blanks(lead)):
         return None
     if not (answers := _divide_key(whole.answer, stems)):
         return None
