@@ -11,9 +11,9 @@ from grading_site.exams.models import Exam
 from grading_site.files.limits import check_size
 from grading_site.files.values import BadFile
 from grading_site.imports import papers, rosters, uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading
-from grading_site.imports.responses.values import Slot
+from grading_site.imports.responses.values import NumberedQuestion
 from grading_site.refusals import Refusal
 
 MAX_OPEN_UPLOADS = 20
@@ -72,9 +72,9 @@ def replace_file(old: Upload, file: File) -> Upload:
     """Try again with another file. It is a new upload, so that a page left open cannot confirm it unseen."""
     uploads.lock(old, Upload.State.READY, Upload.State.FAILED)
     new = Upload(owner=old.owner, kind=old.kind, course=old.course, course_name=old.course_name, exam=old.exam)
-    if numbering := uploads.find(old, Part.Role.NUMBERING, list[Slot]):
+    if numbering := uploads.find(old, UploadData.Role.NUMBERING, list[NumberedQuestion]):
         new.save()
-        uploads.put(new, Part.Role.NUMBERING, numbering)
+        uploads.put(new, UploadData.Role.NUMBERING, numbering)
     _hold(new, file)
     old.followers.update(after=new)
     old.delete()
@@ -94,7 +94,7 @@ def _hold(upload: Upload, file: File) -> Upload:
         raise Refusal(str(fault)) from fault
     upload.name = "".join(filter(str.isprintable, file.name))[-200:]
     upload.save()
-    uploads.put(upload, Part.Role.FILE, file.data)
+    uploads.put(upload, UploadData.Role.FILE, file.data)
     return upload
 
 

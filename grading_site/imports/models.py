@@ -55,7 +55,7 @@ class Upload(models.Model):
         return self.state in (self.State.READING, self.State.STORING)
 
 
-class Part(models.Model):
+class UploadData(models.Model):
     """What an upload holds, as MessagePack, in rows small enough to read and write without holding anyone up."""
 
     class Role(models.TextChoices):
@@ -81,7 +81,7 @@ class Part(models.Model):
 
 
 class FileMatch(models.Model):
-    """How a file was matched to an exam's questions and students. `content` is a `responses.memory.Memory`."""
+    """How a file was matched to an exam's questions and students. `content` is a `responses.memory.SavedMatches`."""
 
     exam = models.ForeignKey(Exam, models.CASCADE, related_name="+", db_index=False)
     digest = models.CharField(max_length=64, blank=True)

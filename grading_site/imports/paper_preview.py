@@ -16,7 +16,7 @@ from grading_site.files.pictures import too_many_pictures
 from grading_site.files.specs import DEFAULT_POINTS, from_spec
 from grading_site.files.values import Paper, PaperQuestion, Picture, Section
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.outline import total_points
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Question
@@ -111,16 +111,18 @@ def open_preview(upload: Upload, paper: Paper, *, title: str) -> None:
 
 
 def as_read(upload: Upload) -> PaperPreview:
-    preview = uploads.get(upload, Part.Role.PREVIEW, PaperPreview)
+    preview = uploads.get(upload, UploadData.Role.PREVIEW, PaperPreview)
     if count := not preview.picture_digests and sum(len(entry.pictures) for entry in preview.questions):
         # The first release stored no digests.
-        return _showing(preview, [uploads.get(upload, Part.Role.PICTURE, Picture, number) for number in range(count)])
+        return _showing(
+            preview, [uploads.get(upload, UploadData.Role.PICTURE, Picture, number) for number in range(count)]
+        )
     return preview
 
 
 def paper_preview(upload: Upload) -> PaperPreview:
     """With the corrections so far."""
-    return uploads.find(upload, Part.Role.CHOICES, PaperPreview) or as_read(upload)
+    return uploads.find(upload, UploadData.Role.CHOICES, PaperPreview) or as_read(upload)
 
 
 @contextmanager
@@ -129,22 +131,24 @@ def correcting(upload: Upload) -> Iterator[PaperPreview]:
     with transaction.atomic():
         uploads.lock(upload, Upload.State.READY)
         yield (preview := paper_preview(upload))
-        uploads.put(upload, Part.Role.CHOICES, preview)
+        uploads.put(upload, UploadData.Role.CHOICES, preview)
 
 
 def add_picture(upload: Upload, picture: Picture) -> None:
     with correcting(upload) as preview:
         if (digest := picture.digest) not in (digests := preview.picture_digests):
-            held = upload.parts.filter(role=Part.Role.PICTURE).aggregate(size=Sum(Length("data"), default=0))["size"]
+            held = upload.parts.filter(role=UploadData.Role.PICTURE).aggregate(size=Sum(Length("data"), default=0))[
+                "size"
+            ]
             if len(digests) >= MAX_PAPER_PICTURES or held + len(picture.data) > MAX_PAPER_PICTURE_BYTES:
                 raise Refusal(str(too_many_pictures()))
-            uploads.put(upload, Part.Role.PICTURE, picture, start=len(digests))
+            uploads.put(upload, UploadData.Role.PICTURE, picture, start=len(digests))
             digests.append(digest)
 
 
 def picture_of(upload: Upload, preview: PaperPreview, digest: str) -> Picture | None:
     digests = preview.picture_digests
-    return uploads.find(upload, Part.Role.PICTURE, Picture, digests.index(digest)) if digest in digests else None
+    return uploads.find(upload, UploadData.Role.PICTURE, Picture, digests.index(digest)) if digest in digests else None
 
 
 def _showing(preview: PaperPreview, pictures: Sequence[Picture]) -> PaperPreview:

@@ -23,11 +23,11 @@ from grading_site.files.papers import read_paper
 from grading_site.files.specs import from_spec, to_spec
 from grading_site.files.values import PaperQuestion
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.paper_preview import PaperPreview, as_read, open_preview, paper_preview, picture_of
 from grading_site.imports.responses import reading
-from grading_site.imports.responses.memory import Memory, remember
-from grading_site.imports.responses.values import Slot
+from grading_site.imports.responses.memory import SavedMatches, remember
+from grading_site.imports.responses.values import NumberedQuestion
 from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Question
@@ -46,9 +46,9 @@ def read(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
         return
     try:
-        paper = read_paper(uploads.get(upload, Part.Role.FILE, bytes), upload.name)
+        paper = read_paper(uploads.get(upload, UploadData.Role.FILE, bytes), upload.name)
     except Exception:
-        uploads.forget(upload, Part.Role.FILE)
+        uploads.forget(upload, UploadData.Role.FILE)
         raise
     open_preview(upload, paper, title=paper.title or PurePath(upload.name).stem)
 
@@ -75,22 +75,23 @@ def confirm_paper(
         upload.exam = exam = upload.exam or create_exam(upload.course, title=preview.title if title is None else title)
         ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
         numbering = [
-            Slot(question_id=ids.get(position), question=item.question) for position, item in enumerate(numbered, 1)
+            NumberedQuestion(question_id=ids.get(position), question=item.question)
+            for position, item in enumerate(numbered, 1)
         ]
         if is_new_exam:
-            remember(exam, Memory(numbering=numbering))
+            remember(exam, SavedMatches(numbering=numbering))
         for follower in upload.followers.all():
             follower.course, follower.exam, follower.after = exam.course, exam, None
-            uploads.put(follower, Part.Role.NUMBERING, numbering)
+            uploads.put(follower, UploadData.Role.NUMBERING, numbering)
             uploads.hand_to_worker(follower, Upload.State.READING, reading.read)
-            uploads.put(upload, Part.Role.OUTCOME, follower.pk)
+            uploads.put(upload, UploadData.Role.OUTCOME, follower.pk)
         uploads.finish(upload)
     return exam
 
 
 def follower_id(upload: Upload) -> UUID | None:
     """The responses that came with a confirmed paper."""
-    return uploads.find(upload, Part.Role.OUTCOME, UUID)
+    return uploads.find(upload, UploadData.Role.OUTCOME, UUID)
 
 
 def _corrected(preview: PaperPreview, corrections: Mapping[int, PaperQuestion | None]) -> dict[int, PaperQuestion]:

@@ -15,7 +15,7 @@ from grading_site.files.rosters import read_roster
 from grading_site.files.students import MAX_NAME_CHARS, MAX_NUMBER_CHARS, clean_number
 from grading_site.files.values import Roster, RosterEntry
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
 
@@ -51,11 +51,11 @@ def read(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
         return
     try:
-        roster = read_roster(uploads.get(upload, Part.Role.FILE, bytes), upload.name)
+        roster = read_roster(uploads.get(upload, UploadData.Role.FILE, bytes), upload.name)
         preview_roster(_course(upload), roster.students, teacher=upload.owner, create_accounts=False)
         uploads.open_preview(upload, _kept_apart(roster, names_by_number(_course(upload))))
     except Exception:
-        uploads.forget(upload, Part.Role.FILE)
+        uploads.forget(upload, UploadData.Role.FILE)
         raise
 
 
@@ -73,7 +73,7 @@ def _kept_apart(roster: Roster, on_roster: Mapping[str, str]) -> ReadRoster:
 
 
 def roster_preview(upload: Upload) -> RosterPreview:
-    roster = uploads.get(upload, Part.Role.PREVIEW, ReadRoster)
+    roster = uploads.get(upload, UploadData.Role.PREVIEW, ReadRoster)
     change = preview_roster(_course(upload), roster.entries, teacher=upload.owner, create_accounts=True)
     return RosterPreview(rows=roster.rows, doubts=roster.doubts, prefix=roster.prefix, change=change)
 
@@ -82,7 +82,7 @@ def roster_preview(upload: Upload) -> RosterPreview:
 def correct_roster(upload: Upload, corrections: Mapping[int, RosterRow], *, prefix: str) -> None:
     """Replace rows of the preview by their position, from 1."""
     uploads.lock(upload, Upload.State.READY)
-    roster = uploads.get(upload, Part.Role.PREVIEW, ReadRoster)
+    roster = uploads.get(upload, UploadData.Role.PREVIEW, ReadRoster)
     rows = dict(enumerate(roster.rows, 1))
     for position, row in corrections.items():
         if position not in rows:
@@ -93,19 +93,19 @@ def correct_roster(upload: Upload, corrections: Mapping[int, RosterRow], *, pref
         if count > 1:
             raise Refusal(_("Two students have the number %(number)s.") % {"number": number})
     preview_roster(_course(upload), roster.entries, teacher=upload.owner, create_accounts=False)
-    uploads.put(upload, Part.Role.PREVIEW, roster)
+    uploads.put(upload, UploadData.Role.PREVIEW, roster)
 
 
 @transaction.atomic
 def confirm_roster(upload: Upload, *, create_accounts: bool) -> RosterChange:
     uploads.lock(upload, Upload.State.READY, Upload.State.DONE)
     if upload.state == Upload.State.DONE:
-        return uploads.get(upload, Part.Role.OUTCOME, RosterChange)
-    entries = uploads.get(upload, Part.Role.PREVIEW, ReadRoster).entries
+        return uploads.get(upload, UploadData.Role.OUTCOME, RosterChange)
+    entries = uploads.get(upload, UploadData.Role.PREVIEW, ReadRoster).entries
     change = apply_roster(
         _course(upload), entries, teacher=upload.owner, create_accounts=create_accounts, previewed=True
     )
-    uploads.put(upload, Part.Role.OUTCOME, change)
+    uploads.put(upload, UploadData.Role.OUTCOME, change)
     uploads.finish(upload)
     return change
 

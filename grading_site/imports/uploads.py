@@ -7,7 +7,7 @@ import msgspec
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.refusals import Conflict
@@ -16,28 +16,28 @@ T = TypeVar("T")
 Step = Callable[[Job], None]
 
 
-def put(upload: Upload, role: Part.Role, *values: object, start: int = 0) -> None:
+def put(upload: Upload, role: UploadData.Role, *values: object, start: int = 0) -> None:
     parts = [
-        Part(upload=upload, role=role, index=index, data=msgspec.msgpack.encode(value))
+        UploadData(upload=upload, role=role, index=index, data=msgspec.msgpack.encode(value))
         for index, value in enumerate(values, start)
     ]
-    Part.objects.bulk_create(
+    UploadData.objects.bulk_create(
         parts, update_conflicts=True, unique_fields=["upload", "role", "index"], update_fields=["data"]
     )
 
 
-def find(upload: Upload, role: Part.Role, shape: type[T], index: int = 0) -> T | None:
+def find(upload: Upload, role: UploadData.Role, shape: type[T], index: int = 0) -> T | None:
     data = upload.parts.filter(role=role, index=index).values_list("data", flat=True).first()
     return None if data is None else msgspec.msgpack.decode(data, type=shape)
 
 
-def get(upload: Upload, role: Part.Role, shape: type[T], index: int = 0) -> T:
+def get(upload: Upload, role: UploadData.Role, shape: type[T], index: int = 0) -> T:
     if (value := find(upload, role, shape, index)) is None:
         raise _moved_on()
     return value
 
 
-def forget(upload: Upload, *roles: Part.Role) -> None:
+def forget(upload: Upload, *roles: UploadData.Role) -> None:
     upload.parts.filter(role__in=roles).delete()
 
 
@@ -66,17 +66,17 @@ def upload_of(job: Job, stage: Upload.State) -> Upload | None:
 @transaction.atomic
 def open_preview(upload: Upload, preview: object, *, pictures: Sequence[object] = (), keep_file: bool = False) -> None:
     lock(upload, Upload.State.READING)
-    put(upload, Part.Role.PREVIEW, preview)
-    put(upload, Part.Role.PICTURE, *pictures)
+    put(upload, UploadData.Role.PREVIEW, preview)
+    put(upload, UploadData.Role.PICTURE, *pictures)
     if not keep_file:
-        forget(upload, Part.Role.FILE)
+        forget(upload, UploadData.Role.FILE)
     upload.stage = Upload.State.READY
     upload.save()
 
 
 def finish(upload: Upload) -> None:
     """The row stays, so that a second confirmation finds the work done."""
-    upload.parts.exclude(role=Part.Role.OUTCOME).delete()
+    upload.parts.exclude(role=UploadData.Role.OUTCOME).delete()
     upload.stage = Upload.State.DONE
     upload.save()
 

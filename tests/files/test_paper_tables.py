@@ -141,6 +141,7 @@ def test_numeric_options_read_as_the_spreadsheet_shows_them():
         ("题干,答案,分值\n甲,一,2\n,二,2", "Row 3: The question's text"),
         ("题干,答案,分值\n甲,一,二,2", "Row 2: It has more cells than the header"),
         ('题干,答案,分值\n甲,"一,2\n乙,二,2', "Row 2: A quotation mark is not closed"),
+        ("题干,答案,任选\n甲,一,1.0", "Row 2: A number of questions to answer needs a section"),
         ("学号,姓名\n1,张三", "No questions were found"),
     ],
 )

@@ -150,10 +150,12 @@ class _Sheet:
             entry.heading = cell["section"]
         entry.instruction = cell["instruction"] or entry.instruction
         entry.material = cell["material"] or entry.material
-        if cell["choose"]:
-            number = re.fullmatch(r"(?:任?选)?\s*([1-9]\d{0,2})\s*题?", half_width(cell["choose"]))
+        if cell["choose"].strip("-—/无"):
+            number = re.fullmatch(r"(?:任?选)?\s*([1-9]\d{0,2})(?:\.0+)?\s*题?", half_width(cell["choose"]))
             if number is None:
                 raise row.refuse(_("“%(text)s” is not a number of questions.") % {"text": excerpt(cell["choose"])})
+            if not entry.heading:
+                raise row.refuse(_("A number of questions to answer needs a section. Name it under 大题."))
             entry.choose = int(number[1])
 
     def _is_shared_stem(self, cell: dict[str, str]) -> bool:
@@ -199,7 +201,7 @@ class _Sheet:
             if self.exported.is_damaged(hidden):
                 draft.doubts.append(_("Its hidden cells are damaged, so only its visible cells were read."))
             _even_out(draft)
-            _draw_formulas(draft)
+            _spell_out_formulas(draft)
         self.paper.add(draft)
         self.entries.append(entry)
         self.next = Entry(heading=entry.heading)
@@ -223,14 +225,11 @@ class _Sheet:
         return draft
 
 
-def _draw_formulas(draft: Draft) -> None:
-    texts = [draft.prompt, draft.answer, *draft.options, *draft.blanks]
-    if any("$" in text and "<math" in from_text(text, math=True) for text in texts):
-        draft.source.is_formatted = True
-        # Students type a blank's answer as plain text.
-        draft.blanks = [to_text(from_text(blank, math=True)) for blank in draft.blanks]
-        if draft.type is QuestionType.BLANK:
-            draft.answer = to_text(from_text(draft.answer, math=True))
+def _spell_out_formulas(draft: Draft) -> None:
+    """In a blank's key, since students type their answers as plain text."""
+    draft.blanks = [to_text(from_text(blank, math=True)) for blank in draft.blanks]
+    if draft.type is QuestionType.BLANK:
+        draft.answer = to_text(from_text(draft.answer, math=True))
 
 
 def _literal(prompt: str, draft: Draft) -> Html:

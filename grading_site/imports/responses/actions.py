@@ -9,7 +9,7 @@ from grading_site.accounts.rosters import MAX_STUDENTS, checked_prefix
 from grading_site.accounts.texts import checked_text
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading, storing
 from grading_site.imports.responses.values import Choices, Numbering, Outcome, ResponsesPreview, StudentAction
 from grading_site.imports.strays import check_movable
@@ -17,16 +17,16 @@ from grading_site.refusals import Conflict, Refusal
 
 
 def responses_preview(upload: Upload) -> ResponsesPreview:
-    return uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
+    return uploads.get(upload, UploadData.Role.PREVIEW, ResponsesPreview)
 
 
 def responses_outcome(upload: Upload) -> Outcome | None:
     """None until storing begins."""
-    return uploads.find(upload, Part.Role.OUTCOME, Outcome)
+    return uploads.find(upload, UploadData.Role.OUTCOME, Outcome)
 
 
 def can_read_again(upload: Upload) -> bool:
-    return upload.kind == Upload.Kind.RESPONSES and upload.parts.filter(role=Part.Role.FILE).exists()
+    return upload.kind == Upload.Kind.RESPONSES and upload.parts.filter(role=UploadData.Role.FILE).exists()
 
 
 def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
@@ -57,8 +57,8 @@ def read_again(upload: Upload, choices: Choices | None = None) -> None:
         # The columns' positions are in the numbering that the preview showed.
         if choices.columns and not choices.numbering:
             choices = replace(choices, numbering=preview.numbering or Numbering.EARLIER)
-    uploads.forget(upload, Part.Role.BATCH, Part.Role.OUTCOME)
-    uploads.put(upload, Part.Role.CHOICES, choices or Choices())
+    uploads.forget(upload, UploadData.Role.BATCH, UploadData.Role.OUTCOME)
+    uploads.put(upload, UploadData.Role.CHOICES, choices or Choices())
     uploads.hand_to_worker(upload, Upload.State.READING, reading.read)
 
 
@@ -85,8 +85,8 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
         check_movable(exam)
     if exam.course.students.count() + len(storing.roster_entries(preview, choices, StudentAction.ADD)) > MAX_STUDENTS:
         raise Refusal(_("A course can have at most %(limit)d students.") % {"limit": MAX_STUDENTS})
-    uploads.put(upload, Part.Role.CHOICES, choices)
-    uploads.put(upload, Part.Role.OUTCOME, Outcome())
+    uploads.put(upload, UploadData.Role.CHOICES, choices)
+    uploads.put(upload, UploadData.Role.OUTCOME, Outcome())
     uploads.hand_to_worker(upload, Upload.State.STORING, storing.store).report(0, preview.answers)
 
 

@@ -8,7 +8,7 @@ import msgspec
 from grading_site.accounts.models import Student
 from grading_site.exams.models import Exam
 from grading_site.imports.models import FileMatch
-from grading_site.imports.responses.values import Slot
+from grading_site.imports.responses.values import NumberedQuestion
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class KnownStudent:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Memory:
+class SavedMatches:
     """`digest` is that of the file of responses, and is empty for the paper's own file.
 
     `columns` gives a heading's question by id, or a whole compound question by minus its first part's.
@@ -28,7 +28,7 @@ class Memory:
     """
 
     digest: str = ""
-    numbering: Sequence[Slot] = ()
+    numbering: Sequence[NumberedQuestion] = ()
     columns: dict[str, int | None] = field(default_factory=dict)
     students: dict[str, KnownStudent] = field(default_factory=dict)
     prefix: str | None = None
@@ -36,16 +36,20 @@ class Memory:
     divisions: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def recall(exam: Exam, digest: str) -> Memory:
+def recall(exam: Exam, digest: str) -> SavedMatches:
     """What is remembered of this very file, or else what the latest one shows of the exam's files in general."""
     matches = FileMatch.objects.filter(exam=exam)
     if same := matches.filter(digest=digest).first():
-        return msgspec.convert(same.content, Memory)
+        return msgspec.convert(same.content, SavedMatches)
     latest = matches.order_by("pk").last()
-    return replace(msgspec.convert(latest.content, Memory), prefix=None, option_numbers=None) if latest else Memory()
+    return (
+        replace(msgspec.convert(latest.content, SavedMatches), prefix=None, option_numbers=None)
+        if latest
+        else SavedMatches()
+    )
 
 
-def remember(exam: Exam, memory: Memory) -> None:
+def remember(exam: Exam, memory: SavedMatches) -> None:
     """The caller holds the exam's lock."""
     FileMatch.objects.filter(exam=exam, digest=memory.digest).delete()
     FileMatch.objects.create(exam=exam, digest=memory.digest, content=msgspec.to_builtins(memory))
@@ -54,7 +58,7 @@ def remember(exam: Exam, memory: Memory) -> None:
 def follow_paper(exam: Exam, old: Student, new: Student) -> None:
     """The files' rows for a paper go to the roster row that it has moved to."""
     for match in FileMatch.objects.filter(exam=exam):
-        memory = msgspec.convert(match.content, Memory)
+        memory = msgspec.convert(match.content, SavedMatches)
         moved = {
             number: KnownStudent(one.name, new.pk)
             for number, one in memory.students.items()

@@ -13,8 +13,8 @@ from grading_site.exams.transfer import section_values
 from grading_site.files.responses.compounds import Compound, compounds_of
 from grading_site.files.responses.labels import label_in
 from grading_site.files.values import BadFile, PaperQuestion, Responses
-from grading_site.imports.responses.memory import Memory
-from grading_site.imports.responses.values import Choices, Numbering, Slot
+from grading_site.imports.responses.memory import SavedMatches
+from grading_site.imports.responses.values import Choices, NumberedQuestion, Numbering
 from grading_site.outline import main_questions, split_label
 from grading_site.richtext import from_text
 
@@ -24,28 +24,28 @@ MATERIAL_CHARS = 1_000
 
 @dataclass(frozen=True)
 class Reading:
-    """`slots` is `numbering` with the questions as they now are. `columns` holds the matches that were given, by id."""
+    """`numbered` is `numbering` with the questions as they now are. `columns` holds the given matches, by id."""
 
-    numbering: Sequence[Slot]
-    slots: list[Slot]
+    numbering: Sequence[NumberedQuestion]
+    numbered: list[NumberedQuestion]
     columns: dict[str, int | None]
     responses: Responses
 
     @property
     def compounds(self) -> list[Compound]:
-        return compounds_of([slot.question for slot in self.slots])
+        return compounds_of([entry.question for entry in self.numbered])
 
     def answers(self) -> set[tuple[str, int, str]]:
-        ids = [slot.question_id for slot in self.slots]
+        ids = [entry.question_id for entry in self.numbered]
         return {(one.student, pk, one.text) for one in self.responses.answers if (pk := ids[one.question - 1])}
 
     def misfits(self) -> int:
-        unanswered = len(self.slots) - len({one.question for one in self.responses.answers})
+        unanswered = len(self.numbered) - len({one.question for one in self.responses.answers})
         return unanswered + sum(position is None for _heading, position in self.responses.columns)
 
     def columns_to_remember(self) -> dict[str, int | None]:
         """Columns matched by their stem too, since the stem may be reworded."""
-        ids = _column_ids(self.slots, self.numbering)
+        ids = _column_ids(self.numbered, self.numbering)
         matched = self.responses.columns
         return {heading: ids[at] for heading, at in matched if at and not label_in(heading)} | self.columns
 
@@ -77,7 +77,7 @@ def read_file(
     read: Callable[..., Responses],
     exam: Exam,
     questions: Mapping[int, Question],
-    memory: Memory,
+    memory: SavedMatches,
     choices: Choices,
     *,
     with_paper: bool,
@@ -91,25 +91,25 @@ def read_file(
     if _numbers(earlier) != _numbers(current):
         numberings[Numbering.CURRENT] = current
     wanted = choices.numbering if choices.numbering in numberings else Numbering.EARLIER
-    ids = _column_ids([_brought_up_to_date(slot, questions) for slot in numberings[wanted]], numberings[wanted])
+    ids = _column_ids([_brought_up_to_date(entry, questions) for entry in numberings[wanted]], numberings[wanted])
     columns = memory.columns | {heading: ids.get(position or 0) for heading, position in choices.columns.items()}
     codes = {question_code(exam, pk): pk for pk in exam.questions.values_list("pk", flat=True)}
 
     readings, faults = {}, {}
     for name, numbering in numberings.items():
-        slots = [_brought_up_to_date(slot, questions) for slot in numbering]
-        positions = {pk: position for position, pk in _column_ids(slots, slots).items() if pk}
+        numbered = [_brought_up_to_date(entry, questions) for entry in numbering]
+        positions = {pk: position for position, pk in _column_ids(numbered, numbered).items() if pk}
         try:
             # With `columns` given, a file whose headings match nothing is read all the same, for matching by hand.
             responses = read(
-                [slot.question for slot in slots],
+                [entry.question for entry in numbered],
                 columns={heading: positions.get(pk or 0) for heading, pk in columns.items()},
                 codes={code: positions.get(pk) for code, pk in codes.items()},
             )
         except BadFile as fault:
             faults[name] = fault
         else:
-            readings[name] = Reading(numbering, slots, columns, responses)
+            readings[name] = Reading(numbering, numbered, columns, responses)
     if wanted in faults and (choices.numbering or not readings):
         raise faults[wanted]
     if wanted in faults or not (choices.numbering or memory.digest or with_paper):
@@ -120,41 +120,43 @@ def read_file(
     return taken, wanted if matters else None
 
 
-def _column_ids(slots: Sequence[Slot], numbering: Sequence[Slot]) -> dict[int, int | None]:
-    """By position, what `Memory.columns` calls each question and each whole compound question."""
-    ids = {position: slot.question_id for position, slot in enumerate(numbering, 1)}
-    for compound in compounds_of([slot.question for slot in slots]):
+def _column_ids(numbered: Sequence[NumberedQuestion], numbering: Sequence[NumberedQuestion]) -> dict[int, int | None]:
+    """By position, what `SavedMatches.columns` calls each question and each whole compound question."""
+    ids = {position: entry.question_id for position, entry in enumerate(numbering, 1)}
+    for compound in compounds_of([entry.question for entry in numbered]):
         ids[compound.position] = next((-pk for part in compound.questions if (pk := ids[part])), None)
     return ids
 
 
-def _numbers(numbering: Sequence[Slot]) -> list[tuple[int | None, str]]:
-    return [(slot.question_id, slot.question.label or str(place)) for place, slot in enumerate(numbering, 1)]
+def _numbers(numbering: Sequence[NumberedQuestion]) -> list[tuple[int | None, str]]:
+    return [(entry.question_id, entry.question.label or str(place)) for place, entry in enumerate(numbering, 1)]
 
 
-def _with_new_questions(numbering: Sequence[Slot], questions: Mapping[int, Question]) -> list[Slot]:
+def _with_new_questions(
+    numbering: Sequence[NumberedQuestion], questions: Mapping[int, Question]
+) -> list[NumberedQuestion]:
     """Questions that were added since go on from the last number. New parts join their question under its number."""
     if not numbering:
-        return [Slot(question_id=pk, question=as_read(one, one.label)) for pk, one in questions.items()]
-    slots, labels = list(numbering), dict(_numbers(numbering))
+        return [NumberedQuestion(question_id=pk, question=as_read(one, one.label)) for pk, one in questions.items()]
+    numbered, labels = list(numbering), dict(_numbers(numbering))
     numbers = (label_in(split_label(label)[0]) or "" for label in labels.values())
     last = max((int(number) for number in numbers if number.isdecimal()), default=0)
     for main in main_questions(questions.values()):
         ids = {one.pk for one in main.questions}
         if ids <= labels.keys():
             continue
-        place = next((place for place, slot in enumerate(slots) if slot.question_id in ids), None)
-        number = str(last := last + 1) if place is None else split_label(labels[slots[place].question_id])[0]
+        place = next((place for place, entry in enumerate(numbered) if entry.question_id in ids), None)
+        number = str(last := last + 1) if place is None else split_label(labels[numbered[place].question_id])[0]
         parts = [
-            Slot(question_id=one.pk, question=as_read(one, number + split_label(one.label)[1]))
+            NumberedQuestion(question_id=one.pk, question=as_read(one, number + split_label(one.label)[1]))
             for one in main.questions
         ]
-        before = slots[:place]
-        slots = [*before, *parts, *(slot for slot in slots[len(before) :] if slot.question_id not in ids)]
-    return slots
+        before = numbered[:place]
+        numbered = [*before, *parts, *(entry for entry in numbered[len(before) :] if entry.question_id not in ids)]
+    return numbered
 
 
-def _brought_up_to_date(slot: Slot, questions: Mapping[int, Question]) -> Slot:
-    if slot.question_id and slot.question_id in questions:
-        return replace(slot, question=as_read(questions[slot.question_id], slot.question.label))
-    return Slot(question_id=None, question=replace(slot.question, max_score=None))
+def _brought_up_to_date(entry: NumberedQuestion, questions: Mapping[int, Question]) -> NumberedQuestion:
+    if entry.question_id and entry.question_id in questions:
+        return replace(entry, question=as_read(questions[entry.question_id], entry.question.label))
+    return NumberedQuestion(question_id=None, question=replace(entry.question, max_score=None))

@@ -20,10 +20,10 @@ from grading_site.files.responses import read_responses
 from grading_site.files.values import BadFile, Response, Responses
 from grading_site.filters import points
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, stored_answers
 from grading_site.imports.responses.matching import match_students
-from grading_site.imports.responses.memory import KnownStudent, Memory, recall
+from grading_site.imports.responses.memory import KnownStudent, SavedMatches, recall
 from grading_site.imports.responses.questions import live_questions, read_file
 from grading_site.imports.responses.values import (
     Batch,
@@ -31,10 +31,10 @@ from grading_site.imports.responses.values import (
     Effect,
     Example,
     ImportedAnswer,
+    NumberedQuestion,
     Person,
     QuestionPreview,
     ResponsesPreview,
-    Slot,
     Tally,
 )
 from grading_site.jobs.models import Job
@@ -58,11 +58,11 @@ def read(job: Job) -> None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
         return
     exam, compared_at = exam_of(upload), timezone.now()
-    questions, data = live_questions(exam), uploads.get(upload, Part.Role.FILE, bytes)
-    choices = uploads.find(upload, Part.Role.CHOICES, Choices) or Choices()
+    questions, data = live_questions(exam), uploads.get(upload, UploadData.Role.FILE, bytes)
+    choices = uploads.find(upload, UploadData.Role.CHOICES, Choices) or Choices()
     digest = sha256(data).hexdigest()
     memory = recall(exam, digest)
-    if with_paper := uploads.find(upload, Part.Role.NUMBERING, list[Slot]):
+    if with_paper := uploads.find(upload, UploadData.Role.NUMBERING, list[NumberedQuestion]):
         memory = replace(memory, numbering=with_paper)
     option_numbers = memory.option_numbers if choices.option_numbers is None else choices.option_numbers
     choices = replace(choices, divisions=(divisions := memory.divisions | choices.divisions))
@@ -73,7 +73,7 @@ def read(job: Job) -> None:
         reading, numbering = read_file(reader, exam, questions, memory, choices, with_paper=bool(with_paper))
     except BadFile:
         if choices == Choices(divisions=memory.divisions):
-            uploads.forget(upload, Part.Role.FILE)
+            uploads.forget(upload, UploadData.Role.FILE)
         raise
 
     responses, in_file = reading.responses, _students(reading.responses)
@@ -83,7 +83,7 @@ def read(job: Job) -> None:
     if prefix:
         answers = tuple(replace(one, student=prefix + one.student) for one in responses.answers)
         in_file = _students(responses := replace(responses, answers=answers))
-    previews, batches = _by_question(responses, reading.slots, questions)
+    previews, batches = _by_question(responses, reading.numbered, questions)
     who = match_students(exam, in_file, batches, memory.students, choices, same_file=memory.digest == digest)
     answering = {one.student for one in responses.answers if one.text or one.mark is not None}
     answering |= who.submitted.keys() | who.writing
@@ -119,7 +119,7 @@ def read(job: Job) -> None:
         undivided=(*waiting[:UNDIVIDED_LISTED], *divided[-UNDIVIDED_LISTED:]),
         undivided_count=len(waiting),
     )
-    to_remember = Memory(
+    to_remember = SavedMatches(
         digest=digest,
         numbering=reading.numbering,
         columns=reading.columns_to_remember(),
@@ -131,7 +131,7 @@ def read(job: Job) -> None:
     )
     with transaction.atomic():
         uploads.open_preview(upload, preview, keep_file=True)
-        uploads.put(upload, Part.Role.MEMORY, to_remember)
+        uploads.put(upload, UploadData.Role.MEMORY, to_remember)
 
 
 def _students(responses: Responses) -> dict[str, str]:
@@ -144,29 +144,29 @@ def _students(responses: Responses) -> dict[str, str]:
 
 
 def _by_question(
-    responses: Responses, slots: Sequence[Slot], questions: dict[int, Question]
+    responses: Responses, numbered: Sequence[NumberedQuestion], questions: dict[int, Question]
 ) -> tuple[list[QuestionPreview], list[Batch]]:
     by_position: dict[int, list[Response]] = defaultdict(list)
     for response in responses.answers:
         by_position[response.question].append(response)
     previews, batches = [], []
-    for position, slot in enumerate(slots, 1):
+    for position, entry in enumerate(numbered, 1):
         written, unreadable = by_position[position], 0
-        if slot.question_id is not None:
-            given, unreadable = _in_site_form(questions[slot.question_id], written)
-            batches += [Batch(slot.question_id, some) for some in chunks(given, BATCH_ANSWERS)]
+        if entry.question_id is not None:
+            given, unreadable = _in_site_form(questions[entry.question_id], written)
+            batches += [Batch(entry.question_id, some) for some in chunks(given, BATCH_ANSWERS)]
         previews.append(
             QuestionPreview(
                 position=position,
-                label=questions[slot.question_id].full_label if slot.question_id else slot.question.label,
-                question_id=slot.question_id,
-                question=slot.question,
+                label=questions[entry.question_id].full_label if entry.question_id else entry.question.label,
+                question_id=entry.question_id,
+                question=entry.question,
                 answers=len(written),
                 blank=sum(not response.text for response in written),
                 marks=sum(response.mark is not None for response in written),
                 unreadable=unreadable,
                 example=_cut(
-                    kind_of(slot.question.type).readable_answer(next((one.text for one in written if one.text), ""))
+                    kind_of(entry.question.type).readable_answer(next((one.text for one in written if one.text), ""))
                 ),
                 doubts=tuple(notice.message for notice in responses.warnings if notice.question == position),
             )
@@ -249,7 +249,7 @@ def _keep(upload: Upload, batches: Sequence[Batch]) -> None:
     for number, some in enumerate(chunks(batches, BATCHES_A_WRITE)):
         with transaction.atomic():
             uploads.lock(upload, Upload.State.READING)
-            uploads.put(upload, Part.Role.BATCH, *some, start=number * BATCHES_A_WRITE)
+            uploads.put(upload, UploadData.Role.BATCH, *some, start=number * BATCHES_A_WRITE)
 
 
 def _cut(text: str) -> str:

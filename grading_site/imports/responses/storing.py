@@ -20,8 +20,8 @@ from grading_site.files.values import RosterEntry
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.tasks import request_grading
 from grading_site.imports import uploads
-from grading_site.imports.models import Part, Upload
-from grading_site.imports.responses.memory import KnownStudent, Memory, recall, remember
+from grading_site.imports.models import Upload, UploadData
+from grading_site.imports.responses.memory import KnownStudent, SavedMatches, recall, remember
 from grading_site.imports.responses.questions import as_read, live_questions
 from grading_site.imports.responses.reading import exam_of
 from grading_site.imports.responses.students import roster_numbers
@@ -88,8 +88,8 @@ def roster_entries(preview: ResponsesPreview, choices: Choices, *actions: Studen
 class _Storing:
     def __init__(self, upload: Upload) -> None:
         self.upload, self.exam = upload, exam_of(upload)
-        self.preview = uploads.get(upload, Part.Role.PREVIEW, ResponsesPreview)
-        self.choices = uploads.get(upload, Part.Role.CHOICES, Choices)
+        self.preview = uploads.get(upload, UploadData.Role.PREVIEW, ResponsesPreview)
+        self.choices = uploads.get(upload, UploadData.Role.CHOICES, Choices)
         self.entries = roster_entries(self.preview, self.choices, StudentAction.ADD, StudentAction.RENAME)
         self.moves = self.preview.chosen_moves
         self.questions = checked_questions(self.exam, self.preview)
@@ -105,7 +105,7 @@ class _Storing:
     def write_next(self) -> Outcome | None:
         """None once everything is stored."""
         uploads.lock(self.upload, Upload.State.STORING)
-        outcome = uploads.get(self.upload, Part.Role.OUTCOME, Outcome)
+        outcome = uploads.get(self.upload, UploadData.Role.OUTCOME, Outcome)
         if outcome.moved < len(self.moves):
             self._move(self.moves[outcome.moved])
             outcome.moved += 1
@@ -114,13 +114,13 @@ class _Storing:
             apply_roster(course, entries, teacher=teacher, create_accounts=False, reorder=False, previewed=True)
             outcome.enrolled += len(entries)
         elif outcome.batches < self.preview.batches:
-            self._write(uploads.get(self.upload, Part.Role.BATCH, Batch, outcome.batches), outcome)
+            self._write(uploads.get(self.upload, UploadData.Role.BATCH, Batch, outcome.batches), outcome)
         else:
             self._remember()
             uploads.finish(self.upload)
             request_grading()
             return None
-        uploads.put(self.upload, Part.Role.OUTCOME, outcome)
+        uploads.put(self.upload, UploadData.Role.OUTCOME, outcome)
         return outcome
 
     def _lock_exam(self) -> None:
@@ -137,7 +137,7 @@ class _Storing:
             renumber_student(attempt.student, move.to.number, teacher=self.upload.owner)
 
     def _remember(self) -> None:
-        if (memory := uploads.find(self.upload, Part.Role.MEMORY, Memory)) is None:
+        if (memory := uploads.find(self.upload, UploadData.Role.MEMORY, SavedMatches)) is None:
             return
         self._lock_exam()
         earlier = recall(self.exam, memory.digest).students
@@ -157,7 +157,7 @@ class _Storing:
         locked_state(batch.question_id)
         writer = Writer(self.questions[batch.question_id], self.choices, self.upload.owner, self.preview.compared_at)
         writer.write(self._by_attempt(batch.answers), outcome)
-        self.upload.parts.filter(role=Part.Role.BATCH, index=outcome.batches).delete()
+        self.upload.parts.filter(role=UploadData.Role.BATCH, index=outcome.batches).delete()
         outcome.batches += 1
         outcome.seen += len(batch.answers)
 

@@ -11,7 +11,7 @@ from grading_site.files.values import PaperQuestion, UndividedAnswer
 
 
 @dataclass(frozen=True, kw_only=True)
-class Slot:
+class NumberedQuestion:
     """A question as the file would number it. With no id, the teacher left it out of the paper."""
 
     question_id: int | None

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 
 
 def upload_page(request: HttpRequest, upload: Upload, name: str, **context: object) -> HttpResponse:
@@ -16,4 +16,4 @@ def _step(upload: Upload) -> int | None:
     """Where a paper and its responses came together, which of the three steps this is."""
     if upload.followers.exists():
         return 2
-    return 3 if upload.parts.filter(role=Part.Role.NUMBERING).exists() else None
+    return 3 if upload.parts.filter(role=UploadData.Role.NUMBERING).exists() else None

@@ -11,7 +11,7 @@ from grading_site.exams.models import Exam, Question
 from grading_site.exams.questions import add_question
 from grading_site.files.specs import to_spec
 from grading_site.files.values import PaperQuestion, Picture
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.uploads import put
 from termsim_engine.scoring.rubric import QuestionType
 from tests.cast import add_picture
@@ -65,7 +65,7 @@ def test_a_pasted_paper_is_stored_only_once_confirmed(desk, cast):
         ("open", 6, []),
     ]
     assert not exam.published
-    assert not Part.objects.exists()
+    assert not UploadData.objects.exists()
 
 
 def edit(desk, what, changes=None):
@@ -167,8 +167,8 @@ def test_a_preview_that_the_first_release_stored_still_opens(desk, cast):
     question |= {"explanation": "", "pictures": [], "label": "1"}
     entry = {"question": question, "points_given": True, "pictures": [0], "doubts": []}
     upload = Upload.objects.get()
-    put(upload, Part.Role.PREVIEW, {"title": "旧卷", "declared_total": None, "questions": [entry], "doubts": []})
-    put(upload, Part.Role.PICTURE, picture := Picture(content_type="image/png", data=png()))
+    put(upload, UploadData.Role.PREVIEW, {"title": "旧卷", "declared_total": None, "questions": [entry], "doubts": []})
+    put(upload, UploadData.Role.PICTURE, picture := Picture(content_type="image/png", data=png()))
 
     assert picture.digest in desk.look().response.text
     assert desk.client.get(f"/pictures/{picture.digest}/").content == png()

@@ -10,7 +10,7 @@ from grading_site.grading.models import Mark, ReleasedScore
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
 from grading_site.grading.scores import submitted_answers, with_scores
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading, storing
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
@@ -40,7 +40,7 @@ def test_imported_answers_are_submitted_marked_blind_and_graded(desk, exam, work
     assert list(Mark.objects.values_list("source", "saw_grade")) == [("import", False)]
     assert exam.course.students.get(number="X9").user is None
     assert with_scores(submitted_answers(text="固定植株")).get().score > 0
-    assert not Part.objects.exclude(role="outcome").exists()
+    assert not UploadData.objects.exclude(role="outcome").exists()
 
 
 def test_closed_answers_take_the_sites_form_or_stay_as_written(desk, exam):

@@ -5,7 +5,7 @@ from grading_site.accounts.courses import create_course
 from grading_site.accounts.models import User
 from grading_site.accounts.rosters import apply_roster
 from grading_site.files.values import RosterEntry
-from grading_site.imports.models import Part
+from grading_site.imports.models import UploadData
 from grading_site.refusals import Refusal
 
 IDENTITY = "990101201001019876"
@@ -61,7 +61,7 @@ def test_corrections_survive_turning_the_page(desk, cast):
 def test_identity_numbers_do_not_outlast_the_reading(desk, cast, number, said):
     desk.upload("roster", cast.course, [ROSTER[0], [number, "学生丁", IDENTITY]])
     assert said in desk.text and IDENTITY not in desk.response.text
-    assert not any(IDENTITY.encode() in bytes(part.data) for part in Part.objects.all())
+    assert not any(IDENTITY.encode() in bytes(part.data) for part in UploadData.objects.all())
 
 
 def test_an_exported_roster_comes_back_unchanged(desk, cast):

@@ -13,7 +13,7 @@ from grading_site.exams.models import Exam
 from grading_site.files.limits import MAX_FILE_BYTES
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.imports.actions import MAX_OPEN_UPLOADS
-from grading_site.imports.models import Part, Upload
+from grading_site.imports.models import Upload, UploadData
 from grading_site.jobs.models import Job
 
 ANSWERS = [["学号", "题号", "答案"], ["00123", 1, "吸收水分"]]
@@ -51,7 +51,7 @@ def test_an_upload_goes_out_of_reach_with_its_exam(desk, exam):
 def test_a_bad_file_names_its_row_and_can_be_replaced(desk, exam):
     desk.upload("responses", exam, [*ANSWERS, ["00124", 9, "固定植株"]])
     assert "Row 3" in desk.text and "no question “9”" in desk.text
-    assert not Answer.objects.exists() and not Part.objects.exists()
+    assert not Answer.objects.exists() and not UploadData.objects.exists()
 
     desk.send(f"{desk.url}replace/", {"file": desk.file(ANSWERS)}).confirm()
 
@@ -77,13 +77,13 @@ def test_abandoned_uploads_expire_with_their_files(desk, work):
     quick(desk, PAPER, ANSWERS)
     Job.objects.update(created_at=timezone.now() - timedelta(hours=25))
     work()
-    assert not Upload.objects.exists() and not Part.objects.exists()
+    assert not Upload.objects.exists() and not UploadData.objects.exists()
 
 
 def test_a_discarded_upload_is_never_read(desk, exam):
     desk.upload("responses", exam, ANSWERS, work=False)
     desk.send(f"{desk.url}discard/", {})
-    assert not Upload.objects.exists() and not Part.objects.exists()
+    assert not Upload.objects.exists() and not UploadData.objects.exists()
     assert Job.objects.get().state == "done"
 
 
