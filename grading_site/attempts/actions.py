@@ -136,7 +136,7 @@ def settle_text(attempt: Attempt, kept_id: int, choice: Choice, *, student: User
     """Take back displaced text, or let it go. Safe to repeat. Once the paper is in, only the teacher decides."""
     if locked_attempt(attempt.pk).submitted_at or not (kept := displaced_texts(attempt).filter(pk=kept_id).first()):
         return
-    if choice is Choice.APPEND and kept.answer.question.type == Question.Type.OPEN:
+    if choice is Choice.APPEND and kept.answer.question.kind.is_open:
         kept.text = f"{kept.answer.text}\n{kept.text}".strip()
         if len(kept.text) > MAX_ANSWER_CHARS:
             return

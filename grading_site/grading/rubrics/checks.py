@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from django.utils.translation import gettext_lazy as _
 
+from termsim_engine.scoring.capping import ceiling_of, full_credit
 from termsim_engine.scoring.drafting import RubricWarning, rubric_warnings
 from termsim_engine.scoring.rubric import Question, StandardAnswer
 
@@ -32,6 +33,4 @@ def warnings_of(spec: Question) -> list[str]:
 
 
 def _sum(standard: StandardAnswer, spec: Question) -> Sum:
-    weights = sorted((point.weight for point in standard.points), reverse=True)
-    counted = sum(weights[: standard.best_n], Decimal(0))
-    return Sum(sum(weights, Decimal(0)), min(counted, spec.max_score, spec.rubric.cap or spec.max_score))
+    return Sum(sum((point.weight for point in standard.points), Decimal(0)), full_credit(standard, ceiling_of(spec)))

@@ -48,7 +48,7 @@ def test_the_home_counts_questions_points_and_papers(teacher, exam):
 
 def test_the_paper_shows_keys_and_scoring_points(teacher, exam):
     page = teacher.get(url("exam", exam)).text
-    assert all(text in page for text in ("<strong>AC<", "<strong>False<", "<strong>种皮<", "<li>固定植株"))
+    assert all(text in page for text in ("<strong>AC<", "<strong>False<", "<strong>(1) 种皮<", "<li>固定植株"))
 
 
 def test_times_are_typed_and_shown_in_the_sites_zone(teacher, exam):
