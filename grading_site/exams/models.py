@@ -1,9 +1,9 @@
 from decimal import Decimal
-from functools import cached_property
 
 import msgspec
 from django.db import models
 from django.utils import timezone
+from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from grading_site import richtext

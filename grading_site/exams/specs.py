@@ -17,9 +17,7 @@ from grading_site.exams.limits import (
 from grading_site.exams.types import kind_of
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.amounts import CENT
-from termsim_engine.scoring.rubric import Question, QuestionType
-
-CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
+from termsim_engine.scoring.rubric import Question
 
 
 def check_spec(spec: Question) -> None:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from django.utils.translation import gettext as _
 
-from grading_site.exams.readable import readable_answer, readable_key_text
+from grading_site.exams.types import kind_of
 from grading_site.grading.wording import DOUBTS, MATCH_KINDS, OUTCOMES
 from termsim_engine.scoring.evidence import Assessment, Doubt, MatchKind, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import QuestionType
@@ -66,7 +66,7 @@ def show_evidence(
 ) -> Evidence:
     """`adjustment` is what learning and rounding added to the assessment, so that the parts add up to the grade."""
     found = assessment.evidence if assessment else ()
-    text = readable_answer(question_type, text)
+    text = kind_of(question_type).readable_answer(text)
     points = [_shown(number, point, text, question_type) for number, point in enumerate(found, 1)]
     owners: list[ShownPoint | None] = [None] * len(text)
     # Words are painted after whole clauses, so that a clause's match does not hide another point's words.
@@ -94,7 +94,7 @@ def _shown(number: int, point: PointEvidence, text: str, question_type: str) -> 
     )
     return ShownPoint(
         number=number,
-        text=readable_key_text(question_type, point.text),
+        text=kind_of(question_type).readable_key_text(point.text),
         weight=point.weight,
         earned=point.earned,
         outcome="unjudged" if person_only else point.outcome.value,

@@ -51,7 +51,7 @@ def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, Second
 
 
 def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int, SecondLook]:
-    maximum, judged = float(question.max_score), question.type == Question.Type.OPEN
+    maximum, judged = float(question.max_score), question.kind.is_open
     marked = [
         MarkedAnswer(
             text=text,

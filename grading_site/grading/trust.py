@@ -48,12 +48,12 @@ def trust_by_question(exam: Exam) -> dict[int, Trust]:
 
 
 def trust_in(questions: Sequence[Question]) -> dict[int, Trust]:
-    checks = _checks([question for question in questions if question.type == Question.Type.OPEN])
+    checks = _checks([question for question in questions if question.kind.is_open])
     return {question.pk: _trust(question, checks[question.pk]) for question in questions}
 
 
 def _trust(question: Question, checks: Sequence[Check]) -> Trust:
-    if question.type != Question.Type.OPEN:
+    if not question.kind.is_open:
         return Trust(by_key=True, checks=0, rest=0, error=None)
     rest: Counter[Kind] = Counter()
     grades = judged_by_machine(question).values_list("grade__points", "grade__needs_review").annotate(count=Count("pk"))

@@ -8,7 +8,6 @@ from typing import Any
 from django.db.models import F, Max, Min
 
 from grading_site.exams.models import Question
-from grading_site.exams.readable import readable_answer
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
 from grading_site.grading.evidence import Evidence, ShownPoint, show_evidence
 from grading_site.grading.marking import NewMark
@@ -114,7 +113,7 @@ def marked_answers(question: Question, ids: Sequence[int]) -> list[Any]:
     """In the order given, leaving out any whose mark has been taken back."""
     found = with_scores(submitted_answers(question=question)).filter(teacher_points__isnull=False).in_bulk(ids)
     for answer in found.values():
-        answer.readable = readable_answer(question.type, answer.text)
+        answer.readable = question.kind.readable_answer(answer.text)
     return [found[pk] for pk in ids if pk in found]
 
 

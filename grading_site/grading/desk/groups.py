@@ -10,7 +10,6 @@ from django.db.models.functions import Left
 
 from grading_site.accounts.models import User
 from grading_site.exams.models import Question
-from grading_site.exams.readable import readable_answer
 from grading_site.grading.desk.serving import UNMARKED
 from grading_site.grading.models import Mark, Place
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -90,5 +89,5 @@ def undoable_group_marks(question: Question, teacher: User) -> list[GroupMark]:
     for act in reversed(place.undoable if place else []):
         if left := [standing[pk] for pk, _replaced in act if pk in standing]:
             points, text = left[0]
-            found.append(GroupMark(act[0][0], len(left), points, readable_answer(question.type, text)))
+            found.append(GroupMark(act[0][0], len(left), points, question.kind.readable_answer(text)))
     return found

@@ -7,7 +7,6 @@ from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_question
-from grading_site.exams.readable import readable_answer
 from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen, reserve
 from grading_site.grading.desk.actions import mark_answer
@@ -32,7 +31,7 @@ def answers(request: HttpRequest, question_id: int) -> HttpResponse:
     listed = found.exclude(pk__in=unlisted).select_related("grade", "standing__mark", "attempt__student")
     page = Paginator(listed, ANSWERS_A_PAGE).get_page(request.GET.get("page"))
     withheld = unlisted | record_grades_seen(teacher, [each.pk for each in page], spare_reserve=spare)
-    rows = [(each, readable_answer(question.type, each.text)) for each in page]
+    rows = [(each, question.kind.readable_answer(each.text)) for each in page]
     context = question_context(request, question) | {
         "form": form,
         "page": page,

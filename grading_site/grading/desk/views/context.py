@@ -7,7 +7,6 @@ from django.shortcuts import redirect
 from django_htmx.http import HttpResponseClientRedirect
 
 from grading_site.exams.models import Question
-from grading_site.exams.papers import Item
 from grading_site.grading.desk.cards import quick_marks, saved_comments
 from termsim_engine.scoring.capping import ceiling_of
 
@@ -16,7 +15,6 @@ def question_context(request: HttpRequest, question: Question) -> dict[str, Any]
     return {
         "exam": question.exam,
         "question": question,
-        "item": Item(question),
         "names": request.GET.get("names") == "1",
     }
 

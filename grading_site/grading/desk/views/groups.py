@@ -12,7 +12,6 @@ from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_question
 from grading_site.exams.models import Question
-from grading_site.exams.readable import readable_answer, readable_key_text
 from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.desk.actions import mark_group
@@ -49,7 +48,7 @@ def groups(request: HttpRequest, question_id: int) -> HttpResponse:
         | {
             "group": each,
             "name": _name(question, each, quote=each.representative_id not in withheld),
-            "text": readable_answer(question.type, each.representative.text),
+            "text": question.kind.readable_answer(each.representative.text),
         }
         for counts in page
         if (each := found.get(counts["grade__group"]))
@@ -81,7 +80,7 @@ def group(request: HttpRequest, answer_id: int) -> HttpResponse:
     context = marking_context(request, question) | {
         "name": _name(question, found or Group()),
         "page": page,
-        "rows": [(copies, readable_answer(question.type, copies.text)) for copies in page],
+        "rows": [(copies, question.kind.readable_answer(copies.text)) for copies in page],
         "waiting": bool(waiting),
         "ticked": sum(len(copies.ids) for copies in waiting if not copies.left_out),
         "proposal": mode(marks) if marks else mode(grades),
@@ -91,8 +90,8 @@ def group(request: HttpRequest, answer_id: int) -> HttpResponse:
 
 
 def _name(question: Question, found: Group, *, quote: bool = True) -> str:
-    has, lacks = ([readable_key_text(question.type, text) for text in texts] for texts in (found.has, found.lacks))
-    return group_name(has, lacks, readable_answer(question.type, found.phrase) if quote else "")
+    has, lacks = ([question.kind.readable_key_text(text) for text in texts] for texts in (found.has, found.lacks))
+    return group_name(has, lacks, question.kind.readable_answer(found.phrase) if quote else "")
 
 
 def _mark_members(request: HttpRequest, question: Question, teacher: User) -> HttpResponse:
