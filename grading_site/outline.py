@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 _PART = re.compile(r"(?<=.)[(（①-⒇]|(?<=\d)[a-z]$")
 _ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
@@ -23,12 +23,14 @@ class SectionLike(Protocol):
 
 
 class QuestionLike(Protocol):
+    """A stored question or a file's. The types are left open, as mypy takes a model's field for its descriptor."""
+
     @property
-    def label(self) -> str: ...
+    def label(self) -> Any: ...
     @property
-    def section(self) -> SectionLike | None: ...
+    def section(self) -> Any: ...
     @property
-    def max_score(self) -> Decimal | None: ...
+    def max_score(self) -> Any: ...
 
 
 Q = TypeVar("Q", bound=QuestionLike)
@@ -48,7 +50,7 @@ class MainQuestion(Generic[Q]):
 
     @property
     def max_score(self) -> Decimal:
-        return sum((question.max_score or 0 for question in self.questions), Decimal(0))
+        return sum((question.max_score or Decimal(0) for question in self.questions), Decimal(0))
 
 
 def split_label(label: str) -> tuple[str, str]:
