@@ -31,7 +31,7 @@ def convert_encoder(model: Path, target: Path, *, quantization: str = "int8") ->
     if config.get("model_type") != "bert" or config.get("hidden_act") not in _ACTIVATIONS:
         raise ValueError(f"the encoder must be a BERT model, and this one's type is {config.get('model_type')}")
     tokenizer = _read(model / "tokenizer.json")
-    kept = _prune(tokenizer)
+    kept = prune_vocabulary(tokenizer)
     spec = _specification(config, model / ENCODER_WEIGHTS, kept)
     # The encoder is given ids, so the tokens need no names.
     spec.register_vocabulary([str(index) for index in range(spec.get_vocabulary_size())])
@@ -57,7 +57,7 @@ def _read(path: Path) -> dict[str, Any]:
     return json.loads(path.read_bytes()) if path.is_file() else {}
 
 
-def _prune(tokenizer: dict[str, Any]) -> list[int] | slice:
+def prune_vocabulary(tokenizer: dict[str, Any]) -> list[int] | slice:
     """Drop a multilingual vocabulary's words in other scripts, and return the ids that stay.
 
     That halves loading time and memory. Chinese and English are cut as before; other scripts are spelt out.

@@ -1,5 +1,6 @@
 """Filling the resources folder: each resource once, whole or not at all, however many processes ask."""
 
+import os
 import shutil
 import sys
 from contextlib import suppress
@@ -8,9 +9,7 @@ from dataclasses import dataclass
 from filelock import FileLock
 
 from termsim_engine.lexicons.checksums import record_checksums, record_damage, recorded_checksums
-from termsim_engine.lexicons.resources import HOWNET_GLOSSARY, HOWNET_TREE, Resources, ResourceStatus
-
-_GAVE_UP = "hownet-not-reached.txt"
+from termsim_engine.lexicons.resources import BASE_NAMES, HOWNET_GLOSSARY, HOWNET_TREE, Resources, ResourceStatus
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,25 @@ def fetch_missing(resources: Resources, *, retry: bool = False) -> list[Problem]
     """Fetch what is missing or damaged, with progress on stderr. When nothing is, this uses no network.
 
     Many schools cannot reach HowNet's host, so a source that has failed is tried again only with `retry`.
+    That fetches the inference model too, which is otherwise left until `fetch_entailment` asks for it.
     """
     problems = []
-    for status in resources.status():
+    for status in map(resources.status_of, BASE_NAMES):
         if _is_sound(resources, status):
             continue
         reason = _fetch_hownet(resources, status, retry) if status.name == "hownet" else _fetch(resources, status)
         if reason:
             problems.append(Problem(status.name, status.required, reason))
-    return problems
+    return problems + fetch_entailment(resources, retry=True) if retry else problems
+
+
+def fetch_entailment(resources: Resources, *, retry: bool = False) -> list[Problem]:
+    """Fetch the inference model if it is missing or damaged. A source that has failed is left alone until `retry`."""
+    status = resources.status_of("entailment")
+    if status.present or not resources.download_entailment:
+        return []
+    reason = _fetch_optional(resources, status, os.environ.get("HF_ENDPOINT", ""), retry)
+    return [Problem(status.name, status.required, reason)] if reason else []
 
 
 def _is_sound(resources: Resources, status: ResourceStatus) -> bool:
@@ -60,13 +69,17 @@ def _lock(resources: Resources, status: ResourceStatus) -> FileLock:
 def _fetch_hownet(resources: Resources, status: ResourceStatus, retry: bool) -> str | None:
     if resources.hownet_folder:
         return f"{resources.hownet_folder} does not hold both {HOWNET_GLOSSARY} and {HOWNET_TREE}"
-    note = resources.folder / _GAVE_UP
-    if not retry and note.is_file() and note.read_text("utf-8") == resources.hownet_mirror:
+    return _fetch_optional(resources, status, resources.hownet_mirror, retry)
+
+
+def _fetch_optional(resources: Resources, status: ResourceStatus, mirror: str, retry: bool) -> str | None:
+    note = resources.folder / f"{status.name}-not-reached.txt"
+    if not retry and note.is_file() and note.read_text("utf-8") == mirror:
         return None
     reason = _fetch(resources, status)
     with suppress(OSError):
         if reason:
-            note.write_text(resources.hownet_mirror, "utf-8")
+            note.write_text(mirror, "utf-8")
         else:
             note.unlink(missing_ok=True)
     return reason

@@ -19,15 +19,22 @@ HOWNET_GLOSSARY = "hownet.txt"
 HOWNET_TREE = "WHOLE.DAT"
 WORD_VECTORS = "word-vectors"
 ENCODER_WEIGHTS = "model.safetensors"
+ENTAILMENT_GRAPH = "model.onnx"
+ENTAILMENT_EMBEDDINGS = "embeddings.npy"
 
 _CONTENTS = {
     "cilin": (CILIN_FILE,),
     "hownet": (HOWNET_GLOSSARY, HOWNET_TREE),
     "parser": ("config.cfg", "parser/model", "vocab/vectors", f"{WORD_VECTORS}/table.npy"),
     "encoder": ("model.bin", "tokenizer.json", "pooling.json"),
+    "entailment": (ENTAILMENT_GRAPH, ENTAILMENT_EMBEDDINGS, "tokenizer.json"),
 }
-_VERSIONS = {"cilin": "0.0.3", "parser": "zh_core_web_md-3.8.0"}
+# The inference model's last number counts changes to its conversion: raise it when the graph's results change.
+_VERSIONS = {"cilin": "0.0.3", "parser": "zh_core_web_md-3.8.0", "entailment": "mDeBERTa-v3-base-b5113eb3-1"}
+_OPTIONAL = ("hownet", "entailment")
 NAMES = tuple(_CONTENTS)
+# What grading by words uses.
+BASE_NAMES = tuple(name for name in NAMES if name != "entailment")
 
 
 class ResourceMissing(Exception):
@@ -56,13 +63,17 @@ class ResourceStatus:
 
 @dataclass(frozen=True)
 class Resources:
-    """`encoder` is a model's name on the Hugging Face Hub, or a folder that holds one."""
+    """`encoder` is a model's name on the Hugging Face Hub, or a folder that holds one.
+
+    The inference model is large, and is downloaded only with `download_entailment`.
+    """
 
     folder: Path
     hownet_folder: Path | None = None
     encoder: str = DEFAULT_ENCODER
     hownet_mirror: str = field(default=DEFAULT_HOWNET_MIRROR, kw_only=True)
     conda_channel: str = field(default=DEFAULT_CONDA_CHANNEL, kw_only=True)
+    download_entailment: bool = field(default=False, kw_only=True)
 
     @classmethod
     def from_environment(cls) -> "Resources":
@@ -72,13 +83,15 @@ class Resources:
             os.path.expanduser(os.environ.get("CAIFEN_ENCODER") or DEFAULT_ENCODER),  # noqa: PTH111 (it may be a name)
             hownet_mirror=os.environ.get("CAIFEN_HOWNET_MIRROR") or DEFAULT_HOWNET_MIRROR,
             conda_channel=os.environ.get("CAIFEN_CONDA_CHANNEL") or DEFAULT_CONDA_CHANNEL,
+            download_entailment=os.environ.get("CAIFEN_DOWNLOAD_ENTAILMENT") != "0",
         )
 
     def status(self) -> tuple[ResourceStatus, ...]:
-        return tuple(
-            ResourceStatus(name, self.has(name), name != "hownet", self.path(name), is_damaged(self.path(name)))
-            for name in NAMES
-        )
+        """The inference model is listed once it has been fetched."""
+        return tuple(map(self.status_of, NAMES if self.path("entailment").exists() else BASE_NAMES))
+
+    def status_of(self, name: str) -> ResourceStatus:
+        return ResourceStatus(name, self.has(name), name not in _OPTIONAL, self.path(name), is_damaged(self.path(name)))
 
     def has(self, name: str) -> bool:
         """Whether it is there, and undamaged."""

@@ -36,6 +36,13 @@ PARSER_PACKAGE = "spacy-model-zh_core_web_md"
 PARSER_SHA256 = "1e1cc99fc58253da68d28392f4ace6ab09cc94db648eef3f6905b17e29ac8017"
 ENCODER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 ENCODER_SHA256 = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
+ENTAILMENT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
+ENTAILMENT_REVISION = "b5113eb38ab63efdd7f280f8c144ea8b13f978ce"
+ENTAILMENT_FILES = {
+    "config.json": "bc7b85f164a17c1b007d87fb99d3676f4a4d2e6511d2288dd3f5334dc0f34e6b",
+    "tokenizer.json": "e23095eb61ba944c7be3a5d3e8ec19e37ce7ced0daa03550bde03e83c21b3f8a",
+    ENCODER_WEIGHTS: "7c8e29f1115986d032e92b0fbaa0bdef1062a46f658b08705f237c05014a8541",
+}
 
 _CONNECT_SECONDS = 4
 _STALL_SECONDS = 20
@@ -117,6 +124,18 @@ def encoder(resources: Resources, scratch: Path) -> Path:
     return scratch / "encoder"
 
 
+def entailment(resources: Resources, scratch: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    from termsim_engine.lexicons.deberta import convert_entailment
+
+    model = scratch / "model"
+    for name, sha256 in ENTAILMENT_FILES.items():
+        verify(Path(hf_hub_download(ENTAILMENT_MODEL, name, revision=ENTAILMENT_REVISION, local_dir=model)), sha256)
+    convert_entailment(model, scratch / "entailment")
+    return scratch / "entailment"
+
+
 def verify(path: Path, sha256: str) -> None:
     with path.open("rb") as file:
         found = hashlib.file_digest(file, "sha256").hexdigest()
@@ -129,4 +148,5 @@ SOURCES: dict[str, Callable[[Resources, Path], Path]] = {
     "hownet": hownet,
     "parser": parser,
     "encoder": encoder,
+    "entailment": entailment,
 }

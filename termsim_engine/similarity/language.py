@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from termsim_engine.lexicons.cilin import Cilin
 from termsim_engine.lexicons.hownet import HowNet
-from termsim_engine.lexicons.resources import CILIN_FILE, NAMES, WORD_VECTORS, ResourceMissing, Resources
+from termsim_engine.lexicons.resources import BASE_NAMES, CILIN_FILE, NAMES, WORD_VECTORS, ResourceMissing, Resources
 
 if TYPE_CHECKING:
     from termsim_engine.lexicons.vectors import WordVectors
     from termsim_engine.similarity.encoder import Encoder
+    from termsim_engine.similarity.entailment import Entailment
     from termsim_engine.text.parser import Parser
     from termsim_engine.text.segmenter import Segmenter
 
@@ -18,7 +19,7 @@ Resource = TypeVar("Resource")
 
 
 class Language:
-    """A resource named in `without` is None, and so is HowNet where it is absent. Any other raises ResourceMissing.
+    """A resource named in `without` is None, as is an optional one that is absent. Others raise ResourceMissing.
 
     Whether HowNet is there is settled on creation, so that the fingerprint stays true if it arrives later.
     """
@@ -31,8 +32,8 @@ class Language:
 
     @cached_property
     def fingerprint(self) -> str:
-        """The resources in use and their versions. It loads none of them."""
-        return " ".join(self.resources.version(name) for name in NAMES if name not in self.without)
+        """The resources that grading by words uses, and their versions. It loads none of them."""
+        return " ".join(self.resources.version(name) for name in BASE_NAMES if name not in self.without)
 
     @cached_property
     def cilin(self) -> Cilin | None:
@@ -73,6 +74,23 @@ class Language:
         from termsim_engine.similarity.encoder import Encoder
 
         return Encoder(folder)
+
+    @property
+    def entailment_version(self) -> str | None:
+        """None while there is no inference model to use. It does not load the model."""
+        usable = "entailment" not in self.without and self.resources.has("entailment")
+        return self.resources.version("entailment") if usable else None
+
+    @property
+    def entailment(self) -> "Entailment | None":
+        """It is no part of the fingerprint, so it is used as soon as it arrives."""
+        return self._entailment if self.entailment_version else None
+
+    @cached_property
+    def _entailment(self) -> "Entailment":
+        from termsim_engine.similarity.entailment import Entailment
+
+        return Entailment(self.resources.path("entailment"))
 
     def _folder(self, name: str) -> Path | None:
         if name in self.without:
