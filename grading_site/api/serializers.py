@@ -41,7 +41,8 @@ class PointsField(serializers.DecimalField):
     """Never rounded. The actions check its range and its decimal places."""
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"max_digits": None, "decimal_places": None})
+        options.update(max_digits=None, decimal_places=None)
+        super().__init__(**options)
 
     def validate_empty_values(self, data: Any) -> tuple[bool, Any]:
         # DecimalField reads "" as null, which would take a mark back.

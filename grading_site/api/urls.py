@@ -38,6 +38,7 @@ router.register("exams/<int:exam_id>/materials", structure.ExamMaterialViewSet, 
 router.register("materials", structure.MaterialViewSet, "material")
 router.register("exams/<int:exam_id>/questions", questions.ExamQuestionViewSet, "exam-question")
 router.register("questions", questions.QuestionViewSet, "question")
+router.register("trials", questions.TrialViewSet, "trial")
 router.register("previews", questions.PreviewViewSet, "preview")
 router.register("courses/<int:course_id>/files", uploads.CourseFileViewSet, "course-file")
 router.register("exams/<int:exam_id>/files", uploads.ExamFileViewSet, "exam-file")

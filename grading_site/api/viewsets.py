@@ -32,7 +32,7 @@ class Pagination(PageNumberPagination):
 
 
 class ViewSet(GenericViewSet):
-    pagination_class = Pagination
+    pagination_class: type[Pagination] | None = Pagination
     throttle_scope = "api"
     lookup_value_converter = "int"
 

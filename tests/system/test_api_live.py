@@ -48,6 +48,7 @@ def test_the_documented_walk_through_runs(site, tmp_path):
     assert {"student": "001", "score": 6, "points": ["met", "met", "met"]} in printed
     assert {"number": "003", "total": 4} in printed
     assert {"student": "b", "score": 0, "needs_review": False} in printed
+    assert {"label": "1（1）", "prompt": "解释画线的字。"} in printed
     assert printed[-1] == {"similarity": 1}
     assert (tmp_path / "grades.xlsx").read_bytes().startswith(b"PK")
 
@@ -57,7 +58,8 @@ def test_the_documented_walk_through_runs(site, tmp_path):
 )
 def test_schemathesis_finds_no_server_error_or_schema_mismatch(site, tmp_path, username, selection):
     # Real ids, so that requests get past the 404 and into the actions. Nothing that ends the token is called.
-    ids = dict.fromkeys(("course_id", "exam_id", "attempt_id", "student_id"), 1) | {"question_id": 5, "answer_id": 150}
+    ids = dict.fromkeys(("course_id", "exam_id", "attempt_id", "student_id", "section_id", "material_id"), 1)
+    ids |= {"question_id": 5, "answer_id": 150}
     ids |= {"exam_id": 2, "attempt_id": 5} if username == "student" else {}
     settings = "".join(f'"path.{name}" = {value}\n' for name, value in ids.items())
     (tmp_path / "schemathesis.toml").write_text(f"[parameters]\n{settings}", "utf-8")
@@ -67,8 +69,8 @@ def test_schemathesis_finds_no_server_error_or_schema_mismatch(site, tmp_path, u
     command += ["--checks", checks, "--phases", "fuzzing", "--seed", "1", "--suppress-health-check", "all"]
     command += ["--max-examples", os.environ.get("CAIFEN_TEST_EXAMPLES", "8"), "--request-timeout", "60"]
     command += [selection, "^/api/my/"]
-    for spared in ("revoke_this_token", "reset_an_account", "change_a_teacher", "delete_an_exam", "remove_a_question"):
-        command += ["--exclude-operation-id", spared]
+    spared = "me_token_destroy|users_reset_create|teachers_partial_update|(courses|exams|questions|attempts)_destroy"
+    command += ["--exclude-operation-id-regex", f"^({spared})$"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", timeout=600)
     assert done.returncode == 0, done.stdout + site.output
     assert "Traceback" not in site.output

@@ -15,6 +15,7 @@ from grading_site.api.endpoints.grades import (
 )
 from grading_site.api.serializers import (
     IdField,
+    PointsField,
     Serializer,
     TextField,
     serializer_for,
@@ -25,6 +26,7 @@ from grading_site.grading.desk import actions, blank_wordings, serving
 from grading_site.grading.desk.wordings import accept_wording
 
 BlankSerializer = serializer_for(blank_wordings.Blank)
+GroupResultSerializer = serializer_for(actions.GroupResult)
 
 
 class QueueSerializer(Serializer):
@@ -49,6 +51,18 @@ class TurnSerializer(Serializer):
 
 class SkipSerializer(Serializer):
     answer_id = IdField()
+
+
+class TickedSerializer(SkipSerializer):
+    revision = serializers.IntegerField()
+
+
+class GroupMarkSerializer(Serializer):
+    """An answer that was marked or changed since it was read, or that a colleague has in hand, is left alone."""
+
+    answers = TickedSerializer(many=True)
+    points = PointsField()
+    comment = TextField(default="")
 
 
 class UndoSerializer(Serializer):
@@ -89,6 +103,14 @@ class DeskViewSet(ViewSet):
         question = taught_question(self.user, question_id)
         mark = actions.mark_answer(question, self.body(NewMarkSerializer), teacher=self.user)
         return Response(MarkSerializer(mark).data, status=201)
+
+    @extend_schema(request=GroupMarkSerializer, responses=GroupResultSerializer)
+    @action(["post"], detail=False, url_path="mark-group")
+    def mark_group(self, request: Request, question_id: int) -> Response:
+        """Give like answers one mark."""
+        question, given = taught_question(self.user, question_id), self.body(GroupMarkSerializer)
+        ticked = {each["answer_id"]: each["revision"] for each in given.pop("answers")}
+        return Response(GroupResultSerializer(actions.mark_group(question, ticked, **given, teacher=self.user)).data)
 
     @extend_schema(request=SkipSerializer, responses=NO_CONTENT)
     @action(["post"], detail=False)

@@ -69,7 +69,7 @@ class PictureSerializer(ModelSerializer):
         return reverse("picture", args=[picture.digest])
 
 
-def picture_ids(html: str, question: Question, context: dict[str, Any]) -> list[int]:
+def picture_ids(html: str, question: Question, context: Any) -> list[int]:
     """The pictures that a question's rich text shows. The serializer's `context` keeps its exam's, for a whole list."""
     digests = picture_digests(html)
     if digests and "pictures" not in context:

@@ -35,6 +35,7 @@ from grading_site.exams.specs import check_spec
 from grading_site.files.pictures import read_picture
 from grading_site.files.specs import standard_text, to_spec
 from grading_site.files.values import PaperQuestion
+from grading_site.grading.rubrics import trials
 from grading_site.grading.rubrics.previews import Preview, run_preview, save_rubric, start_preview
 from grading_site.jobs.access import own_job
 from termsim_engine.scoring import rubric
@@ -70,12 +71,14 @@ class QuestionSerializer(ModelSerializer):
 
 
 class WrittenQuestionSerializer(Serializer):
-    """`reference` is a standard answer, whose scoring points are drafted, or a key: `AC`, `true`, or a blank a line."""
-
     prompt = TextField(max_length=MAX_CHARS)
     max_score = PointsField()
     type = EnumField(rubric.QuestionType, default=rubric.QuestionType.OPEN)
-    reference = TextField(max_length=MAX_CHARS, default="")
+    reference = TextField(
+        max_length=MAX_CHARS,
+        default="",
+        help_text="A standard answer, whose scoring points are drafted, or a key: `AC`, `true`, or a blank a line.",
+    )
     options = serializers.ListField(child=TextField(max_length=MAX_CHARS), default=list)
 
 
@@ -86,10 +89,7 @@ class PlaceSerializer(Serializer):
 
 
 class NewQuestionSerializer(WrittenQuestionSerializer, PlaceSerializer):
-    """`reference` is a standard answer, whose scoring points are drafted, or a key: `AC`, `true`, or a blank a line.
-
-    Whatever `html` gives takes the place of the plain text. The question goes last in its material, section or paper.
-    """
+    """Whatever `html` gives takes the place of the plain text. The question goes last in its material or section."""
 
     prompt = TextField(max_length=MAX_CHARS, required=False)
     html = serializer_for(rubric.Html)(default=rubric.Html)
@@ -125,6 +125,18 @@ class RevisionSerializer(Serializer):
 class PreviewJobSerializer(JobSerializer):
     result_type = Preview
     result = serializer_for(Preview)(allow_null=True)
+
+
+class NewTrialSerializer(Serializer):
+    """Without `text`, it tries a copied question, a keyword list and a negated answer. `spec` need not be saved."""
+
+    text = TextField(required=False)
+    spec = serializer_for(rubric.Question)(required=False)
+
+
+class TrialJobSerializer(JobSerializer):
+    result_type = list[trials.Trial]
+    result = serializers.ListField(child=serializer_for(trials.Trial)(), allow_null=True)
 
 
 def drafted_spec(given: dict[str, Any]) -> rubric.Question:
@@ -237,6 +249,27 @@ class QuestionViewSet(ViewSet):
         question = access.taught_question(self.user, question_id)
         job = start_preview(question, **self.body(RevisionSerializer), teacher=self.user)
         return Response(PreviewJobSerializer(job).data, status=202)
+
+    @extend_schema(request=NewTrialSerializer, responses={202: TrialJobSerializer})
+    @action(["post"], detail=True)
+    def trials(self, request: Request, question_id: int) -> Response:
+        """Try a made-up answer against the rubric."""
+        question, given = access.taught_question(self.user, question_id), self.body(NewTrialSerializer)
+        check_spec(spec := given.get("spec", question.rubric.spec))
+        if "text" in given:
+            job = trials.start_trial(spec, given["text"], teacher=self.user)
+        else:
+            job = trials.start_self_check(spec, teacher=self.user)
+        return Response(TrialJobSerializer(job).data, status=202)
+
+
+class TrialViewSet(ViewSet):
+    lookup_url_kwarg, lookup_value_converter = "job_id", "uuid"
+    serializer_class = TrialJobSerializer
+
+    def retrieve(self, request: Request, job_id: UUID) -> Response:
+        """Poll a trial."""
+        return Response(TrialJobSerializer(own_job(self.user, job_id, trials.run_trials)).data)
 
 
 class PreviewViewSet(ViewSet):

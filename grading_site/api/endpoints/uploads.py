@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
@@ -27,10 +27,12 @@ from grading_site.api.serializers import (
 from grading_site.api.viewsets import DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
+from grading_site.exams.pictures import picture_response
+from grading_site.files.values import Section
 from grading_site.imports import actions, exports, papers, rosters
 from grading_site.imports.access import own_upload
 from grading_site.imports.models import Upload
-from grading_site.imports.paper_preview import PaperPreview, paper_preview
+from grading_site.imports.paper_preview import PaperPreview, paper_preview, picture_of
 from grading_site.imports.responses.actions import confirm_responses, read_again, responses_preview
 from grading_site.imports.responses.values import Choices, ResponsesPreview
 from grading_site.refusals import Refusal
@@ -74,6 +76,9 @@ class QuestionCorrectionSerializer(Serializer):
     reference = TextField(required=False)
     explanation = TextField(required=False)
     max_score = PointsField(required=False)
+    label = TextField(required=False)  # type: ignore[assignment]
+    section = serializer_for(Section)(required=False, allow_null=True)
+    material = TextField(required=False, help_text="HTML. Neighbours with the same one share it.")
 
 
 class RowCorrectionSerializer(Serializer):
@@ -107,6 +112,12 @@ def _corrected(items: Sequence[Any], corrections: list[dict[str, Any]]) -> dict[
             raise Refusal(_("The preview has no position %(number)d.") % {"number": position})
         corrected[position] = replace(items[position - 1], **changes)
     return corrected
+
+
+def _corrected_paper(upload: Upload, corrections: list[dict[str, Any]]) -> dict[int, Any]:
+    left_out = [each["position"] for each in corrections if each.pop("left_out")]
+    read = [each.question for each in paper_preview(upload).questions]
+    return _corrected(read, corrections) | dict.fromkeys(left_out)
 
 
 def _accepted(upload: Upload) -> Response:
@@ -216,16 +227,23 @@ class UploadViewSet(ViewSet):
         actions.discard_upload(own_upload(self.user, upload_id))
         return Response(status=204)
 
+    @extend_schema(responses=DOWNLOAD)
+    @action(detail=True, url_path="pictures/<slug:digest>")
+    def picture(self, request: Request, upload_id: UUID, digest: str) -> HttpResponseBase:
+        """Download a picture of a paper's preview."""
+        upload = own_upload(self.user, upload_id)
+        is_previewed = (upload.kind, upload.state) == (Kind.PAPER, Upload.State.READY)
+        if not (is_previewed and (picture := picture_of(upload, paper_preview(upload), digest))):
+            raise Http404
+        return picture_response(picture)
+
     @extend_schema(request=ConfirmationSerializer)
     @action(["post"], detail=True)
     def confirm(self, request: Request, upload_id: UUID) -> Response:
         """Confirm an upload."""
         upload, given = own_upload(self.user, upload_id), self.body(ConfirmationSerializer)
         if upload.kind == Kind.PAPER:
-            is_open = upload.state == Upload.State.READY
-            read = [each.question for each in paper_preview(upload).questions] if is_open else []
-            left_out = {each["position"]: None for each in given["corrections"] if each.pop("left_out")}
-            corrections = _corrected(read, given["corrections"]) | left_out if is_open else {}
+            corrections = _corrected_paper(upload, given["corrections"]) if upload.state == Upload.State.READY else {}
             papers.confirm_paper(upload, title=given["title"], corrections=corrections)
         elif upload.kind == Kind.ROSTER:
             rosters.confirm_roster(upload, create_accounts=given["create_accounts"])

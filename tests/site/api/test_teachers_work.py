@@ -1,5 +1,6 @@
 """The desk, invigilation, previews and courses, as the pages have them."""
 
+from base64 import b64encode
 from datetime import timedelta
 
 from django.utils import timezone
@@ -7,7 +8,7 @@ from django.utils import timezone
 from grading_site.attempts.kept import keep_text
 from grading_site.attempts.models import KeptText
 from tests.api_client import Api
-from tests.cast import hand_in
+from tests.cast import hand_in, png
 
 
 def test_the_desk_serves_blind_checks_and_reading_a_grade_spoils_one(cast, exam, work):
@@ -34,8 +35,25 @@ def test_the_desk_serves_blind_checks_and_reading_a_grade_spoils_one(cast, exam,
     assert [mark["id"] for mark in teacher("post", f"{desk}undo/", {"last_mark": turn["last_mark"]})] == [
         turn["last_mark"]
     ]
-    turn = teacher("post", f"{desk}next/")
+    turn = teacher("post", f"{desk}next/", {})
     assert (turn["answer"]["id"], turn["grade"]["evidence"]) == (read["id"], read["grade"]["evidence"])
+
+
+def test_a_group_gets_one_mark_but_for_an_answer_that_has_changed(cast, exam):
+    ids = [hand_in(exam, number, "固定植株").answers.get(question__position=1).pk for number in ("00123", "00124")]
+    group = {"answers": [{"answer_id": ids[0], "revision": 1}, {"answer_id": ids[1], "revision": 0}], "points": 2}
+    done = Api(cast.teacher)("post", f"questions/{exam.paper()[0].pk}/desk/mark-group/", group)
+    assert (done["marked"], done["changed"]) == (1, 1)
+
+
+def test_an_answer_is_tried_against_the_rubric(cast, exam, work):
+    teacher, path = Api(cast.teacher), f"questions/{exam.paper()[0].pk}/trials/"
+    jobs = [teacher("post", path, body, 202) for body in ({"text": "固定植株"}, {})]
+    work()
+    [tried], probes = (teacher("get", f"trials/{job['id']}/")["result"] for job in jobs)
+    assert (tried["points"], tried["probe"]) == (2, "")
+    assert probes
+    assert all(each["probe"] and each["points"] < 6 for each in probes)
 
 
 def test_a_wording_is_decided_for_everyone(cast, exam, work):
@@ -113,13 +131,26 @@ def test_previews_of_a_paper_and_a_roster_are_corrected(cast, work):
     teacher("patch", path, {}, 400)
     teacher("post", f"{path}confirm/", {"corrections": [{"position": 3}]}, 400)
     corrections = [{"position": 1, "left_out": True}, {"position": 2, "prompt": "叶有何用？", "max_score": 5}]
+    corrections[1] |= {"section": {"heading": "一、简答"}, "material": "<p>叶片<script>x</script></p>"}
     done = teacher("post", f"{path}confirm/", {"corrections": corrections})
     assert teacher("post", f"{path}confirm/", {"corrections": corrections}) == done
     (question,) = teacher("get", f"exams/{done['exam_id']}/questions/")["results"]
     assert (question["spec"]["prompt"], question["spec"]["max_score"]) == ("叶有何用？", 5)
+    (material,) = teacher("get", f"exams/{done['exam_id']}/materials/")["results"]
+    assert (material["html"], material["section_id"] is not None) == ("<p>叶片</p>", True)
 
     rows = [{"position": 1, "name": "学生丙"}, {"position": 2, "left_out": True}]
     assert teacher("patch", roster, {"rows": rows})["roster"]["change"]["added"] == [{"number": "1", "name": "学生丙"}]
+
+
+def test_a_previews_picture_can_be_downloaded(cast, work):
+    teacher, encoded = Api(cast.teacher), b64encode(png()).decode()
+    page = f'<p>1. 说明图中的结构。（4分）<img src="data:image/png;base64,{encoded}"></p><p>答案：根毛</p>'
+    path = "uploads/{id}/".format(**teacher.upload(f"courses/{cast.course.pk}/files/paper/", "卷.html", page.encode()))
+    work()
+    (digest,) = teacher("get", path)["paper"]["picture_digests"]
+    assert teacher.client.get(f"/api/{path}pictures/{digest}/")["Content-Type"] == "image/png"
+    teacher("get", f"{path}pictures/0a/", status=404)
 
 
 def test_a_responses_preview_is_shown_and_read_again(cast, exam, work):
