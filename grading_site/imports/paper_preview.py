@@ -112,7 +112,8 @@ def open_preview(upload: Upload, paper: Paper, *, title: str) -> None:
 
 def as_read(upload: Upload) -> PaperPreview:
     preview = uploads.get(upload, UploadData.Role.PREVIEW, PaperPreview)
-    if count := not preview.picture_digests and sum(len(entry.pictures) for entry in preview.questions):
+    count = sum(len(entry.pictures) for entry in preview.questions)
+    if count and not preview.picture_digests:
         # The first release stored no digests.
         return _showing(
             preview, [uploads.get(upload, UploadData.Role.PICTURE, Picture, number) for number in range(count)]

@@ -133,7 +133,7 @@ class Source:
         return f"<p>{''.join(map(self.place, figures))}</p>" if figures else ""
 
     def _inline(self, text: str, secret: bool) -> str:
-        pieces = []
+        pieces: list[str] = []
         while text:
             # The longest start of the text that the source has. What the reader wrote itself, such as a gap, has none.
             length = 1

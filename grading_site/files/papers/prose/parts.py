@@ -15,10 +15,10 @@ from grading_site.files.papers.prose.numbers import PART_NUMBER, split_parts
 from grading_site.files.papers.prose.points import POINTS, points_in
 from grading_site.files.papers.stem_keys import TICKED, take_key_from_options
 from grading_site.files.papers.wording import bare_words, letters, type_named, verdict
+from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
 
 WRAPPED_LINE_CHARS = 25
-ESSAY_CHARS = 300
 
 _TYPE_TAG = re.compile(
     r"""[(（\[【] \s* (?P<name>[\u4e00-\u9fff]{2,5}题|单选|多选|不定项|判断|填空|简答|名词解释)
@@ -36,8 +36,9 @@ def read_question(label: str, lines: list[Line], kind: QuestionType | None) -> D
     draft = Draft(label=label, type=kind)
     draft.prompt = sort_into_parts(lines, draft)
     _take_type_tag(draft)
-    # Under a heading that asks, a long lettered list is the unlabelled answer.
-    is_essay = lines[0].listing == OUTLINE and not kind and not draft.answer and len(draft.prompt) > ESSAY_CHARS
+    # Under a heading that asks, a lettered list of whole sentences is the unlabelled answer.
+    is_essay = lines[0].listing == OUTLINE and not kind and not draft.answer and not count_blanks(draft.prompt)
+    is_essay = is_essay and any(len(option) > WRAPPED_LINE_CHARS for option in split_options(draft.prompt)[1])
     if not (is_essay or _has_options_in_parts(draft.prompt)):
         take_options(draft)
     take_key_from_options(draft)
