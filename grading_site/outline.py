@@ -15,13 +15,6 @@ _PART = re.compile(r"(?<=.)[(（①-⒇]|(?<=\d)[a-z]$")
 _ORDINAL = re.compile(r"[一二三四五六七八九十]{1,3}|\b[IVX]{1,5}\b")
 
 
-class SectionLike(Protocol):
-    @property
-    def heading(self) -> str: ...
-    @property
-    def choose(self) -> int | None: ...
-
-
 class QuestionLike(Protocol):
     """A stored question or a file's. The types are left open, as mypy takes a model's field for its descriptor."""
 
