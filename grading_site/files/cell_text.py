@@ -3,6 +3,8 @@
 import re
 from difflib import SequenceMatcher
 from html import escape, unescape
+from itertools import takewhile
+from operator import eq
 
 from grading_site import richtext
 from grading_site.files.formatting import with_pictures
@@ -11,6 +13,7 @@ from grading_site.files.writing import MAX_CELL_CHARS
 
 # A text that has less than this in common with the old one is a new text, not an edit.
 MIN_SIMILARITY = 0.5
+MAX_COMPARED_CHARS = 5_000
 
 _FORMULA = r"<math\b.*?</math>"
 _LATEX = re.compile(r"<annotation\b[^>]*>(.*?)</annotation>")
@@ -36,7 +39,7 @@ def cell_text(html: str) -> str:
 
 def comparable(text: str) -> str:
     """Without the blank lines and outer spaces that saving a spreadsheet may change."""
-    return re.sub(r"\s*\n", "\n", plain(text))
+    return re.sub(r"(?<!\s)\s*\n", "\n", plain(text))
 
 
 def is_similar(old: str, new: str) -> bool:
@@ -66,10 +69,8 @@ def _patched(html: str, text: str) -> str:
     formulas = sorted((each for each in set(old) if len(each) > 1), key=len, reverse=True)
     new = re.findall("|".join([*map(re.escape, formulas), "."]), re.sub(r"[\n\t]+", "\n", f"\n{text}\n"), re.DOTALL)
     written = [piece[0] for piece in pieces]
-    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        if change == "equal":
-            continue
-        inserted = escape("".join(new[new_start:new_end]), quote=False).replace("\n", "<br>")
+    for start, end, added in _changes(old, new):
+        inserted = escape("".join(added), quote=False).replace("\n", "<br>")
         for place in places[start:end]:
             if deleted := pieces[place]["text"]:
                 at = pieces[place].start("text") - pieces[place].start()
@@ -79,6 +80,21 @@ def _patched(html: str, text: str) -> str:
                 written[place] = written[place].replace("<br>", "")
         written[places[max(start - 1, 0)]] += inserted
     return richtext.clean(re.sub("<br>(?=</p>|$)|<p></p>", "", richtext.clean("".join(written))))
+
+
+def _changes(old: list[str], new: list[str]) -> list[tuple[int, int, list[str]]]:
+    """Each stretch of `old` to replace, and with what. Empty if the edits lie too far apart to compare quickly."""
+    start = _common_length(old, new)
+    tail = _common_length(old[start:][::-1], new[start:][::-1])
+    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    if max(len(old), len(new)) > MAX_COMPARED_CHARS:
+        return []
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [(start + i, start + j, new[k:m]) for step, i, j, k, m in steps if step != "equal"]
+
+
+def _common_length(old: list[str], new: list[str]) -> int:
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def _shown(piece: re.Match[str]) -> str:

@@ -213,7 +213,7 @@ def test_a_row_that_is_overwritten_is_a_new_question():
         (
             "<p>甲<u>乙丙</u></p><p>丁</p><p>戊己</p>",
             "甲乙丙\n戊己\n<庚>",
-            "<p>甲<u>乙丙</u></p><p>戊己</p><p>&lt;庚&gt;</p>",
+            "<p>甲<u>乙丙</u></p><p>戊己<br>&lt;庚&gt;</p>",
         ),
         (
             "<table><tr><td>单价</td><td>10</td></tr></table>",

@@ -95,7 +95,7 @@ def _check(preview: ResponsesPreview, choices: Choices) -> None:
         raise Refusal(_("A prefix cannot have spaces or full-width characters."))
     headings, positions = (
         dict(preview.columns),
-        {None, *(one.position for one in (*preview.questions, *preview.compounds))},
+        {None, *range(1, len(preview.questions) + len(preview.compounds) + 1)},
     )
     for heading, position in choices.columns.items():
         if heading not in headings or position not in positions:
