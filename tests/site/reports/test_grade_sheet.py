@@ -7,7 +7,7 @@ from django.utils import timezone
 from grading_site.accounts.models import Student
 from grading_site.attempts.models import Attempt, ExtraTime
 from grading_site.exams.models import Exam
-from grading_site.grading.blind_checks import check_candidates
+from grading_site.grading.blind_checks import checks_available, reserve
 from grading_site.grading.models import Assessment, Grade, Mark
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
@@ -133,10 +133,11 @@ def test_no_grade_on_the_sheet_or_in_its_export_can_be_a_blind_check(cast, exam,
         hand_in(exam, f"s{number}", f"根能吸收水分，还能长到{number}米深。")
     work()
     shown = page()
-    left = {pk for copies in check_candidates(exam.paper()[0], cast.teacher) for pk in copies}
+    left = reserve(exam.paper()[0], cast.teacher)
+    assert checks_available(exam.paper()[0], cast.teacher) == 10
     assert left == shown.context["withheld"] and shown.text.count("To be checked") == len(left) == 10
     export()
-    assert check_candidates(exam.paper()[0], cast.teacher) == []
+    assert checks_available(exam.paper()[0], cast.teacher) == 0
 
 
 def test_reading_in_small_batches_changes_nothing(exam, export, work, monkeypatch):
