@@ -15,6 +15,7 @@ from termsim_engine.clustering.group import Group, Grouping
 from termsim_engine.clustering.relative_range import cluster_by_dependency
 from termsim_engine.learning.classwide import grade_class
 from termsim_engine.scoring.evidence import Assessment
+from termsim_engine.scoring.inferences import PairReader, Store
 from termsim_engine.scoring.meaning import Embedder
 from termsim_engine.scoring.objective import assess_closed, canonical_answer
 from termsim_engine.scoring.paper import assess_by_paper
@@ -44,6 +45,11 @@ class Grader:
         """Changes with the engine's code, word lists and coefficients, and with the resources present."""
         return f"engine-{_code_digest()} {self.language.fingerprint}"
 
+    @property
+    def careful_version(self) -> str | None:
+        """The inference model's version, or None while there is none to use. It loads nothing."""
+        return self.language.entailment_version
+
     def assess(self, question: Question, texts: Sequence[str]) -> list[Assessment]:
         """Each answer against the key or rubric, whatever else is in the batch."""
         if question.type is not QuestionType.OPEN:
@@ -52,6 +58,18 @@ class Grader:
             return assess_by_paper(question, texts, self.language)
         with one_blas_thread():
             return self._assessor(question).assess(texts)
+
+    def assess_carefully(
+        self, question: Question, texts: Sequence[str], store: Store, *, threads: int = 1
+    ) -> list[Assessment]:
+        """As `assess`, and the inference model, if there is one, judges the clauses that words leave open.
+
+        What the model has read is kept in `store`, and is not read again even after the rubric has changed.
+        """
+        if question.type is not QuestionType.OPEN or question.method is Method.PAPER or not self.careful_version:
+            return self.assess(question, texts)
+        with one_blas_thread():
+            return self._assessor(question).assess_carefully(texts, PairReader(self.language, store, threads))
 
     def group(
         self,

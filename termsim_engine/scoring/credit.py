@@ -32,9 +32,13 @@ class Measures(NamedTuple):
     on_topic: float  # the strongest sign, of any kind, that the answer is about this
 
     @property
+    def is_on_topic(self) -> bool:
+        return self.on_topic > _OFF_TOPIC
+
+    @property
     def leaves_room(self) -> bool:
         """Whether there are words that could be saying this part in a way that the measures miss."""
-        return self.spare > 0 and self.on_topic > _OFF_TOPIC and self.is_name < 1
+        return self.spare > 0 and self.is_on_topic and self.is_name < 1
 
 
 FITTED = Measures._fields[:-2]

@@ -20,21 +20,26 @@ class Features(msgspec.Struct, array_like=True, frozen=True):
     """`credits` is a byte for each part of the rubric. `claims` pairs what is spoken of with what is said of it.
 
     `estimated` is the share of the rubric where the answer's own words had to be weighed, no rule deciding.
+    `by_words` is the share of the maximum that words alone gave, in an assessment that went on to use entailment.
     """
 
     vector: bytes = b""
     credits: bytes = b""
     claims: bytes = b""
     estimated: float = 0
+    by_words: float | None = None
 
 
 _DECODER = msgspec.msgpack.Decoder(Features)
 
 
-def pack(vector: Vectors, credits: Sequence[float], words: Sequence[Word], estimated: float) -> bytes:
+def pack(
+    vector: Vectors, credits: Sequence[float], words: Sequence[Word], estimated: float, by_words: float | None = None
+) -> bytes:
     scaled = np.rint(vector * (127 / (np.abs(vector).max(initial=0) or 1))).astype(np.int8)
     earned = bytes(round(255 * credit) for credit in credits)
-    return msgspec.msgpack.encode(Features(scaled.tobytes(), earned, _claims(words).tobytes(), round(estimated, 2)))
+    claims = _claims(words).tobytes()
+    return msgspec.msgpack.encode(Features(scaled.tobytes(), earned, claims, round(estimated, 2), by_words))
 
 
 def unpack(features: bytes) -> Features:

@@ -11,18 +11,22 @@ from termsim_engine.scoring.capping import ceiling_of
 from termsim_engine.scoring.echo import PromptEchoes
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.examining import Examination, Examiner
+from termsim_engine.scoring.inferences import PairReader
+from termsim_engine.scoring.judging import Credits, judge
 from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
+from termsim_engine.scoring.pairing import Query, QueryMaker
 from termsim_engine.scoring.quoting import Quotations
 from termsim_engine.scoring.relatives import TermFinder, are_opposed
 from termsim_engine.scoring.roles import RoleSwapDetector
 from termsim_engine.scoring.rubric import Question
-from termsim_engine.scoring.wording import Prompt, RubricClause, prepare
+from termsim_engine.scoring.wording import Prompt, prepare
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.normalize import Normalized, fold, normalize
 from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 
 _BATCH = 128
+_CAREFUL_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,41 @@ class PointsAssessor:
         self._examiners = [
             Examiner(standard, prompt, embed, RoleSwapDetector(language), material) for standard in standards
         ]
+        self._query_makers = [QueryMaker(standard, prompt.text, embed) for standard in standards]
         points = [point for standard in standards for point in standard.source.points]
         self._has_standard = not all(point.person_only for point in points)
         self._why_ungraded = Doubt.PERSON_ONLY if points else Doubt.NO_STANDARD
 
     def assess(self, texts: Sequence[str]) -> list[Assessment]:
         unique = list(dict.fromkeys(texts))
-        by_text = {text: self._assess(*examined) for text, examined in zip(unique, self.examine(unique), strict=True)}
+        by_text = {
+            text: self._assess(parsed, vector, examinations, [credits_by_words(each) for each in examinations])
+            for text, (parsed, vector, examinations) in zip(unique, self.examine(unique), strict=True)
+        }
         return [by_text[text] for text in texts]
+
+    def assess_carefully(self, texts: Sequence[str], read_pairs: PairReader) -> list[Assessment]:
+        unique, by_text = list(dict.fromkeys(texts)), {}
+        for start in range(0, len(unique), _CAREFUL_BATCH):
+            batch = unique[start : start + _CAREFUL_BATCH]
+            examined = list(self.examine(batch))
+            queries = [self.queries(examinations) for _, _, examinations in examined]
+            asked = [query for of_answer in queries for of_standard in of_answer for query in of_standard]
+            readings = read_pairs([pair for query in asked for pair in (query.pair, query.baseline)])
+            for text, (parsed, vector, examinations), own in zip(batch, examined, queries, strict=True):
+                by_words = [credits_by_words(each) for each in examinations]
+                quick = self._assess(parsed, vector, examinations, by_words)
+                if quick.points is None or not self._has_standard or not self._question.max_score:
+                    by_text[text] = quick
+                    continue
+                judged = [judge(*each, readings) for each in zip(examinations, by_words, own, strict=True)]
+                share = round(float(quick.points / self._question.max_score), 3)
+                by_text[text] = self._assess(parsed, vector, *zip(*judged, strict=True), by_words=share)
+        return [by_text[text] for text in texts]
+
+    def queries(self, examinations: Sequence[Examination]) -> list[list[Query]]:
+        """What to ask the inference model about one answer, for each standard answer."""
+        return [maker.queries(each) for maker, each in zip(self._query_makers, examinations, strict=True)]
 
     def examine(self, texts: Sequence[str]) -> Iterator[tuple[ParsedAnswer, features.Vectors, list[Examination]]]:
         for start in range(0, len(texts), _BATCH):
@@ -87,8 +118,14 @@ class PointsAssessor:
         is_a_copy = self._echoes.is_a_copy(source.text) or (text != respelt and not words)
         return ParsedAnswer(source, text, [] if is_a_copy else words, echoes, is_a_copy)
 
-    def _assess(self, parsed: ParsedAnswer, vector: features.Vectors, examinations: list[Examination]) -> Assessment:
-        credits = [_credits(examination) for examination in examinations]
+    def _assess(
+        self,
+        parsed: ParsedAnswer,
+        vector: features.Vectors,
+        examinations: Sequence[Examination],
+        credits: Sequence[Credits],
+        by_words: float | None = None,
+    ) -> Assessment:
         earned = [credit for each in credits for credit in each.values()]
         is_blank = not parsed.source.text.strip()
         if not self._has_standard and is_blank:
@@ -107,11 +144,11 @@ class PointsAssessor:
             evidence=awards[best],
             standard_answer=best,
             doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
-            features=features.pack(vector, earned, parsed.words, examinations[best].estimated),
+            features=features.pack(vector, earned, parsed.words, examinations[best].estimated, by_words),
         )
 
 
-def _credits(examination: Examination) -> dict[RubricClause, float]:
+def credits_by_words(examination: Examination) -> Credits:
     findings = examination.findings
     estimates = credit.credits([finding.measures for finding in findings.values()], credit.fitted())
     return {
