@@ -160,9 +160,20 @@ def test_moodle_keeps_formatting_formulas_and_each_picture_in_its_text():
 
 
 def test_markdown_headings_in_word_number_the_questions():
-    data = docx("## 1.什么是燃烧？", "一、条件", "1.可燃物", "2.有氧气吗？", "## 2.什么是熔化？", "固态变液态。")
+    points = ["a)固态变液态", "b)要吸热", "晶体熔化时温度不变。" * 9]
+    data = docx(
+        "## 1.什么是燃烧？",
+        "一、条件",
+        "1.可燃物",
+        "2.有氧气吗？",
+        "## 2.什么是熔化？",
+        *points,
+        "## 3.什么是凝固？",
+        "液态变固态。",
+    )
 
     assert [(question.prompt, question.reference) for question in paper_of(data).questions] == [
         ("什么是燃烧？", "一、条件\n1.可燃物\n2.有氧气吗？"),
-        ("什么是熔化？", "固态变液态。"),
+        ("什么是熔化？", "\n".join(points)),
+        ("什么是凝固？", "液态变固态。"),
     ]

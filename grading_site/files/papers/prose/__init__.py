@@ -109,7 +109,8 @@ def _read_section(section: Section, paper: DraftPaper, *, is_alone: bool) -> lis
         paper.leave_out(" ".join(line.text for line in passage.lines))
     questions = []
     for block in blocks:
-        own, material = (block.lines, []) if block is blocks[-1] else split_off_passage(block.lines)
+        owns_all = block is blocks[-1] or block.lines[0].listing == OUTLINE
+        own, material = (block.lines, []) if owns_all else split_off_passage(block.lines)
         draft = read_question(block.label, own, kind)
         if _ASKS_WHO.fullmatch(draft.prompt.partition("\n")[0]) and not draft.is_answered:
             paper.leave_out(draft.prompt.partition("\n")[0])
