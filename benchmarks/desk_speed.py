@@ -95,7 +95,7 @@ def measure(students: int, questions: int) -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from grading_site.grading.models import Place
+    from grading_site.grading.models import DeskState
 
     call_command("migrate", verbosity=0)
     with transaction.atomic():
@@ -105,13 +105,13 @@ def measure(students: int, questions: int) -> None:
     desk = reverse("grading:desk", args=[question.pk])
 
     def mark() -> Any:
-        form = {"answer": Place.objects.get().holding_id, "revision": 0, "points": 3}
+        form = {"answer": DeskState.objects.get().holding_id, "revision": 0, "points": 3}
         return client.post(desk, form, headers={"HX-Request": "true"})
 
     client.get(desk)
     report("a mark and the next answer", mark, 32)
     pages = [("overview", exam, {}), *((name, question.answers.first(), {}) for name in ("answer", "group"))]
-    pages += [(name, question, {}) for name in ("desk", "standing", "groups", "answers")]
+    pages += [(name, question, {}) for name in ("desk", "status", "groups", "answers")]
     pages += [("answers", question, {"point": "0-1-met", "text": "根"}), ("desk", question, {"queue": "second"})]
     for name, subject, query in pages:
         url = reverse(f"grading:{name}", args=[subject.pk], query=query)

@@ -88,5 +88,5 @@ class Desk:
     def undo(self):
         return self.post({"action": "undo", "last_mark": self.page.context["turn"].last_mark})
 
-    def standing(self):
-        return self.client.get(reverse("grading:standing", args=[self.question.pk]))
+    def status(self):
+        return self.client.get(reverse("grading:status", args=[self.question.pk]))

@@ -5,14 +5,14 @@ from datetime import timedelta
 from hashlib import blake2b
 from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from grading_site.accounts.models import User
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, on_current_text
 from grading_site.chunking import chunks
 from grading_site.exams.models import Question
-from grading_site.grading.models import Mark, Place, Sighting
+from grading_site.grading.models import DeskState, Mark, SeenGrade
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.learning.stopping import FEWEST_CHECKS
 from termsim_engine.scoring.rubric import Method
@@ -30,15 +30,15 @@ def blind_checks() -> QuerySet[Mark]:
     """
     check = Q(source=Mark.Source.CHECK, saw_grade=False)
     superseding = Mark.objects.filter(check | Q(points=None), answer=OuterRef("answer"), pk__gt=OuterRef("pk"))
-    return Mark.objects.filter(check, ~Exists(superseding), points__isnull=False, answer_revision=F("answer__revision"))
+    return Mark.objects.filter(check, ~Exists(superseding), on_current_text(), points__isnull=False)
 
 
 def count_checks(question: Question) -> int:
-    return blind_checks().filter(answer__question=question).count()
+    return blind_checks().filter(answer__in=submitted_answers(question=question)).count()
 
 
 def checks_wanted(question: Question) -> int:
-    """How many more the estimate needs."""
+    """How many more blind checks the error estimate needs."""
     return max(FEWEST_CHECKS - count_checks(question), 0)
 
 
@@ -89,7 +89,7 @@ def _in_drawing_order(answers: QuerySet[Any]) -> list[list[int]]:
 
 
 def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_reserve: bool = False) -> set[int]:
-    """Call this wherever a teacher is shown grades, so that those answers are not served to them as blind checks.
+    """Record that the teacher is shown these answers' grades, so that they are not served to them as blind checks.
 
     With `spare_reserve`, it returns the ids whose grades the page must withhold, and does not count them as seen.
     """
@@ -104,8 +104,8 @@ def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_rese
             withheld |= reserve(question, teacher) & shown.keys()
     # A write for each chunk, so that a large export does not hold up students' saves.
     for ids in chunks(sorted(shown.keys() - withheld)):
-        Sighting.objects.bulk_create(
-            [Sighting(teacher=teacher, answer_id=pk) for pk in ids],
+        SeenGrade.objects.bulk_create(
+            [SeenGrade(teacher=teacher, answer_id=pk) for pk in ids],
             update_conflicts=True,
             unique_fields=["teacher", "answer"],
             update_fields=["at"],
@@ -114,11 +114,11 @@ def record_grades_seen(teacher: User, answer_ids: Collection[int], *, spare_rese
         spoilt = _lately_seen(teacher).filter(
             answer__question=OuterRef("question"), answer__text=OuterRef("drawn__text")
         )
-        Place.objects.filter(Exists(spoilt), teacher=teacher, question__in=questions, drawn__isnull=False).update(
+        DeskState.objects.filter(Exists(spoilt), teacher=teacher, question__in=questions, drawn__isnull=False).update(
             drawn=None
         )
     return withheld
 
 
-def _lately_seen(teacher: User) -> QuerySet[Sighting]:
-    return Sighting.objects.filter(teacher=teacher, at__gt=timezone.now() - REMEMBERED_FOR)
+def _lately_seen(teacher: User) -> QuerySet[SeenGrade]:
+    return SeenGrade.objects.filter(teacher=teacher, at__gt=timezone.now() - REMEMBERED_FOR)

@@ -37,23 +37,14 @@ def assessed_class(question: Question) -> AssessedClass:
     rows = (
         with_scores(submitted_answers(question=question, pending=False, assessment__failed=False))
         .order_by("pk")
-        .values_list(
-            "pk",
-            "text",
-            "revision",
-            "teacher_points",
-            "standing__mark__answer_revision",
-            "assessment__content",
-            "assessment__features",
-        )
+        .values_list("pk", "text", "current_mark", "assessment__content", "assessment__features")
     )
     found = AssessedClass([], [], [], {})
-    for index, (pk, text, revision, mark, marked_revision, content, features) in enumerate(rows):
+    for index, (pk, text, mark, content, features) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
         found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
-        # A mark given to an earlier text still counts as the score, but teaches nothing about this one.
-        if mark is not None and marked_revision == revision:
+        if mark is not None:
             found.marks[index] = mark
     return found
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from grading_site.exams.models import Exam
 from grading_site.grading.learning import still_learning
-from grading_site.grading.scores import MARKED_EARLIER_TEXT, UP_TO_DATE, submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, submitted_answers, with_scores
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +38,7 @@ def being_graded(progress: Mapping[int, Progress]) -> set[int]:
 
 
 def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
-    """For the given questions, or else for the whole paper."""
+    """Progress by question id, for the given questions or else for the whole paper."""
     ids = question_ids or list(exam.paper().values_list("pk", flat=True))
     states = still_learning().filter(pk__in=ids)
     learning = set(states.values_list("pk", flat=True))
@@ -50,7 +50,7 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
             assessed=Count("pk", filter=UP_TO_DATE),
             marked=Count("teacher_points"),
             changed=Count("pk", filter=MARKED_EARLIER_TEXT),
-            doubtful=Count("machine_points", filter=Q(grade__needs_review=True, standing__mark__points=None)),
+            doubtful=Count("pk", filter=DOUBTFUL),
             unscored=Count("pk") - Count("live_points"),
         )
     )

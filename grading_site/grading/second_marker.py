@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F
-
 from grading_site.exams.models import Question
 from grading_site.grading.models import Mark, QuestionState
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import HAS_CURRENT_MARK, submitted_answers, with_scores
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.learning.second_look import MarkedAnswer, second_looks
 
@@ -18,17 +16,17 @@ CONSIDERED = (Mark.Source.SECOND, Mark.Source.APPEAL)
 
 @dataclass(frozen=True)
 class SecondLook:
-    """`far` from the held-out grade, or marked otherwise than the like answers in `unlike`, or both."""
+    """Why a mark is queried: it is `far` from the held-out grade, or differs from the like answers in `unlike`."""
 
     far: bool
     unlike: tuple[int, ...]
 
 
 def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, SecondLook]]:
-    """By question and then by answer, the most pressing first."""
+    """The marks to look at again, by question id and then by answer id, the most pressing first."""
     rows = (
-        with_scores(submitted_answers(question__in=questions, standing__mark__answer_revision=F("revision")))
-        .filter(teacher_points__isnull=False)
+        with_scores(submitted_answers(question__in=questions))
+        .filter(HAS_CURRENT_MARK)
         .order_by("pk")
         .values_list(
             "question",

@@ -43,7 +43,7 @@ def request_learning(question: Question, *, grouping: Grouping | None = None) ->
 
 
 def _grading_worker() -> Worker | None:
-    """During an upgrade two engines can be running. Only the newer grades, or each would undo the other's work."""
+    """This worker, if it may grade. During an upgrade only the newer engine does, or each would undo the other."""
     worker = this_worker()
     newest = Worker.alive().order_by("started_at").last()
     return worker if can_grade() and (newest is None or newest.fingerprint == worker.fingerprint) else None

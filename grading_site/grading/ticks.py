@@ -1,4 +1,4 @@
-"""A mark names the scoring points that it ticks by their text. This follows them through later rewordings."""
+"""Following a mark's ticked scoring points, which it names by their text, through later rewordings."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher

@@ -16,8 +16,9 @@ from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, ExpectedError
 
 @dataclass(frozen=True, kw_only=True)
 class Trust:
-    """`error` is in points, and is about the `rest`: the unmarked answers whose grade is the machine's own judgement.
+    """The expected error of one question's grades.
 
+    `error` is in points, and is about the `rest`: the unmarked answers whose grade is the machine's own judgement.
     It is None for a question that a key decides, where there is no rest, and while the checks are too few to tell.
     """
 

@@ -46,7 +46,7 @@ MATCH_KINDS = {
 
 
 def group_name(has: Sequence[str], lacks: Sequence[str], phrase: str) -> str:
-    """A point on which the members differ, or that they partly meet, is in neither list."""
+    """Name a group by its typical phrase, and by the scoring points that all its members have or lack."""
     parts = [f"“{Truncator(phrase).chars(30)}”"] if phrase else []
     if has and not lacks:
         parts.append(gettext("Has %(has)s") % {"has": _listed(has)})

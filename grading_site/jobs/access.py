@@ -9,7 +9,7 @@ from grading_site.jobs.models import Job
 
 
 def own_job(user: AbstractBaseUser, job_id: UUID, function: Callable[..., Any] | None = None) -> Job:
-    """With `function`, only a job that runs it, so that the caller knows the shape of the result."""
+    """The user's job. With `function`, it must be one that runs it, so that the result has a known shape."""
     jobs = Job.objects.filter(owner=user.pk)
     if function:
         jobs = jobs.filter(function=f"{function.__module__}.{function.__name__}")

@@ -16,7 +16,7 @@ class Turn:
 
 
 class FairShare:
-    """Each worker keeps its own tally. Since each is fair, so are all of them together."""
+    """The time that this worker has given each party. Since each worker is fair, so are all of them together."""
 
     def __init__(self) -> None:
         self.seconds: dict[Hashable, float] = {}

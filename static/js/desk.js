@@ -225,5 +225,13 @@
     htmx.trigger(document.body, "turned");
   });
 
+  // The material keeps its scroll position from one answer, tab or part to the next.
+  const passage = document.querySelector(".passage");
+  if (passage) {
+    const key = `material:${passage.dataset.material}`;
+    addEventListener("pageshow", () => (passage.scrollTop = Number(sessionStorage.getItem(key))));
+    addEventListener("pagehide", () => sessionStorage.setItem(key, passage.scrollTop));
+  }
+
   begin();
 })();

@@ -37,8 +37,9 @@ class Tick:
 
 @dataclass(frozen=True, kw_only=True)
 class Card:
-    """A blind card holds nothing that the machine said. While `waiting`, the grade is missing or out of date.
+    """An answer as the mark form shows it.
 
+    A `blind` card holds nothing that the machine said. While `waiting`, the grade is missing or out of date.
     `unsaved` is the mark that the teacher has just tried to give. `met` is what a teacher ticked, if one did.
     """
 
@@ -50,29 +51,29 @@ class Card:
     waiting: bool = False
     grade: Decimal | None = None
     doubts: list[str] = field(default_factory=list)
-    movers: list[Any] = field(default_factory=list)
+    moved_by: list[Any] = field(default_factory=list)
     mark: Mark | None = None
     unsaved: NewMark | None = None
     met: Sequence[str] | None = None
 
     @property
     def changed_since_marked(self) -> bool:
-        return self.mark is not None and self.mark.answer_revision != self.answer.revision
+        return self.mark is not None and not self.mark.is_current(self.answer)
 
     @property
-    def standing_mark(self) -> Mark | None:
+    def current_mark(self) -> Mark | None:
         return None if self.changed_since_marked else self.mark
 
     @property
     def proposal(self) -> Decimal | None:
-        """What Enter gives."""
+        """The mark that the form starts with."""
         if self.unsaved:
             return self.unsaved.points
-        return self.answer.teacher_points if self.standing_mark else self.grade
+        return self.answer.teacher_points if self.current_mark else self.grade
 
     @property
     def comment(self) -> str:
-        mark = self.unsaved or self.standing_mark
+        mark = self.unsaved or self.current_mark
         return mark.comment if mark else ""
 
 
@@ -82,8 +83,8 @@ def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved
     answer = answers.select_related(*related).defer("assessment__features").get(pk=answer_id)
     mark = answer.standing.mark if answer.teacher_points is not None else None
     unsaved = unsaved if unsaved and unsaved.points is not None else None
-    ticker = unsaved or (mark if mark and mark.answer_revision == answer.revision else None)
-    met = ticks_under(question.rubric, ticker.points_met if ticker else None)
+    ticked_by = unsaved or (mark if mark and mark.is_current(answer) else None)
+    met = ticks_under(question.rubric, ticked_by.points_met if ticked_by else None)
     if blind:
         evidence = show_evidence(answer.text, None)
         return Card(
@@ -101,7 +102,7 @@ def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved
         waiting=_is_waiting(question, answer),
         grade=None if grade is None or grade.points is None else min(grade.points, question.max_score),
         doubts=[str(DOUBTS[Doubt(doubt)]) for doubt in grade.doubts] if grade else [],
-        movers=marked_answers(question, grade.moved_by) if grade else [],
+        moved_by=marked_answers(question, grade.moved_by) if grade else [],
         mark=mark,
         unsaved=unsaved,
         met=met,
@@ -110,7 +111,7 @@ def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved
 
 
 def marked_answers(question: Question, ids: Sequence[int]) -> list[Any]:
-    """In the order given, leaving out any whose mark has been taken back."""
+    """The answers with these ids, in that order, less any whose mark has been taken back."""
     found = with_scores(submitted_answers(question=question)).filter(teacher_points__isnull=False).in_bulk(ids)
     for answer in found.values():
         answer.readable = question.kind.readable_answer(answer.text)

@@ -11,12 +11,12 @@ from django.db.models.functions import Left
 from grading_site.accounts.models import User
 from grading_site.exams.models import Question
 from grading_site.grading.desk.serving import UNMARKED
-from grading_site.grading.models import Mark, Place
+from grading_site.grading.models import DeskState, Mark
 from grading_site.grading.scores import submitted_answers, with_scores
 
 
 @dataclass(frozen=True)
-class Copies:
+class IdenticalAnswers:
     """A group's members that have the same text and the same mark, or none. `ids` has each one's revision.
 
     They are `left_out` if a teacher unticked them when the group was marked.
@@ -59,19 +59,17 @@ def group_counts(question: Question) -> QuerySet[Any]:
     )
 
 
-def members_with(answer: Any) -> list[Copies]:
+def members_with(answer: Any) -> list[IdenticalAnswers]:
     """The answer's group, or itself while it has none. First those still to be marked, and the commonest texts."""
     group = answer.grade.group_id if hasattr(answer, "grade") else None
     members = submitted_answers(question=answer.question, **{"grade__group": group} if group else {"pk": answer.pk})
-    fields = ("pk", "revision", "standing__mark__answer_revision", "teacher_points", "text", "machine_points")
+    fields = ("pk", "revision", "text", "current_mark", "machine_points", "grade__needs_review")
     found: dict[tuple[Any, ...], dict[int, int]] = defaultdict(dict)
-    for pk, revision, marked_revision, mark, text, grade, doubtful in (
-        with_scores(members).order_by("pk").values_list(*fields, "grade__needs_review")
-    ):
-        found[text, mark if marked_revision == revision else None, grade, bool(doubtful)][pk] = revision
-    left_out = {pk for place in Place.objects.filter(question=answer.question) for pk in place.left_out}
+    for pk, revision, text, mark, grade, doubtful in with_scores(members).order_by("pk").values_list(*fields):
+        found[text, mark, grade, bool(doubtful)][pk] = revision
+    left_out = {pk for desk in DeskState.objects.filter(question=answer.question) for pk in desk.left_out}
     copies = [
-        Copies(text, mark, grade, doubtful, ids, not left_out.isdisjoint(ids))
+        IdenticalAnswers(text, mark, grade, doubtful, ids, not left_out.isdisjoint(ids))
         for (text, mark, grade, doubtful), ids in found.items()
     ]
     return sorted(copies, key=lambda each: (each.mark is not None, each.left_out, -len(each.ids)))
@@ -79,14 +77,14 @@ def members_with(answer: Any) -> list[Copies]:
 
 def undoable_group_marks(question: Question, teacher: User) -> list[GroupMark]:
     """The teacher's recent marks of groups that still stand, the latest first."""
-    place = Place.objects.filter(question=question, teacher=teacher).first()
+    desk = DeskState.objects.filter(question=question, teacher=teacher).first()
     marked = submitted_answers(question=question, standing__mark__source=Mark.Source.GROUP)
     standing = {
         pk: (points, text)
         for pk, points, text in marked.values_list("standing__mark", "standing__mark__points", Left("text", 60))
     }
     found = []
-    for act in reversed(place.undoable if place else []):
+    for act in reversed(desk.undoable if desk else []):
         if left := [standing[pk] for pk, _replaced in act if pk in standing]:
             points, text = left[0]
             found.append(GroupMark(act[0][0], len(left), points, question.kind.readable_answer(text)))

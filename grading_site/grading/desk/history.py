@@ -33,7 +33,7 @@ def history_of(answer: Answer) -> list[Event]:
             by_teacher=True,
             machine_points=mark.machine_points,
             comment=mark.comment,
-            earlier_text=mark.answer_revision != answer.revision,
+            earlier_text=not mark.is_current(answer),
         )
         for mark in answer.marks.select_related("teacher", "restored_by").order_by("pk")
     ]

@@ -23,7 +23,7 @@ from grading_site.grading.blind_checks import (
     record_grades_seen,
     reserve,
 )
-from grading_site.grading.models import Mark, Place
+from grading_site.grading.models import DeskState, Mark
 from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, submitted_answers, with_scores
 from grading_site.grading.second_marker import SecondLook, second_looks_in
 from grading_site.refusals import Refusal
@@ -45,7 +45,7 @@ class Queue(models.TextChoices):
 
 @dataclass(frozen=True, kw_only=True)
 class Turn:
-    """`answer_id` is None when the queue has nothing for this teacher.
+    """The answer that a teacher is served. `answer_id` is None when the queue has nothing for them.
 
     Undo would take back the act that began with `last_mark`, which gave `last_count` marks.
     """
@@ -58,48 +58,50 @@ class Turn:
     with_colleagues: int
 
 
-def locked_place(question: Question, teacher: User) -> Place:
+def locked_desk(question: Question, teacher: User) -> DeskState:
     locked_state(question.pk)
-    return Place.objects.get_or_create(question=question, teacher=teacher)[0]
+    return DeskState.objects.get_or_create(question=question, teacher=teacher)[0]
 
 
 def held_by_colleagues(question: Question, teacher: User) -> set[int]:
-    present = Place.objects.filter(question=question, served_at__gt=timezone.now() - HELD_FOR).exclude(teacher=teacher)
+    present = DeskState.objects.filter(question=question, served_at__gt=timezone.now() - HELD_FOR).exclude(
+        teacher=teacher
+    )
     return {pk for pair in present.values_list("holding", "drawn") for pk in pair if pk}
 
 
 @transaction.atomic
 def serve(question: Question, queue: Queue, *, teacher: User, stay_on: int | None = None) -> Turn:
     """The answer that the teacher is on, if it still needs them or is `stay_on`, or else the next."""
-    state, place = locked_state(question.pk), locked_place(question, teacher)
-    colleagues = Place.objects.filter(question=question).exclude(pk=place.pk)
+    state, desk = locked_state(question.pk), locked_desk(question, teacher)
+    colleagues = DeskState.objects.filter(question=question).exclude(pk=desk.pk)
     taken = held_by_colleagues(question, teacher)
     answers = with_scores(submitted_answers(question=question)).exclude(pk__in=taken)
-    if place.drawn_id and not answers.filter(pk=place.drawn_id, teacher_points=None).exists():
-        place.drawn = None
-    # The order of asking knows nothing yet of these, so it may still put their near-copies first.
+    if desk.drawn_id and not answers.filter(pk=desk.drawn_id, teacher_points=None).exists():
+        desk.drawn = None
+    # These marks have not been learned from yet, so `mark_order` may still put their near-copies first.
     unlearnt = Mark.objects.filter(answer__question=question).order_by("-pk").values_list("answer", flat=True)
     avoid = {*taken, *unlearnt[: min(state.changes - state.learned, CANDIDATES)]}
     looks = second_looks_in([question])[question.pk] if queue is Queue.SECOND else {}
 
-    if stay_on:
+    if stay_on and submitted_answers(pk=stay_on).exists():
         chosen: int | None = stay_on
     elif queue is Queue.SECOND:
-        chosen = _in_turn(place, [pk for pk in looks if pk not in taken])
+        chosen = _in_turn(desk, [pk for pk in looks if pk not in taken])
     elif queue is Queue.CHECKS:
-        chosen = _draw(place, question, avoid)
+        chosen = _draw(desk, question, avoid)
     elif queue is Queue.DOUBTFUL:
-        chosen = _sparing_checks(place, question, answers.filter(DOUBTFUL | BY_HAND), avoid)
+        chosen = _sparing_checks(desk, question, answers.filter(DOUBTFUL | BY_HAND), avoid)
     else:
         chosen = (
-            _most_useful(place, answers.filter(BY_HAND).exclude(pk__in=place.skipped), avoid)
-            or (_draw(place, question, avoid) if _check_is_next(place, question, answers) else None)
-            or _sparing_checks(place, question, answers.filter(UNMARKED), avoid)
+            _most_useful(desk, answers.filter(BY_HAND).exclude(pk__in=desk.skipped), avoid)
+            or (_draw(desk, question, avoid) if _check_is_next(desk, question, answers) else None)
+            or _sparing_checks(desk, question, answers.filter(UNMARKED), avoid)
         )
 
-    blind = chosen is not None and chosen == place.drawn_id
-    place.holding_id, place.served_at = chosen, timezone.now()
-    place.save()
+    blind = chosen is not None and chosen == desk.drawn_id
+    desk.holding_id, desk.served_at = chosen, timezone.now()
+    desk.save()
     if chosen:
         colleagues.filter(holding=chosen).update(holding=None)
         colleagues.filter(drawn=chosen).update(drawn=None)
@@ -109,63 +111,63 @@ def serve(question: Question, queue: Queue, *, teacher: User, stay_on: int | Non
         answer_id=chosen,
         blind=blind,
         look=looks.get(chosen) if chosen else None,
-        last_mark=place.undoable[-1][0][0] if place.undoable else None,
-        last_count=len(place.undoable[-1]) if place.undoable else 0,
+        last_mark=desk.undoable[-1][0][0] if desk.undoable else None,
+        last_count=len(desk.undoable[-1]) if desk.undoable else 0,
         with_colleagues=len(taken),
     )
 
 
 @transaction.atomic
 def skip(question: Question, answer_id: int, *, teacher: User) -> None:
-    """It comes round again after the others."""
-    place = locked_place(question, teacher)
-    if answer_id == place.drawn_id:
+    """Put off the answer on the desk until the others have been served."""
+    desk = locked_desk(question, teacher)
+    if answer_id == desk.drawn_id:
         raise Refusal(gettext("A blind check cannot be skipped: leaving out the hard ones would flatter the machine."))
-    if answer_id == place.holding_id:
-        place.skipped = [*(pk for pk in place.skipped if pk != answer_id), answer_id][-MOST_SKIPPED:]
-        place.holding = None
-        place.save()
+    if answer_id == desk.holding_id:
+        desk.skipped = [*(pk for pk in desk.skipped if pk != answer_id), answer_id][-MOST_SKIPPED:]
+        desk.holding = None
+        desk.save()
 
 
-def _check_is_next(place: Place, question: Question, answers: QuerySet[Any]) -> bool:
-    if place.holding_id and answers.filter(UNMARKED, pk=place.holding_id).exists():
-        return place.holding_id == place.drawn_id
-    return bool(place.drawn_id) or check_is_due(place.marks_since_check, count_checks(question))
+def _check_is_next(desk: DeskState, question: Question, answers: QuerySet[Any]) -> bool:
+    if desk.holding_id and answers.filter(UNMARKED, pk=desk.holding_id).exists():
+        return desk.holding_id == desk.drawn_id
+    return bool(desk.drawn_id) or check_is_due(desk.marks_since_check, count_checks(question))
 
 
-def _draw(place: Place, question: Question, avoid: Collection[int]) -> int | None:
-    """Every answer that could be a blind check has the same chance, and the draw stands until it is marked."""
-    place.drawn_id = place.drawn_id or draw_check(question, place.teacher, avoid=avoid)
-    return place.drawn_id
+def _draw(desk: DeskState, question: Question, avoid: Collection[int]) -> int | None:
+    """Draw a blind check at random. The draw stands until it is marked."""
+    desk.drawn_id = desk.drawn_id or draw_check(question, desk.teacher, avoid=avoid)
+    return desk.drawn_id
 
 
-def _sparing_checks(place: Place, question: Question, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
+def _sparing_checks(desk: DeskState, question: Question, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
     """The most useful answer. Once only the reserve is left to draw from, it comes last, and as blind checks."""
     wanted = checks_wanted(question)
-    last_chance = wanted and checks_available(question, place.teacher) == wanted
-    spared = reserve(question, place.teacher) if last_chance else set()
-    if chosen := _most_useful(place, waiting.exclude(pk__in=spared), avoid):
+    last_chance = wanted and checks_available(question, desk.teacher) == wanted
+    spared = reserve(question, desk.teacher) if last_chance else set()
+    if chosen := _most_useful(desk, waiting.exclude(pk__in=spared), avoid):
         return chosen
-    if chosen := _most_useful(place, waiting.filter(pk__in=spared), avoid):
-        place.drawn_id = chosen
+    if chosen := _most_useful(desk, waiting.filter(pk__in=spared), avoid):
+        desk.drawn_id = chosen
     return chosen
 
 
-def _most_useful(place: Place, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
-    first = Case(When(pk=place.holding_id, then=0), When(pk__in=place.skipped, then=2), default=1)
+def _most_useful(desk: DeskState, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
+    first = Case(When(pk=desk.holding_id, then=0), When(pk__in=desk.skipped, then=2), default=1)
     ranked = waiting.order_by(first, F("grade__mark_order").asc(nulls_last=True), "pk")
     candidates = list(ranked.values_list("pk", "text", "grade__group")[:CANDIDATES])
     if not candidates:
         return None
-    if candidates[0][0] in place.skipped:
-        return _in_turn(place, list(waiting.values_list("pk", flat=True)))
+    if candidates[0][0] in desk.skipped:
+        return _in_turn(desk, list(waiting.values_list("pk", flat=True)))
     lately = Answer.objects.filter(pk__in=avoid).values_list("text", "grade__group")
     alike = {sign for signs in lately for sign in signs if sign is not None}
-    fresh = (pk for pk, *signs in candidates if pk == place.holding_id or alike.isdisjoint(signs))
-    return next((pk for pk in fresh if pk not in place.skipped), candidates[0][0])
+    fresh = (pk for pk, *signs in candidates if pk == desk.holding_id or alike.isdisjoint(signs))
+    return next((pk for pk in fresh if pk not in desk.skipped), candidates[0][0])
 
 
-def _in_turn(place: Place, waiting: list[int]) -> int | None:
+def _in_turn(desk: DeskState, waiting: list[int]) -> int | None:
     """The one in hand, or the first not skipped, or the one skipped longest ago."""
-    skipped = {pk: rank for rank, pk in enumerate(place.skipped, 1)}
-    return min(waiting, key=lambda pk: (pk != place.holding_id, skipped.get(pk, 0)), default=None)
+    skipped = {pk: rank for rank, pk in enumerate(desk.skipped, 1)}
+    return min(waiting, key=lambda pk: (pk != desk.holding_id, skipped.get(pk, 0)), default=None)

@@ -5,7 +5,7 @@ from grading_site.grading.desk.views import answers, blank_wordings, desk, group
 urlpatterns = [
     path("exams/<int:exam_id>/marking/", overview.overview, name="overview"),
     path("questions/<int:question_id>/desk/", desk.desk, name="desk"),
-    path("questions/<int:question_id>/desk/standing/", desk.standing, name="standing"),
+    path("questions/<int:question_id>/desk/status/", desk.status, name="status"),
     path("questions/<int:question_id>/desk/undo/", desk.undo_last, name="undo"),
     path("questions/<int:question_id>/wordings/", desk.add_wording, name="add_wording"),
     path("questions/<int:question_id>/blanks/", blank_wordings.wordings, name="wordings"),

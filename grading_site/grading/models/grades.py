@@ -53,7 +53,7 @@ class Assessment(models.Model):
 
 
 class Group(models.Model):
-    """Replaced, ids and all, whenever the question is grouped again."""
+    """Like answers to one question. Groups are replaced, ids and all, whenever the question is grouped again."""
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="groups")
     representative = models.ForeignKey(Answer, models.CASCADE, related_name="+")

@@ -9,8 +9,9 @@ from grading_site.attempts.models import Answer
 
 
 class Mark(models.Model):
-    """Never changed or deleted: a correction is a new mark, and one without points withdraws the last.
+    """The points that a teacher gave an answer.
 
+    It is never changed or deleted: a correction is a new mark, and one without points withdraws the last.
     `machine_points` is what the machine said just before, so it cannot have learned from this mark.
     It is null if the machine had said nothing, or if the answer had been marked before.
     `restored_by` undid a later mark, and so brought back this copy of what `teacher` had given.

@@ -79,7 +79,7 @@ def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam,
     desk = Desk(teacher, question, "checks")
     checked = []
     for count in range(10):
-        assert f"Too few to tell: {count} of 10" in desk.standing().text
+        assert f"Too few to tell: {count} of 10" in desk.status().text
         checked.append(desk.answer)
         desk.mark(6 * (count % 2))
     work()
@@ -88,7 +88,7 @@ def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam,
     assert (trust.checks, trust.rest) == (10, 16)
     assert trust.error.low < trust.error.mean < trust.error.high
     assert min(errors) <= trust.error.mean <= max(errors)
-    assert f"{trust.error.high:.2f}" in desk.standing().text
+    assert f"{trust.error.high:.2f}" in desk.status().text
     for each in map(scored, checked):
         mark_on_its_page(teacher, each, each.machine_points)
     assert trust_by_question(exam)[question.pk] == trust
@@ -143,7 +143,7 @@ def test_ten_honest_checks_are_still_served_after_a_look_at_every_answer(exam, t
     assert look_at_all_answers(teacher, question) == (shown, withheld)
     assert look_at_all_answers(teacher, question, point="0-1-met")[1] == withheld
     desk = Desk(teacher, question, queue)
-    assert "Every third answer" in desk.standing().text
+    assert "Every third answer" in desk.status().text
     while desk.card:
         assert desk.card.blind == (desk.answer.pk in withheld)
         desk.mark("3")
@@ -157,9 +157,9 @@ def test_the_desk_promises_no_check_that_it_cannot_serve(cast, client_of, exam, 
     sit(exam, CLASS[:size])
     work()
     assert not look_at_all_answers(teacher, question, **query)[1]
-    standing = Desk(teacher, question).standing().text
+    standing = Desk(teacher, question).status().text
     assert "Too few answers are left for blind checks" in standing
     assert "Every third answer" not in standing
     assert "queue=checks" not in standing
     assert "how far to trust it" not in teacher.get(reverse("grading:overview", args=[exam.pk])).text
-    assert "Every third answer" in Desk(client_of(add_colleague(cast)), question).standing().text
+    assert "Every third answer" in Desk(client_of(add_colleague(cast)), question).status().text

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.questions import revise_question
-from grading_site.grading.models import Grade, Mark, Place
+from grading_site.grading.models import DeskState, Grade, Mark
 from grading_site.grading.trust import trust_in
 from grading_site.jobs.worker import grader
 from tests.cast import hand_in
@@ -103,7 +103,7 @@ def test_two_teachers_share_out_a_class_and_mark_each_answer_once(cast, client_o
 
 def test_an_abandoned_answer_goes_to_a_colleague_whose_mark_is_not_overwritten(cast, client_of, desk, question):
     answer = desk.answer
-    Place.objects.update(served_at=timezone.now() - timedelta(minutes=11))
+    DeskState.objects.update(served_at=timezone.now() - timedelta(minutes=11))
     other = Desk(client_of(add_colleague(cast)), question)
     assert other.answer == answer
     other.mark("5")
@@ -182,7 +182,7 @@ def test_an_answer_that_the_grader_fails_on_is_marked_by_hand_and_never_0(exam, 
     monkeypatch.setattr(grader(), "assess", failing)
     good, bad = sit(exam, [CLASS[0], "难倒机器"])
     assert "Being graded" in Desk(teacher, question).page.text
-    Place.objects.all().delete()
+    DeskState.objects.all().delete()
     work()
     desk = Desk(teacher, question)
     assert (desk.answer, desk.card.proposal, scored(bad).score, scored(good).score) == (bad, None, None, 6)
@@ -206,7 +206,7 @@ def test_a_grade_shows_the_marked_answers_that_moved_it(exam, teacher, work):
     mark_on_its_page(teacher, marked, "6")
     work()
     card = teacher.get(reverse("grading:answer", args=[like.pk])).context["card"]
-    assert card.movers == [marked]
+    assert card.moved_by == [marked]
     assert sum(tick.found.earned for tick in card.ticks) + card.evidence.adjustment == card.grade
 
 
@@ -232,7 +232,7 @@ def test_closed_questions_can_be_marked_too(exam, teacher, work):
     for question, grade in zip(exam.paper()[1:], [2, 2, 0, 1], strict=True):
         desk = Desk(teacher, question)
         assert desk.card.grade == grade
-        assert "Graded by the key" in desk.standing().text
+        assert "Graded by the key" in desk.status().text
         desk.mark("0.5")
         assert scored(attempt.answers.get(question=question)).score == Decimal("0.5")
 
@@ -305,11 +305,11 @@ def test_during_a_regrade_the_desk_does_not_say_that_nothing_is_doubtful(exam, t
     assert "No grade is doubtful" in Desk(teacher, question, "doubtful").page.text
     change_point(question, 1, person_only=True)
     desk = Desk(teacher, question, "doubtful")
-    for page in (desk.page.text, desk.standing().text):
+    for page in (desk.page.text, desk.status().text):
         assert "Updating the grades" in page
         assert "hx-trigger" in page
     assert "No grade is doubtful" not in desk.page.text
-    assert "Nothing else" not in desk.standing().text
+    assert "Nothing else" not in desk.status().text
     work()
     assert desk.reload().card.doubts
 

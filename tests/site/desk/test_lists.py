@@ -104,7 +104,7 @@ def test_no_page_makes_more_queries_for_a_larger_class(exam, teacher, question, 
         mark_on_its_page(teacher, answer, "6")
         work()
         pages = [("overview", exam), ("answer", answer), ("group", answer)]
-        pages += [(name, question) for name in ("desk", "standing", "answers", "groups")]
+        pages += [(name, question) for name in ("desk", "status", "answers", "groups")]
         found = {}
         for name, subject in pages:
             with CaptureQueriesContext(connection) as queries:

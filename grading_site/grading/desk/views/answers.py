@@ -2,6 +2,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -15,6 +16,7 @@ from grading_site.grading.desk.forms import FilterForm, read_mark
 from grading_site.grading.desk.history import history_of
 from grading_site.grading.desk.listing import filtered_answers
 from grading_site.grading.desk.views.context import go_to, marking_context, question_context
+from grading_site.grading.scores import submitted_answers
 from grading_site.refusals import Conflict
 
 ANSWERS_A_PAGE = 25
@@ -55,7 +57,9 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
             unsaved, conflict = new, str(refusal)
         else:
             messages.success(request, _("The mark was taken back.") if new.points is None else _("The mark is saved."))
-            return go_to(request, request.get_full_path())
+            # A blank answer in an optional section may have counted only because of its mark.
+            counts = submitted_answers(pk=found.pk).exists()
+            return go_to(request, request.get_full_path() if counts else reverse("grading:answers", args=[question.pk]))
     record_grades_seen(teacher, [found.pk])
     context = marking_context(request, question) | {
         "card": card_for(question, found.pk, unsaved=unsaved),

@@ -15,6 +15,7 @@ def question_context(request: HttpRequest, question: Question) -> dict[str, Any]
     return {
         "exam": question.exam,
         "question": question,
+        "spec": question.rubric.spec,
         "names": request.GET.get("names") == "1",
     }
 

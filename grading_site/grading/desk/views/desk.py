@@ -16,7 +16,7 @@ from grading_site.grading.desk.actions import mark_answer, undo
 from grading_site.grading.desk.cards import card_for, marked_answers
 from grading_site.grading.desk.forms import read_id, read_mark
 from grading_site.grading.desk.serving import Queue, serve, skip
-from grading_site.grading.desk.standing import standings
+from grading_site.grading.desk.status import marking_statuses
 from grading_site.grading.desk.views.context import marking_context
 from grading_site.grading.desk.wordings import accept_wording
 from grading_site.grading.progress import progress_by_question
@@ -46,7 +46,7 @@ def desk(request: HttpRequest, question_id: int) -> HttpResponse:
 
 
 def _act(request: HttpRequest, question: Question, teacher: User) -> dict[str, Any]:
-    """What the page should say of it. After a conflict the answer stays, with the teacher's `unsaved` mark."""
+    """Mark, skip or undo, and return what the page should say. A conflict keeps the teacher's mark as `unsaved`."""
     posted, new = request.POST, None
     try:
         if posted.get("action") == "undo":
@@ -66,17 +66,17 @@ def _queue(request: HttpRequest) -> Queue:
 
 
 @require_safe
-def standing(request: HttpRequest, question_id: int) -> HttpResponse:
-    """Fetched apart from the answer, which therefore never waits for it."""
+def status(request: HttpRequest, question_id: int) -> HttpResponse:
+    """The panels beside the desk. They are fetched separately, so that the next answer never waits for them."""
     teacher = signed_in(request)
     question = taught_question(teacher, question_id)
     context = {
         "question": question,
-        "standing": standings(question.exam, [question], teacher)[0],
+        "status": marking_statuses(question.exam, [question], teacher)[0],
         "queue": _queue(request),
         "no_worker": not Worker.alive().exists(),
     }
-    return render(request, "grading/desk_standing.html", context)
+    return render(request, "grading/desk_status.html", context)
 
 
 @require_POST

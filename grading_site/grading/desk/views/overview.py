@@ -4,24 +4,32 @@ from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
-from grading_site.grading.desk.standing import standings
+from grading_site.exams.structure import structure_of
+from grading_site.grading.desk.status import marking_statuses
 from grading_site.jobs.models import Worker
+from grading_site.outline import main_questions
 
 
 @require_safe
 def overview(request: HttpRequest, exam_id: int) -> HttpResponse:
     teacher = signed_in(request)
     exam = taught_exam(teacher, exam_id)
-    rows = standings(exam, list(exam.paper().select_related("current_rubric")), teacher)
+    questions = list(exam.paper().select_related("current_rubric"))
+    rows = marking_statuses(exam, questions, teacher)
+    row_of = {row.question: row for row in rows}
+    sections = [
+        (contents, [(main, [row_of[each] for each in main.questions]) for main in main_questions(contents.questions)])
+        for contents in structure_of(questions)
+    ]
     context = {
         "exam": exam,
-        "rows": rows,
+        "sections": sections,
         "total": sum(row.progress.total for row in rows),
         "assessed": sum(row.progress.assessed for row in rows),
         "busy": any(row.progress.busy for row in rows),
         "no_worker": not Worker.alive().exists(),
         "writing": exam.being_written(),
-        "next": next((row for row in rows if row.step), None),
+        "next": next((row for row in rows if row.next_step), None),
     }
     polled = request.headers.get("HX-Request")
     return render(request, "grading/overview_live.html" if polled else "grading/overview.html", context)

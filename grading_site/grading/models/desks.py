@@ -8,12 +8,12 @@ from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 
 
-class Place(models.Model):
-    """One teacher's place in one question.
+class DeskState(models.Model):
+    """What one teacher's marking desk remembers about one question.
 
-    `holding` is on their desk, and is kept from colleagues for a while. `drawn` was picked at random for a blind check,
-    and stays so until it is marked or they see its grade.
-    `undoable` has a list for each recent act, of pairs: a mark's id, and that of the mark which it replaced, or null.
+    `holding` is the answer on the desk, which is kept from colleagues for a while.
+    `drawn` was picked at random for a blind check, and stays so until it is marked or they see its grade.
+    `undoable` is the undo stack. Each entry lists pairs of ids: a mark, and the mark that it replaced or null.
     `left_out` has the answers that they unticked when marking a group.
     """
 
@@ -28,13 +28,13 @@ class Place(models.Model):
     left_out = models.JSONField(default=list)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["question", "teacher"], name="one_place_a_teacher")]
+        constraints = [models.UniqueConstraint(fields=["question", "teacher"], name="one_desk_a_teacher")]
 
     def __str__(self) -> str:
         return f"{self.teacher_id} at {self.question_id}"
 
 
-class Sighting(models.Model):
+class SeenGrade(models.Model):
     """When a teacher was last shown an answer together with its grade."""
 
     teacher = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
@@ -42,7 +42,7 @@ class Sighting(models.Model):
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["teacher", "answer"], name="one_sighting_an_answer")]
+        constraints = [models.UniqueConstraint(fields=["teacher", "answer"], name="one_seen_grade_an_answer")]
 
     def __str__(self) -> str:
         return f"{self.teacher_id} saw {self.answer_id}"

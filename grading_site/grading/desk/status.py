@@ -16,14 +16,17 @@ from grading_site.grading.trust import Trust, trust_in
 
 
 @dataclass(frozen=True)
-class Step:
+class NextStep:
     queue: Queue
     reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
-class Standing:
-    """While `grading`, the counts of grades mean nothing yet. `checks_available` is for the teacher who asks."""
+class MarkingStatus:
+    """How far one question has been marked.
+
+    While `grading`, the counts of grades mean nothing yet. `checks_available` is for the teacher who asks.
+    """
 
     question: Question
     progress: Progress
@@ -43,29 +46,31 @@ class Standing:
         return 0 < self.trust.rest <= self.trust.checks_wanted
 
     @property
-    def step(self) -> Step | None:
-        """None when nothing calls for the teacher."""
+    def next_step(self) -> NextStep | None:
+        """What the teacher should do next, or None if there is nothing."""
         progress = self.progress
         if by_hand := progress.changed + (0 if progress.busy else progress.unscored):
             reason = ngettext("%d answer needs your mark.", "%d answers need your mark.", by_hand)
-            return Step(Queue.USEFUL, reason % by_hand)
+            return NextStep(Queue.USEFUL, reason % by_hand)
         if self.grading:
             return None
         if self.can_check or self.few_left:
-            return Step(Queue.USEFUL, _("Mark some answers, to teach the machine and to learn how far to trust it."))
+            return NextStep(
+                Queue.USEFUL, _("Mark some answers, to teach the machine and to learn how far to trust it.")
+            )
         if count := progress.doubtful:
-            return Step(Queue.DOUBTFUL, ngettext("%d grade is doubtful.", "%d grades are doubtful.", count) % count)
+            return NextStep(Queue.DOUBTFUL, ngettext("%d grade is doubtful.", "%d grades are doubtful.", count) % count)
         if count := self.second_looks:
             reason = ngettext("%d mark deserves a second look.", "%d marks deserve a second look.", count)
-            return Step(Queue.SECOND, reason % count)
+            return NextStep(Queue.SECOND, reason % count)
         return None
 
 
-def standings(exam: Exam, questions: Sequence[Question], teacher: User) -> list[Standing]:
+def marking_statuses(exam: Exam, questions: Sequence[Question], teacher: User) -> list[MarkingStatus]:
     progress = progress_by_question(exam, *(question.pk for question in questions))
     trust, looks, grading = trust_in(questions), second_looks_in(questions), being_graded(progress)
     return [
-        Standing(
+        MarkingStatus(
             question=each,
             progress=progress[each.pk],
             trust=trust[each.pk],
