@@ -46,7 +46,7 @@ def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     paper = (
         Question.objects.filter(removed_at=None).select_related("section").only("exam", "label", "max_score", "section")
     )
-    return (
+    return (  # type: ignore[no-redef]
         exams.order_by("-created_at", "-pk")
         .annotate(
             submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),

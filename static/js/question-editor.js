@@ -4,8 +4,10 @@ const byId = (id) => document.getElementById(id);
 let unsaved = false;
 let leaving = false;
 
-byId("fields").addEventListener("input", () => {
+byId("fields").addEventListener("input", ({ detail: editor, currentTarget: fields }) => {
   unsaved = true;
+  // A formula that is drawn after the teacher has pressed Save is no edit, and must not cancel the save.
+  if (fields.inert || (editor && !fields.contains(document.activeElement))) return;
   // A preview of an earlier draft must not be there to save, nor arrive later.
   htmx.trigger("#editor", "htmx:abort");
   byId("outcome").replaceChildren();
