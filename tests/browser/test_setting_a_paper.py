@@ -29,10 +29,10 @@ def test_a_teacher_types_a_paper_and_reorders_it_by_keyboard(cast, page_of):
     expect(page.get_by_text("Question 3 is saved")).to_be_visible()
     page.get_by_role("link", name="Cancel").click()
 
-    page.get_by_label("Move question 1 down").press("Enter")
-    expect(page.get_by_label("Move question 2 down")).to_be_focused()
+    page.get_by_label("Move down: Question 1").press("Enter")
+    expect(page.get_by_label("Move down: Question 2")).to_be_focused()
     page.keyboard.press("Enter")
-    expect(page.get_by_label("Move question 3 down")).to_be_focused()
+    expect(page.get_by_label("Move down: Question 3")).to_be_focused()
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("Under way")).to_be_visible()
     assert exam.paper().last().rubric.spec.key.text == "AE"
