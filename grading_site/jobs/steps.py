@@ -23,7 +23,7 @@ class Unfinished:
     total: int
 
 
-def next_batch(items: Sequence[T] | QuerySet[Any], length: Callable[[T], int]) -> list[T]:
+def next_batch(items: Sequence[T] | QuerySet[Any, T], length: Callable[[T], int]) -> list[T]:
     """The first of `items`: as many as the engine can read in a step, and at least one."""
     batch: list[T] = []
     chars = 0
