@@ -1,6 +1,6 @@
 """Who would move under a changed rubric: the whole class graded as the workers would, with nothing saved."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from statistics import mean
@@ -109,7 +109,7 @@ def run_preview(
     return preview
 
 
-def _assess(job: Job, question: engine.Question, batch: list[Answer], texts: list[str]) -> None:
+def _assess(job: Job, question: engine.Question, batch: Sequence[Answer], texts: list[str]) -> None:
     assessments = grader().assess(question, texts)
     rows = [
         TrialAssessment(job=job, answer=answer, answer_revision=answer.revision, packed=msgspec.msgpack.encode(value))
