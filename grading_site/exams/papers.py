@@ -46,11 +46,8 @@ def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     paper = (
         Question.objects.filter(removed_at=None).select_related("section").only("exam", "label", "max_score", "section")
     )
-    return (  # type: ignore[no-redef]
-        exams.order_by("-created_at", "-pk")
-        .annotate(
-            submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
-            writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
-        )
-        .prefetch_related(Prefetch("questions", paper, to_attr="listed_questions"))
+    counted = exams.order_by("-created_at", "-pk").annotate(
+        submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
+        writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
     )
+    return counted.prefetch_related(Prefetch("questions", paper, to_attr="listed_questions"))  # type: ignore[no-redef]
