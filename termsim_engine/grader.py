@@ -60,7 +60,7 @@ class Grader:
             return self._assessor(question).assess(texts)
 
     def assess_carefully(
-        self, question: Question, texts: Sequence[str], store: Store, *, threads: int = 1
+        self, question: Question, texts: Sequence[str], store: Store, *, threads: int = 1, save_every: int | None = None
     ) -> list[Assessment]:
         """As `assess`, and the inference model, if there is one, judges the clauses that words leave open.
 
@@ -69,7 +69,9 @@ class Grader:
         if question.type is not QuestionType.OPEN or question.method is Method.PAPER or not self.careful_version:
             return self.assess(question, texts)
         with one_blas_thread():
-            return self._assessor(question).assess_carefully(texts, PairReader(self.language, store, threads))
+            return self._assessor(question).assess_carefully(
+                texts, PairReader(self.language, store, threads, save_every)
+            )
 
     def group(
         self,

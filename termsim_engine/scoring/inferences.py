@@ -37,17 +37,17 @@ class MemoryStore(dict[str, bytes]):
 
 
 class PairReader:
-    """The model is loaded only when a pair is not in the store."""
+    """The model is loaded only when a pair is not in the store. The store is given `save_every` pairs at a time."""
 
-    def __init__(self, language: Language, store: Store, threads: int = 1) -> None:
-        self._language, self._store, self._threads = language, store, threads
+    def __init__(self, language: Language, store: Store, threads: int = 1, save_every: int | None = None) -> None:
+        self._language, self._store, self._threads, self._save_every = language, store, threads, save_every
         self._version = language.entailment_version
 
     def __call__(self, pairs: Sequence[TextPair]) -> dict[TextPair, Readings]:
         """For each pair, its three logits and then its hidden state."""
         keys = {pair: hashlib.sha256(json.dumps([self._version, *pair]).encode()).hexdigest() for pair in pairs}
         stored = dict(self._store.get_many(list(keys.values()))) if keys else {}
-        if new := [pair for pair, key in keys.items() if key not in stored]:
+        while new := [pair for pair, key in keys.items() if key not in stored][: self._save_every]:
             model = needed(self._language.entailment, "entailment")
             rows = np.hstack(model.run(new, threads=self._threads)).astype(_STORED_AS)
             read = {keys[pair]: row.tobytes() for pair, row in zip(new, rows, strict=True)}
