@@ -26,7 +26,7 @@ from termsim_engine.scoring.threads import one_blas_thread
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.reading import fine_cut
 
-__all__ = ["Grader", "grade_class"]
+__all__ = ["Grader", "grade_class", "is_judged"]
 
 _RUBRICS_KEPT_READY = 8
 
@@ -66,7 +66,7 @@ class Grader:
 
         What the model has read is kept in `store`, and is not read again even after the rubric has changed.
         """
-        if question.type is not QuestionType.OPEN or question.method is Method.PAPER or not self.careful_version:
+        if not (is_judged(question) and self.careful_version):
             return self.assess(question, texts)
         with one_blas_thread():
             return self._assessor(question).assess_carefully(
@@ -98,6 +98,13 @@ class Grader:
     def _embed(self) -> Embedder:
         encoder = self.language.encoder
         return Embedder(encoder.encode if encoder else None)
+
+
+def is_judged(question: Question) -> bool:
+    """Whether the inference model has anything to judge in answers to this question."""
+    points = (point for standard in question.rubric.standard_answers for point in standard.points)
+    by_points = question.type is QuestionType.OPEN and question.method is Method.POINTS
+    return by_points and question.max_score > 0 and not all(point.person_only for point in points)
 
 
 @cache

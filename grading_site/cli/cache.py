@@ -12,7 +12,6 @@ from grading_site.chunking import chunks
 
 # About 200 MB.
 MOST_PAIRS = 100_000
-_KEYS_A_QUERY = 500
 _SECONDS_TO_WAIT = 10
 
 
@@ -26,7 +25,7 @@ class DiskCache:
     def get_many(self, keys: Iterable[str], /) -> Mapping[str, bytes]:
         found: dict[str, bytes] = {}
         with suppress(OSError, sqlite3.Error), self._transaction() as database:
-            for some in chunks(list(keys), _KEYS_A_QUERY):
+            for some in chunks(keys):
                 query = f"SELECT key, value FROM pairs WHERE key IN ({','.join('?' * len(some))})"
                 found.update(database.execute(query, some))
         return found

@@ -11,12 +11,11 @@ from random import Random
 
 import click
 from django.utils.translation import gettext as _
-from tqdm import tqdm
 
+from grading_site.cli.assessing import QUICK_OPTION, assess_all, load_grader
 from grading_site.cli.exam_files import load_exam
-from grading_site.cli.resources import load_language
 from grading_site.grading.batches import AnsweredQuestion
-from termsim_engine.grader import Grader, grade_class
+from termsim_engine.grader import grade_class
 from termsim_engine.learning.agreement import Agreement, measure_agreement
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.rubric import Method, QuestionType
@@ -31,8 +30,9 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("paper", type=FILE)
 @click.argument("answers", type=FILE)
 @click.option("--method", type=click.Choice([each.value for each in Method]), help="In place of the paper's.")
+@QUICK_OPTION
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def evaluate(paper: Path, answers: Path, method: str | None, as_json: bool) -> None:
+def evaluate(paper: Path, answers: Path, method: str | None, quick: bool, as_json: bool) -> None:
     """Measure how closely the machine agrees with the marks in a file of answers."""
     exam = load_exam(paper, answers, Method(method) if method else None)
     marked = [each for each in exam.answered if each.marks and each.question.max_score]
@@ -42,10 +42,8 @@ def evaluate(paper: Path, answers: Path, method: str | None, as_json: bool) -> N
         raise click.ClickException(_("No answer to an open question has a mark. Put marks in a column named 教师评分."))
     if len(questions) < len(marked):
         click.echo(_("Only open questions are measured."), err=True)
-    grader = Grader(load_language())
     cold, learnt = {}, {}
-    for each in tqdm(questions, disable=None, leave=False):
-        assessments = grader.assess(each.question, each.texts)
+    for each, assessments in assess_all(load_grader(questions, quick=quick), questions, quick=quick):
         cold[each.number] = _held_out(each, assessments, list(each.marks))
         learnt[each.number] = sum((_held_out(each, assessments, fold) for fold in _folds(each)), Pairs())
     figures = {number: (measure_agreement(cold[number]), measure_agreement(learnt[number])) for number in cold}

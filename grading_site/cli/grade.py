@@ -7,18 +7,14 @@ from pathlib import Path
 import click
 import msgspec
 from django.utils.translation import gettext as _
-from tqdm import tqdm
 
-from grading_site.chunking import chunks
+from grading_site.cli.assessing import QUICK_OPTION, assess_all, load_grader
 from grading_site.cli.exam_files import ExamFiles, load_exam
-from grading_site.cli.resources import load_language
 from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
 from grading_site.grading.wording import DOUBTS
-from termsim_engine.grader import Grader
 from termsim_engine.scoring.rubric import Method
 
-BATCH = 500
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
@@ -36,21 +32,16 @@ class Row(Result):
 @click.argument("answers", type=FILE)
 @click.option("-o", "--output", type=FILE, help="Write an .xlsx or .csv file.")
 @click.option("--method", type=click.Choice([method.value for method in Method]), help="In place of the paper's.")
+@QUICK_OPTION
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the evidence.")
-def grade(paper: Path, answers: Path, output: Path | None, method: str | None, as_json: bool) -> None:
+def grade(paper: Path, answers: Path, output: Path | None, method: str | None, quick: bool, as_json: bool) -> None:
     """Grade and group the answers. Teachers' marks in ANSWERS are kept, and learned from."""
     if output:
         _check_output(output, paper, answers)
     exam = load_exam(paper, answers, Method(method) if method else None)
-    grader = Grader(load_language())
-    results: list[Row] = []
-    with tqdm(total=sum(len(asked.responses) for asked in exam.answered), unit="", leave=False, disable=None) as bar:
-        for asked in exam.answered:
-            assessments = []
-            for batch in chunks(asked.texts, BATCH):
-                assessments += grader.assess(asked.question, batch)
-                bar.update(len(batch))
-            results += [_row(result, exam) for result in results_of(asked, assessments, grader)]
+    grader = load_grader(exam.answered, quick=quick)
+    assessed = assess_all(grader, exam.answered, quick=quick)
+    results = [_row(result, exam) for each in assessed for result in results_of(*each, grader)]
     if output:
         _write(output, results, exam.labels)
     if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 from django.utils.translation import gettext as _
 
-from termsim_engine.lexicons.fetching import fetch_missing
+from termsim_engine.lexicons.fetching import Problem, fetch_entailment, fetch_missing
 from termsim_engine.lexicons.resources import ResourceMissing, Resources
 
 if TYPE_CHECKING:
@@ -44,8 +44,7 @@ def fetch_or_refuse(found: Resources, *, retry: bool = False) -> None:
     problems = fetch_missing(found, retry=retry)
     for problem in problems:
         if not problem.required:
-            notice = _("Going on without HowNet (%(reason)s). To add it, set CAIFEN_HOWNET or CAIFEN_HOWNET_MIRROR.")
-            click.echo(notice % {"reason": problem.reason}, err=True)
+            _go_on_without(problem)
     if required := [problem for problem in problems if problem.required]:
         refusal = _(
             "Could not fetch %(problems)s. Check the connection, name a mirror in %(settings)s, "
@@ -53,6 +52,20 @@ def fetch_or_refuse(found: Resources, *, retry: bool = False) -> None:
         )
         settings = ", ".join(_MIRROR_SETTINGS[problem.name] for problem in required)
         raise click.ClickException(refusal % {"problems": "; ".join(map(str, required)), "settings": settings})
+
+
+def fetch_inference_model(found: Resources) -> None:
+    """Grading goes on by words if it cannot be had."""
+    for problem in fetch_entailment(found):
+        _go_on_without(problem)
+
+
+def _go_on_without(problem: Problem) -> None:
+    if problem.name == "hownet":
+        notice = _("Going on without HowNet (%(reason)s). To add it, set CAIFEN_HOWNET or CAIFEN_HOWNET_MIRROR.")
+    else:
+        notice = _("Could not fetch the inference model (%(reason)s). To use a mirror, set HF_ENDPOINT.")
+    click.echo(notice % {"reason": problem.reason}, err=True)
 
 
 def missing_resource(missing: ResourceMissing) -> click.ClickException:
@@ -72,4 +85,4 @@ def _show(found: Resources, as_json: bool) -> None:
         absent = _("missing") if status.required else _("missing (optional)")
         if status.damaged:
             absent = _("damaged")
-        click.echo(f"  {status.name:8} {status.path if status.present else absent}")
+        click.echo(f"  {status.name:10} {status.path if status.present else absent}")

@@ -82,11 +82,8 @@ class PointsAssessor:
             for text, (parsed, vector, examinations), own in zip(batch, examined, queries, strict=True):
                 by_words = [credits_by_words(each) for each in examinations]
                 quick = self._assess(parsed, vector, examinations, by_words)
-                if quick.points is None or not self._has_standard or not self._question.max_score:
-                    by_text[text] = quick
-                    continue
                 judged = [judge(*each, readings) for each in zip(examinations, by_words, own, strict=True)]
-                share = round(float(quick.points / self._question.max_score), 3)
+                share = round(float((quick.points or 0) / self._question.max_score), 3)
                 by_text[text] = self._assess(parsed, vector, *zip(*judged, strict=True), by_words=share)
         return [by_text[text] for text in texts]
 
