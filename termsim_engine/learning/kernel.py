@@ -1,5 +1,7 @@
 """The covariance between two answers' marks, for the Gaussian processes."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,35 +22,59 @@ BLENDS = np.array(
 # Variances of the trends: the teacher's lenience, trust in the rubric, taste for long or typical answers, and the
 # benefit of the doubt for words that the rubric could not place.
 LENIENCE_VARIANCE, RUBRIC_VARIANCE, STYLE_VARIANCE, UNMATCHED_VARIANCE = 0.5, 1.5, 0.01, 3.0
+# How far marks may move a careful grade toward the grade by words alone, or away from it.
+WORDS_VARIANCE = 3.0
 _CHARACTER_REACH = 2.0
 _CREDIT_REACH = 0.1
+# A class of up to this many answers is compared once, as a whole, which is quicker than piece by piece.
+_COMPARED_WHOLE = 500
 
 
 class Kernel:
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
         styles = [STYLE_VARIANCE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
+        by_words = np.array([each.by_words for each in profiles.features], float)
         self._trends = np.column_stack(
             [
                 np.full(len(shares), LENIENCE_VARIANCE**0.5),
                 RUBRIC_VARIANCE**0.5 * (shares - shares.mean()),
                 *styles,
                 UNMATCHED_VARIANCE**0.5 * profiles.estimated * (1 - shares),
+                WORDS_VARIANCE**0.5 * np.nan_to_num(by_words - shares),
             ]
         ).astype(np.float32)
 
     def between(self, rows: Indices, columns: Indices, blends: Matrix = BLENDS) -> Vectors:
         """A matrix of covariances for each blend."""
+        return self._blended(rows, columns, blends) + self._trends[rows] @ self._trends[columns].T
+
+    def likeness(self, rows: Indices, columns: Indices) -> Matrix:
+        """Covariances by the first blend, without the trends that unlike answers share."""
+        return self._blended(rows, columns, BLENDS[:1])[0].astype(np.float64)
+
+    def _blended(self, rows: Indices, columns: Indices, blends: Matrix) -> Vectors:
+        if len(self._trends) <= _COMPARED_WHOLE:
+            similarities = self._all_similarities[:, rows][:, :, columns]
+        else:
+            similarities = self._similarities(rows, columns)
+        return np.tensordot(blends.astype(np.float32), similarities, 1)
+
+    @cached_property
+    def _all_similarities(self) -> Vectors:
+        everyone = np.arange(len(self._trends))
+        return self._similarities(everyone, everyone)
+
+    def _similarities(self, rows: Indices, columns: Indices) -> Vectors:
         meaning = self._profiles.meaning(rows, columns)
-        similarities = [
-            np.exp(-self._profiles.characters.gap(rows, columns) / _CHARACTER_REACH),
-            self._profiles.runs.overlap(rows, columns),
-            meaning * (1 + meaning),
-            np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
-        ]
-        covariances = np.tensordot(blends.astype(np.float32), similarities, 1)
-        covariances += self._trends[rows] @ self._trends[columns].T
-        return covariances
+        return np.stack(
+            [
+                np.exp(-self._profiles.characters.gap(rows, columns) / _CHARACTER_REACH),
+                self._profiles.runs.overlap(rows, columns),
+                meaning * (1 + meaning),
+                np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
+            ]
+        )
 
     def likeliest(self, rows: Indices, columns: Indices) -> Matrix:
         """Covariances by the first blend alone."""

@@ -9,12 +9,16 @@ import numpy as np
 from scipy.special import ndtr
 
 from termsim_engine.learning import review
+from termsim_engine.learning.apportioning import reach_of
 from termsim_engine.learning.asking import asking_order
+from termsim_engine.learning.grade import MarkDetails
 from termsim_engine.learning.kernel import Kernel, Matrix
+from termsim_engine.learning.outliers import outlying
 from termsim_engine.learning.process import posterior
+from termsim_engine.learning.ticks import taught_points
 from termsim_engine.scoring.answers import DistinctAnswers
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
-from termsim_engine.scoring.profiles import Indices, Profiles, profile
+from termsim_engine.scoring.profiles import Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
 _WORDING, _TYPICALITY = 0.7, 2.0
@@ -33,10 +37,14 @@ class Prediction:
     deviation: float
     doubts: tuple[Doubt, ...]
     movers: tuple[int, ...]
+    taught: Mapping[str, bool]
 
 
 class ClassPredictor:
-    """No answer's share has seen its own mark. `marks` are shares, by place among the distinct answers."""
+    """No answer's share has seen its own mark. `marks` are shares, by place among the distinct answers.
+
+    `outliers` are the places whose marks may be slips. They can put a grade in doubt, but move none.
+    """
 
     def __init__(
         self,
@@ -44,6 +52,7 @@ class ClassPredictor:
         distinct: DistinctAnswers,
         assessments: Sequence[Assessment],
         marks: Mapping[int, float],
+        details: Mapping[int, MarkDetails] | None = None,
     ) -> None:
         self._distinct, self._marks = distinct, marks
         self._step = float(question.step / question.max_score)
@@ -52,17 +61,42 @@ class ClassPredictor:
         shares = np.array(
             [0.5 if each.points is None else float(each.points / question.max_score) for each in assessed]
         )
-        profiles = profile(distinct.texts, assessed)
-        prior = _with_consensus(shares, profiles, assessed) if self._has_standard else shares
+        self._profiles = profiles = profile(distinct.texts, assessed)
+        prior = _with_consensus(question, shares, profiles, assessed) if self._has_standard else shares
         self._kernel = Kernel(profiles, prior)
-        self._marked = marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
-        self._given = given = np.array([marks[place] for place in marked])
-        self._others = len(marked) - np.isin(np.arange(len(assessed)), marked)
-        self._posterior = posterior(self._kernel, len(assessed), marked, given - prior[marked])
+        marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
+        given = np.array([marks[place] for place in marked])
+        about = [(details or {}).get(place, MarkDetails()) for place in marked]
+        gaps = given - prior[marked]
+        learnt = ~np.eye(len(marked) + 1, len(marked), dtype=bool) & ~outlying(
+            self._kernel.likeliest(marked, marked),
+            gaps,
+            confirmed=np.array([each.confirmed for each in about], bool),
+            appeals=np.array([each.appeal for each in about], bool),
+            has_standard=self._has_standard,
+        )
+        self._marked, self._given, self.outliers = marked, given, set(marked[~learnt[-1]].tolist())
+        # Each answer's row of `learnt`.
+        rows = np.full(len(assessed), -1)
+        rows[marked] = np.arange(len(marked))
+        self._others = others = learnt.sum(1)[rows]
+        self._posterior = posterior(self._kernel, len(assessed), marked, gaps, learnt)
         means = prior + self._posterior.gaps
-        spread = _UNSHRINK if self._has_standard else _UNSHRINK_WITHOUT_STANDARD
-        means += spread * profiles.estimated * _shrinkage(means, marked, given, self._others)
-        self._means = _held_at_the_ends(means, np.where(profiles.estimated, np.nan, shares), marked, given)
+        # The regression shrinks each prediction toward the mean mark. Adding some of that back undoes it.
+        shrinkage = others / (others + 10) * (means - (learnt @ given)[rows] / np.maximum(others, 1))
+        means += (_UNSHRINK if self._has_standard else _UNSHRINK_WITHOUT_STANDARD) * profiles.estimated * shrinkage
+        for end in (0, 1):
+            plain = (shares == end) & (profiles.estimated == 0)
+            # A plain full or zero score moves no further than the teacher has moved another like it.
+            reach = (learnt * plain[marked] * np.abs(given - end)).max(1, initial=0)[rows]
+            means = np.where(plain & ((means - end) * (1 - 2 * end) > reach), np.abs(end - reach), means)
+        self._means = means
+        ticks = {
+            place: each.ticks
+            for place, each in zip(marked.tolist(), about, strict=True)
+            if each.ticks is not None and place not in self.outliers
+        }
+        self._taught = taught_points(self._kernel, assessed, ticks)
 
     def __getitem__(self, place: int) -> Prediction:
         return Prediction(
@@ -70,6 +104,7 @@ class ClassPredictor:
             deviation=float(self._posterior.deviations[place]),
             doubts=self._doubts(place),
             movers=tuple(mover for mover in self._posterior.movers[place].tolist() if mover >= 0),
+            taught=self._taught[place],
         )
 
     def asking_order(self) -> list[int]:
@@ -98,26 +133,29 @@ class ClassPredictor:
 
     def _doubts(self, place: int) -> tuple[Doubt, ...]:
         assessment, others = self._assessed[place], self._others[place]
-        own = len(self._marked) - others
+        own = place in self._marks
         doubts = [doubt for doubt in assessment.doubts if _stands(doubt, self._doubts_marked[doubt] - own)]
         if others >= _MARKS_TO_JUDGE_RISK:
             doubts += [Doubt.UNCERTAIN] * self._risky[place]
-        elif others or self._has_standard:
+        elif (others or self._has_standard) and self._profiles.features[place].by_words is None:
             doubts += [Doubt.UNCERTAIN] * _is_a_guess(assessment)
+        doubts += [Doubt.UNCERTAIN] * (place in self.outliers)
         return tuple(dict.fromkeys(doubts))
 
 
-def _with_consensus(shares: Matrix, profiles: Profiles, assessed: Sequence[Assessment]) -> Matrix:
+def _with_consensus(question: Question, shares: Matrix, profiles: Profiles, assessed: Sequence[Assessment]) -> Matrix:
     """Raise an estimated share if the answer reads like the class's best, which makes it likelier to be right.
 
-    None is lifted past what those best answers earned, so a class that is all wrong gains nothing.
+    None is lifted past what those best answers earned, so a class that is all wrong gains nothing. Nor does any
+    move further than its partly met points can account for.
     """
     if len(shares) < SMALLEST_CLASS:
         return shares
     support = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
     open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
-    return np.maximum(shares + room * np.minimum(support, 1), 0)
+    least, most = np.array([reach_of(question, each) for each in assessed], float).T / float(question.max_score)
+    return np.clip(shares + room * np.minimum(support, 1), np.minimum(least, shares), np.maximum(most, shares))
 
 
 def _is_a_guess(assessment: Assessment) -> bool:
@@ -127,25 +165,6 @@ def _is_a_guess(assessment: Assessment) -> bool:
     whole = sum(point.weight for point in assessment.evidence)
     partly = sum(point.weight for point in assessment.evidence if point.outcome is Outcome.PARTLY)
     return 2 * partly > whole and 10 * assessment.points < 6 * whole
-
-
-def _held_at_the_ends(means: Matrix, shares: Matrix, marked: Indices, given: Matrix) -> Matrix:
-    """Limit how far a plain full or zero score moves: no further than the teacher has moved another like it."""
-    for end in (0, 1):
-        moves = np.where(shares[marked] == end, np.abs(given - end), 0)
-        second, first = np.sort(np.r_[0, 0, moves])[-2:]
-        reach = np.full(len(means), first)
-        reach[marked[moves == first]] = second
-        inward = (means - end) * (1 - 2 * end)
-        means = np.where((shares == end) & (inward > reach), np.abs(end - reach), means)
-    return means
-
-
-def _shrinkage(means: Matrix, marked: Indices, given: Matrix, others: Indices) -> Matrix:
-    """How far the regression has shrunk each prediction toward the mean mark. Adding some of it back undoes that."""
-    totals = np.full(len(means), given.sum())
-    totals[marked] -= given
-    return others / (others + 10) * (means - totals / np.maximum(others, 1))
 
 
 def _stands(doubt: Doubt, marked_alike: int) -> bool:

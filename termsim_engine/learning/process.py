@@ -7,11 +7,14 @@ closed form. So nothing that is said of an answer has seen its own mark.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import softmax
 
 from termsim_engine.learning.kernel import Kernel, Matrix
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.profiles import Indices
+
+Mask = NDArray[np.bool_]
 
 NOISES = (0.08, 0.03, 0.2)
 PRIOR_VARIANCE = 0.04
@@ -34,16 +37,27 @@ class Posterior(NamedTuple):
     distances: Matrix
 
 
-def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix) -> Posterior:
+def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix, learnt: Mask) -> Posterior:
+    """Row `j` of `learnt` says which marks the `j`th marked answer learns from, and its last row those for the rest.
+
+    A mark that is not learnt from moves no gap. It still bears on the deviations and is among the neighbours,
+    because if it is no slip, the grades near it are wrong.
+    """
     if not len(marked):
         deviations = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
         nobody = np.zeros((count, 0), np.intp)
         return Posterior(np.zeros(count), deviations, nobody, nobody, np.zeros((count, 0)))
-    ensemble, others = _Ensemble(kernel, marked, gaps), np.setdiff1d(np.arange(count), marked)
-    batches = (others[start : start + _ROWS_AT_ONCE] for start in range(0, len(others), _ROWS_AT_ONCE))
-    pieces = [ensemble.held_out(), *map(ensemble.predict, batches)]
-    in_order = np.concatenate([marked, others]).argsort()
-    return Posterior(*(np.concatenate(field)[in_order] for field in zip(*pieces, strict=True)))
+    ensemble, kept = _Ensemble(kernel, marked, gaps), learnt[-1]
+    found = ensemble.everyone(count)
+    if not kept.any():
+        found = found._replace(gaps=np.zeros(count), movers=np.zeros((count, 0), np.intp))
+    elif not kept.all():
+        without = _Ensemble(kernel, marked[kept], gaps[kept]).everyone(count)
+        found = found._replace(gaps=without.gaps, movers=without.movers)
+    # These marks decide whether some other is an outlier, so their own answers learn from another set.
+    for at in np.flatnonzero((learnt[:-1] != (kept & ~np.eye(len(kept), dtype=bool))).any(1)):
+        found.gaps[marked[at]] = ensemble.held_out_with(at, ~learnt[at])
+    return found
 
 
 class _Ensemble:
@@ -61,6 +75,13 @@ class _Ensemble:
         # The first model explains the moves: its weights, unlike the average's, depend on no mark.
         self._inverse = ((self._basis[0] * self._precisions[0, 0]) @ self._basis[0].T).astype(np.float32)
         self._quick_basis = self._basis.astype(np.float32)
+
+    def everyone(self, count: int) -> Posterior:
+        others = np.setdiff1d(np.arange(count), self._marked)
+        batches = (others[start : start + _ROWS_AT_ONCE] for start in range(0, len(others), _ROWS_AT_ONCE))
+        pieces = [self.held_out(), *map(self.predict, batches)]
+        in_order = np.concatenate([self._marked, others]).argsort()
+        return Posterior(*(np.concatenate(field)[in_order] for field in zip(*pieces, strict=True)))
 
     def predict(self, rows: Indices) -> Posterior:
         covariances = self._kernel.between(rows, self._marked)
@@ -85,6 +106,21 @@ class _Ensemble:
         np.fill_diagonal(weights, 0)
         np.fill_diagonal(covariances, -np.inf)
         return Posterior(mean, deviation, self._movers(weights, mean), *self._nearest(covariances))
+
+    def held_out_with(self, at: int, unknown: Mask) -> float:
+        """The gap of one marked answer, without any of the `unknown` marks, which include its own."""
+        basis, own = self._basis[:, None, unknown], unknown[:at].sum()
+        precision = (basis * self._precisions[:, :, None]) @ basis.mT
+        covariance, weights = np.linalg.inv(precision), self._dual_weights[..., unknown, None]
+        residuals = covariance @ weights
+        mean, _ = _average(
+            self._gaps[at] - residuals[:, :, own],
+            covariance[:, :, own, own, None],
+            self._misfit - (weights * residuals).sum(2),
+            self._log_volume + np.linalg.slogdet(precision).logabsdet[..., None],
+            len(self._marked) - unknown.sum(),
+        )
+        return float(mean[0])
 
     def _movers(self, weights: Vectors, mean: Matrix) -> Indices:
         """The like answers whose marks pull hardest in the direction that the grade moved."""

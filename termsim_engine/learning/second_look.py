@@ -7,7 +7,7 @@ from statistics import median_high, median_low
 
 FAR = 0.3 - 1e-9
 DEVIATIONS = 2.0
-_MARKS_TO_JUDGE_BY = 5
+MARKS_TO_JUDGE_BY = 5
 _OTHERS_NAMED = 3
 
 
@@ -38,7 +38,7 @@ def second_looks(marked: Sequence[MarkedAnswer]) -> list[Look]:
     gaps = [0 if each.grade is None else abs(each.mark - each.grade) for each in marked]
     looks = []
     for index, each in enumerate(marked):
-        far = len(marked) > _MARKS_TO_JUDGE_BY and gaps[index] > max(FAR, DEVIATIONS * each.deviation)
+        far = len(marked) > MARKS_TO_JUDGE_BY and gaps[index] > max(FAR, DEVIATIONS * each.deviation)
         if far or index in unlike:
             looks.append(Look(index, far, unlike.get(index, ())))
     return sorted(looks, key=lambda look: -gaps[look.index])

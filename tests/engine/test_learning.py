@@ -6,6 +6,8 @@ from itertools import product
 import pytest
 
 from termsim_engine.grader import Grader, grade_class
+from termsim_engine.learning.apportioning import apportion
+from termsim_engine.learning.grade import MarkDetails
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.rubric import Key, Method, Question, QuestionType
 from tests.engine.grading import FOREST, FOREST_ANSWER, FOREST_PROMPT, open_question
@@ -21,7 +23,11 @@ MARKS = [Decimal(IDEAS[idea]) for _, idea in product(OPENINGS, IDEAS)]
 @pytest.fixture(scope="module")
 def grade(language):
     grader = Grader(language)
-    return lambda question, texts, marks=None: grade_class(question, texts, grader.assess(question, texts), marks or {})
+
+    def grade(question, texts, marks=None, details=None):
+        return grade_class(question, texts, grader.assess(question, texts), marks or {}, details)
+
+    return grade
 
 
 def first(count):
@@ -134,3 +140,84 @@ def test_more_marks_than_are_learnt_from_still_grade_everyone(language):
     texts = [f"{text}{number}" for number in range(50) for text in CLASS]
     grades = grade_class(FOREST, texts, assessed, dict(enumerate(MARKS * 40)))
     assert all(abs(each.points - mark) <= 1 for each, mark in zip(grades, MARKS * 50, strict=True))
+
+
+POINTS = ["树根能够固定土壤，减少水土流失", "叶片吸收二氧化碳，释放氧气", "为野生动物提供栖息的场所"]
+SAID = {"；".join(POINTS): 6, "；".join(POINTS[:2]): 4, POINTS[2]: 2, POINTS[0]: 2, "砍下木材去卖钱": 0}
+STEADY = [opening + said for opening, said in product([*OPENINGS, "答：", "首先", "我觉得", "一般"], SAID)]
+STEADY_MARKS = {index: Decimal([*SAID.values()][index % 5]) for index in range(40)}
+UNFORESEEN = ["调节当地的气候和气温", "可以调节当地的气候和气温", "还能调节当地气候和气温"]
+
+
+def points_of(grades):
+    return [each.points for each in grades]
+
+
+@pytest.mark.parametrize(
+    ("question", "marked", "at", "slip", "details"),
+    [
+        (FOREST, 40, 40, 0, MarkDetails()),
+        (FOREST, 0, 40, 0, MarkDetails()),
+        (NO_STANDARD, 40, 40, 0, MarkDetails()),
+        (FOREST, 40, 44, 4, MarkDetails()),
+        (FOREST, 40, 50, 4, MarkDetails(appeal=True)),
+        (FOREST, 0, 50, 4, MarkDetails(appeal=True)),
+    ],
+)
+def test_one_slip_moves_nobody_until_it_is_confirmed(grade, question, marked, at, slip, details):
+    texts = [*STEADY, *UNFORESEEN]
+    texts.append(texts[at])
+    marks = {index: STEADY_MARKS[index] for index in range(marked)}
+    slipped = grade(question, texts, marks | {at: Decimal(slip)}, {at: details})
+    assert points_of(slipped)[marked:] == points_of(grade(question, texts, marks))[marked:]
+    assert [index for index, each in enumerate(slipped) if each.outlying] == [at]
+    assert slipped[-1].needs_review
+    confirmed = grade(question, texts, marks | {at: Decimal(slip)}, {at: MarkDetails(confirmed=True)})
+    assert (confirmed[-1].points, confirmed[at].outlying) == (slip, False)
+
+
+def test_of_two_marks_on_identical_answers_the_slip_is_not_passed_on(grade):
+    grades = grade(FOREST, [STEADY[0]] * 3, {0: Decimal(0), 1: Decimal(6)})
+    assert [each.outlying for each in grades] == [True, False, False]
+    assert grades[2].points == 6
+
+
+def test_marks_that_agree_on_an_unforeseen_answer_are_learnt_from(grade):
+    grades = grade(FOREST, [*STEADY, *UNFORESEEN], STEADY_MARKS | {50: Decimal(6), 51: Decimal(6)})
+    assert not any(each.outlying for each in grades)
+    assert grades[52].points >= 4
+
+
+def test_a_teacher_who_is_strict_throughout_is_learnt_from(grade):
+    grades = grade(FOREST, STEADY, {index: STEADY_MARKS[index] // 3 for index in range(15)})
+    assert not any(each.outlying for each in grades)
+    assert grades[40].points <= 3
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_grade_does_not_see_its_own_mark_through_which_others_are_outliers(language, seed):
+    texts, chance = [*STEADY, *UNFORESEEN], random.Random(seed)
+    assessed = Grader(language).assess(FOREST, texts)
+    marks = {index: STEADY_MARKS[index] for index in chance.sample(range(40), 10)}
+    marks |= {40: Decimal(0), 50: Decimal(6), 51: Decimal(chance.choice([0, 6]))}
+    grades = grade_class(FOREST, texts, assessed, marks)
+    for own in marks:
+        without = grade_class(FOREST, texts, assessed, {index: marks[index] for index in marks if index != own})
+        assert grades[own].points == without[own].points
+
+
+def test_ticks_teach_that_point_in_like_answers(language):
+    texts = [opening + "让飞禽走兽安家落户" for opening in OPENINGS] + ["砍下木材去卖钱"]
+    assessed = Grader(language).assess(FOREST, texts)
+    ticks = MarkDetails(ticks=(assessed[0].evidence[1].text,))
+    grades = grade_class(FOREST, texts, assessed, dict.fromkeys(range(3), Decimal(2)), dict.fromkeys(range(3), ticks))
+    shared = apportion(FOREST, assessed[4], grades[4].points, grades[4].taught)
+    assert [point.earned for point in shared.evidence] == [0, 2, 0]
+    assert not grades[-1].taught
+
+
+def test_with_no_marks_the_points_account_for_the_whole_grade(language):
+    texts = [*STEADY, *CLASS, "保持水土，净化空气", "固土，制造氧气，给动物住"]
+    assessed = Grader(language).assess(FOREST, texts)
+    for assessment, given in zip(assessed, grade_class(FOREST, texts, assessed, {}), strict=True):
+        assert apportion(FOREST, assessment, given.points).adjustment == 0
