@@ -14,6 +14,7 @@ x-caifen: &caifen
     OMP_NUM_THREADS: "1"
     # Passed on only if they are set.
     CAIFEN_URL:
+    CAIFEN_CAREFUL:
     CAIFEN_ENCODER:
     CAIFEN_CONDA_CHANNEL:
     CAIFEN_HOWNET_MIRROR:
@@ -29,13 +30,19 @@ x-caifen: &caifen
 services:
   prepare:
     <<: *caifen
-    command: caifen prepare
+    command: caifen prepare --quick
     restart: "no"
     depends_on:
       postgres:
         condition: service_healthy
       redis:
         condition: service_healthy
+
+  # Fetches the inference model while the site is already open.
+  model:
+    <<: *caifen
+    command: caifen prepare
+    restart: "no"
 
   web:
     <<: *caifen

@@ -1,18 +1,19 @@
 """Stand in for Celery's loop, so that tests decide when the work happens. tests/system runs real workers."""
 
 from grading_site.grading.assessing import pending_answers
+from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.learning import ready_to_learn
 from grading_site.grading.tasks import grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
 
 
-def work():
+def work(*, careful=True):
     for _ in range(1000):
         sweep()
         if job := Job.objects.filter(state=Job.State.PENDING).order_by("sent_at").first():
             run_job(str(job.pk), job.step)
-        elif pending_answers().exists() or ready_to_learn().exists():
+        elif pending_answers().exists() or ready_to_learn().exists() or (careful and answers_to_judge().exists()):
             grade_next()
         else:
             return

@@ -56,13 +56,17 @@ def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) ->
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     children = [supervisor.web_server(host, port, web_processes), *(supervisor.worker() for _n in range(workers))]
+    fetchers = []
     try:
         _wait_until_ready(children[0], host, port)
         _announce(host, port)
+        # The site grades by words until the model is there.
+        fetchers += [supervisor.model_fetcher()] if settings.CAREFUL else []
         _supervise(children)
     except KeyboardInterrupt:
         pass
     finally:
+        children += fetchers
         for child in children:
             child.ask_to_stop()
         for child in children:

@@ -1,23 +1,24 @@
 """The first half of grading: each answer against the rubric, in batches of about a second."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, TypeVar
 
-import msgspec
 from django.db import transaction
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
-from grading_site.grading.models import Assessment, Grade, QuestionState
+from grading_site.grading.careful.queueing import follow_model, queue_for_judging
+from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.steps import next_batch
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring import evidence as engine
+
+Row = TypeVar("Row", bound=Any)
 
 
 def pending_answers() -> QuerySet[Answer]:
@@ -39,6 +40,7 @@ def bring_up_to_date(question_id: int, fingerprint: str) -> Question:
         state.save(update_fields=["rubric", "fingerprint"])
         begun = Q(assessment__isnull=False) | Q(pending=True, tries__gt=0)
         Answer.objects.filter(begun, question=question).update(pending=True, tries=0)
+    follow_model(QuestionState.objects.filter(pk=question_id), fingerprint)
     return question
 
 
@@ -55,13 +57,13 @@ def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]]
         return None
     with transaction.atomic():
         question = bring_up_to_date(shortest[0], worker.fingerprint)
-        batch = _isolate_failing(next_batch(unclaimed.filter(question=question).order_by("pk"), lambda a: len(a.text)))
+        batch = isolate_failing(next_batch(unclaimed.filter(question=question).order_by("pk"), lambda a: len(a.text)))
         claim(Answer.objects.filter(pk__in=[answer.pk for answer in batch]), worker)
     # Another worker may have taken the last of them meanwhile.
     return (question, batch) if batch else None
 
 
-def _isolate_failing(batch: list[Answer]) -> list[Answer]:
+def isolate_failing(batch: list[Row]) -> list[Row]:
     """An answer has its last try alone, so that only the one at fault is given up on."""
     return list(takewhile(lambda answer: answer.tries < MAX_TRIES - 1, batch)) or batch[:1]
 
@@ -88,6 +90,8 @@ def _should_give_up(question: Question, batch: Sequence[Answer]) -> bool:
 def _store(
     question: Question, batch: Sequence[Answer], values: Sequence[engine.Assessment], worker: Worker, *, failed: bool
 ) -> None:
+    from termsim_engine.grader import is_judged
+
     state = locked_state(question.pk)
     claimed = Answer.objects.filter(question=question, claimed_by=worker)
     if (state.rubric_id, state.fingerprint) != (question.current_rubric_id, worker.fingerprint):
@@ -95,15 +99,15 @@ def _store(
         return
     # An answer that was changed meanwhile stays pending, and one that another worker took over is theirs.
     unchanged = set(claimed.select_for_update().values_list("pk", "revision"))
+    judged = is_judged(question.rubric.spec) and not failed
     rows = [
         Assessment(
             answer=answer,
             rubric=question.rubric,
             fingerprint=worker.fingerprint,
-            points=value.points,
             failed=failed,
-            content=msgspec.to_builtins(replace(value, features=b"")),
-            features=value.features,
+            judging=Judging.BY_WORDS if judged and answer.text.strip() else Judging.NOT_NEEDED,
+            **Assessment.columns_of(value),
         )
         for answer, value in zip(batch, values, strict=True)
         if (answer.pk, answer.revision) in unchanged
@@ -112,5 +116,7 @@ def _store(
     Assessment.objects.filter(answer__in=ids).delete()
     Grade.objects.filter(answer__in=ids).delete()
     Assessment.objects.bulk_create(rows)
+    if judged and state.careful_version:
+        queue_for_judging(Assessment.objects.filter(answer__in=ids))
     Answer.objects.filter(pk__in=ids).update(pending=False, claimed_by=None)
     QuestionState.objects.filter(pk=question.pk).update(changes=F("changes") + 1, regroup=True, tries=0)

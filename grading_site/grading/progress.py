@@ -1,13 +1,31 @@
 """How far grading has come, read from the database alone."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
-from grading_site.exams.models import Exam
+from grading_site.exams.models import Exam, Question
+from grading_site.grading.careful.queueing import NOT_RELEASED
 from grading_site.grading.learning import still_learning
+from grading_site.grading.models import Judging
 from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, submitted_answers, with_scores
+
+
+@dataclass(frozen=True, kw_only=True)
+class CarefulProgress:
+    """The careful pass has `judged` so many of its `total`. It is not waited for on the unmarked answers `by_words`."""
+
+    running: bool = False
+    judged: int = 0
+    total: int = 0
+    by_words: int = 0
+
+    @classmethod
+    def sum(cls, parts: Iterable["CarefulProgress"]) -> "CarefulProgress":
+        each = list(parts)
+        counts = {name: sum(getattr(part, name) for part in each) for name in ("judged", "total", "by_words")}
+        return cls(running=any(part.running for part in each), **counts)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,11 +42,17 @@ class Progress:
     doubtful: int = 0
     unscored: int = 0
     learning: bool = False
+    careful: CarefulProgress = field(default_factory=CarefulProgress)
+
+    @property
+    def updating(self) -> bool:
+        """Whether first grades, or the lessons of a mark, are still to come."""
+        return self.learning or self.assessed < self.total
 
     @property
     def busy(self) -> bool:
         """Whether a worker still has something to do."""
-        return self.learning or self.assessed < self.total
+        return self.updating or self.careful.running
 
 
 def being_graded(progress: Mapping[int, Progress]) -> set[int]:
@@ -55,4 +79,30 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
         )
     )
     found = {row.pop("question"): row for row in counts}
-    return {pk: Progress(**found.get(pk, {}), learning=pk in learning and pk in found) for pk in ids}
+    careful = careful_progress(ids)
+    # Asked again, because an assessment that was stored meanwhile has yet to be learned from.
+    learning.update(states.values_list("pk", flat=True))
+    return {
+        pk: Progress(**found.get(pk, {}), learning=pk in learning and pk in found, careful=careful[pk]) for pk in ids
+    }
+
+
+def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
+    def count(*states: Judging) -> Count:
+        return Count("pk", filter=Q(assessment__judging__in=states))
+
+    rows = (
+        submitted_answers(question__in=question_ids, question__type=Question.Type.OPEN)
+        .filter(UP_TO_DATE)
+        .values("question")
+        .annotate(
+            running=count(*Judging.unfinished()),
+            judged=count(Judging.STAGED, Judging.DONE),
+            total=count(Judging.WAITING, Judging.STAGED, Judging.DONE),
+            by_words=Count(
+                "pk", filter=Q(NOT_RELEASED, assessment__judging=Judging.BY_WORDS, standing__mark__points=None)
+            ),
+        )
+    )
+    found = {row.pop("question"): row | {"running": row["running"] > 0} for row in rows}
+    return {pk: CarefulProgress(**found.get(pk, {})) for pk in question_ids}

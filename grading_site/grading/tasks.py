@@ -11,8 +11,10 @@ from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
+from grading_site.grading.careful.judging import answers_to_judge, judge_next
+from grading_site.grading.careful.queueing import follow_model, queue_for_judging
 from grading_site.grading.learning import learn, ready_to_learn
-from grading_site.grading.models import QuestionState
+from grading_site.grading.models import Assessment, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.uncounted import drop_uncounted_grades
 from grading_site.jobs.celery import app, send
@@ -20,10 +22,10 @@ from grading_site.jobs.claims import MAX_TRIES, release_all
 from grading_site.jobs.models import Worker
 from grading_site.jobs.sharing import FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
-from grading_site.jobs.worker import can_grade, this_worker
+from grading_site.jobs.worker import can_grade, careful_version, this_worker
 from termsim_engine.clustering.group import Grouping
 
-_share = FairShare()
+_share, _careful_share = FairShare(), FairShare()
 
 
 def request_grading() -> None:
@@ -54,6 +56,7 @@ def retry_failed() -> None:
     failed = with_scores(submitted_answers(assessment__failed=True)).filter(teacher_points=None)
     Answer.objects.filter(pk__in=failed.values("pk")).update(pending=True, tries=0)
     QuestionState.objects.filter(tries__gte=MAX_TRIES).update(tries=0)
+    queue_for_judging(Assessment.objects.filter(judging=Judging.BY_WORDS))
 
 
 @app.task
@@ -67,7 +70,8 @@ def sweep() -> None:
         changed = QuestionState.objects.exclude(rubric=F("question__current_rubric"))
         for question_id in changed.values_list("pk", flat=True):
             bring_up_to_date(question_id, worker.fingerprint)
-    if _turns():
+        follow_model(QuestionState.objects.all(), worker.fingerprint)
+    if _turns() or _careful_turns():
         request_turn()
 
 
@@ -78,6 +82,9 @@ def grade_next() -> None:
         # Sent before the work starts, so that an idle worker joins in.
         request_turn()
         _share.serve_one(turns)
+    elif turns := _careful_turns():
+        request_turn()
+        _careful_share.serve_one(turns)
 
 
 def _turns() -> dict[Hashable, Turn]:
@@ -89,6 +96,15 @@ def _turns() -> dict[Hashable, Turn]:
         for course, tries in due.values_list("question__exam__course").annotate(most_tries=Max("tries")).order_by():
             turns["course", course] = Turn(partial(take, course, worker), tries > 0)
     return turns
+
+
+def _careful_turns() -> dict[Hashable, Turn]:
+    """The careful pass has a worker only when nothing else needs it."""
+    if not (version := careful_version()) or (worker := _grading_worker()) is None:
+        return {}
+    due = answers_to_judge(question__state__careful_version=version).values_list("question__exam__course")
+    courses = due.annotate(most_tries=Max("assessment__tries")).order_by()
+    return {course: Turn(partial(judge_next, course, worker), tries > 0) for course, tries in courses}
 
 
 def _assess_next(course_id: int, worker: Worker) -> None:

@@ -61,6 +61,7 @@ class Worker(models.Model):
     id = models.UUIDField(primary_key=True)
     name = models.CharField(max_length=300)
     fingerprint = models.CharField(max_length=200)
+    careful_version = models.CharField(max_length=200, blank=True)
     resources = models.JSONField(help_text="Each language resource's name, and whether this worker has it.")
     started_at = models.DateTimeField(default=timezone.now)
     seen_at = models.DateTimeField(default=timezone.now)

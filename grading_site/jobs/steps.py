@@ -38,7 +38,8 @@ def next_batch(items: Sequence[T] | QuerySet[Any, T], length: Callable[[T], int]
 class StepTimer:
     """Times a step that is made of several batches."""
 
-    def __init__(self) -> None:
+    def __init__(self, seconds: float = STEP_SECONDS) -> None:
+        self.seconds = seconds
         self.began = self.batch_began = time.monotonic()
 
     def rest(self) -> None:
@@ -49,4 +50,4 @@ class StepTimer:
         """Ask after each batch: whether another like it would overrun the step."""
         now = time.monotonic()
         took, self.batch_began = now - self.batch_began, now
-        return now + took >= self.began + STEP_SECONDS
+        return now + took >= self.began + self.seconds

@@ -44,11 +44,24 @@ def grader() -> "Grader":
     return Grader(language())
 
 
-def _resources_present() -> dict[str, bool]:
-    return {
+def careful_version() -> str:
+    """Empty while this worker has no inference model, or the site has the careful pass switched off."""
+    return (settings.CAREFUL and grader().careful_version) or ""
+
+
+def shared_careful_version(fingerprint: str) -> str:
+    """The same for all the workers of one engine, even if only some of them have the model."""
+    others = Worker.alive().filter(fingerprint=fingerprint).exclude(pk=ID)
+    return max([careful_version(), *others.values_list("careful_version", flat=True)])
+
+
+def _report() -> dict[str, Any]:
+    present = {
         status.name: status.present and status.name not in language().without
         for status in language().resources.status()
     }
+    version = careful_version()
+    return {"resources": present | {"entailment": bool(version)}, "careful_version": version, "seen_at": Now()}
 
 
 def can_grade() -> bool:
@@ -62,9 +75,8 @@ def this_worker() -> Worker:
     details = {
         "name": f"{socket.gethostname()}:{os.getpid()}",
         "fingerprint": grader().fingerprint,
-        "resources": _resources_present(),
-        "seen_at": Now(),
         "started_at": STARTED_AT,
+        **_report(),
     }
     return Worker.objects.get_or_create(pk=ID, defaults=details)[0]
 
@@ -73,7 +85,7 @@ def keep_reporting() -> None:
     while True:
         try:
             close_old_connections()
-            Worker.objects.filter(pk=this_worker().pk).update(seen_at=Now(), resources=_resources_present())
+            Worker.objects.filter(pk=this_worker().pk).update(**_report())
             if settings.HEARTBEAT_FILE:
                 Path(settings.HEARTBEAT_FILE).touch()
         except (DatabaseError, OSError) as error:

@@ -10,10 +10,13 @@ from django.db import connection
 from django.db.models import F
 
 from grading_site.grading.assessing import pending_answers
-from grading_site.grading.models import QuestionState
+from grading_site.grading.careful.judging import answers_to_judge
+from grading_site.grading.models import Assessment, Judging, QuestionState
 from grading_site.jobs.claims import MAX_TRIES
 from grading_site.jobs.models import Job, Worker
 from grading_site.settings.folders import disk_is_full
+
+OPTIONAL = ("hownet", "entailment")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,8 +36,12 @@ class SiteStatus:
     workers_differ: bool
     lacks_hownet: bool
     lacks_models: bool
+    careful_off: bool
+    lacks_inference_model: bool
     disk_full: bool
     answers_waiting: int
+    answers_to_judge: int
+    judging_failed: bool
     questions_waiting: int
     questions_stuck: int
     jobs_waiting: int
@@ -52,9 +59,20 @@ def site_status() -> SiteStatus:
         workers=workers,
         workers_differ=len({worker.fingerprint for worker in workers}) > 1,
         lacks_hownet=any(not worker.resources.get("hownet") for worker in workers),
-        lacks_models=any(not has for worker in workers for name, has in worker.resources.items() if name != "hownet"),
+        lacks_models=any(
+            not has for worker in workers for name, has in worker.resources.items() if name not in OPTIONAL
+        ),
+        careful_off=not settings.CAREFUL,
+        lacks_inference_model=any(not worker.resources.get("entailment") for worker in workers),
         disk_full=disk_is_full(),
         answers_waiting=pending_answers().count(),
+        answers_to_judge=answers_to_judge().count(),
+        judging_failed=Assessment.objects.filter(
+            judging=Judging.BY_WORDS,
+            tries__gte=MAX_TRIES,
+            answer__question__exam__released_at=None,
+            answer__question__exam__deleted_at=None,
+        ).exists(),
         questions_waiting=behind.filter(tries__lt=MAX_TRIES).count(),
         questions_stuck=behind.filter(tries__gte=MAX_TRIES, claimed_by=None).count(),
         jobs_waiting=Job.objects.filter(state=Job.State.PENDING).count(),

@@ -61,7 +61,13 @@ SENSE_PARTS = {
     SensePart.RELATION: pgettext_lazy("sememe", "Relation"),
     SensePart.SYMBOL: pgettext_lazy("sememe", "Symbol"),
 }
-RESOURCES = {"cilin": _("Cilin"), "hownet": _("HowNet"), "parser": _("Parser"), "encoder": _("Sentence encoder")}
+RESOURCES = {
+    "cilin": _("Cilin"),
+    "hownet": _("HowNet"),
+    "parser": _("Parser"),
+    "encoder": _("Sentence encoder"),
+    "entailment": _("Inference model"),
+}
 
 LABELS = {
     "option": OPTIONS,

@@ -124,6 +124,8 @@ else:
 SWEEP_SECONDS = 3
 # A task should take about a second. A worker that computes one for this long is restarted.
 STUCK_SECONDS = int(os.environ.get("CAIFEN_STUCK_SECONDS") or 60)
+# Whether the inference model judges open answers after their first grades.
+CAREFUL = os.environ.get("CAIFEN_CAREFUL") != "0"
 # A worker touches this file while it can reach the database, for a container's health check.
 HEARTBEAT_FILE = os.environ.get("CAIFEN_HEARTBEAT_FILE")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -26,6 +27,7 @@ from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.specs import check_spec
 from grading_site.files import values
 from grading_site.grading.batches import AnsweredQuestion, Result, results_of
+from grading_site.grading.careful.steps import assess_some
 from grading_site.grading.marking import check_mark
 from grading_site.jobs.access import own_job
 from grading_site.jobs.actions import start_job
@@ -90,12 +92,14 @@ class ComparisonJobSerializer(JobSerializer):
     result = serializer_for(Explanation)(allow_null=True)
 
 
-def _for_a_second(done: list[Any], items: Sequence[Any], work: Callable[[Any], list[Any]]) -> Unfinished | None:
+def _for_a_second(
+    done: list[Any], items: Sequence[Any], work: Callable[[Any, StepTimer], list[Any]]
+) -> Unfinished | None:
     """Add to `done` until it is complete, or until it is time to let other work in."""
     timer = StepTimer()
     while batch := next_batch(items[len(done) :], lambda item: len(str(item))):
-        done += work(batch)
-        if timer.is_over() and len(done) < len(items):
+        done += (results := work(batch, timer))
+        if len(results) < len(batch) or (timer.is_over() and len(done) < len(items)):
             return Unfinished(done, len(done), len(items))
     return None
 
@@ -105,7 +109,7 @@ def grade_batch(job: Job, spec: dict[str, Any], responses: list[Any]) -> list[Re
         1, msgspec.convert(spec, Question), msgspec.convert(responses, tuple[values.Response, ...])
     )
     assessments = msgspec.convert(job.result or [], list[Assessment])
-    unfinished = _for_a_second(assessments, asked.texts, lambda texts: grader().assess(asked.question, texts))
+    unfinished = _for_a_second(assessments, asked.texts, partial(assess_some, asked.question, job=job))
     with watchdog.long_task():
         return unfinished or list(results_of(asked, assessments, grader()))
 
@@ -113,7 +117,7 @@ def grade_batch(job: Job, spec: dict[str, Any], responses: list[Any]) -> list[Re
 def compare_pairs(job: Job, pairs: list[list[str]], method: str) -> list[float] | Unfinished:
     from termsim_engine.similarity.explain import similarities
 
-    def compare(some: list[list[str]]) -> list[float]:
+    def compare(some: list[list[str]], _timer: StepTimer) -> list[float]:
         return similarities([(first, second) for first, second in some], SimilarityMethod(method), language())
 
     done: list[float] = job.result or []

@@ -49,6 +49,7 @@ class GradeSerializer(Serializer):
     doubts = serializers.ListField(child=EnumField(Doubt), source="grade.doubts")
     rubric_version = serializers.IntegerField(source="assessment.rubric.number")
     fingerprint = TextField(source="assessment.fingerprint")
+    careful_version = TextField(source="assessment.careful_version", help_text="Empty for a grade by words alone.")
 
     def get_attribute(self, instance: Any) -> Any:
         answer = super().get_attribute(instance)

@@ -49,7 +49,7 @@ class MarkingStatus:
     def next_step(self) -> NextStep | None:
         """What the teacher should do next, or None if there is nothing."""
         progress = self.progress
-        if by_hand := progress.changed + (0 if progress.busy else progress.unscored):
+        if by_hand := progress.changed + (0 if progress.updating else progress.unscored):
             reason = ngettext("%d answer needs your mark.", "%d answers need your mark.", by_hand)
             return NextStep(Queue.USEFUL, reason % by_hand)
         if self.grading:

@@ -1,5 +1,6 @@
 from grading_site.grading.models.desks import DeskState, SeenGrade
-from grading_site.grading.models.grades import Assessment, Grade, Group, QuestionState
+from grading_site.grading.models.grades import Assessment, Grade, Group, Judging, QuestionState
+from grading_site.grading.models.inferences import Inference
 from grading_site.grading.models.marks import AnswerStanding, Mark
 from grading_site.grading.models.previews import TrialAssessment
 from grading_site.grading.models.releases import Appeal, Release, ReleasedScore
@@ -11,6 +12,8 @@ __all__ = [
     "DeskState",
     "Grade",
     "Group",
+    "Inference",
+    "Judging",
     "Mark",
     "QuestionState",
     "Release",

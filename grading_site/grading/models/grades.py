@@ -1,6 +1,8 @@
 """What the machine says. Only workers write these rows, and all of them can be worked out again."""
 
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import msgspec
 from django.db import models
@@ -17,11 +19,13 @@ class QuestionState(Claimable):
     """How far a question's grades have caught up.
 
     `changes` counts new assessments and marks. The grades are current when `learned` has reached it.
+    `careful_version` is the inference model that the workers have, and is empty while they have none.
     """
 
     question = models.OneToOneField(Question, models.CASCADE, primary_key=True, related_name="state")
     rubric = models.ForeignKey(RubricVersion, models.PROTECT, null=True, related_name="+")
     fingerprint = models.CharField(max_length=200, blank=True)
+    careful_version = models.CharField(max_length=200, blank=True)
     grouping = models.CharField(max_length=10, default=Grouping.POINTS.value)
     changes = models.PositiveIntegerField(default=0)
     learned = models.PositiveIntegerField(default=0)
@@ -31,8 +35,26 @@ class QuestionState(Claimable):
         return f"{self.learned}/{self.changes}"
 
 
-class Assessment(models.Model):
-    """An answer against the rubric alone, with the evidence. `failed` means that a person must mark it."""
+class Judging(models.TextChoices):
+    """Where an assessment is in the careful pass. One that is `BY_WORDS` needs the pass, but is not waiting for it."""
+
+    NOT_NEEDED = "not_needed"
+    BY_WORDS = "by_words"
+    WAITING = "waiting"
+    STAGED = "staged"
+    DONE = "done"
+
+    @classmethod
+    def unfinished(cls) -> list["Judging"]:
+        return [cls.WAITING, cls.STAGED]
+
+
+class Assessment(Claimable):
+    """An answer against the rubric alone, with the evidence. `failed` means that a person must mark it.
+
+    `careful_version` is the inference model that made it, if one did. `staged` is the careful assessment that is
+    about to replace it. Claims and tries are the careful pass's.
+    """
 
     answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="assessment")
     rubric = models.ForeignKey(RubricVersion, models.PROTECT, related_name="+")
@@ -42,9 +64,17 @@ class Assessment(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     content = models.JSONField()
     features = models.BinaryField()
+    judging = models.CharField(max_length=10, choices=Judging, default=Judging.NOT_NEEDED, db_index=True)
+    careful_version = models.CharField(max_length=200, blank=True)
+    staged = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return str(self.points)
+
+    @staticmethod
+    def columns_of(value: engine.Assessment) -> dict[str, Any]:
+        content = msgspec.to_builtins(replace(value, features=b""))
+        return {"points": value.points, "content": content, "features": value.features}
 
     @cached_property
     def value(self) -> engine.Assessment:

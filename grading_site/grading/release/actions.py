@@ -12,7 +12,8 @@ from grading_site.attempts.counting import recount_answers
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.grading.assessing import locked_state
-from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
+from grading_site.grading.careful.queueing import queue_for_judging
+from grading_site.grading.models import AnswerStanding, Assessment, Release, ReleasedScore
 from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
 from grading_site.grading.release.readiness import Readiness, readiness, state_of_scores
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -67,6 +68,7 @@ def withdraw_release(exam: Exam, *, teacher: User, note: str = "") -> Release:
     exam.released_at = None
     AnswerStanding.objects.filter(answer__question__exam=exam).update(released=None)
     recount_answers(exam.pk)
+    queue_for_judging(Assessment.objects.filter(answer__question__exam=exam))
     return Release.objects.create(exam=exam, kind=Release.Kind.WITHDRAWAL, by=teacher, note=note, done=True)
 
 

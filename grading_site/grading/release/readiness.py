@@ -14,6 +14,7 @@ from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.kept import undecided_texts
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.learning import still_learning
+from grading_site.grading.progress import CarefulProgress, careful_progress
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.moves import Changes, changes_due
 from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, answers_on_record, submitted_answers
@@ -32,6 +33,7 @@ class DueCounts:
     marked_earlier_text: int
     new: int
     grading: bool
+    careful: CarefulProgress
 
     @property
     def by_machine(self) -> int:
@@ -78,6 +80,10 @@ class Readiness:
     @property
     def grading(self) -> bool:
         return any(due.grading for due in self.questions)
+
+    @property
+    def careful(self) -> CarefulProgress:
+        return CarefulProgress.sum(due.careful for due in self.questions)
 
     @property
     def blockers(self) -> list[str]:
@@ -148,6 +154,7 @@ def state_of_scores(exam: Exam) -> str:
 
 def _count_due(exam: Exam) -> list[DueCounts]:
     paper = list(exam.paper().select_related("current_rubric"))
+    careful = careful_progress([question.pk for question in paper])
     behind = still_learning().filter(question__exam=exam)
     learning = set(behind.values_list("pk", flat=True))
     counts = (
@@ -167,6 +174,6 @@ def _count_due(exam: Exam) -> list[DueCounts]:
     found = []
     for question in paper:
         if row := rows.get(question.pk):
-            grading = row.pop("assessed") < row["answers"] or question.pk in learning
-            found.append(DueCounts(question=question, grading=grading, **row))
+            grading = row.pop("assessed") < row["answers"] or question.pk in learning or careful[question.pk].running
+            found.append(DueCounts(question=question, grading=grading, careful=careful[question.pk], **row))
     return found

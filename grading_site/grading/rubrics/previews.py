@@ -16,6 +16,7 @@ from grading_site.exams.models import Question, RubricVersion
 from grading_site.exams.questions import revise_question
 from grading_site.exams.slots import Moves, follow
 from grading_site.exams.specs import check_spec, revised_spec
+from grading_site.grading.careful.steps import assess_some
 from grading_site.grading.models import TrialAssessment
 from grading_site.grading.release.moves import Move
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -23,7 +24,6 @@ from grading_site.grading.tasks import request_grading
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.jobs.steps import StepTimer, Unfinished, next_batch
-from grading_site.jobs.worker import grader
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.evidence import Assessment
 
@@ -101,19 +101,19 @@ def run_preview(
     left = answers.exclude(Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision"))))
     timer = StepTimer()
     while batch := next_batch(left.only("text", "revision"), lambda answer: len(answer.text)):
-        _assess(job, question, batch, list(map(text_of, batch)))
-        if timer.is_over():
+        assessments = assess_some(question, list(map(text_of, batch)), timer, question_id=question_id)
+        _keep(job, batch, assessments)
+        if len(assessments) < len(batch) or timer.is_over():
             return Unfinished(None, tried.count(), answers.count())
     preview = _compare(question, answers, dict(tried.values_list("answer", "packed")), text_of)
     tried.delete()
     return preview
 
 
-def _assess(job: Job, question: engine.Question, batch: Sequence[Answer], texts: list[str]) -> None:
-    assessments = grader().assess(question, texts)
+def _keep(job: Job, batch: Sequence[Answer], assessments: list[Assessment]) -> None:
     rows = [
         TrialAssessment(job=job, answer=answer, answer_revision=answer.revision, packed=msgspec.msgpack.encode(value))
-        for answer, value in zip(batch, assessments, strict=True)
+        for answer, value in zip(batch, assessments, strict=False)
     ]
     TrialAssessment.objects.bulk_create(
         rows, update_conflicts=True, unique_fields=["job", "answer"], update_fields=["answer_revision", "packed"]

@@ -10,10 +10,12 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.grading.careful.steps import assess_some
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.wording import DOUBTS
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
+from grading_site.jobs.steps import StepTimer, Unfinished
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.rubric import Question
@@ -61,16 +63,19 @@ def trials_of(job: Job) -> list[Trial]:
     return msgspec.convert(job.result, list[Trial])
 
 
-def run_trials(job: Job, spec: dict[str, Any], text: str | None) -> list[Trial]:
+def run_trials(job: Job, spec: dict[str, Any], text: str | None) -> list[Trial] | Unfinished:
     question = msgspec.convert(spec, Question)
     texts = grader().probes(question) if text is None else {"": text}
-    return [_trial(question, probe, each) for probe, each in texts.items()]
+    done = msgspec.convert(job.result or [], list[Assessment])
+    done += assess_some(question, list(texts.values())[len(done) :], StepTimer(), job=job)
+    if len(done) < len(texts):
+        return Unfinished(done, len(done), len(texts))
+    return [_trial(question, *probe, assessment) for probe, assessment in zip(texts.items(), done, strict=True)]
 
 
-def _trial(question: Question, probe: str, text: str) -> Trial:
+def _trial(question: Question, probe: str, text: str, assessment: Assessment) -> Trial:
     from termsim_engine.grader import grade_class
 
-    [assessment] = grader().assess(question, [text])
     [grade] = grade_class(question, [text], [assessment], {})
     return Trial(
         probe=probe,

@@ -16,7 +16,7 @@ def page(cast, client_of):
 
 
 def add_worker(fingerprint="one", hownet=True, **more):
-    resources = {"cilin": True, "hownet": hownet}
+    resources = {"cilin": True, "hownet": hownet, "entailment": True}
     Worker.objects.create(id=uuid.uuid4(), name="lab:1", fingerprint=fingerprint, resources=resources, **more)
 
 
@@ -28,7 +28,8 @@ def test_it_says_when_nothing_is_grading_and_how_much_waits(exam, page):
     assert response.context["status"].answers_waiting == 5
 
 
-def test_it_says_when_hownet_is_absent_and_when_workers_differ(page):
+def test_it_says_when_hownet_is_absent_and_when_workers_differ(page, settings):
+    settings.CAREFUL = True
     add_worker()
     assert '<p class="alert' not in page().text
     add_worker("two", hownet=False)

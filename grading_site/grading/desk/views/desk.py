@@ -34,7 +34,7 @@ def desk(request: HttpRequest, question_id: int) -> HttpResponse:
         unsaved = done.get("unsaved")
         turn = serve(question, queue, teacher=teacher, stay_on=unsaved.answer_id if unsaved else None)
         card = card_for(question, turn.answer_id, blind=turn.blind, unsaved=unsaved) if turn.answer_id else None
-        busy = card is None and progress_by_question(question.exam, question.pk)[question.pk].busy
+        busy = card is None and progress_by_question(question.exam, question.pk)[question.pk].updating
     context = marking_context(request, question) | done
     context |= {"queue": queue, "turn": turn, "card": card, "busy": busy}
     # A comment that was taken back with its mark need not be typed again.

@@ -6,6 +6,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
 from grading_site.exams.structure import structure_of
 from grading_site.grading.desk.status import marking_statuses
+from grading_site.grading.progress import CarefulProgress
 from grading_site.jobs.models import Worker
 from grading_site.outline import main_questions
 
@@ -27,6 +28,7 @@ def overview(request: HttpRequest, exam_id: int) -> HttpResponse:
         "total": sum(row.progress.total for row in rows),
         "assessed": sum(row.progress.assessed for row in rows),
         "busy": any(row.progress.busy for row in rows),
+        "careful": CarefulProgress.sum(row.progress.careful for row in rows),
         "no_worker": not Worker.alive().exists(),
         "writing": exam.being_written(),
         "next": next((row for row in rows if row.next_step), None),
