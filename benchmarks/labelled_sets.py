@@ -14,6 +14,8 @@ from termsim_engine.scoring.rubric import Question, QuestionType, Rubric, Scorin
 
 FOLDER = Path(__file__).parent / "labelled"
 FOLDS = 6
+# Nothing is fitted to this fold.
+TEST_FOLD = 0
 
 
 @dataclass(frozen=True)

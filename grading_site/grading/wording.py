@@ -13,6 +13,7 @@ NAMED_POINTS = 3
 DOUBTS = {
     Doubt.NEGATED: _("It seems to deny a point"),
     Doubt.ANTONYM: _("It seems to say the opposite"),
+    Doubt.CONTRADICTS: _("It seems to contradict a point"),
     Doubt.SWAPPED: _("The roles seem swapped"),
     Doubt.WRONG_NUMBER: _("A number differs"),
     Doubt.WRONG_FORMULA: _("A formula differs"),

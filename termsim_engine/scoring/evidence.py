@@ -26,6 +26,7 @@ class Doubt(StrEnum):
 
     NEGATED = "negated"
     ANTONYM = "antonym"
+    CONTRADICTS = "contradicts"
     SWAPPED = "swapped"
     WRONG_NUMBER = "wrong_number"
     WRONG_FORMULA = "wrong_formula"

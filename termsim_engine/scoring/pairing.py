@@ -8,6 +8,7 @@ import numpy as np
 
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.examining import Examination, Finding
+from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.inferences import TextPair
 from termsim_engine.scoring.meaning import Embedder, Span, clauses, span_texts
 from termsim_engine.scoring.wording import RubricClause, Standard, Wording
@@ -22,23 +23,19 @@ _FROM_NEIGHBOURS, _FROM_TERMS = 0.3, 0.5
 
 
 class Query(NamedTuple):
-    """`baseline` asks the same of the bare question. `span` is the piece of the answer most like the clause."""
+    """`span` is the piece of the answer most like the clause."""
 
     part: RubricClause
     pair: TextPair
-    baseline: TextPair
     span: Span
 
 
 class QueryMaker:
-    def __init__(self, standard: Standard, prompt: str, embed: Embedder) -> None:
+    def __init__(self, standard: Standard, embed: Embedder) -> None:
         self._embed = embed
         self._hypotheses = dict(
             each for wording in standard.wordings if not wording.forfeits for each in _hypotheses(wording)
         )
-        # A stem ends with what it asks.
-        starts = [token.start() for token in _TOKEN.finditer(prompt)][-_LONGEST_PREMISE:]
-        self._question = prompt[starts[0] :] if starts else ""
 
     def queries(self, examination: Examination) -> list[Query]:
         """One for each clause that words leave open, up to a limit, past which the likeliest are asked about."""
@@ -52,9 +49,8 @@ class QueryMaker:
         cosines = self._embed(part.text for part in asked) @ self._embed(span_texts(answer.text, answer.words)).T
         queries = []
         for part, likeness in zip(asked, cosines, strict=True):
-            order, hypothesis = pieces.ranked(likeness, findings[part]), self._hypotheses[part]
-            pair, baseline = TextPair(pieces.premise(order), hypothesis), TextPair(self._question, hypothesis)
-            queries.append(Query(part, pair, baseline, pieces.spans[order[0]]))
+            order = pieces.ranked(likeness, findings[part])
+            queries.append(Query(part, TextPair(pieces.premise(order), self._hypotheses[part]), pieces.spans[order[0]]))
         return queries
 
 
@@ -69,7 +65,7 @@ class _Pieces:
         self._lengths = np.array([_length(text) for text in self._texts])
         self._piece_of = np.repeat(np.arange(len(self.spans)), [end - first for first, end in self.spans])
 
-    def ranked(self, cosines: np.ndarray, finding: Finding) -> list[int]:
+    def ranked(self, cosines: Vectors, finding: Finding) -> list[int]:
         scores = cosines.astype(float)
         for pair in finding.alignment.pairs:
             share = pair.credit * pair.term.importance / finding.alignment.part.importance

@@ -12,7 +12,7 @@ from termsim_engine.scoring.echo import PromptEchoes
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.examining import Examination, Examiner
 from termsim_engine.scoring.inferences import PairReader
-from termsim_engine.scoring.judging import Credits, judge
+from termsim_engine.scoring.judging import Judgement, judge
 from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
 from termsim_engine.scoring.pairing import Query, QueryMaker
 from termsim_engine.scoring.quoting import Quotations
@@ -58,7 +58,7 @@ class PointsAssessor:
         self._examiners = [
             Examiner(standard, prompt, embed, RoleSwapDetector(language), material) for standard in standards
         ]
-        self._query_makers = [QueryMaker(standard, prompt.text, embed) for standard in standards]
+        self._query_makers = [QueryMaker(standard, embed) for standard in standards]
         points = [point for standard in standards for point in standard.source.points]
         self._has_standard = not all(point.person_only for point in points)
         self._why_ungraded = Doubt.PERSON_ONLY if points else Doubt.NO_STANDARD
@@ -66,7 +66,7 @@ class PointsAssessor:
     def assess(self, texts: Sequence[str]) -> list[Assessment]:
         unique = list(dict.fromkeys(texts))
         by_text = {
-            text: self._assess(parsed, vector, examinations, [credits_by_words(each) for each in examinations])
+            text: self._assess(parsed, vector, [judge_by_words(each) for each in examinations])
             for text, (parsed, vector, examinations) in zip(unique, self.examine(unique), strict=True)
         }
         return [by_text[text] for text in texts]
@@ -78,13 +78,13 @@ class PointsAssessor:
             examined = list(self.examine(batch))
             queries = [self.queries(examinations) for _, _, examinations in examined]
             asked = [query for of_answer in queries for of_standard in of_answer for query in of_standard]
-            readings = read_pairs([pair for query in asked for pair in (query.pair, query.baseline)])
+            readings = read_pairs([query.pair for query in asked])
             for text, (parsed, vector, examinations), own in zip(batch, examined, queries, strict=True):
-                by_words = [credits_by_words(each) for each in examinations]
-                quick = self._assess(parsed, vector, examinations, by_words)
-                judged = [judge(*each, readings) for each in zip(examinations, by_words, own, strict=True)]
+                by_words = [judge_by_words(each) for each in examinations]
+                quick = self._assess(parsed, vector, by_words)
+                judged = [judge(*each, readings) for each in zip(by_words, own, strict=True)]
                 share = round(float((quick.points or 0) / self._question.max_score), 3)
-                by_text[text] = self._assess(parsed, vector, *zip(*judged, strict=True), by_words=share)
+                by_text[text] = self._assess(parsed, vector, judged, by_words=share)
         return [by_text[text] for text in texts]
 
     def queries(self, examinations: Sequence[Examination]) -> list[list[Query]]:
@@ -119,10 +119,10 @@ class PointsAssessor:
         self,
         parsed: ParsedAnswer,
         vector: features.Vectors,
-        examinations: Sequence[Examination],
-        credits: Sequence[Credits],
+        judgements: Sequence[Judgement],
         by_words: float | None = None,
     ) -> Assessment:
+        examinations, credits = [each.examination for each in judgements], [each.credits for each in judgements]
         earned = [credit for each in credits for credit in each.values()]
         is_blank = not parsed.source.text.strip()
         if not self._has_standard and is_blank:
@@ -135,7 +135,7 @@ class PointsAssessor:
         totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
         best = totals.index(max(totals))
         doubts = [point.doubt for point in awards[best]] + [examinations[best].gaming]
-        doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy
+        doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy + [Doubt.UNCERTAIN] * judgements[best].is_unsure
         return Assessment(
             points=totals[best],
             evidence=awards[best],
@@ -145,10 +145,11 @@ class PointsAssessor:
         )
 
 
-def credits_by_words(examination: Examination) -> Credits:
+def judge_by_words(examination: Examination) -> Judgement:
     findings = examination.findings
     estimates = credit.credits([finding.measures for finding in findings.values()], credit.fitted())
-    return {
+    credits = {
         part: float(estimate * finding.ceiling if finding.settled is None else finding.settled)
         for (part, finding), estimate in zip(findings.items(), estimates, strict=True)
     }
+    return Judgement(examination, credits)
