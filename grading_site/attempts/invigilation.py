@@ -13,6 +13,7 @@ from grading_site.attempts.deadlines import extra_minutes, locked_attempt, submi
 from grading_site.attempts.kept import adopt_text, late_texts, set_aside
 from grading_site.attempts.models import Attempt, ExtraTime, KeptText
 from grading_site.exams.models import Exam
+from grading_site.exams.numbering import lock_exam
 from grading_site.refusals import Conflict, Refusal
 
 MAX_MINUTES = 30 * 24 * 60
@@ -32,8 +33,8 @@ def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
 def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
     """Move the deadline by adding to the student's extra time, so that it still follows the exam's own times."""
     _check_minutes(minutes)
-    attempt = locked_attempt(attempt.pk)
     _check_unreleased(attempt.exam)
+    attempt = locked_attempt(attempt.pk)
     if attempt.submitted_at:
         raise Conflict(_("This paper has been submitted. Reopen it instead."))
     if attempt.deadline is None:
@@ -128,5 +129,6 @@ def _check_minutes(minutes: int, least: int = 1) -> None:
 
 
 def _check_unreleased(exam: Exam) -> None:
-    if Exam.objects.filter(pk=exam.pk, released_at__isnull=False).exists():
+    """The lock makes a release come wholly before or after this change."""
+    if lock_exam(exam).released_at:
         raise Refusal(_("The scores have been released, so the papers can no longer change."))

@@ -18,6 +18,7 @@ from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.assessing import locked_state
+from grading_site.grading.locks import lock_scores
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
 from grading_site.grading.tasks import request_learning
@@ -95,8 +96,8 @@ def delete_paper(attempt: Attempt, *, remove_student: bool) -> None:
 
 
 def _lock(attempt: Attempt) -> None:
-    check_movable(Exam.objects.select_for_update(no_key=True).get(pk=attempt.exam_id))
-    # Before the answers, as grading takes its locks. The paper may start or stop counting, so groups are made again.
+    check_movable(lock_scores(attempt.exam))
+    # The paper may start or stop counting, so groups are made again.
     for question in attempt.exam.paper():
         request_learning(question, grouping=Grouping(locked_state(question.pk).grouping))
     now = Attempt.with_deleted.select_for_update(no_key=True).get(pk=attempt.pk)

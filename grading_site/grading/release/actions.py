@@ -11,7 +11,7 @@ from grading_site.accounts.texts import checked_text
 from grading_site.attempts.counting import recount_answers
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
-from grading_site.grading.assessing import locked_state
+from grading_site.grading.locks import lock_scores
 from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
 from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
 from grading_site.grading.release.readiness import Readiness, readiness, state_of_scores
@@ -61,7 +61,7 @@ def release_scores(
 def withdraw_release(exam: Exam, *, teacher: User, note: str = "") -> Release:
     """Hide the results again and let the scores follow marks and grades. The exam stays closed, and the log stays."""
     note = checked_text(note, _("Note to the students"), longest=MAX_NOTE_CHARS, required=False)
-    _lock(exam)
+    lock_scores(exam)
     if not Exam.objects.filter(pk=exam.pk, released_at__isnull=False).update(released_at=None):
         raise Conflict(_("These scores are not released."))
     exam.released_at = None
@@ -87,7 +87,7 @@ def _check(ready: Readiness, seen: str, *, accept_doubtful: bool, close_exam: bo
 
 @transaction.atomic
 def _finish(release: Release, seen: str) -> None:
-    exam = _lock(release.exam)
+    exam = lock_scores(release.exam)
     if state_of_scores(exam) != seen:
         raise _changed_meanwhile()
     point_to(ReleasedScore.with_unfinished.filter(release=release))
@@ -106,14 +106,6 @@ def _close(exam: Exam) -> None:
         exam.closes_at = now
         exam.opens_at = exam.opens_at if exam.opens_at and exam.opens_at < now else None
     exam.extra_times.exclude(student__attempts__exam=exam).delete()
-
-
-def _lock(exam: Exam) -> Exam:
-    """No mark, grade or other release is written until the transaction ends."""
-    locked = Exam.objects.select_for_update(no_key=True).get(pk=exam.pk)
-    for question_id in exam.paper().order_by("pk").values_list("pk", flat=True):
-        locked_state(question_id)
-    return locked
 
 
 def _discard(release: Release) -> None:

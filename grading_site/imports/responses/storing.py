@@ -16,8 +16,10 @@ from grading_site.accounts.names import names_agree
 from grading_site.accounts.rosters import apply_roster, renumber_student
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam, Question
+from grading_site.exams.numbering import lock_exam
 from grading_site.files.values import RosterEntry
 from grading_site.grading.assessing import locked_state
+from grading_site.grading.locks import lock_scores
 from grading_site.grading.tasks import request_grading
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
@@ -50,6 +52,9 @@ def store(job: Job) -> None:
     storing = _Storing(upload)
     if storing.preview.answers <= SMALL_FILE_ANSWERS:
         with transaction.atomic():
+            uploads.lock(upload, Upload.State.STORING)
+            # Every question's state first, since the attempts stay locked from one question to the next.
+            lock_scores(storing.exam)
             while storing.write_next():
                 pass
         return
@@ -123,9 +128,6 @@ class _Storing:
         uploads.put(self.upload, UploadData.Role.OUTCOME, outcome)
         return outcome
 
-    def _lock_exam(self) -> None:
-        Exam.objects.select_for_update(no_key=True).get(pk=self.exam.pk)
-
     def _move(self, move: Move) -> None:
         attempt = self.exam.attempts.filter(pk=move.paper.attempt_id, student__number=move.paper.number).first()
         if attempt is None:
@@ -139,7 +141,7 @@ class _Storing:
     def _remember(self) -> None:
         if (memory := uploads.find(self.upload, UploadData.Role.MEMORY, SavedMatches)) is None:
             return
-        self._lock_exam()
+        lock_exam(self.exam)
         earlier = recall(self.exam, memory.digest).students
         ids = dict(self.exam.course.students.values_list("number", "pk"))
         numbers = roster_numbers(self.preview.strangers, self.choices)
@@ -152,8 +154,7 @@ class _Storing:
         remember(self.exam, replace(memory, students=earlier | students))
 
     def _write(self, batch: Batch, outcome: Outcome) -> None:
-        self._lock_exam()
-        # In the order in which grading takes its locks: the question's state, then its answers.
+        lock_exam(self.exam)
         locked_state(batch.question_id)
         writer = Writer(self.questions[batch.question_id], self.choices, self.upload.owner, self.preview.compared_at)
         writer.write(self._by_attempt(batch.answers), outcome)
@@ -175,6 +176,6 @@ class _Storing:
             ),
             ignore_conflicts=True,
         )
-        submitted = attempts.exclude(submitted_at=None).select_for_update(no_key=True).values_list("student", "pk")
-        by_student = dict(submitted)
+        submitted = attempts.exclude(submitted_at=None).select_for_update(no_key=True).order_by("pk")
+        by_student = dict(submitted.values_list("student", "pk"))
         return {by_student[pk]: by_number[number] for pk, number in students.items() if pk in by_student}
