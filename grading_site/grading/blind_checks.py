@@ -13,7 +13,7 @@ from grading_site.attempts.models import Answer, on_current_text
 from grading_site.chunking import chunks
 from grading_site.exams.models import Question
 from grading_site.grading.models import DeskState, Mark, SeenGrade
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import enrolled_answers, submitted_answers, with_scores
 from termsim_engine.learning.stopping import FEWEST_CHECKS
 from termsim_engine.scoring.rubric import Method
 
@@ -44,7 +44,7 @@ def checks_wanted(question: Question) -> int:
 
 def judged_by_machine(question: Question) -> QuerySet[Any]:
     """The unmarked answers that checks are drawn from. A blank, or a copy of a marked answer, takes no judgement."""
-    answers = with_scores(submitted_answers(question=question, question__type=Question.Type.OPEN))
+    answers = with_scores(enrolled_answers(question=question, question__type=Question.Type.OPEN))
     answers = answers.filter(teacher_points=None, machine_points__isnull=False)
     if question.rubric.spec.method is Method.POINTS:
         return answers.filter(grade__uncertainty__gt=0)

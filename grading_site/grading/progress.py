@@ -7,7 +7,13 @@ from django.db.models import Count
 
 from grading_site.exams.models import Exam
 from grading_site.grading.learning import still_learning
-from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, submitted_answers, with_scores
+from grading_site.grading.scores import (
+    DOUBTFUL,
+    MARKED_EARLIER_TEXT,
+    UP_TO_DATE,
+    enrolled_answers,
+    with_scores,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +49,7 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
     states = still_learning().filter(pk__in=ids)
     learning = set(states.values_list("pk", flat=True))
     counts = (
-        with_scores(submitted_answers(question__in=ids))
+        with_scores(enrolled_answers(question__in=ids))
         .values("question")
         .annotate(
             total=Count("pk"),

@@ -20,6 +20,11 @@ def submitted_answers(**filters: Any) -> QuerySet[Answer]:
     return answers_on_record(uncounted="", **filters)
 
 
+def enrolled_answers(**filters: Any) -> QuerySet[Answer]:
+    """Those of the students on the roster. A removed student's are graded, but not marked, released or analysed."""
+    return submitted_answers(attempt__student__active=True, **filters)
+
+
 def answers_on_record(**filters: Any) -> QuerySet[Answer]:
     """Handed in and not deleted, to a question that is still in the paper."""
     return Answer.objects.filter(

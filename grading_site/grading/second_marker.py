@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grading_site.exams.models import Question
 from grading_site.grading.models import Mark, QuestionState
-from grading_site.grading.scores import HAS_CURRENT_MARK, submitted_answers, with_scores
+from grading_site.grading.scores import HAS_CURRENT_MARK, enrolled_answers, with_scores
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.learning.second_look import MarkedAnswer, second_looks
 
@@ -25,7 +25,7 @@ class SecondLook:
 def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, SecondLook]]:
     """The marks to look at again, by question id and then by answer id, the most pressing first."""
     rows = (
-        with_scores(submitted_answers(question__in=questions))
+        with_scores(enrolled_answers(question__in=questions))
         .filter(HAS_CURRENT_MARK)
         .order_by("pk")
         .values_list(

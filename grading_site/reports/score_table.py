@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
 from grading_site.exams.models import Question
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import enrolled_answers, with_scores
 from grading_site.reports.batching import question_batches
 from grading_site.reports.statistics import Scores
 
@@ -28,7 +28,7 @@ class ScoredAnswers:
 
 def analysed_answers(question_ids: Sequence[int]) -> QuerySet[Any]:
     """Those of the students on the roster, with `sheet_score` as the score that the grade sheet has."""
-    answers = with_scores(submitted_answers(question__in=question_ids, attempt__student__active=True))
+    answers = with_scores(enrolled_answers(question__in=question_ids))
     unreleased = When(question__exam__released_at=None, then="live_points")
     return answers.annotate(sheet_score=Case(unreleased, default="standing__released__points"))
 

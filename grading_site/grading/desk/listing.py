@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.exams.models import Question
-from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, enrolled_answers, with_scores
 from termsim_engine.scoring.evidence import Outcome
 
 
@@ -49,7 +49,7 @@ class Filters:
 
 
 def filtered_answers(question: Question, filters: Filters) -> QuerySet[Any]:
-    answers = with_scores(submitted_answers(question=question)).filter(_SHOWN[filters.show])
+    answers = with_scores(enrolled_answers(question=question)).filter(_SHOWN[filters.show])
     if filters.score is not None:
         answers = answers.filter(live_points=filters.score)
     if filters.text:

@@ -24,7 +24,7 @@ from grading_site.grading.blind_checks import (
     reserve,
 )
 from grading_site.grading.models import DeskState, Mark
-from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, enrolled_answers, submitted_answers, with_scores
 from grading_site.grading.second_marker import SecondLook, second_looks_in
 from grading_site.refusals import Refusal
 from termsim_engine.learning.stopping import check_is_due
@@ -76,7 +76,7 @@ def serve(question: Question, queue: Queue, *, teacher: User, stay_on: int | Non
     state, desk = locked_state(question.pk), locked_desk(question, teacher)
     colleagues = DeskState.objects.filter(question=question).exclude(pk=desk.pk)
     taken = held_by_colleagues(question, teacher)
-    answers = with_scores(submitted_answers(question=question)).exclude(pk__in=taken)
+    answers = with_scores(enrolled_answers(question=question)).exclude(pk__in=taken)
     if desk.drawn_id and not answers.filter(pk=desk.drawn_id, teacher_points=None).exists():
         desk.drawn = None
     # These marks have not been learned from yet, so `mark_order` may still put their near-copies first.

@@ -57,16 +57,18 @@ def due_answers(*questions: Question) -> QuerySet[Any]:
     """The answers that a release would cover: never released, or with another text, rubric or mark than was.
 
     A grade that has merely drifted, through learning or an upgrade, is not due.
+    Nor is a removed student's answer, unless they have had its score already.
     """
     current = {question.pk: question.rubric.content for question in questions}
     versions = RubricVersion.objects.filter(question__in=current).values_list("pk", "question", "content")
     replaced = [pk for pk, question_id, content in versions if content != current[question_id]]
     return with_scores(submitted_answers(question__in=current)).filter(
+        Q(attempt__student__active=True) | Q(standing__released__isnull=False),
         Q(standing__released=None)
         | Q(standing__released__rubric__in=replaced)
         | ~on_current_text("standing__released")
         | _mark_differs("points")
-        | (Q(teacher_points__isnull=False) & (_mark_differs("comment") | _mark_differs("points_met")))
+        | (Q(teacher_points__isnull=False) & (_mark_differs("comment") | _mark_differs("points_met"))),
     )
 
 

@@ -104,14 +104,15 @@ def readiness(exam: Exam) -> Readiness:
     seen = state_of_scores(exam)
     released = exam.released_at is not None
     questions = _count_due(exam)
+    texts = undecided_texts().filter(answer__question__exam=exam, answer__attempt__student__active=True)
     return Readiness(
         seen=seen,
         released=released,
         questions=questions,
         changes=changes_due(exam) if questions else Changes(),
-        writing=exam.attempts.filter(submitted_at=None).count(),
+        writing=exam.attempts.filter(submitted_at=None, student__active=True).count(),
         could_start=yet_to_start(exam).exclude(user=None, invited=None).count() if exam.published else 0,
-        undecided_texts=0 if released else undecided_texts().filter(answer__question__exam=exam).count(),
+        undecided_texts=0 if released else texts.count(),
         incomplete=_count_incomplete(exam) if any(due.new for due in questions) else 0,
     )
 
@@ -121,7 +122,8 @@ def _count_incomplete(exam: Exam) -> int:
     paper, answers = list(exam.paper()), submitted_answers(question__exam=exam)
     complete = answers_on_record(question__exam=exam).values("attempt").annotate(answers=Count("pk"))
     attempts = (
-        exam.attempts.exclude(submitted_at=None)
+        exam.attempts.filter(student__active=True)
+        .exclude(submitted_at=None)
         .exclude(pk__in=complete.filter(answers=len(paper)).values("attempt"))
         .exclude(pk__in=answers.filter(standing__released__isnull=False).values("attempt"))
     )
@@ -139,6 +141,7 @@ def state_of_scores(exam: Exam) -> str:
         list(exam.paper().values_list("pk", "current_rubric", *progress)),
         exam.attempts.aggregate(started=Count("pk"), submitted=Count("submitted_at")),
         submitted_answers(question__exam=exam, pending=True).exists(),
+        list(exam.attempts.filter(student__active=False).order_by("pk").values_list("pk")),
         total_points(exam.paper()),
         answers_on_record(question__exam=exam, question__section__choose__isnull=False).exclude(uncounted="").count(),
         exam.releases.filter(done=True).count(),

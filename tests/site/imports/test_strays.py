@@ -6,15 +6,19 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
+from grading_site.grading.desk.serving import Queue, serve
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark, ReleasedScore
+from grading_site.grading.progress import progress_by_question
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
 from grading_site.reports.grade_sheet import listed_students
 from tests.cast import hand_in
 from tests.importing import stored
+from tests.releasing import answer_to, mark
 
 HEADER = ["学号", "姓名", "题号", "答案"]
 
@@ -150,3 +154,24 @@ def test_a_number_is_corrected_with_its_account_if_it_is_free(desk, cast, typed,
     assert said in desk.send(reverse("imports:renumber", args=[student.pk]), {"number": typed}).text
     student.refresh_from_db()
     assert (student.number, student.user.username) == (number, username)
+
+
+def test_a_removed_students_paper_is_not_marked_or_released_until_they_are_back(cast, exam, work):
+    stray = hand_in(exam, "X1", "大概是那个会游泳的", "A")
+    kept = hand_in(exam, "00123", "吸收水分", "B")
+    Attempt.objects.create(exam=exam, student=exam.course.students.create(number="X2", position=9, active=False))
+    work()
+    question, seen = exam.paper()[0], readiness(exam).seen
+    set_enrolled(stray.student, False)
+
+    assert readiness(exam).seen != seen
+    assert progress_by_question(exam)[question.pk].total == 1
+    mark(answer_to(kept, 1), 2, cast.teacher)
+    work()
+    assert {serve(question, queue, teacher=cast.teacher).answer_id for queue in Queue} == {None}
+    release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
+    assert set(ReleasedScore.objects.values_list("answer__attempt", flat=True)) == {kept.pk}
+    assert readiness(exam).answers == 0
+
+    set_enrolled(stray.student, True)
+    assert readiness(exam).answers == stray.answers.count()
