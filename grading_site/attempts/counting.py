@@ -1,10 +1,10 @@
 """Which stored answers count, where a section says "answer any k". `outline.counted_questions` is the rule."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Answer, Attempt, on_current_text
@@ -31,6 +31,21 @@ def recount_answers(exam_id: int, attempt_ids: Collection[int] | None = None) ->
         attempts = attempts.filter(pk__in=attempt_ids)
     # Every submit holds its attempt's lock, so it either comes before this or sees the paper as it is now.
     list(attempts.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    for reason, changed in _changes(exam_id, attempts, {}).items():
+        for ids in chunks(changed):
+            Answer.objects.filter(pk__in=ids).update(uncounted=reason, pending=True, tries=0)
+
+
+def check_recount(exam_id: int, new_answers: Mapping[int, Collection[int]]) -> None:
+    """Refuse now what `recount_answers` would refuse once each attempt has also answered these questions."""
+    for ids in chunks(new_answers):
+        _changes(exam_id, Attempt.objects.filter(pk__in=ids), {pk: new_answers[pk] for pk in ids})
+
+
+def _changes(
+    exam_id: int, attempts: QuerySet[Attempt], new_answers: Mapping[int, Collection[int]]
+) -> dict[str, list[int]]:
+    """The ids of the answers whose `uncounted` must change, by its new value."""
     questions = Question.objects.filter(exam=exam_id, removed_at=None, section__choose__isnull=False)
     optional = list(questions.select_related("section"))
     answers = Answer.objects.filter(
@@ -39,7 +54,7 @@ def recount_answers(exam_id: int, attempt_ids: Collection[int] | None = None) ->
     rows = answers.annotate(earned=Case(When(_EARNED_POINTS, then=True), default=False)).values_list(
         "pk", "attempt", "question", "text", "earned", "uncounted", "standing__released", named=True
     )
-    answered = defaultdict(set)
+    answered = defaultdict(set, {pk: set(ids) for pk, ids in new_answers.items()})
     for row in rows:
         if row.text.strip() or row.earned:
             answered[row.attempt].add(row.question)
@@ -52,9 +67,7 @@ def recount_answers(exam_id: int, attempt_ids: Collection[int] | None = None) ->
             raise Refusal(message % {"student": attempts.get(pk=row.attempt).student})
         if reason != row.uncounted:
             changes[reason].append(row.pk)
-    for reason, changed in changes.items():
-        for ids in chunks(changed):
-            Answer.objects.filter(pk__in=ids).update(uncounted=reason, pending=True, tries=0)
+    return changes
 
 
 def questions_to_answer(paper: Sequence[Question], counting: Collection[int]) -> list[Question]:

@@ -81,6 +81,8 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
         raise Refusal(_("There is nothing to import. Choose a question for at least one column."))
     exam = reading.exam_of(upload)
     storing.checked_questions(exam, preview)
+    if preview.refusal and exam.released_at:
+        raise Refusal(preview.refusal)
     if exam.course.students.filter(number__in=[move.to.number for move in preview.chosen_moves]).exists():
         check_movable(exam)
     if exam.course.students.count() + len(storing.roster_entries(preview, choices, StudentAction.ADD)) > MAX_STUDENTS:

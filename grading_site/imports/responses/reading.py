@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.names import class_prefix
 from grading_site.accounts.rosters import MAX_STUDENTS, names_by_number
+from grading_site.attempts.counting import check_recount
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.types import kind_of
@@ -22,7 +23,7 @@ from grading_site.filters import points
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, stored_answers
-from grading_site.imports.responses.matching import match_students
+from grading_site.imports.responses.matching import StudentMatches, match_students
 from grading_site.imports.responses.memory import KnownStudent, SavedMatches, recall
 from grading_site.imports.responses.questions import live_questions, read_file
 from grading_site.imports.responses.values import (
@@ -118,6 +119,7 @@ def read(job: Job) -> None:
         ),
         undivided=(*waiting[:UNDIVIDED_LISTED], *divided[-UNDIVIDED_LISTED:]),
         undivided_count=len(waiting),
+        refusal=_refusal_after_release(exam, batches, who) if exam.released_at else "",
     )
     to_remember = SavedMatches(
         digest=digest,
@@ -243,6 +245,19 @@ def _missing_answers(batches: Sequence[Batch], questions: dict[int, Question], a
                     )
                 )
     return tally
+
+
+def _refusal_after_release(exam: Exam, batches: Sequence[Batch], who: StudentMatches) -> str:
+    answered = defaultdict(set)
+    for batch in batches:
+        for given in batch.answers:
+            if given.student in who.submitted and (given.text or given.mark):
+                answered[who.submitted[given.student]].add(batch.question_id)
+    try:
+        check_recount(exam.pk, answered)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def _keep(upload: Upload, batches: Sequence[Batch]) -> None:

@@ -207,6 +207,7 @@ class ResponsesPreview:
     Those still `writing` on the site are left alone. `missing` papers were imported before and are not in the file.
     `numbering` is None if it makes no difference. `ambiguous` answers wait for `choices.option_numbers`.
     `undivided_count` answers wait to be divided. `undivided` lists the first of them, then those that are divided.
+    `refusal` says why the file cannot be imported while the scores are released.
     """
 
     compared_at: datetime
@@ -229,6 +230,7 @@ class ResponsesPreview:
     compounds: tuple[Compound, ...] = ()
     undivided: tuple[UndividedAnswer, ...] = ()
     undivided_count: int = 0
+    refusal: str = ""
 
     @property
     def answers(self) -> int:

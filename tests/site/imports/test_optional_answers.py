@@ -2,6 +2,7 @@
 
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
+from grading_site.imports.models import Upload
 from tests.importing import stored
 from tests.structured import make_structured_exam
 
@@ -16,6 +17,8 @@ def test_the_choice_follows_an_import_until_the_scores_are_released(cast, desk, 
     assert stored(exam) == counting
     work()
     release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True)
-    desk.upload("responses", exam, [HEADING, ["00123", "6", "参与光合作用", ""]]).confirm()
+    desk.upload("responses", exam, [HEADING, ["00123", "6", "参与光合作用", ""]])
     assert "This would change which answers of 00123" in desk.text
+    assert "This would change which answers of 00123" in desk.confirm().text
+    assert Upload.objects.filter(state="ready").exists()
     assert stored(exam) == counting
