@@ -1,11 +1,15 @@
 """An exam's later files go where its earlier ones went."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from grading_site.exams.models import Exam
 from grading_site.exams.moving import move_question
 from grading_site.exams.questions import remove_question
+from grading_site.imports.models import FileMatch
 from tests.importing import stored
 
 PAPER = "1.根有什么用？\n答：吸水\n2.茎有什么用？\n答：运输\n3.叶有什么用？\n答：光合作用"
@@ -53,6 +57,16 @@ def test_files_and_exports_from_before_and_after_an_edit_change_nothing(desk, ca
 
     for file in (desk.download("export_responses", exam), before, [MOODLE], [BY_ANSWER]):
         assert NOTHING_CHANGED in desk.upload("responses", exam, *file).confirm().text
+
+
+def test_an_upgrade_remembers_the_numbering_of_exams_imported_before_it(desk, cast):
+    exam = import_paper(desk, cast)
+    desk.upload("responses", exam, MOODLE).confirm()
+    FileMatch.objects.all().delete()
+    import_module("grading_site.imports.migrations.0004_remember_numbering").remember_numbering(apps, None)
+    move_question(exam.paper()[0], to=3)
+
+    assert NOTHING_CHANGED in desk.upload("responses", exam, MOODLE).confirm().text
 
 
 def test_a_file_can_follow_the_new_order_and_each_file_keeps_its_own(desk, cast):

@@ -18,7 +18,6 @@ from grading_site.grading.release.readiness import readiness
 from grading_site.reports.grade_sheet import listed_students
 from tests.cast import hand_in
 from tests.importing import stored
-from tests.releasing import answer_to, mark
 
 HEADER = ["学号", "姓名", "题号", "答案"]
 
@@ -166,7 +165,7 @@ def test_a_removed_students_paper_is_not_marked_or_released_until_they_are_back(
 
     assert readiness(exam).seen != seen
     assert progress_by_question(exam)[question.pk].total == 1
-    mark(answer_to(kept, 1), 2, cast.teacher)
+    mark("00123", 2)
     work()
     assert {serve(question, queue, teacher=cast.teacher).answer_id for queue in Queue} == {None}
     release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
