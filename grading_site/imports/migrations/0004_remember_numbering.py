@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations
 
 
-def remember_numbering(apps, _schema_editor):
+def remember_numbering(apps: Any, schema_editor: Any) -> None:
     """Files that were imported before exams remembered them number the questions as the paper does now."""
     matches = apps.get_model("imports", "FileMatch").objects
     imported = apps.get_model("exams", "Exam").objects.filter(attempts__ending="import").distinct()

@@ -20,5 +20,5 @@ def test_the_choice_follows_an_import_until_the_scores_are_released(cast, desk, 
     desk.upload("responses", exam, [HEADING, ["00123", "6", "参与光合作用", ""]])
     assert "This would change which answers of 00123" in desk.text
     assert "This would change which answers of 00123" in desk.confirm().text
-    assert Upload.objects.filter(state="ready").exists()
+    assert Upload.objects.latest("created_at").state == Upload.State.READY
     assert stored(exam) == counting
