@@ -10,11 +10,7 @@ from rest_framework.response import Response
 from grading_site.accounts import access, lockouts, users
 from grading_site.accounts.models import User
 from grading_site.api.models import Token
-from grading_site.api.serializers import (
-    ModelSerializer,
-    Serializer,
-    TextField,
-)
+from grading_site.api.serializers import ModelSerializer, Serializer, TextField
 from grading_site.api.tokens import revoke_token
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 

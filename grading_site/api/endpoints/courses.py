@@ -12,12 +12,7 @@ from rest_framework_dataclasses.fields import EnumField
 from grading_site.accounts import access, courses, lockouts, rosters, slips, users
 from grading_site.accounts.models import Course, Student
 from grading_site.api.endpoints.accounts import AccountSerializer, CredentialsSerializer
-from grading_site.api.serializers import (
-    ModelSerializer,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.serializers import ModelSerializer, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.courses import delete_course, restore_course
 from grading_site.files.values import RosterEntry

@@ -7,19 +7,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
-from grading_site.api.endpoints.grades import (
-    GradeSerializer,
-    MarkSerializer,
-    NewMarkSerializer,
-    graded_answers,
-)
-from grading_site.api.serializers import (
-    IdField,
-    PointsField,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.endpoints.grades import GradeSerializer, MarkSerializer, NewMarkSerializer, graded_answers
+from grading_site.api.serializers import IdField, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.access import taught_question
 from grading_site.grading.desk import actions, blank_wordings, serving

@@ -14,13 +14,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.api.endpoints.questions import MAX_CHARS, WrittenQuestionSerializer, drafted_spec
-from grading_site.api.serializers import (
-    JobSerializer,
-    PointsField,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.serializers import JobSerializer, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import ViewSet
 from grading_site.exams.limits import MAX_TEXT_CHARS
 from grading_site.exams.specs import check_spec

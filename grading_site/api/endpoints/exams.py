@@ -14,14 +14,7 @@ from rest_framework.response import Response
 
 from grading_site.accounts.access import taught_course
 from grading_site.api.endpoints.courses import DeletedFilter
-from grading_site.api.serializers import (
-    FileSerializer,
-    IdField,
-    ModelSerializer,
-    Serializer,
-    TextField,
-    TimeField,
-)
+from grading_site.api.serializers import FileSerializer, IdField, ModelSerializer, Serializer, TextField, TimeField
 from grading_site.api.viewsets import DOWNLOAD, NO_CONTENT, ViewSet
 from grading_site.attempts.access import visible_picture
 from grading_site.exams import access, actions

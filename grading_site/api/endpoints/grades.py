@@ -10,14 +10,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.models import User
-from grading_site.api.serializers import (
-    IdField,
-    ModelSerializer,
-    PointsField,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.serializers import IdField, ModelSerializer, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.access import taught_exam, taught_question
 from grading_site.grading import marking

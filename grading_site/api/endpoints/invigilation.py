@@ -7,12 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from grading_site.api.endpoints.sitting import AttemptSerializer, SittingSerializer, with_paper
-from grading_site.api.serializers import (
-    IdField,
-    ModelSerializer,
-    Serializer,
-    serializer_for,
-)
+from grading_site.api.serializers import IdField, ModelSerializer, Serializer, serializer_for
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.deadlines import refresh_attempt

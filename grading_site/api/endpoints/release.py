@@ -9,13 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from grading_site.api.serializers import (
-    IdField,
-    ModelSerializer,
-    PointsField,
-    Serializer,
-    TextField,
-)
+from grading_site.api.serializers import IdField, ModelSerializer, PointsField, Serializer, TextField
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.exams.access import taught_exam
 from grading_site.grading.blind_checks import record_grades_seen

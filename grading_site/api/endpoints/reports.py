@@ -9,10 +9,7 @@ from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.access import signed_in_admin
 from grading_site.accounts.models import Student
-from grading_site.api.serializers import (
-    Serializer,
-    serializer_for,
-)
+from grading_site.api.serializers import Serializer, serializer_for
 from grading_site.api.viewsets import ViewSet
 from grading_site.exams.access import taught_exam
 from grading_site.reports import access

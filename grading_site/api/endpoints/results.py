@@ -12,12 +12,7 @@ from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.api.endpoints.release import AppealSerializer
 from grading_site.api.endpoints.sitting import PaperSerializer
-from grading_site.api.serializers import (
-    PointsField,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.serializers import PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import ViewSet
 from grading_site.attempts.access import taught_attempt
 from grading_site.files.specs import reference_of

@@ -14,12 +14,7 @@ from rest_framework_dataclasses.fields import EnumField
 from grading_site.accounts.users import join_course
 from grading_site.api.endpoints.exams import picture_ids
 from grading_site.api.endpoints.structure import MaterialSerializer, SectionSerializer
-from grading_site.api.serializers import (
-    ModelSerializer,
-    Serializer,
-    TextField,
-    TimeField,
-)
+from grading_site.api.serializers import ModelSerializer, Serializer, TextField, TimeField
 from grading_site.api.viewsets import DOWNLOAD, NO_CONTENT, ViewSet
 from grading_site.attempts import access, actions
 from grading_site.attempts.deadlines import refresh_attempt

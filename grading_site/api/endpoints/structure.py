@@ -9,12 +9,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from grading_site.api.serializers import (
-    IdField,
-    ModelSerializer,
-    Serializer,
-    TextField,
-)
+from grading_site.api.serializers import IdField, ModelSerializer, Serializer, TextField
 from grading_site.api.viewsets import ViewSet
 from grading_site.exams import access, materials, moving, sections
 from grading_site.exams.models import Material

@@ -16,14 +16,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField, IterableField
 
 from grading_site.accounts.access import taught_course
-from grading_site.api.serializers import (
-    FileSerializer,
-    IdField,
-    PointsField,
-    Serializer,
-    TextField,
-    serializer_for,
-)
+from grading_site.api.serializers import FileSerializer, IdField, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
