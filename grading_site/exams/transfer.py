@@ -34,7 +34,7 @@ def paper_values(exam: Exam) -> values.Paper:
             pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
         )
 
-    return values.Paper(title=exam.title, questions=tuple(map(written, questions)))
+    return values.Paper(title=exam.title, instructions=exam.instructions, questions=tuple(map(written, questions)))
 
 
 @transaction.atomic

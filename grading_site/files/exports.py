@@ -7,7 +7,7 @@ from string import ascii_uppercase as LETTERS
 from typing import Literal
 
 from grading_site.files.cell_text import cell_text
-from grading_site.files.papers.exported import PAPER_SHEET, SHORT_DIGEST, Cells, Exported
+from grading_site.files.papers.exported import INSTRUCTIONS_PREFIX, PAPER_SHEET, SHORT_DIGEST, Cells, Exported
 from grading_site.files.specs import to_spec
 from grading_site.files.values import Paper, PaperQuestion, Response, Responses, Roster, RosterEntry, Section
 from grading_site.files.writing import Cell, Sheet, write_xlsx
@@ -65,7 +65,8 @@ def write_paper(paper: Paper) -> bytes:
             ]
         )
     pictures = [(row, picture) for row, question in enumerate(paper.questions, 1) for picture in question.pictures]
-    return write_xlsx([Sheet(PAPER_SHEET, rows, pictures, paper.title, range(len(header), len(header) + parts))])
+    note = paper.instructions and INSTRUCTIONS_PREFIX + paper.instructions
+    return write_xlsx([Sheet(PAPER_SHEET, rows, pictures, paper.title, range(len(header), len(header) + parts), note)])
 
 
 def _hidden(question: PaperQuestion, position: int, digests: tuple[str, ...]) -> list[str]:

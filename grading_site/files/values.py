@@ -66,6 +66,7 @@ class PaperQuestion:
 class Paper:
     questions: tuple[PaperQuestion, ...]
     title: str = ""
+    instructions: str = ""
     declared_total: Decimal | None = None
     warnings: tuple[Notice, ...] = ()
 

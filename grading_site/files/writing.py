@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 import xlsxwriter
+from xlsxwriter.format import Format
+from xlsxwriter.worksheet import Worksheet
 
 from grading_site.files.values import Picture
 
@@ -33,6 +35,8 @@ class Sheet:
     title: str = ""
     hidden: Sequence[int] = ()
     """The indexes of hidden columns."""
+    note: str = ""
+    """A row between the title and the header."""
 
 
 def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
@@ -46,19 +50,18 @@ def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
 def _write_sheet(book: xlsxwriter.Workbook, sheet: Sheet) -> None:
     bold = book.add_format({"bold": True})
     page = book.add_worksheet(_NOT_IN_NAMES.sub(" ", str(sheet.name))[:31])
-    top = 1 if sheet.title else 0
-    if sheet.title:
-        page.write_string(0, 0, sheet.title, bold)
+    above = [(text, style) for text, style in ((sheet.title, bold), (sheet.note, None)) if text]
+    for y, (text, style) in enumerate(above):
+        _write_text(page, y, 0, text, style)
+    top = len(above)
     page.freeze_panes(top + 1, 0)
     widths: dict[int, int] = {}
     for y, row in enumerate(sheet.rows):
         for x, cell in enumerate(row):
             if isinstance(cell, int | float | Decimal):
                 page.write_number(top + y, x, float(cell))
-            elif cell and _LOOKS_LIKE_RICH_TEXT.fullmatch(str(cell)):
-                page.write_rich_string(top + y, x, cell[:1], cell[1:2], cell[2:])
             elif cell:
-                page.write_string(top + y, x, str(cell), None if y else bold)
+                _write_text(page, top + y, x, str(cell), None if y else bold)
             if y < ROWS_MEASURED:
                 # In GB18030 a Chinese character takes two bytes, as it takes two columns.
                 widths[x] = max(widths.get(x, 8), len(str(cell).encode("gb18030", "replace")))
@@ -66,6 +69,13 @@ def _write_sheet(book: xlsxwriter.Workbook, sheet: Sheet) -> None:
         page.set_column(x, x, min(width + 2, 60), None, {"hidden": x in sheet.hidden})
     for y, picture in sheet.pictures:
         page.insert_image(top + y, len(widths), "picture", {"image_data": io.BytesIO(picture.data)})
+
+
+def _write_text(page: Worksheet, y: int, x: int, text: str, style: Format | None) -> None:
+    if _LOOKS_LIKE_RICH_TEXT.fullmatch(text):
+        page.write_rich_string(y, x, text[:1], text[1:2], text[2:])
+    else:
+        page.write_string(y, x, text, style)
 
 
 def write_csv(rows: Iterable[Sequence[Cell]]) -> bytes:

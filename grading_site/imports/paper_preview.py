@@ -42,6 +42,7 @@ class PaperPreview:
     questions: tuple[PreviewEntry, ...]
     doubts: tuple[str, ...]
     picture_digests: list[str] = field(default_factory=list)
+    instructions: str = ""
 
     @property
     def kept(self) -> list[PaperQuestion]:
@@ -106,7 +107,13 @@ def open_preview(upload: Upload, paper: Paper, *, title: str) -> None:
         for position, question in enumerate(paper.questions, 1)
     )
     doubts = tuple(notice.message for notice in paper.warnings if notice.question is None)
-    preview = PaperPreview(title=title, declared_total=paper.declared_total, questions=entries, doubts=doubts)
+    preview = PaperPreview(
+        title=title,
+        instructions=paper.instructions,
+        declared_total=paper.declared_total,
+        questions=entries,
+        doubts=doubts,
+    )
     uploads.open_preview(upload, _showing(preview, pictures), pictures=pictures)
 
 

@@ -72,7 +72,8 @@ def confirm_paper(
             return upload.exam
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
         is_new_exam = upload.exam is None
-        upload.exam = exam = upload.exam or create_exam(upload.course, title=preview.title if title is None else title)
+        title = preview.title if title is None else title
+        upload.exam = exam = upload.exam or create_exam(upload.course, title=title, instructions=preview.instructions)
         ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
         numbering = [
             NumberedQuestion(question_id=ids.get(position), question=item.question)

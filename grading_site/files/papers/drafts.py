@@ -73,6 +73,7 @@ class Draft:
 class DraftPaper:
     questions: list[Draft] = field(default_factory=list)
     title: str = ""
+    instructions: str = ""
     declared_total: Decimal | None = None
     notices: Notices = field(default_factory=Notices)
 

@@ -30,6 +30,7 @@ from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 PAPER_SHEET = "试卷"
+INSTRUCTIONS_PREFIX = "考试说明："
 VERDICT_NAMES = {"true": "对", "false": "错"}
 SHORT_DIGEST = 8
 

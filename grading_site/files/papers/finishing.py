@@ -50,8 +50,13 @@ def finish(paper: DraftPaper) -> Paper:
     elif paper.declared_total not in (None, total):
         message = _("The paper says that it is out of %(declared)s, but its questions add up to %(total)s.")
         paper.notices.add(message % {"declared": paper.declared_total, "total": total})
-    title = plain(paper.title)[:MAX_TITLE_CHARS]
-    return Paper(questions=questions, title=title, declared_total=paper.declared_total, warnings=paper.notices.all())
+    return Paper(
+        questions=questions,
+        title=plain(paper.title)[:MAX_TITLE_CHARS],
+        instructions=plain(paper.instructions)[:MAX_ANSWER_CHARS],
+        declared_total=paper.declared_total,
+        warnings=paper.notices.all(),
+    )
 
 
 def _check_size(paper: DraftPaper) -> None:

@@ -14,7 +14,7 @@ from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_QUESTIONS
 from grading_site.files.lines import Line
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
-from grading_site.files.papers.exported import PAPER_SHEET, Cells, ExportedRows
+from grading_site.files.papers.exported import INSTRUCTIONS_PREFIX, PAPER_SHEET, Cells, ExportedRows
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.points import paper_total, take_points
 from grading_site.files.papers.prose.sections import is_plainly_heading, type_of
@@ -102,7 +102,9 @@ class _Sheet:
     def _read_above(self) -> None:
         for text in (cell.strip() for row in self.grid.rows[: self.header.top] for cell in row if cell.strip()):
             is_export = self.is_literal or self.hidden_columns
-            if is_plainly_heading(text) and not is_export:
+            if text.startswith(INSTRUCTIONS_PREFIX) and self.paper.title:
+                self.paper.instructions = text.removeprefix(INSTRUCTIONS_PREFIX)
+            elif is_plainly_heading(text) and not is_export:
                 self.next.heading = text
             elif is_export or not _INSTRUCTION.search(text):
                 self.paper.title = self.paper.title or text

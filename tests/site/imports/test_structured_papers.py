@@ -34,7 +34,7 @@ def contents(exam):
 
 
 def test_a_paper_comes_back_from_its_workbook_with_everything(desk, cast):
-    exam = make_structured_exam(cast)
+    exam = make_structured_exam(cast, title="<r>测验</r>", instructions="一、满分 100 分。\n二、题号写清楚。")
     key = Key(text="AB", partial_credit=PartialCredit.HALF)
     spec = Question(
         type=QuestionType.MULTIPLE, prompt="哪些是 $a$？", options=("甲", "乙", "丙"), max_score=Decimal(3), key=key
@@ -48,6 +48,7 @@ def test_a_paper_comes_back_from_its_workbook_with_everything(desk, cast):
 
     copy = Exam.objects.exclude(pk=exam.pk).get()
     assert (contents(copy), copy.total, copy.pictures.count()) == (contents(exam), TOTAL + 3, 1)
+    assert (copy.title, copy.instructions) == (exam.title, exam.instructions)
 
 
 def test_the_teacher_divides_what_cannot_be_divided_once(desk, cast):
