@@ -12,6 +12,7 @@ from django.db.models.functions import Length
 from grading_site import richtext
 from grading_site.files.formatting import with_pictures
 from grading_site.files.limits import MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
+from grading_site.files.papers.table_structure import label_of
 from grading_site.files.pictures import too_many_pictures
 from grading_site.files.specs import DEFAULT_POINTS, from_spec
 from grading_site.files.values import Paper, PaperQuestion, Picture, Section
@@ -66,11 +67,13 @@ class PaperPreview:
             entry.points_given = entry.points_given or points not in (old, usual)
             entry.question = replace(entry.question, max_score=points if entry.points_given else usual)
 
-    def set_question(self, position: int, spec: Question, explanation: str) -> None:
+    def set_question(self, position: int, spec: Question, *, explanation: str, label: str) -> None:
         entry = self.questions[position - 1]
         old = entry.question
+        if label != old.label:
+            label = label_of(label, "", self.questions[position - 2].question.label if position > 1 else "")
         entry.question = from_spec(
-            spec, explanation=explanation, label=old.label, section=old.section, material=old.material
+            spec, explanation=explanation, label=label, section=old.section, material=old.material
         )
         entry.points_given = entry.points_given or spec.max_score != old.max_score
         # The teacher has now seen to it.

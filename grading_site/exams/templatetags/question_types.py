@@ -1,10 +1,13 @@
 """The parts of a question that its type draws."""
 
+from collections.abc import Iterable
+
 from django import template
 from django.template.loader import render_to_string
 
 from grading_site.exams.models import Question
 from grading_site.exams.types import kind_of
+from grading_site.outline import QuestionLike, main_questions
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.drafting import rubric_warnings
 
@@ -36,6 +39,12 @@ def question_key(spec: engine.Question) -> str:
     standards = zip(spec.rubric.standard_answers, spec.html.standard_answers, strict=False)
     context = {"key": spec.key, "text": kind.readable_key(spec), "standards": standards}
     return render_to_string(f"exams/types/{kind.templates}/key.html", context)
+
+
+@register.filter
+def question_count(questions: Iterable[QuestionLike]) -> int:
+    """As the paper numbers them: a question with parts is one."""
+    return len(main_questions(questions))
 
 
 register.filter("warnings", rubric_warnings)

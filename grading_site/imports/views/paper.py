@@ -21,6 +21,7 @@ from grading_site.exams.limits import MAX_SCORE, MAX_TEXT_CHARS
 from grading_site.exams.models import Question
 from grading_site.exams.pictures import uploaded_picture
 from grading_site.exams.question_form import QuestionForm
+from grading_site.exams.questions import MAX_LABEL_CHARS
 from grading_site.exams.structure import Block, SectionContents
 from grading_site.files.amounts import read_amount
 from grading_site.files.specs import to_spec
@@ -31,13 +32,19 @@ from grading_site.imports.models import Upload
 from grading_site.imports.paper_preview import PaperPreview, correcting, paper_preview
 from grading_site.imports.papers import FaultyQuestions, confirm_paper, follower_id
 from grading_site.imports.views.pages import upload_page
-from grading_site.outline import full_labels
+from grading_site.outline import full_labels, main_questions
 from grading_site.refusals import Conflict, Refusal
 
 _TYPE_NAMES = dict(Question.Type.choices)
 
 
-class ExplanationForm(forms.Form):
+class DetailsForm(forms.Form):
+    label = forms.CharField(
+        label=gettext_lazy("Number"),
+        required=False,
+        max_length=MAX_LABEL_CHARS,
+        help_text=gettext_lazy("Neighbours numbered 3(1) and 3(2) are the parts of one question."),
+    )
     explanation = forms.CharField(
         label=gettext_lazy("Explanation"), required=False, max_length=MAX_TEXT_CHARS, widget=forms.Textarea({"rows": 2})
     )
@@ -65,7 +72,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         upload.refresh_from_db()
         return _page(request, upload, str(error))
     if not follower_id(upload):
-        count = len(paper.kept)
+        count = len(main_questions(paper.kept))
         message = ngettext("%(count)d question was imported.", "%(count)d questions were imported.", count)
         messages.success(request, message % {"count": count})
     return done(request, upload)
@@ -152,7 +159,7 @@ def _correction(request: HttpRequest, upload: Upload) -> HttpResponse:
     form: forms.Form
     if what == "question":
         question_form = QuestionForm(sent, start=to_spec(question))
-        form = ExplanationForm(sent, initial={"explanation": question.explanation})
+        form = DetailsForm(sent, initial=vars(question))
     elif what == "section" and question.section:
         form = SectionForm(sent, initial=vars(question.section))
         del form.fields["restarts_numbering"]
@@ -168,7 +175,8 @@ def _correction(request: HttpRequest, upload: Upload) -> HttpResponse:
         return upload_page(request, upload, "correction", refusal="\n".join(faults), **context)
     with correcting(upload) as paper:
         if question_form:
-            paper.set_question(position, question_form.spec, form.cleaned_data["explanation"].replace("\r\n", "\n"))
+            explanation = form.cleaned_data["explanation"].replace("\r\n", "\n")
+            paper.set_question(position, question_form.spec, explanation=explanation, label=form.cleaned_data["label"])
         elif what == "section":
             paper.set_section(position, Section(**form.cleaned_data))
         else:

@@ -139,6 +139,14 @@ def test_sections_and_materials_are_shown_once_and_can_be_corrected(desk, cast):
     assert exam.total == 30
 
 
+def test_corrected_labels_make_two_questions_the_parts_of_one(desk, cast):
+    paste(desk, cast.course, STRUCTURED)
+    edit(edit(desk, "question-4", {"label": "3(1)"}), "question-5", {"label": "(2)"})
+    assert "Answer 1 of these 2" in desk.text and "Questions3" in desk.text
+    desk.confirm()
+    assert [question.label for question in Exam.objects.get().paper()] == ["1（1）", "1（2）", "2", "3（1）", "3（2）"]
+
+
 def test_points_by_type_spare_those_that_the_teacher_typed(desk, cast):
     paste(desk, cast.course, "1.什么是季风？\n答：风。\n2.什么是洋流？\n答：海流。")
     for change in ({"points-1": "7"}, {"points-for-open": "4"}):
