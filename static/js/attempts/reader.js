@@ -17,6 +17,7 @@ function open(button) {
   material = button.closest(".with-material").querySelector(".material");
   opener = button;
   refreshReader();
+  measure();
   reader.classList.add("open");
   if (document.activeElement === button) text.focus({ preventScroll: true });
 }
@@ -29,7 +30,7 @@ function close() {
 reader.addEventListener("mousedown", (event) => event.preventDefault());
 document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-read]")) open(target.closest("[data-read]"));
-  if (target.closest("[data-close-reader]")) close();
+  if (target.closest("[data-close-reader], .exam-bar a, [data-ask-to-submit]")) close();
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && close());
 document.addEventListener("focusin", ({ target }) => reader.contains(target) || close());
@@ -37,8 +38,10 @@ document.addEventListener("input", close);
 
 // A phone's keyboard covers part of the page without resizing it. The style sheet keeps to the part that can be seen.
 function measure() {
+  const bar = document.querySelector(".exam-bar");
   const sizes = {
-    "--bar-height": document.querySelector(".exam-bar")?.offsetHeight ?? 0,
+    "--bar-height": bar?.offsetHeight ?? 0,
+    "--bar-bottom": bar?.getBoundingClientRect().bottom ?? 0,
     "--visible-top": visualViewport.offsetTop,
     "--visible-height": visualViewport.height,
   };
@@ -47,3 +50,4 @@ function measure() {
 
 new ResizeObserver(measure).observe(document.querySelector(".exam-bar"));
 for (const type of ["resize", "scroll"]) visualViewport.addEventListener(type, measure);
+document.addEventListener("scroll", () => reader.matches(".open") && measure());
