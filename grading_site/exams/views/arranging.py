@@ -32,7 +32,10 @@ def material(request: HttpRequest, material_id: int) -> HttpResponse:
     if (action := _action(request)) != "remove":
         moving.step_material(material, down=action == "down")
         return to_paper(material, moved=action)
+    had_questions = material.questions.filter(removed_at=None).exists()
     remove_material(material)
+    if had_questions:
+        messages.success(request, _("The question is removed. You can restore it under “Removed questions”."))
     return redirect("exams:exam", material.exam_id)
 
 
