@@ -54,6 +54,12 @@ def test_the_paper_tab_shows_each_heading_and_material_once_and_counts_what_can_
     assert f"{TOTAL} points" in teacher.get(url("course", exam.course)).text
 
 
+def test_the_teacher_is_told_when_a_section_leaves_nothing_to_choose(teacher, exam):
+    assert "no choice yet" not in teacher.get(url("exam", exam)).text
+    arrange(teacher, exam.paper().get(label="4"), "remove")
+    assert "no choice yet: this section has 1" in teacher.get(url("exam", exam)).text
+
+
 def test_the_engine_gets_the_material_as_plain_text_apart_from_the_stem(exam):
     spec = exam.paper()[1].rubric.spec
     assert (spec.prompt, spec.material) == (
