@@ -12,8 +12,9 @@ from grading_site.cli.assessing import QUICK_OPTION, assess_all, load_grader
 from grading_site.cli.exam_files import ExamFiles, load_exam
 from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
-from grading_site.grading.wording import DOUBTS
-from termsim_engine.scoring.rubric import Method
+from grading_site.grading.wording import DOUBTS, adjustment_reason, reason_for
+from termsim_engine.learning.apportioning import to_step
+from termsim_engine.scoring.rubric import Method, Question, QuestionType
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -43,7 +44,7 @@ def grade(paper: Path, answers: Path, output: Path | None, method: str | None, q
     assessed = assess_all(grader, exam.answered, quick=quick)
     results = [_row(result, exam) for each in assessed for result in results_of(*each, grader)]
     if output:
-        _write(output, results, exam.labels)
+        _write(output, results, exam)
     if as_json:
         click.echo(msgspec.json.Encoder(decimal_format="number").encode(results))
     elif not output:
@@ -69,22 +70,40 @@ def _row(result: Result, exam: ExamFiles) -> Row:
 def _reasons(result: Row) -> str:
     if not result.counted:
         return _("Not counted: it is not among the questions chosen")
+    if result.outlying:
+        return _("This mark may be a slip. It moves no other grade until a like answer is marked the same way")
     undivided = [_("This is the answer to the whole question, not divided into parts")] if result.undivided else []
     return "; ".join([*undivided, *(str(DOUBTS[doubt]) for doubt in result.doubts)]) if result.needs_review else ""
 
 
-def _write(output: Path, results: list[Row], labels: list[str]) -> None:
+def _point_by_point(result: Row, question: Question) -> str:
+    """A line for each scoring point of an open question, which add up to the machine's grade."""
+    if result.grade is None or not result.evidence or question.type is not QuestionType.OPEN:
+        return ""
+    lines = [
+        f"{point.text} ({points(point.earned)}/{points(point.weight)}): {reason_for(point, result.text)}"
+        for point in result.evidence
+    ]
+    if result.adjustment:
+        is_rounding = to_step(result.grade - result.adjustment, question) == result.grade
+        lines.append(f"{adjustment_reason(is_rounding)} ({'+' * (result.adjustment > 0)}{points(result.adjustment)})")
+    return "\n".join(lines)
+
+
+def _write(output: Path, results: list[Row], exam: ExamFiles) -> None:
     """The first four columns are an answers file, so the teacher can fill in more marks and grade it again."""
     from grading_site.files.exports import question_cells
     from grading_site.files.writing import Sheet, write_csv, write_xlsx
 
     header = [_("Student number"), _("Question number"), _("Answer"), _("Teacher's mark"), _("Machine's grade")]
     header += [_("Final score"), _("Out of"), _("Why to review"), _("Order to mark in"), _("Group"), _("Group name")]
-    rows: list[list[str | int | Decimal | None]] = [[*header]]
-    numbers = question_cells(labels)
+    rows: list[list[str | int | Decimal | None]] = [[*header, _("Point by point")]]
+    numbers = question_cells(exam.labels)
+    questions = {asked.number: asked.question for asked in exam.answered}
     for r in results:
         scores = [r.mark, r.grade, r.score, r.max_score]
-        rows.append([r.student, numbers[r.question], r.text, *scores, _reasons(r), r.mark_order, r.group, r.group_name])
+        notes = [_reasons(r), r.mark_order, r.group, r.group_name, _point_by_point(r, questions[r.question])]
+        rows.append([r.student, numbers[r.question], r.text, *scores, *notes])
     data = write_csv(rows) if output.suffix.lower() == ".csv" else write_xlsx([Sheet(_("Grades"), rows)])
     try:
         output.write_bytes(data)
@@ -95,6 +114,6 @@ def _write(output: Path, results: list[Row], labels: list[str]) -> None:
 
 def _print(results: list[Row]) -> None:
     for result in results:
-        note = _("marked by the teacher") if result.mark is not None and result.counted else _reasons(result)
+        note = _reasons(result) or (_("marked by the teacher") if result.mark is not None else "")
         score = f"{points(result.score)}/{points(result.max_score)}"
         click.echo(f"{result.label:>3}  {result.student:<18} {score:>9}  {note}".rstrip())

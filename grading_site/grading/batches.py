@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from grading_site.files.values import Response
 from grading_site.grading.wording import group_name
+from termsim_engine.learning.apportioning import apportion
 from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -33,7 +34,10 @@ class AnsweredQuestion:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`score` is the mark if there is one, or else the grade: what the evidence earned, plus `adjustment`."""
+    """`score` is the mark if there is one, or else the grade: what the evidence earned, plus `adjustment`.
+
+    An `outlying` mark may be a slip, and has moved no other grade.
+    """
 
     question: int
     student: str
@@ -41,6 +45,7 @@ class Result:
     score: Decimal | None
     max_score: Decimal
     mark: Decimal | None
+    outlying: bool
     grade: Decimal | None
     needs_review: bool
     doubts: tuple[Doubt, ...]
@@ -62,6 +67,7 @@ def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "
     group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
     for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):
         number, group = group_of[index]
+        shared = apportion(asked.question, assessment, given.points)
         yield Result(
             question=asked.number,
             student=response.student,
@@ -69,6 +75,7 @@ def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "
             score=given.points if response.mark is None else response.mark,
             max_score=asked.question.max_score,
             mark=response.mark,
+            outlying=given.outlying,
             grade=given.points,
             needs_review=given.needs_review and response.mark is None,
             doubts=given.doubts,
@@ -77,7 +84,7 @@ def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "
             group_name=group_name(group.has, group.lacks, group.phrase),
             representative=index == group.representative,
             mark_order=given.mark_order,
-            evidence=assessment.evidence,
-            adjustment=given.adjustment,
+            evidence=shared.evidence,
+            adjustment=shared.adjustment,
             moved_by=[asked.responses[other].student for other in given.moved_by],
         )

@@ -11,7 +11,9 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import bring_up_to_date, locked_state, pending_answers
 from grading_site.grading.models import Grade, Group, QuestionState
+from grading_site.grading.models.marks import mark_details
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.ticks import reworded_points
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.watchdog import watchdog
@@ -20,32 +22,53 @@ from termsim_engine.clustering import group as engine_groups
 from termsim_engine.learning import grade as engine_grades
 from termsim_engine.scoring.evidence import Assessment
 
-LEARNED_FIELDS = ["points", "adjustment", "uncertainty", "needs_review", "doubts", "mark_order", "moved_by"]
+LEARNED_FIELDS = [
+    "points",
+    "adjustment",
+    "uncertainty",
+    "needs_review",
+    "doubts",
+    "mark_order",
+    "moved_by",
+    "outlying",
+    "taught",
+]
 
 
 @dataclass(frozen=True)
 class AssessedClass:
-    """A question's assessed answers as the engine takes them. `marks` is keyed by position in these lists."""
+    """A question's assessed answers as the engine takes them. `marks` and `details` are keyed by position."""
 
     ids: list[int]
     texts: list[str]
     assessments: list[Assessment]
     marks: dict[int, Decimal]
+    details: dict[int, engine_grades.MarkDetails]
 
 
 def assessed_class(question: Question) -> AssessedClass:
     rows = (
         with_scores(submitted_answers(question=question, pending=False, assessment__failed=False))
         .order_by("pk")
-        .values_list("pk", "text", "current_mark", "assessment__content", "assessment__features")
+        .values_list(
+            "pk",
+            "text",
+            "current_mark",
+            "assessment__content",
+            "assessment__features",
+            "standing__mark__source",
+            "standing__mark__points_met",
+        )
     )
-    found = AssessedClass([], [], [], {})
-    for index, (pk, text, mark, content, features) in enumerate(rows):
+    found = AssessedClass([], [], [], {}, {})
+    reworded = reworded_points(question.rubric)
+    for index, (pk, text, mark, content, features, source, ticks) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
         found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
         if mark is not None:
             found.marks[index] = mark
+            found.details[index] = mark_details(source, ticks and [reworded.get(text, text) for text in ticks])
     return found
 
 
@@ -81,7 +104,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
     from termsim_engine.grader import grade_class
 
     spec, answers = question.rubric.spec, assessed_class(question)
-    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks)
+    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details)
     changed = _changed_grades(question, answers.ids, grades)
     groups = None
     if seen.regroup:
@@ -113,6 +136,8 @@ def _changed_grades(question: Question, ids: Sequence[int], grades: Sequence[eng
             [doubt.value for doubt in grade.doubts],
             grade.mark_order,
             [ids[index] for index in grade.moved_by],
+            grade.outlying,
+            dict(grade.taught),
         )
         if old.get(answer_id) != values:
             changed.append(Grade(answer_id=answer_id, **dict(zip(LEARNED_FIELDS, values, strict=True))))

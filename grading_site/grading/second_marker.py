@@ -10,16 +10,17 @@ from grading_site.grading.scores import HAS_CURRENT_MARK, enrolled_answers, with
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.learning.second_look import MarkedAnswer, second_looks
 
-# Whoever gave one of these had the earlier mark and the grade before them.
-CONSIDERED = (Mark.Source.SECOND, Mark.Source.APPEAL)
-
 
 @dataclass(frozen=True)
 class SecondLook:
-    """Why a mark is queried: it is `far` from the held-out grade, or differs from the like answers in `unlike`."""
+    """Why a mark is queried: it is `far` from the held-out grade, or differs from the like answers in `unlike`.
+
+    An `outlying` mark moves no other grade until the teacher keeps it.
+    """
 
     far: bool
     unlike: tuple[int, ...]
+    outlying: bool
 
 
 def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, SecondLook]]:
@@ -37,6 +38,7 @@ def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, Second
             "machine_points",
             "grade__uncertainty",
             "grade__group",
+            "grade__outlying",
         )
     )
     by_question = defaultdict(list)
@@ -58,11 +60,19 @@ def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int,
             grade=float(grade) / maximum if judged and grade is not None else None,
             deviation=(uncertainty or 0) / maximum,
             group=group if by_group else None,
+            outlying=bool(outlying),
         )
-        for _pk, _source, text, mark, grade, uncertainty, group in rows
+        for _pk, _source, text, mark, grade, uncertainty, group, outlying in rows
     ]
     return {
-        rows[look.index][0]: SecondLook(look.far, tuple(rows[other][0] for other in look.unlike))
+        rows[look.index][0]: SecondLook(
+            look.far, tuple(rows[other][0] for other in look.unlike), marked[look.index].outlying
+        )
         for look in second_looks(marked)
-        if rows[look.index][1] not in CONSIDERED
+        if _comes_back(rows[look.index][1], marked[look.index].outlying)
     }
+
+
+def _comes_back(source: str, outlying: bool) -> bool:
+    """Whoever marks again or decides an appeal has the grade in sight. An appeal returns only to be learnt from."""
+    return outlying if source == Mark.Source.APPEAL else source != Mark.Source.SECOND

@@ -6,7 +6,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from termsim_engine.scoring.evidence import Doubt, MatchKind, Outcome
+from termsim_engine.scoring.evidence import Doubt, Match, Outcome, PointEvidence
 
 NAMED_POINTS = 3
 
@@ -36,14 +36,40 @@ OUTCOMES = {
     Outcome.MISSED: _("Missed"),
     Outcome.CONTRADICTED: _("Contradicted"),
 }
-MATCH_KINDS = {
-    MatchKind.SAME: _("same word"),
-    MatchKind.SOUND: _("same sound"),
-    MatchKind.CILIN: _("Cilin synonym"),
-    MatchKind.HOWNET: _("HowNet concept"),
-    MatchKind.DEPENDENCY: _("sentence structure"),
-    MatchKind.MEANING: _("like meaning"),
-}
+
+# Matches this close together are quoted as one phrase.
+QUOTED_GAP = 6
+QUOTED_CHARS = 60
+
+
+def reason_for(point: PointEvidence, text: str) -> str:
+    """Why a point earned what it did, quoting the answer `text` where it speaks of the point."""
+    if point.doubt is Doubt.PERSON_ONLY and not point.earned:
+        return gettext("For the teacher to judge")
+    words = _quotation(point.matches, text)
+    quoting = {
+        Outcome.MET: gettext("Met by “%(words)s”"),
+        Outcome.PARTLY: gettext("“%(words)s” gives only part of this point"),
+        Outcome.MISSED: gettext("“%(words)s” is too little to earn this point"),
+        Outcome.CONTRADICTED: gettext("“%(words)s” goes against this point"),
+    }
+    reason = quoting[point.outcome] % {"words": words} if words else str(OUTCOMES[point.outcome])
+    is_capped = point.outcome is Outcome.MET and point.earned < point.weight
+    return f"{reason} · {gettext('past the limit')}" if is_capped else reason
+
+
+def adjustment_reason(is_rounding: bool) -> str:
+    return gettext("Rounding") if is_rounding else gettext("Similar answers were marked so")
+
+
+def _quotation(matches: Sequence[Match], text: str) -> str:
+    spans: list[list[int]] = []
+    for match in sorted(matches, key=lambda match: match.start):
+        if spans and match.start <= spans[-1][1] + QUOTED_GAP:
+            spans[-1][1] = max(spans[-1][1], match.end)
+        else:
+            spans.append([match.start, match.end])
+    return Truncator("……".join(filter(None, (text[start:end] for start, end in spans)))).chars(QUOTED_CHARS)
 
 
 def group_name(has: Sequence[str], lacks: Sequence[str], phrase: str) -> str:

@@ -14,6 +14,7 @@ from django.db.models.functions import Cast, Left
 
 from grading_site.exams.models import Question
 from grading_site.grading.models import Group
+from grading_site.grading.scores import DOUBTFUL
 from grading_site.grading.ticks import reworded_points
 from grading_site.reports.batching import question_batches
 from grading_site.reports.score_table import NO_GROUP, ScoredAnswers, analysed_answers
@@ -148,28 +149,30 @@ def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
 
 
 def misconceptions(questions: Sequence[Question], scored: Scored) -> dict[int, tuple[Misconception, ...]]:
-    low: dict[int, tuple[int, float]] = {}
-    for question in questions:
-        if not question.kind.is_picked:
-            low |= _largest_low_groups(question, scored[question.pk])
-    groups = Group.objects.filter(pk__in=low).values_list(
-        "pk", "question", "representative", "has", Left("representative__text", EXAMPLE_CHARS + 1)
-    )
-    ideas = defaultdict(list)
-    for group_id, question_id, answer_id, has, text in sorted(groups, key=lambda group: (-low[group[0]][0], group[2])):
+    written = [question for question in questions if not question.kind.is_picked]
+    return {question.pk: _misconceptions(question, scored[question.pk]) for question in written}
+
+
+def _misconceptions(question: Question, answers: ScoredAnswers) -> tuple[Misconception, ...]:
+    """An answer whose grade is in doubt may well be right, so it is neither counted nor quoted."""
+    half = float(question.max_score) / 2
+    analysed = analysed_answers([question.pk])
+    sure = ~np.isin(answers.ids, list(analysed.filter(DOUBTFUL).values_list("pk", flat=True)))
+    ids, scores = answers.ids[sure], answers.scores[sure]
+    groups, group_of, sizes = np.unique(answers.groups[sure], return_inverse=True, return_counts=True)
+    means = np.bincount(group_of, scores) / sizes
+    low = np.flatnonzero((groups != NO_GROUP) & (sizes > 1) & (means < half))
+    # One more than are shown, as one may be the group of blank answers.
+    largest = {int(groups[at]): at for at in heapq.nlargest(SHOWN_PER_QUESTION + 1, low, key=lambda at: sizes[at])}
+    examples = {}
+    for pk, typical, has in Group.objects.filter(pk__in=largest).values_list("pk", "representative", "has"):
+        members = ids[(group_of == largest[pk]) & (scores < half)].tolist()
+        examples[typical if typical in members else min(members)] = largest[pk], has
+    ideas = []
+    for pk, text in analysed.filter(pk__in=examples).values_list("pk", Left("text", EXAMPLE_CHARS + 1)):
         if text.strip():
+            at, has = examples[pk]
             example = text[:EXAMPLE_CHARS] + "…" * (len(text) > EXAMPLE_CHARS)
-            size, mean = low[group_id]
-            ideas[question_id].append(
-                Misconception(incomplete=bool(has), size=size, mean=mean, example=example, answer_id=answer_id)
-            )
-    return {question_id: tuple(found[:SHOWN_PER_QUESTION]) for question_id, found in ideas.items()}
-
-
-def _largest_low_groups(question: Question, answers: ScoredAnswers) -> dict[int, tuple[int, float]]:
-    """Their sizes and mean scores. One more than are shown, as one may be the group of blank answers."""
-    groups, group, sizes = np.unique(answers.groups, return_inverse=True, return_counts=True)
-    means = np.bincount(group, answers.scores) / sizes
-    low = np.flatnonzero((groups != NO_GROUP) & (sizes > 1) & (means < float(question.max_score) / 2))
-    largest = heapq.nlargest(SHOWN_PER_QUESTION + 1, low, key=lambda at: sizes[at])
-    return {int(groups[at]): (int(sizes[at]), float(means[at])) for at in largest}
+            size, mean = int(sizes[at]), float(means[at])
+            ideas.append(Misconception(incomplete=bool(has), size=size, mean=mean, example=example, answer_id=pk))
+    return tuple(sorted(ideas, key=lambda idea: (-idea.size, idea.answer_id))[:SHOWN_PER_QUESTION])

@@ -13,13 +13,17 @@ _OTHERS_NAMED = 3
 
 @dataclass(frozen=True, kw_only=True)
 class MarkedAnswer:
-    """In shares of the maximum. `grade` has not seen this mark, and `deviation` is its uncertainty."""
+    """In shares of the maximum. `grade` has not seen this mark, and `deviation` is its uncertainty.
+
+    `outlying` is as the grade has it.
+    """
 
     text: str
     mark: float
     grade: float | None
     deviation: float
     group: int | None
+    outlying: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ def second_looks(marked: Sequence[MarkedAnswer]) -> list[Look]:
     looks = []
     for index, each in enumerate(marked):
         far = len(marked) > MARKS_TO_JUDGE_BY and gaps[index] > max(FAR, DEVIATIONS * each.deviation)
-        if far or index in unlike:
+        if far or each.outlying or index in unlike:
             looks.append(Look(index, far, unlike.get(index, ())))
     return sorted(looks, key=lambda look: -gaps[look.index])
 

@@ -18,6 +18,7 @@ from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.desk.history import Event, history_of
 from grading_site.grading.desk.listing import Filters, Show, filtered_answers
+from grading_site.grading.evidence import apportion_stored
 from grading_site.grading.models import Group, Mark
 from grading_site.grading.progress import Progress, progress_by_question
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -34,8 +35,8 @@ class GradeSerializer(Serializer):
     """`points` is what the evidence earned plus `adjustment`, and never learned from this answer's own mark."""
 
     points = PointsField(source="grade.points")
-    evidence = serializer_for(PointEvidence)(many=True, source="assessment.value.evidence")
-    adjustment = PointsField(source="grade.adjustment")
+    evidence = serializer_for(PointEvidence)(many=True, source="shared.evidence")
+    adjustment = PointsField(source="shared.adjustment")
     moved_by = serializers.ListField(child=serializers.IntegerField(), source="grade.moved_by")
     uncertainty = serializers.FloatField(source="grade.uncertainty")
     needs_review = serializers.BooleanField(source="grade.needs_review")
@@ -47,6 +48,10 @@ class GradeSerializer(Serializer):
     def get_attribute(self, instance: Any) -> Any:
         answer = super().get_attribute(instance)
         return None if answer is None or answer.machine_points is None else answer
+
+    def to_representation(self, instance: Any) -> Any:
+        instance.shared = apportion_stored(instance.assessment, instance.grade)
+        return super().to_representation(instance)
 
 
 class MarkSerializer(ModelSerializer):

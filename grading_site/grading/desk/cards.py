@@ -9,7 +9,7 @@ from django.db.models import F, Max, Min
 
 from grading_site.exams.models import Question
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
-from grading_site.grading.evidence import Evidence, ShownPoint, show_evidence
+from grading_site.grading.evidence import Evidence, ShownPoint, apportion_stored, show_evidence
 from grading_site.grading.marking import NewMark
 from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -79,7 +79,7 @@ class Card:
 
 def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved: NewMark | None = None) -> Card:
     answers = with_scores(submitted_answers(question=question))
-    related = ("assessment", "grade__group", "standing__mark__teacher", "attempt__student")
+    related = ("assessment__rubric", "grade__group", "standing__mark__teacher", "attempt__student")
     answer = answers.select_related(*related).defer("assessment__features").get(pk=answer_id)
     mark = answer.standing.mark if answer.teacher_points is not None else None
     unsaved = unsaved if unsaved and unsaved.points is not None else None
@@ -95,7 +95,9 @@ def card_for(question: Question, answer_id: int, *, blind: bool = False, unsaved
     if stored is None or (answer.pending and stored.created_at < answer.saved_at):
         stored = grade = None
     assessment = stored.value if stored else None
-    evidence = show_evidence(answer.text, assessment, grade.adjustment if grade else None, question_type=question.type)
+    evidence = show_evidence(
+        answer.text, apportion_stored(stored, grade) if stored else None, question_type=question.type
+    )
     return Card(
         answer=answer,
         evidence=evidence,

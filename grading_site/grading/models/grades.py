@@ -110,6 +110,8 @@ class Grade(models.Model):
     doubts = models.JSONField(default=list)
     mark_order = models.PositiveIntegerField()
     moved_by = models.JSONField(default=list, help_text="The ids of the marked answers that moved this grade most.")
+    outlying = models.BooleanField(default=False, help_text="The answer's own mark may be a slip, and moves no grade.")
+    taught = models.JSONField(default=dict, help_text="Whether ticks on like answers find a point met, by its text.")
     group = models.ForeignKey(Group, models.SET_NULL, null=True, related_name="grades")
 
     def __str__(self) -> str:

@@ -1,11 +1,14 @@
 """What the teacher says."""
 
+from collections.abc import Iterable
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
+from termsim_engine.learning.grade import MarkDetails
 
 
 class Mark(models.Model):
@@ -43,6 +46,13 @@ class Mark(models.Model):
     def is_current(self, answer: Answer) -> bool:
         """Whether it is about the text as it is now: `on_current_text`, for rows that are already loaded."""
         return self.answer_revision == answer.revision
+
+
+def mark_details(source: str, ticks: Iterable[str] | None = None) -> MarkDetails:
+    """A mark as the engine learns from it. Marking an answer again confirms it; an appeal keeps older ticks."""
+    if source == Mark.Source.APPEAL:
+        return MarkDetails(appeal=True)
+    return MarkDetails(confirmed=source == Mark.Source.SECOND, ticks=None if ticks is None else tuple(ticks))
 
 
 class AnswerStanding(models.Model):

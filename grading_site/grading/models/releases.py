@@ -60,6 +60,7 @@ class ReleasedScore(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     text = models.TextField(blank=True)
     assessment = models.JSONField(null=True)
+    taught = models.JSONField(null=True, help_text="As the grade had it.")
 
     objects = ShownScores()
     with_unfinished = models.Manager["ReleasedScore"]()

@@ -1,14 +1,13 @@
 """How a released score came about, in parts that add up to it."""
 
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
 from grading_site.exams.types import kind_of
 from grading_site.exams.types.base import Choice
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
 from grading_site.grading.ticks import ticks_under
-from termsim_engine.scoring.capping import ceiling_of, counted
+from termsim_engine.learning.apportioning import Apportionment, apportion, within_limits
 from termsim_engine.scoring.evidence import Assessment, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -37,33 +36,30 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
     ticks = ticks_under(score.rubric, score.mark.points_met) if score.mark else None
     # Ticks that were made under another rubric name points that are not here.
     ticked = ticks is not None and set(ticks) <= {point.text for point in assessment.evidence}
-    if ticked:
-        assessment = _as_ticked(spec, assessment, set(ticks or ()))
-    elif score.points and not score.text.strip():
+    if not ticked and score.points and not score.text.strip():
         # A mark that was imported without the answer's text says nothing about which points were missed.
         assessment = replace(assessment, evidence=())
-    earned = sum((point.earned for point in assessment.evidence), Decimal(0))
-    evidence = show_evidence(
-        score.text, replace(assessment, points=earned), score.points - earned, question_type=spec.type
-    )
+    if ticked:
+        points = _as_ticked(spec, assessment, set(ticks or ()))
+        shared = Apportionment(points, score.points - sum(point.earned for point in points))
+    else:
+        shared = apportion(spec, assessment, score.points, score.taught)
     return Breakdown(
-        evidence=evidence,
-        points=assessment.evidence,
+        evidence=show_evidence(score.text, shared, question_type=spec.type),
+        points=shared.evidence,
         ticked=ticked,
         choices=kind_of(spec.type).choices(spec, score.text),
         key=kind_of(spec.type).readable_key(spec),
     )
 
 
-def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> Assessment:
+def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> tuple[PointEvidence, ...]:
     """Ticks past the cap or the best N earn nothing more."""
-    points, standards = assessment.evidence, spec.rubric.standard_answers
-    best_n = standards[assessment.standard_answer].best_n if standards else None
-    amounts = counted([point.weight * (point.text in ticks) for point in points], best_n, ceiling_of(spec))
-    shown = tuple(
+    points = assessment.evidence
+    amounts = within_limits(spec, assessment, [point.weight * (point.text in ticks) for point in points])
+    return tuple(
         replace(point, outcome=Outcome.MET, earned=earned, doubt=None)
         if point.text in ticks
         else replace(point, outcome=Outcome.MISSED, earned=earned, matches=(), doubt=None)
         for point, earned in zip(points, amounts, strict=True)
     )
-    return replace(assessment, evidence=shown)

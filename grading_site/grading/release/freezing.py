@@ -31,10 +31,11 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
         "created_at": Value(timezone.now()),
         "text": F("text"),
         "assessment": Case(When(ASSESSED, then="assessment__content")),
+        "taught": Case(When(ASSESSED, then="grade__taught")),
     }
     if release is None:
         # An appeal changes the score alone, and the student keeps the evidence that they appealed against.
-        columns |= {"rubric_id": F("standing__released__rubric"), "assessment": F("standing__released__assessment")}
+        columns |= {name: F(f"standing__released__{name}") for name in ("rubric_id", "assessment", "taught")}
     _insert(ReleasedScore, answers.filter(live_points__isnull=False), columns)
     _insert(AnswerStanding, answers.filter(standing=None), {"answer_id": F("pk")})
 

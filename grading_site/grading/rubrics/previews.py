@@ -18,6 +18,7 @@ from grading_site.exams.slots import Moves, follow
 from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.grading.careful.steps import assess_some
 from grading_site.grading.models import TrialAssessment
+from grading_site.grading.models.marks import mark_details
 from grading_site.grading.release.moves import Move
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_grading
@@ -128,11 +129,21 @@ def _compare(
 ) -> Preview:
     from termsim_engine.grader import grade_class
 
-    fields = ("pk", "text", "ending", "score", "machine_points", "teacher_points", "current_mark")
+    fields = (
+        "pk",
+        "text",
+        "ending",
+        "score",
+        "machine_points",
+        "teacher_points",
+        "current_mark",
+        "standing__mark__source",
+    )
     rows = [row for row in with_scores(answers).values_list(*fields, named=True) if row.pk in packed]
     assessments = [msgspec.msgpack.decode(packed[row.pk], type=Assessment) for row in rows]
     marks = {at: row.current_mark for at, row in enumerate(rows) if row.current_mark is not None}
-    grades = [grade.points for grade in grade_class(question, list(map(text_of, rows)), assessments, marks)]
+    details = {at: mark_details(rows[at].standing__mark__source) for at in marks}
+    grades = [grade.points for grade in grade_class(question, list(map(text_of, rows)), assessments, marks, details)]
     unmarked = [
         Move(row.pk, row.score, grade) for row, grade in zip(rows, grades, strict=True) if row.teacher_points is None
     ]

@@ -17,6 +17,7 @@ from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.jobs.steps import StepTimer, Unfinished
 from grading_site.jobs.worker import grader
+from termsim_engine.learning.apportioning import Apportionment, apportion
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.rubric import Question
 
@@ -36,8 +37,8 @@ class Trial:
 
     @property
     def evidence(self) -> Evidence:
-        rounding = None if self.points is None else self.points - (self.assessment.points or 0)
-        return show_evidence(self.text, self.assessment, rounding)
+        rounding = (self.points or Decimal(0)) - (self.assessment.points or 0)
+        return show_evidence(self.text, Apportionment(self.assessment.evidence, rounding, is_rounding=True))
 
     @property
     def reasons(self) -> list[str]:
@@ -77,11 +78,13 @@ def _trial(question: Question, probe: str, text: str, assessment: Assessment) ->
     from termsim_engine.grader import grade_class
 
     [grade] = grade_class(question, [text], [assessment], {})
+    shared = apportion(question, assessment, grade.points)
+    earned = None if grade.points is None else grade.points - shared.adjustment
     return Trial(
         probe=probe,
         text=text,
         points=grade.points,
         max_score=question.max_score,
         doubts=grade.doubts,
-        assessment=replace(assessment, features=b""),
+        assessment=replace(assessment, points=earned, evidence=shared.evidence, features=b""),
     )

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 from grading_site.accounts.access import signed_in_admin, signed_in_teacher, taught_courses
 from grading_site.downloads import download
 from grading_site.files.specs import reference_of
-from grading_site.grading.evidence import show_evidence
+from grading_site.grading.evidence import apportion_stored, show_evidence
 from grading_site.grading.models import Assessment
 from grading_site.reports import access, charts
 from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
@@ -104,6 +104,7 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
     found = access.overseen_answer(user, answer_id)
     asked = found.question
     assessment = Assessment.objects.filter(answer=found, answer__pending=False, rubric=asked.rubric).first()
+    shared = apportion_stored(assessment, getattr(found, "grade", None)) if assessment else None
     compared = read_comparisons(marked_answers().filter(pk=found.pk, prediction__isnull=False))
     context = {
         "course": asked.exam.course,
@@ -111,7 +112,7 @@ def answer(request: HttpRequest, answer_id: int) -> HttpResponse:
         "question": asked,
         "answer": found,
         "comparison": next(iter(compared), None),
-        "evidence": show_evidence(found.text, assessment.value if assessment else None),
+        "evidence": show_evidence(found.text, shared),
         "reference": reference_of(asked.rubric.spec),
         "marks": found.marks.select_related("teacher").order_by("pk"),
         "teaches_it": taught_courses(user).filter(pk=asked.exam.course_id).exists(),
