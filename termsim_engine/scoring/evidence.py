@@ -38,6 +38,8 @@ class Doubt(StrEnum):
     KEYWORD_LIST = "keyword_list"
     PERSON_ONLY = "person_only"
     NO_STANDARD = "no_standard"
+    UNCHECKED_RUBRIC = "unchecked_rubric"
+    UNFORESEEN = "unforeseen"
     NEAR_KEY = "near_key"
     OTHER_ORDER = "other_order"
     UNREADABLE = "unreadable"

@@ -41,9 +41,9 @@ _EDGE = " \t\r\n　,，、;；。:：.．—-•·*"
 _LONGEST_LIST_ITEM = 14
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Item:
-    """`weight` is the one that the teacher wrote; without one, items share the points by `size`."""
+    """`weight` is at first the one that the teacher wrote; without one, items share the points by `size`."""
 
     text: str
     weight: Decimal | None = None
@@ -74,17 +74,15 @@ class PromptVocabulary:
                 yield 1, folded[at : at + 2] in self._pairs or folded[max(at - 1, 0) : at + 1] in self._pairs
 
 
-def outline(content: str, given: PromptVocabulary) -> list[Item]:
-    """The items in order, each with its weight if the teacher wrote one."""
-    if blocks := _numbered(content, given):
-        items = [item for block in blocks for item in _weighed(block, whole=True)]
-    elif len(weighed := _weighed(content, whole=False)) > 1:
-        items = weighed
-    else:
-        items = _unmarked(WEIGHT.sub("", content), given)
-    return [
-        replace(item, text=text) for item in items if _has_content(text := re.sub("^[①-⑳]", "", item.text.strip(_EDGE)))
-    ]
+def unnumbered(content: str, given: PromptVocabulary) -> list[Item]:
+    """The items of text with no numbering, each with its weight if the teacher wrote one."""
+    items = weighed(content, whole=False)
+    return items if len(items) > 1 else cleaned(_unmarked(WEIGHT.sub("", content), given))
+
+
+def cleaned(items: list[Item]) -> list[Item]:
+    texts = (re.sub("^[①-⑳]", "", item.text.strip(_EDGE)) for item in items)
+    return [replace(item, text=text) for item, text in zip(items, texts, strict=True) if _has_content(text)]
 
 
 def is_verdict(text: str) -> bool:
@@ -97,11 +95,21 @@ def ends_on_a_number(text: str) -> bool:
     return any(len(run) > 1 and not text[run[-1].end() :].strip(_EDGE) for run in runs)
 
 
-def _numbered(content: str, given: PromptVocabulary) -> list[str]:
+def opens_on_a_number(text: str, at: int) -> bool:
+    opening = WEIGHT.sub("", text[at : at + 20]).lstrip()
+    return any(numbering.match(opening) for numbering in _NUMBERINGS)
+
+
+def number_marks(content: str) -> list[re.Match[str]]:
+    """The numbers of the outermost list."""
     runs = [run for numbering in _NUMBERINGS if len(run := _in_sequence(numbering, content)) > 1]
-    if not runs:
+    return min(runs, key=lambda run: run[0].start(), default=[])
+
+
+def numbered(content: str, given: PromptVocabulary) -> list[str]:
+    """The text of each numbered item, after any statements that stand before the list."""
+    if not (marks := number_marks(content)):
         return []
-    marks = min(runs, key=lambda run: run[0].start())
     ends = [mark.start() for mark in marks[1:]] + [len(content)]
     blocks = [content[mark.end() : end] for mark, end in zip(marks, ends, strict=True)]
     # What stands before the list is its heading, unless it is a sentence or a verdict of its own.
@@ -117,22 +125,25 @@ def _numbered(content: str, given: PromptVocabulary) -> list[str]:
 
 
 def _in_sequence(numbering: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    """Counting from 1, or from a circled number that opens the text."""
     run: list[re.Match[str]] = []
+    expected = 1.0
     for mark in numbering.finditer(text):
         number = int(mark[1]) if mark[1].isdecimal() else unicodedata.numeric(mark[1])
-        if number == len(run) + 1:
+        if number == expected or mark.span() == (0, 1):
             run.append(mark)
+            expected = number + 1
     return run
 
 
-def _weighed(text: str, *, whole: bool) -> list[Item]:
+def weighed(text: str, *, whole: bool) -> list[Item]:
     """Cut after each weight. A numbered item with one weight stays whole, wherever the weight stands in it."""
     marks = list(WEIGHT.finditer(text))
     if not marks or (whole and len(marks) == 1):
-        return [Item(WEIGHT.sub("", text), amount(marks[0]) if marks else None)]
+        return cleaned([Item(WEIGHT.sub("", text), amount(marks[0]) if marks else None)])
     starts = [0] + [mark.end() for mark in marks]
     items = [Item(text[start : mark.start()], amount(mark)) for start, mark in zip(starts, marks, strict=False)]
-    return [item for item in (*items, Item(text[starts[-1] :])) if _has_content(item.text)]
+    return cleaned([*items, Item(text[starts[-1] :])])
 
 
 def _unmarked(content: str, given: PromptVocabulary) -> list[Item]:
@@ -143,24 +154,28 @@ def _unmarked(content: str, given: PromptVocabulary) -> list[Item]:
 def _prose(content: str, given: PromptVocabulary) -> list[Item]:
     sentences = _split(_without_lead_in(content, given), _SENTENCE_END)
     if len(sentences) == 1:
-        return [Item(text) for text in _list_items(sentences[0])] or _clauses(sentences[0], given)
-    informative = [text for text in sentences if _length(text) <= _LONGEST_LIST_ITEM or not given.covers(text, 1)]
+        return [Item(text) for text in list_items(sentences[0])] or clauses(sentences[0], given)
+    informative = [text for text in sentences if length(text) <= _LONGEST_LIST_ITEM or not given.covers(text, 1)]
     return [
         Item(text) for thought in _thoughts(informative or sentences) for text in _labelled_list(thought) or [thought]
     ]
 
 
+def thoughts(text: str) -> list[str]:
+    return _thoughts(_split(text, _SENTENCE_END))
+
+
 def _thoughts(sentences: list[str]) -> list[str]:
     """An example, its working and a conclusion stay with the statement that they serve."""
-    thoughts: list[str] = []
+    joined: list[str] = []
     in_example = False
     for sentence in sentences:
         in_example = bool(_EXAMPLE.match(sentence) or (in_example and re.search(r"\d|第[一二三]", sentence)))
-        if thoughts and (in_example or _CONTINUES.match(sentence)):
-            thoughts[-1] += ("; " if sentence.isascii() else "。") + sentence
+        if joined and (in_example or _CONTINUES.match(sentence)):
+            joined[-1] += ("; " if sentence.isascii() else "。") + sentence
         else:
-            thoughts.append(sentence)
-    return thoughts
+            joined.append(sentence)
+    return joined
 
 
 def _without_lead_in(content: str, given: PromptVocabulary) -> str:
@@ -174,13 +189,13 @@ def _without_lead_in(content: str, given: PromptVocabulary) -> str:
             announces = bool(_COUNTED.search(heading)) or (given.covers(heading, 0.6) and not is_label)
         else:
             listed = rest.partition("。")[0]
-            announces = given.covers(heading, 0.6 if cut else 0.75) and "，" not in listed and bool(_list_items(listed))
+            announces = given.covers(heading, 0.6 if cut else 0.75) and "，" not in listed and bool(list_items(listed))
         if announces and _has_content(rest) and not heading.endswith(("不", "没")):
             cut = lead.end()
     return re.sub(rf"^{_COUNT}[,，]", "", content[cut:])
 
 
-def _list_items(sentence: str) -> list[str]:
+def list_items(sentence: str) -> list[str]:
     """The items of a sentence that is nothing but a list of short things."""
     listed = sentence.strip(_EDGE) if "，" in sentence else _LIST_TAIL.sub("", sentence.strip(_EDGE))
     items = _split(listed, "、") if "、" in listed else _split(listed, "[,，]")
@@ -192,17 +207,17 @@ def _list_items(sentence: str) -> list[str]:
     joined = _split(items[-1], r"(?<=\w\w)(?:以及|和|及|与)(?=\w\w)|\band\b")
     if len(items) == 1 or len(items[-1]) > longest + 1:
         items[-1:] = joined
-    short = all(_length(item) <= _LONGEST_LIST_ITEM and not re.search("[,，]", item) for item in items)
+    short = all(length(item) <= _LONGEST_LIST_ITEM and not re.search("[,，]", item) for item in items)
     return items if short and len(items) > 1 and not any(_DEPENDENT.search(item) for item in items) else []
 
 
 def _labelled_list(sentence: str) -> list[str]:
     """The items of 优点：轻便、耐用, each under its label."""
     labelled = re.fullmatch(r"(\w{1,6})(?:[:：]|——)(.+)", sentence.strip())
-    return [f"{labelled[1]}：{item}" for item in _list_items(labelled[2])] if labelled else []
+    return [f"{labelled[1]}：{item}" for item in list_items(labelled[2])] if labelled else []
 
 
-def _clauses(sentence: str, given: PromptVocabulary) -> list[Item]:
+def clauses(sentence: str, given: PromptVocabulary) -> list[Item]:
     """A lone sentence is cut at its commas, but a condition or a scrap stays with the clause that it leads to."""
     comma = ", " if sentence.isascii() else "，"
     points: list[str] = []
@@ -224,7 +239,7 @@ def _split(text: str, separator: str) -> list[str]:
     return [piece for piece in pieces if _has_content(piece)]
 
 
-def _length(text: str) -> int:
+def length(text: str) -> int:
     return len(re.sub(r"[A-Za-z]+\s*", "字字字", re.sub(_BRACKETED, "", text)))
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
+DEFAULT_STEP = Decimal("0.5")
+
 
 class QuestionType(StrEnum):
     SINGLE = "single"
@@ -52,29 +54,64 @@ class Key:
 
 
 @dataclass(frozen=True, kw_only=True)
+class WeakerWording:
+    """An answer that says this and no more of the point `earns` only that much of it."""
+
+    text: str
+    earns: Decimal
+
+
+@dataclass(frozen=True, kw_only=True)
 class ScoringPoint:
+    """An answer that gets a `decisive` point wrong earns nothing for the question."""
+
     text: str
     weight: Decimal
     accepted: tuple[str, ...] = ()
     forfeiting: tuple[str, ...] = ()
     person_only: bool = False
+    weaker: tuple[WeakerWording, ...] = ()
+    decisive: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limit:
+    """A rule for some of a standard answer's points, given by their indices.
+
+    Only their `best_n` count, and for `cap` at most. An answer that earns none of them earns `cap_if_missed` at most.
+    """
+
+    points: tuple[int, ...]
+    best_n: int | None = None
+    cap: Decimal | None = None
+    cap_if_missed: Decimal | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class StandardAnswer:
-    """One way to answer. With `best_n`, only that many of its points count."""
+    """One way to answer. With `best_n`, only that many of its points count.
+
+    `notes` are instructions that only a marker can apply. If it is `open_ended`, other sound answers may earn too.
+    """
 
     text: str
     points: tuple[ScoringPoint, ...]
     best_n: int | None = None
+    limits: tuple[Limit, ...] = ()
+    notes: tuple[str, ...] = ()
+    open_ended: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rubric:
-    """An answer is graded against whichever standard answer serves it best. With none, only marks can grade it."""
+    """An answer is graded against whichever standard answer serves it best. With none, only marks can grade it.
+
+    It is `confirmed` once a teacher has accepted a draft that was in doubt.
+    """
 
     standard_answers: tuple[StandardAnswer, ...] = ()
     cap: Decimal | None = None
+    confirmed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,7 +137,7 @@ class Question:
     type: QuestionType
     prompt: str
     max_score: Decimal
-    step: Decimal = Decimal("0.5")
+    step: Decimal = DEFAULT_STEP
     options: tuple[str, ...] = ()
     key: Key | None = None
     rubric: Rubric = Rubric()

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from termsim_engine.scoring.drafting import asks_only_for_value
+from termsim_engine.scoring.drafter import asks_only_for_value
 from termsim_engine.scoring.rubric import StandardAnswer
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
@@ -18,6 +18,7 @@ _ILLUSTRATION_IMPORTANCE = 0.3
 _MOST_KEY_QUANTITIES = 4
 _SHORTEST_LIST = 4
 _LONGEST_PART = 24
+_HEADING = re.compile(r".{0,4}(?:原因|理由|意义|影响|作用|措施|特点|内容|目的|含义|结论|方面|表现|启示|背景|原理|方法论)")
 _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个例子|for example|such as|e\.g")
 
 
@@ -72,13 +73,17 @@ class Wording:
 
 @dataclass(frozen=True, eq=False)
 class Standard:
-    """`verdicts` holds the points that are a bare true or false; `result` is the value asked for, if that is all."""
+    """`verdicts` holds the points that are a bare true or false; `result` is the value asked for, if that is all.
+
+    `weaker` has the words of each weaker wording.
+    """
 
     source: StandardAnswer
     words: list[Word]
     wordings: tuple[Wording, ...]
     verdicts: dict[int, bool]
     result: Term | None
+    weaker: dict[str, list[Word]]
 
     @property
     def parts(self) -> list[RubricClause]:
@@ -106,11 +111,13 @@ def prepare(source: StandardAnswer, prompt: Prompt, cut: Cut) -> Standard:
             wordings += [Wording(text, read(text, cut), index, forfeits) for text in map(fold, texts)]
     in_points = Counter(key for _, key in {(each.point, word.key) for each in wordings for word in each.words})
     wordings = [
-        replace(each, parts=_informative(tuple(_parts(each, number, prompt, in_points))))
+        replace(each, parts=_informative(tuple(_parts(each, number, prompt, in_points)), each.text))
         for number, each in enumerate(wordings)
     ]
     wordings = _with_topics(wordings, prompt)
-    return Standard(source, read(fold(source.text), cut), tuple(wordings), verdicts, _result(source, wordings, prompt))
+    weaker = {each.text: read(fold(each.text), cut) for point in source.points for each in point.weaker}
+    result = _result(source, wordings, prompt)
+    return Standard(source, read(fold(source.text), cut), tuple(wordings), verdicts, result, weaker)
 
 
 def _result(source: StandardAnswer, wordings: Sequence[Wording], prompt: Prompt) -> Term | None:
@@ -138,15 +145,22 @@ def _parts(wording: Wording, number: int, prompt: Prompt, in_points: Counter[str
                     yield RubricClause(wording.point, number, text, piece, terms, listed and len(terms) <= 3)
 
 
-def _informative(parts: tuple[RubricClause, ...]) -> tuple[RubricClause, ...]:
-    """Without a label that several points bear, or a short part that only repeats the question, if others are left."""
+def _informative(parts: tuple[RubricClause, ...], text: str) -> tuple[RubricClause, ...]:
+    """Without a mere label, or a short part that only repeats the question, if others are left."""
 
     def is_informative(part: RubricClause) -> bool:
-        is_label = part is parts[0] and len(part.terms) == 1 and part.terms[0].shared
+        is_label = part is parts[0] and _is_label(part, text)
         repeats = len(part.terms) <= 3 and all(term.given for term in part.terms)
         return not (is_label or repeats) or any(word.role is Role.NEGATOR for word in part.words)
 
     return tuple(filter(is_informative, parts)) or parts
+
+
+def _is_label(part: RubricClause, text: str) -> bool:
+    """Whether several points bear it, or it is a heading that only says what kind of thing follows."""
+    if not text.startswith(":", part.words[-1].end):
+        return len(part.terms) == 1 and part.terms[0].shared
+    return not any(term.is_distinctive for term in part.terms) or bool(_HEADING.fullmatch(part.text))
 
 
 def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[str]) -> tuple[Term, ...]:
