@@ -24,7 +24,8 @@ def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) 
     if text == standard_text(old.rubric):
         # A rubric that nobody has touched follows the question, unless the text itself spells out the old weights.
         faults = rubric_warnings(replace(old, max_score=max_score, rubric=draft))
-        return draft if old.rubric == _draft_of(old) and RubricWarning.DOES_NOT_ADD_UP not in faults else kept
+        is_off = {RubricWarning.DOES_NOT_ADD_UP, RubricWarning.UNSURE_DRAFT}.intersection(faults)
+        return draft if old.rubric == _draft_of(old) and not is_off else kept
     by_hand = {answer.text for answer in _edited_by_hand(old)}
     keep = {answer.text: answer for answer in kept.standard_answers if answer.text in by_hand}
     answers = tuple(keep.get(answer.text, answer) for answer in draft.standard_answers)

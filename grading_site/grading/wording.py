@@ -25,6 +25,8 @@ DOUBTS = {
     Doubt.KEYWORD_LIST: _("It looks like a list of keywords"),
     Doubt.PERSON_ONLY: _("A point is for a person to judge"),
     Doubt.NO_STANDARD: _("There is no standard answer"),
+    Doubt.UNCHECKED_RUBRIC: _("The drafted scoring points need a teacher's check"),
+    Doubt.UNFORESEEN: _("The key allows other answers, and this may be one"),
     Doubt.NEAR_KEY: _("It is near the key"),
     Doubt.OTHER_ORDER: _("Its blanks are in another order"),
     Doubt.UNREADABLE: _("The answer could not be read"),

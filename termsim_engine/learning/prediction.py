@@ -169,4 +169,6 @@ def _is_a_guess(assessment: Assessment) -> bool:
 
 def _stands(doubt: Doubt, marked_alike: int) -> bool:
     """Whether a doubt still holds. It is dropped once the teacher has marked a few answers that raised it."""
-    return doubt is Doubt.PERSON_ONLY or marked_alike < (1 if doubt is Doubt.NO_STANDARD else _MARKS_TO_SETTLE_A_DOUBT)
+    if doubt in (Doubt.PERSON_ONLY, Doubt.UNCHECKED_RUBRIC):
+        return True
+    return marked_alike < (1 if doubt is Doubt.NO_STANDARD else _MARKS_TO_SETTLE_A_DOUBT)

@@ -10,6 +10,7 @@ from termsim_engine.scoring.capping import counted
 from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
 from termsim_engine.scoring.examining import Examination, Finding
 from termsim_engine.scoring.rubric import ScoringPoint
+from termsim_engine.scoring.weaker import goes_beyond, weaker_span
 from termsim_engine.scoring.wording import RubricClause, Wording
 from termsim_engine.text.normalize import Normalized
 from termsim_engine.text.verdict import Verdict
@@ -48,6 +49,7 @@ def award(
                 )
             elif all(_is_said(examination.findings[part]) for part in wording.parts):
                 earned[wording.point] = _Credit(0, credit.matches, Doubt.FORFEITED)
+    earned = [_weakened(credit, index, examination, source) for index, credit in enumerate(earned)]
     reasons = [credit.share for index, credit in enumerate(earned) if index not in standard.verdicts]
     for index, holds in standard.verdicts.items():
         if not points[index].person_only and not earned[index].share and not earned[index].doubt:
@@ -59,7 +61,8 @@ def award(
         _evidence(point, credit, kept, examination.gaming) for point, credit in zip(points, earned, strict=True)
     ]
     # A point that is past the best N or the cap stays met.
-    amounts = counted([point.earned for point in evidence], standard.source.best_n, ceiling)
+    wrong = {index for index, point in enumerate(evidence) if point.outcome is Outcome.CONTRADICTED}
+    amounts = counted([point.earned for point in evidence], standard.source, ceiling, wrong)
     return tuple(replace(point, earned=amount) for point, amount in zip(evidence, amounts, strict=True))
 
 
@@ -97,6 +100,19 @@ def _of_wording(
         match for each in findings for match in _matches(each, credits[each.alignment.part], examination, source)
     }
     return _Credit(share, tuple(sorted(matches, key=lambda match: (match.start, match.end, match.wanted))), doubt)
+
+
+def _weakened(credit: _Credit, index: int, examination: Examination, source: Normalized) -> _Credit:
+    """A weaker wording earns what the teacher set, unless the answer goes beyond it and earns more."""
+    point = examination.standard.source.points[index]
+    if point.person_only or not point.weight or credit.doubt not in (None, Doubt.UNCERTAIN):
+        return credit
+    for weaker in sorted(point.weaker, key=lambda each: -each.earns):
+        words, share = examination.standard.weaker[weaker.text], float(min(weaker.earns / point.weight, 1))
+        if span := weaker_span(words, examination.answer):
+            is_better = credit.share > share and goes_beyond(words, index, examination)
+            return credit if is_better else _Credit(share, (_match(source, *span, MatchKind.SAME, weaker.text),))
+    return credit
 
 
 def _matches(finding: Finding, credit: float, examination: Examination, source: Normalized) -> Iterator[Match]:

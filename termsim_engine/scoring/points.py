@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 from termsim_engine.scoring import credit, features
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.awarding import award
-from termsim_engine.scoring.capping import ceiling_of
+from termsim_engine.scoring.capping import ceiling_of, counted
+from termsim_engine.scoring.drafting import is_unsure, unconfirmed_drafts
 from termsim_engine.scoring.echo import PromptEchoes
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.examining import Examination, Examiner
@@ -19,6 +21,7 @@ from termsim_engine.scoring.quoting import Quotations
 from termsim_engine.scoring.relatives import TermFinder, are_opposed
 from termsim_engine.scoring.roles import RoleSwapDetector
 from termsim_engine.scoring.rubric import Question
+from termsim_engine.scoring.weaker import says_something_else
 from termsim_engine.scoring.wording import Prompt, prepare
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.normalize import Normalized, fold, normalize
@@ -26,6 +29,8 @@ from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 
 _BATCH = 128
+_KEY_MUST_EARN = Decimal("0.9")
+_WORTH_A_LOOK = Decimal("0.7")
 _CAREFUL_BATCH = 32
 
 
@@ -107,6 +112,19 @@ class PointsAssessor:
                     examinations = [replace(each, gaming=Doubt.COPIED_MATERIAL) for each in examinations]
                 yield parsed, vector, examinations
 
+    @cached_property
+    def _draft_is_in_doubt(self) -> bool:
+        """Whether a draft is unsure, or the content of its own standard answer would lose points by it."""
+        ceiling = ceiling_of(self._question)
+        for index, draft in unconfirmed_drafts(self._question).items():
+            [(parsed, _, examinations)] = self.examine([draft.content])
+            examination, standard = examinations[index], examinations[index].standard.source
+            evidence = award(examination, judge_by_words(examination).credits, parsed.source, ceiling)
+            due = counted([point.weight * (not point.person_only) for point in standard.points], standard, ceiling)
+            if sum(point.earned for point in evidence) < _KEY_MUST_EARN * sum(due):
+                return True
+        return is_unsure(self._question)
+
     def _read(self, raw: str) -> ParsedAnswer:
         source = normalize(raw)
         respelt = self._respeller.respell(source.text)
@@ -136,6 +154,9 @@ class PointsAssessor:
         best = totals.index(max(totals))
         doubts = [point.doubt for point in awards[best]] + [examinations[best].gaming]
         doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy + [Doubt.UNCERTAIN] * judgements[best].is_unsure
+        if examinations[best].standard.source.open_ended and totals[best] <= _WORTH_A_LOOK * ceiling:
+            doubts += [Doubt.UNFORESEEN] * says_something_else(examinations[best])
+        doubts += [Doubt.UNCHECKED_RUBRIC] * self._draft_is_in_doubt
         return Assessment(
             points=totals[best],
             evidence=awards[best],
