@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
-from termsim_engine.scoring.capping import ceiling_of, counted
+from termsim_engine.scoring.capping import ceiling_of, counted, standard_at
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -70,8 +70,8 @@ def reach_of(question: Question, assessment: Assessment) -> tuple[Decimal, Decim
 
 def within_limits(question: Question, assessment: Assessment, amounts: Sequence[Decimal]) -> list[Decimal]:
     """What counts of an amount for each of the assessment's points."""
-    standards = question.rubric.standard_answers[assessment.standard_answer :]
-    return counted(amounts, standards[0].best_n if standards else None, ceiling_of(question))
+    wrong = {index for index, point in enumerate(assessment.evidence) if point.outcome is Outcome.CONTRADICTED}
+    return counted(amounts, standard_at(question, assessment.standard_answer), ceiling_of(question), wrong)
 
 
 def to_step(points: Decimal, question: Question) -> Decimal:

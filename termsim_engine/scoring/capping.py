@@ -12,6 +12,11 @@ def ceiling_of(question: Question) -> Decimal:
     return question.max_score if cap is None else min(cap, question.max_score)
 
 
+def standard_at(question: Question, index: int) -> StandardAnswer:
+    """An empty one if there is none, as for a closed question."""
+    return next(iter(question.rubric.standard_answers[index:]), StandardAnswer(text="", points=()))
+
+
 def counted(
     earned: Sequence[Decimal], standard: StandardAnswer, ceiling: Decimal, wrong: Collection[int] = ()
 ) -> list[Decimal]:

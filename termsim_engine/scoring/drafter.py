@@ -165,7 +165,7 @@ class Drafter:
             return self._items_in(place)
         if ordinal := _ordinal(name):
             return self._items[ordinal - 1 : ordinal]
-        return [item for item in self._items if name.strip("“”\"「」") in item.text]
+        return [item for item in self._items if name.strip('“”"「」') in item.text]
 
     def _weigh(self) -> list[Pool]:
         """Give every item its weight, and return the pools in which they were weighed."""
@@ -202,13 +202,16 @@ class Drafter:
             if isinstance(place, Section) and len(place.items) == 1 and (pool.each or pool.best):
                 pool.total = pool.total or place.items[0].weight
                 place.items = itemized(place.items[0], self._given)
-        items, whole = self._items, self._whole
-        if self._pools or any(item.weight for item in items) or not (whole.each or whole.best):
+        items, best = self._items, self._whole.best
+        each = self._whole.each or self._pools.get("reasons", Pool()).each
+        if any(isinstance(place, Section) for place in self._pools) or any(item.weight for item in items):
             return
-        finer = {each: [part for item in each.items for part in itemized(item, self._given)] for each in self._sections}
-        count = sum(map(len, finer.values()))
-        is_too_few = whole.best and len(items) < whole.best <= count
-        if is_too_few or (whole.each and len(items) * whole.each < self._max_score <= count * whole.each):
+        if not (each or best):
+            return
+        finer = {one: [part for item in one.items for part in itemized(item, self._given)] for one in self._sections}
+        count, verdict = sum(map(len, finer.values())), self._pools.get("verdict", Pool()).total
+        wanted = best or (each and ((self._max_score - verdict) / each + 1 if verdict else self._max_score / each))
+        if wanted and len(items) < wanted <= count:
             for section, parts in finer.items():
                 section.items = parts
 
@@ -226,7 +229,7 @@ class Drafter:
         chief.size = sum(item.size for item in items if item is not chief and item not in spare) * share / (1 - share)
 
     def _make_up(self, short: Decimal, pools: list[Pool]) -> None:
-        """Points that the written weights leave over are for a person if an instruction says so; else all are scaled."""
+        """What the written weights leave over is for a person if an instruction says so; else they are scaled."""
         if short <= 0 or self._cap:
             return
         notes = [each for each in self._instructions if each not in self._applied]
@@ -292,10 +295,10 @@ class Drafter:
         if rule.earns >= (item.weight or 0):
             return False
         if rule.earns == 0 and _WHOLE_QUESTION.fullmatch(rule.scope) and not rule.incomplete:
-            self._make_decisive(item)
+            return self._make_decisive(item)
         if rule.earns or rule.incomplete or any(wording in self._content for wording in rule.wordings):
             weaker = tuple(WeakerWording(text=wording, earns=rule.earns) for wording in rule.wordings)
-            return item in self._options and self._options[item].decisive or self._extend(item, weaker=weaker)
+            return self._extend(item, weaker=weaker)
         return self._extend(item, forfeiting=rule.wordings)
 
     def _item_meant(self, rule: rules.NamedAnswer, instruction: Instruction) -> Item | None:

@@ -12,7 +12,8 @@ from termsim_engine.scoring.outline import ends_on_a_number, is_verdict
 from termsim_engine.scoring.rubric import DEFAULT_STEP, Method, Question, QuestionType, Rubric, StandardAnswer
 
 _ALTERNATIVE = re.compile(
-    r"(?:(?:参考)?答案|解法|示例)[一二三四1-4]\s*[:：]|(?:另解|或答|或者答|另一种答案)\s*[:：]|\n *(?:或者?|OR)[:：]?\s*\n"
+    r"(?:(?:参考)?答案|解法|示例)[一二三四1-4]\s*[:：]"
+    r"|(?:另解|或答|或者答|另一种答案)\s*[:：]|\n *(?:或者?|OR)[:：]?\s*\n"
 )
 _LABEL = re.compile(r"^\s*(?:【?(?:参考答案|答案示例|示例|评分标准|答案要点|答案|要点|答|解)(?:】[:：]?|[:：])\s*)+")
 _NO_ANSWER = re.compile(r"[\W_]*+(?:答案)?(?:略|见教材|见课本)?[\W_]*")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 _NUMBER = r"\d{1,4}(?:[.．]\d{1,2})?"
 _NUMERALS = {word: Decimal(value) for value, word in enumerate("零一二三四五六七八九十")}
 _NUMERALS |= {"两": Decimal(2), "半": Decimal("0.5")}
-# So many points, but not minutes or a fraction. 十分 and 三分 are also plain words, so a numeral needs a verb before it.
+# So many points, but not minutes or a fraction. 十分 and 三分 are also plain words, so a numeral needs a verb.
 POINTS = (
     rf"(?P<amount>(?<![\d.．]){_NUMBER}|(?<=[得给扣计记按各共点条项个处])[{''.join(_NUMERALS)}])\s?"
     r"(?:分(?![钟贝米之子母数秒钱解配析布别成类段泌裂离重必困显\d]|为(?!止))|(?:marks?|points?|pts?)\b)"
@@ -33,7 +33,7 @@ _OF_MARKING = re.compile(
 )
 _OF_ANSWERING = re.compile(
     r"^(?:[只仅若如未凡须需应可能要但]|如果|必须|至少|考生|学生|没有?){0,3}(?:回?答(?:[出对到错成全满]|[“\"「])|作答时)"
-    r"|^(?:只|仅|未|漏|少|多)答|任[答写举]|任[选意][^，。]{0,3}[一二两三四五六\d][点条项个种](?:即可|均可|作答|$)"
+    r"|^(?:只|仅|未|漏|少|多)答|^[只仅]写|任[答写举]|任[选意][^，。]{0,3}[一二两三四五六\d][点条项个种](?:即可|均可|作答|$)"
     r"|(?:意思|大意|意对|语意|答|表述|说法|例子|举例|写出|[一二两三四五六\d][点条项])[^，。]{0,10}(?:即可|[均皆亦也]可)$"
     r"|^(?:本|此|该)小?题|错别字|不作要求|^顺序[^，。]{0,4}(?:颠倒|调换|互换)|^(?:阅卷|评卷)时|[采踩]分点"
     r"|^(?:do not |also )?(?:accept|allow|award) [\"“]|^any \w+(?: of (?:these|the following|the above))?$",
@@ -46,7 +46,9 @@ _CONDITION = re.compile(
     r"^(?:若|如果|如(?=[只未仅没考学答有])|只[答写有从说列判]|仅|未|没有?[答写结联]|凡|考生|答(?!案)|写[成作错]|漏|缺少|照[抄搬])"
     r"|(?<!目)的$|者$"
 )
-_CONSEQUENCE = re.compile(r"则?(?:[本该此全整]小?[题点问项]|总分|得分)?(?:最[多高]|至多|[只不扣也均可]|一律|酌|得?[0零]分|即可)")
+_CONSEQUENCE = re.compile(
+    r"则?(?:[本该此全整]小?[题点问项]|总分|得分)?(?:最[多高]|至多|[只不扣也均可]|一律|酌|得?[0零]分|即可)"
+)
 _AWARD = re.compile(
     rf"(?P<verb>能?(?:答[出到对]|写出|指出|说出|提到|点明))?(?P<what>.*?)[,，\s]?[可即]?[得给计]?\s?{POINTS}", re.DOTALL
 )
@@ -54,7 +56,7 @@ _QUALIFIED = re.compile(
     r"每|(?:[各共扣加按只记]|最[多高]|至多|超过|满|[一二两三四五六\d][点条项个种处]|\d[-~～—至]|错误?|[为是])$|共计|[总合]计|本题"
 )
 _ABOUT_THE_ANSWER = re.compile(
-    r"(?:判断|观点|结论|理由|分析|原理|材料|名称|解释|举例|内容|作用|手法|效果|过程|结果|公式|单位|[大句]意|部分|正确|[、和与及])+"
+    r"(?:判断|观点|结论|理由|原因|分析|论[述证据]|原理|材料|名称|解释|举例|内容|作用|手法|效果|过程|结果|公式|单位|[大句]意|部分|正确|[、和与及])+"
     r"|第.{1,3}[问点题]"
 )
 _ADVICE = re.compile(r"[【\[]?(?:[评给赋]分|阅卷|评卷)(?:标准|说明|细则|参考|建议|要求|提示)(?:[】\]][:：]?|[:：])")
@@ -110,7 +112,9 @@ def amount(match: re.Match[str]) -> Decimal:
 
 def may_instruct(text: str, prompt: str) -> bool:
     """Whether text that was taken for content still sounds like marking."""
-    return not _is_about_scores(prompt) and bool(re.search(r"\d\s?分$|[给扣]分(?!\w)|答[出对到]|考生[答须应]", text))
+    return not _is_about_scores(prompt) and bool(
+        re.search(r"(?<![\d时度])\d+\s?分$|[给扣]分(?!\w)|答[出对到]|考生[答须应]", text)
+    )
 
 
 def _is_about_scores(prompt: str) -> bool:
@@ -221,7 +225,8 @@ class _Separator:
                 is_condition = _CONDITION.search(clause.words) and not WEIGHT.search(clause.text)
                 condition = at if condition is None and is_condition else condition
                 continue
-            if at and not flags[at - 1] and _CONSEQUENCE.match(clause.words):
+            follows_a_case = stands_apart and at > 0 and clauses[at - 1].words.endswith(("的", "者")) and condition == 0
+            if at and not flags[at - 1] and (follows_a_case or _CONSEQUENCE.match(clause.words)):
                 first = 0 if stands_apart and at <= 2 else at if condition is None or at - condition > 3 else condition
                 flags[first:at] = [True] * (at - first)
             elif at == 1 and len(clauses[0].words) <= 2 and re.fullmatch("注意?|说明|要求", clauses[0].words):
@@ -259,6 +264,9 @@ class _Separator:
                 continue
             text += words
             concludes = _AMOUNT.search(words) or _OF_MARKING.search(words) or _OF_ACCEPTING.search(words)
+            concludes = concludes or (
+                at < len(clauses) and clauses[at].words.startswith(("每", "共")) and "任" in words
+            )
             if concludes or clause.stop in _SENTENCE_STOPS or at == len(clauses):
                 if any(map(str.isalnum, text)):
                     self._instructions.append(Instruction(text, len(self._content), attached))

@@ -35,7 +35,10 @@ _COUNTED = _pattern(
     rf"(?:\w\w)??(?:[及或]?以上)?的?[,，]?[即就均便可]*(?:[得给计]?(?:满分|分|\s*{POINTS}))?"
 )
 _COUNTED_IN_ENGLISH = _pattern(rf"(?P<scope>)any {_COUNT}(?: of (?:these|the following|the above))?(?: for {POINTS})?")
-_TOTAL = _pattern(rf"{_SCOPE}(?:(?P<most>{_MOST}|[给得答]满|max(?:imum)?(?: of)?)|共计?|[总合]计|满分为?|[占得给计])?\s*{POINTS}(?:为止)?")
+_TOTAL = _pattern(
+    rf"{_SCOPE}(?:(?P<most>{_MOST}|[给得答]满|max(?:imum)?(?: of)?)"
+    rf"|共计?|[总合]计|满分为?|[占得给计])?\s*{POINTS}(?:为止)?"
+)
 _WRONG_CONCLUSION = _pattern(
     r"[若如凡]?果?(?:(?:判断|结论|观点|定性|立场|表态)(?:[答写判]?错误?了?|有误|不正确|不对|相反)|判错|错判)[的者]?[,，]?则?"
     rf"(?:[本全该此整]小?题|理由|后面|即使[^,，]{{1,10}}[,，]?)?(?:[均也都]|一律)?{_NOTHING}"
@@ -49,7 +52,9 @@ _NAMED = _pattern(
 )
 _HEADINGS_ONLY = _pattern(rf"[只仅](?:{_WRITES}|列出?)(?:名称|要点|小?标题)[^每]{{0,12}}每[点条项]只?[得给]?{POINTS}")
 _CAP_IF = _pattern(rf"(?P<condition>.{{2,40}}?)[的者]?[,，]?则?(?:[本全该此整]题|总分|得分)?{_MOST}{POINTS}")
-_LACKING = re.compile(r"(?:未能?|没有?|不|无|缺少?|脱离)(?:答出?|写出?|结合|联系|提[到及]|指出|进行|作出?)?(?P<scope>[^,，]+)$")
+_LACKING = re.compile(
+    r"(?:未能?|没有?|不|无|缺少?|脱离)(?:答出?|写出?|结合|联系|提[到及]|指出|进行|作出?)?(?P<scope>[^,，]+)$"
+)
 _ONLY = re.compile(rf"[若如]?果?[只仅](?:{_WRITES}|有)(?P<scope>[^,，]+)")
 _LENIENCE = re.compile("(?:意思?|大意|语意)(?:对|相近|正确|相同|接近|符合)(?:即可|均可|即?可?[给得]分)|下同")
 _ASKED = _pattern(

@@ -1,4 +1,4 @@
-"""The parts of a standard answer, such as 原因 and 措施 or （1） and （2）, and the cutting of an item that is too long."""
+"""The parts of a standard answer, such as 原因 and 措施 or （1） and （2）, and the cutting of a long item."""
 
 import re
 from dataclasses import dataclass, field

@@ -108,7 +108,9 @@ def test_a_reference_that_breaks_off_is_warned_of(reference):
 
 
 def test_weights_that_miss_the_maximum_are_warned_of():
-    assert warnings("温度（2分）；水分（2分）") == (RubricWarning.DOES_NOT_ADD_UP,)
+    assert points("温度（2分）；水分（1分）") == [("温度", 4), ("水分", 2)]
+    assert warnings("温度（2分）；水分（1分）") == (RubricWarning.UNSURE_DRAFT,)
+    assert RubricWarning.DOES_NOT_ADD_UP in warnings("温度（4分）；水分（3分）")
     assert warnings("温度；水分；空气；光照（任答三点即可）", 10) == ()
 
 

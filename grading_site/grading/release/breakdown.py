@@ -7,7 +7,8 @@ from grading_site.exams.types.base import Choice
 from grading_site.grading.evidence import Evidence, show_evidence
 from grading_site.grading.models import ReleasedScore
 from grading_site.grading.ticks import ticks_under
-from termsim_engine.learning.apportioning import Apportionment, apportion, within_limits
+from termsim_engine.learning.apportioning import Apportionment, apportion
+from termsim_engine.scoring.capping import ceiling_of, counted_ticks, standard_at
 from termsim_engine.scoring.evidence import Assessment, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -55,8 +56,9 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
 
 def _as_ticked(spec: Question, assessment: Assessment, ticks: set[str]) -> tuple[PointEvidence, ...]:
     """Ticks past the cap or the best N earn nothing more."""
-    points = assessment.evidence
-    amounts = within_limits(spec, assessment, [point.weight * (point.text in ticks) for point in points])
+    points, standard = assessment.evidence, standard_at(spec, assessment.standard_answer)
+    ticked = {index for index, point in enumerate(points) if point.text in ticks}
+    amounts = counted_ticks([point.weight for point in points], ticked, standard, ceiling_of(spec))
     return tuple(
         replace(point, outcome=Outcome.MET, earned=earned, doubt=None)
         if point.text in ticks
