@@ -5,6 +5,7 @@ A question is the smallest thing with its own answer and score. Neighbours whose
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -58,16 +59,23 @@ def section_ordinal(heading: str) -> str:
 
 
 def full_labels(questions: Sequence[QuestionLike]) -> list[str]:
-    """Where labels repeat, as when each section counts from 1, a question is named with its section: 二-1."""
+    """A different name for each question.
+
+    Where labels repeat, as when each section counts from 1, the section goes first: 二-1. A name that is still taken
+    gets a count: 二-1#2.
+    """
     labels = [question.label or str(position) for position, question in enumerate(questions, 1)]
     if len(set(labels)) == len(labels):
         return labels
     sections = list(dict.fromkeys(question.section for question in questions if question.section))
     prefixes = {section: section_ordinal(section.heading) or place for place, section in enumerate(sections, 1)}
-    return [
-        f"{prefixes[question.section]}-{label}" if question.section else label
-        for question, label in zip(questions, labels, strict=True)
-    ]
+    uses: Counter[str] = Counter()
+    names = []
+    for question, label in zip(questions, labels, strict=True):
+        name = f"{prefixes[question.section]}-{label}" if question.section else label
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
+    return names
 
 
 def main_questions(questions: Iterable[Q]) -> list[MainQuestion[Q]]:

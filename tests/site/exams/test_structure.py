@@ -100,6 +100,12 @@ def test_numbering_goes_on_from_a_teachers_own_label(cast, exam):
     assert labels(exam) == ["20", "21", "22（1）", "22②", "22（3）", "23", "24（1）", "24（2）"]
 
 
+def test_two_questions_given_one_label_are_still_told_apart(cast, exam):
+    second = exam.paper()[1]
+    place_question(second, under=second.material, label="1", author=cast.teacher)
+    assert labels(exam, "full_label")[:3] == ["一-1", "一-1#2", "二-2（1）"]
+
+
 def test_removing_a_heading_keeps_its_questions_and_a_removed_material_comes_back_with_a_question(teacher, exam):
     paper = list(exam.paper())
     arrange(teacher, paper[5].section, "remove")
