@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import User
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, RubricVersion
 from grading_site.grading.models.marks import Mark
 from termsim_engine.scoring import evidence as engine
@@ -50,6 +50,8 @@ class ReleasedScore(models.Model):
     """
 
     answer = models.ForeignKey(Answer, models.PROTECT, related_name="released_scores")
+    # The paper that the answer was in, since a merge can move it. Null in scores from the first release.
+    attempt = models.ForeignKey(Attempt, models.PROTECT, null=True, related_name="+", db_index=False)
     release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="+", db_index=False)
     points = models.DecimalField(max_digits=6, decimal_places=2)
     mark = models.ForeignKey(Mark, models.PROTECT, null=True, related_name="+")

@@ -21,6 +21,7 @@ def copy_scores(answers: QuerySet[Any], *, by: User, release: Release | None = N
     """Add a released score for each of `answers`, which come from `with_scores`. It counts once `point_to` has it."""
     columns = {
         "answer_id": F("pk"),
+        "attempt_id": F("attempt"),
         "release_id": Cast(Value(release and release.pk), BigIntegerField()),
         "points": F("live_points"),
         "mark_id": Case(When(teacher_points__isnull=False, then="standing__mark")),

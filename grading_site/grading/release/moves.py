@@ -7,7 +7,8 @@ from decimal import Decimal
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Min, QuerySet
+from django.db.models import F, Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam
@@ -40,21 +41,21 @@ class Changes:
 
 def changes_due(exam: Exam) -> Changes:
     """Compare a release made now with what the students see or, if that was withdrawn, with what they last saw."""
-    shown = _last_shown(exam).values_list(
-        "answer", "answer__attempt", "points", "answer__question__removed_at", "answer__uncounted"
-    )
+    shown = _last_shown(exam).annotate(paper=Coalesce("attempt", "answer__attempt"))
+    dropped = Q(answer__question__removed_at__isnull=False) | ~Q(answer__uncounted="")
     before: dict[int, dict[int, Decimal]] = defaultdict(dict)
-    after: dict[int, tuple[int, Decimal | None]] = {}
-    for answer, attempt, points, removed_at, uncounted in shown:
-        before[attempt][answer] = points
-        if removed_at or uncounted:
-            after[answer] = attempt, None
+    for attempt, question, points in shown.values_list("paper", "answer__question", "points"):
+        before[attempt][question] = points
+    gone = shown.filter(dropped, paper=F("answer__attempt")).values_list("answer", "paper", "answer__question")
+    after: dict[int, tuple[int, int, Decimal | None]] = {
+        pk: (attempt, question, None) for pk, attempt, question in gone
+    }
     if before:
         due = due_answers(*exam.paper().select_related("current_rubric")).filter(live_points__isnull=False)
-        after |= {pk: (attempt, points) for pk, attempt, points in due.values_list("pk", "attempt", "live_points")}
+        after |= {row[0]: row[1:] for row in due.values_list("pk", "attempt", "question", "live_points")}
     changes = Changes()
-    for answer, (attempt, new) in after.items():
-        if attempt in before and (move := Move(answer, before[attempt].get(answer), new)).gain:
+    for answer, (attempt, question, new) in after.items():
+        if attempt in before and (move := Move(answer, before[attempt].get(question), new)).gain:
             old_total = sum(before[attempt].values(), Decimal(0))
             _, new_total = changes.totals.get(attempt, (old_total, old_total))
             changes.moves.append(move)

@@ -15,6 +15,7 @@ from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Assessment, Grade, Mark, Release, ReleasedScore
 from grading_site.grading.release import actions
 from grading_site.grading.release.appeals import decide_appeal, lodge_appeal
+from grading_site.imports.strays import move_paper
 from grading_site.refusals import Refusal
 from tests.cast import hand_in
 from tests.releasing import (
@@ -215,6 +216,16 @@ def test_releasing_again_after_a_withdrawal_lists_who_moves(cast, exam, sat, tea
     assert who_moves(teacher, exam) == [("00125", 2, 5)] and "3 → 6" in page(teacher, exam).text
     release(teacher, exam)
     assert exam.releases.latest("pk").moved == 1
+
+
+def test_merging_two_papers_between_releases_lists_the_student_who_gains(exam, sat, teacher, work):
+    stray = hand_in(exam, "00125", *RIGHT)
+    work()
+    release(teacher, exam)
+    withdraw(teacher, exam)
+    move_paper(stray, sat[0].student, remove_student=True, take=[exam.paper()[1].pk])
+    work()
+    assert who_moves(teacher, exam) == [("00123", 0, 2)] and "3 → 5" in page(teacher, exam).text
 
 
 def test_a_removed_or_restored_question_is_among_the_moves_once(exam, sat, teacher):
