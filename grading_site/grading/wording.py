@@ -56,8 +56,8 @@ def reason_for(point: PointEvidence, text: str) -> str:
         Outcome.CONTRADICTED: gettext("“%(words)s” goes against this point"),
     }
     reason = quoting[point.outcome] % {"words": words} if words else str(OUTCOMES[point.outcome])
-    is_capped = point.outcome is Outcome.MET and point.earned < point.weight
-    return f"{reason} · {gettext('past the limit')}" if is_capped else reason
+    limited = {Outcome.MET: point.earned < point.weight, Outcome.PARTLY: not point.earned}.get(point.outcome)
+    return f"{reason} · {gettext('limited by the rubric')}" if limited else reason
 
 
 def adjustment_reason(is_rounding: bool) -> str:

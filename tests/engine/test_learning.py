@@ -3,12 +3,14 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 
+import msgspec
 import pytest
 
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.learning.apportioning import apportion
 from termsim_engine.learning.grade import MarkDetails
-from termsim_engine.scoring.evidence import Doubt
+from termsim_engine.scoring.evidence import Assessment, Doubt
+from termsim_engine.scoring.features import Features
 from termsim_engine.scoring.rubric import Key, Method, Question, QuestionType
 from tests.engine.grading import FOREST, FOREST_ANSWER, FOREST_PROMPT, open_question
 
@@ -221,3 +223,16 @@ def test_with_no_marks_the_points_account_for_the_whole_grade(language):
     assessed = Grader(language).assess(FOREST, texts)
     for assessment, given in zip(assessed, grade_class(FOREST, texts, assessed, {}), strict=True):
         assert apportion(FOREST, assessment, given.points).adjustment == 0
+
+
+@pytest.mark.parametrize("followed", [0, 1], ids=["the careful grade", "the grade by words"])
+def test_marks_weigh_the_grade_by_words_against_the_careful_one(followed):
+    chance = random.Random(0)
+    pairs = [(chance.randint(2, 4), chance.randint(1, 5)) for _ in range(40)]
+    assessed = [
+        Assessment(points=Decimal(careful), features=msgspec.msgpack.encode(Features(by_words=words / 6)))
+        for careful, words in pairs
+    ]
+    marks = {index: Decimal(pair[followed]) for index, pair in enumerate(pairs[:20])}
+    grades = grade_class(FOREST, [chr(ord("甲") + index) for index in range(40)], assessed, marks)
+    assert all(abs(each.points - pair[followed]) <= 0.5 for each, pair in zip(grades[20:], pairs[20:], strict=True))

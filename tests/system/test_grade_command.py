@@ -73,6 +73,16 @@ def test_the_output_file_can_be_graded_again(tmp_path, files, name, terminal):
     assert grade(tmp_path, files[0], tmp_path / name, LC_ALL=terminal) == first
 
 
+def test_the_output_file_explains_each_point_and_names_a_slip(tmp_path, files):
+    with files[1].open("a", encoding="gbk", newline="") as file:
+        csv.writer(file).writerow(("00130", ANSWERS[0][1], "0", 1))
+    results = grade(tmp_path, *files, "-o", tmp_path / "graded.csv", LC_ALL="C.UTF-8")
+    assert (results[0]["score"], results[-1]["outlying"]) == (6, True)
+    first, *_, slip = csv.DictReader((tmp_path / "graded.csv").read_text("utf-8-sig").splitlines(keepends=True))
+    assert "固定植株 (2/2): Met by “固定植株”" in first["Point by point"].splitlines()
+    assert "may be a slip" in slip["Why to review"]
+
+
 def test_the_papers_method_says_which_sentence_matched(tmp_path, files):
     best, *_ = grade(tmp_path, *files, "--method", "paper")
     (match,) = best["evidence"][0]["matches"]
