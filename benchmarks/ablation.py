@@ -1,4 +1,4 @@
-"""What each part of the grader is worth: agreement with the teachers when it is taken away.
+"""What each part of the quick pass is worth: agreement with the teachers when it is taken away.
 
 python benchmarks/ablation.py DATA
 
@@ -15,7 +15,7 @@ from marked_sets import MarkedAnswer, after_marking, agreement, load
 from tricky_answers import measure
 
 from termsim_engine.grader import Grader
-from termsim_engine.learning import predictor
+from termsim_engine.learning import prediction
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring import credit
 from termsim_engine.scoring.evidence import Assessment
@@ -32,11 +32,11 @@ def row(title: str, grader: Grader, data: Path) -> None:
     def figure(name: str, marks: int, statistic: str) -> float:
         return agreement([each for pair in assessed(name) for each in after_marking(*pair, marks)])[statistic]
 
-    tricky = measure(grader, Path(__file__).parent / "tricky" / "unseen.toml")
+    tricky = measure(grader, Path(__file__).parent / "tricky" / "unseen.toml", quick=True)
     cells = [*(figure(*column) for column in COLUMNS), tricky["right"], tricky["wrong"]]
     print("|", " | ".join([title, *(f"{cell:.2f}" for cell in cells)]), "|", flush=True)
     if not grader.language.without:
-        with patch.object(predictor, "SMALLEST_CLASS", float("inf")):
+        with patch.object(prediction, "SMALLEST_CLASS", float("inf")):
             print("| no consensus |", " | ".join(f"{figure(*column):.2f}" for column in COLUMNS), "|")
         print(f"| no marks | ads qwk {figure('ads', 0, 'qwk'):.2f} |", flush=True)
 

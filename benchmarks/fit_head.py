@@ -34,9 +34,9 @@ from termsim_engine.scoring.rubric import Question
 from termsim_engine.similarity.language import Language
 
 # How much each set's marks count in all, against 1 for the clauses' labels.
-PULL = {"labelled": 1.0, "ads": 2.0, "le": 1.5, "mohler": 2.0, "tricky": 1.0}
+PULL = {"labelled": 1.0, "ads": 1.5, "le": 1.5, "mohler": 2.0, "tricky": 1.0}
 # These teachers give about this share for any attempt. That is theirs to teach by marking, so the fit sets it aside.
-LENIENCE = {"ads": 0.2, "mohler": 0.55}
+LENIENCE = {"ads": 0.3, "mohler": 0.55}
 SIGNAL_RIDGE, STATE_RIDGE = 0.002, 0.03
 TARGETS = {"stated": {"S": 1.0, "P": 0.5}, "contradicted": {"C": 1.0}}
 SIGNALS = 2 * (1 + len(head.Signals._fields))
@@ -137,7 +137,7 @@ def validate(examined: Sequence[Row]) -> None:
     for fold in range(FOLDS):
         held_out = [row for row in examined if row.fold == fold]
         table, coefficients = Table(held_out), Table([row for row in examined if row.fold != fold]).fit("stated")
-        grades = table.grades(head.credit_for(head.chances(table.inputs, coefficients)))
+        grades = table.grades(head.credits(table.inputs, head.chances(table.inputs, coefficients)))
         for row, grade in zip(held_out, grades, strict=True):
             graded[row.source].append(Graded(grade, row.answer.share, False))
     for source, each in graded.items():

@@ -59,12 +59,15 @@ def fold_of(prompt: str) -> int:
 
 
 def load_labelled(path: Path) -> list[LabelledQuestion]:
-    """Each question is also given its neighbour's right answer, which deserves nothing."""
+    """Each question is also given its neighbours' keys as answers, one short and one long, which deserve nothing."""
     questions = [_question(entry) for entry in tomllib.loads(path.read_text(encoding="utf-8"))["question"]]
     with_strays = []
-    for question, other in zip(questions, [*questions[1:], questions[0]], strict=True):
-        stray = LabelledAnswer("stray", "，".join(other.clauses) + "。", "A" * len(question.clauses), 0)
-        with_strays.append(replace(question, answers=[*question.answers, stray]))
+    for place, question in enumerate(questions):
+        keys = ["，".join(questions[(place + step) % len(questions)].clauses) + "。" for step in (1, -1, 2)]
+        strays = [
+            LabelledAnswer("stray", text, "A" * len(question.clauses), 0) for text in (keys[0], keys[1] + keys[2])
+        ]
+        with_strays.append(replace(question, answers=[*question.answers, *strays]))
     return with_strays
 
 

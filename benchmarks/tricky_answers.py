@@ -19,6 +19,7 @@ import jieba
 from marked_sets import figures, open_question
 from opencc import OpenCC
 
+from grading_site.cli.cache import DiskCache
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring.rubric import Question
@@ -84,11 +85,13 @@ def _derived(entry: dict[str, Any]) -> dict[str, list[str]]:
     }
 
 
-def measure(grader: Grader, path: Path, *, show: bool = False) -> dict[str, float]:
+def measure(grader: Grader, path: Path, *, quick: bool = False, show: bool = False) -> dict[str, float]:
     """Each answer is graded alone, so that none borrows from another."""
     passed = defaultdict(list)
     for question, cases in load_cases(path):
-        for case, assessment in zip(cases, grader.assess(question, [case.text for case in cases]), strict=True):
+        texts = [case.text for case in cases]
+        assessments = grader.assess(question, texts) if quick else grader.assess_carefully(question, texts, DiskCache())
+        for case, assessment in zip(cases, assessments, strict=True):
             (grade,) = grade_class(question, [case.text], [assessment], {})
             share = float((grade.points or 0) / question.max_score)
             passed["right" if case.low else "wrong"].append(passes := case.passes(share, grade.needs_review))

@@ -16,8 +16,13 @@ Array = NDArray[np.float64]
 
 OUTPUTS = ("stated", "contradicted")
 # A clause earns nothing up to the first chance of being stated, and all from the second.
-ABSENT, STATED = 0.15, 0.7
+ABSENT, STATED = 0.2, 0.72
 CONTRADICTED = 0.8
+# Hardly any labelled clauses are in English, so there the words' credit keeps this much of the say.
+WORDS_IN_ENGLISH = 0.5
+# A grade is doubted past MOST_RISK: the head's indecision over the clauses, plus these times its distance from the
+# words' grade and its nearness to half marks.
+DISAGREEMENT, MIDDLING, MOST_RISK = 0.5, 0.3, 0.85
 
 
 class Signals(NamedTuple):
@@ -43,8 +48,7 @@ class Signals(NamedTuple):
     name_entailed: float  # the same, as far as the clause is a name in a list
     point_entailed: float  # that chance, and the credit by words, over the clause's point
     point_by_words: float
-    answer_entailed: float  # and over the whole standard answer
-    answer_by_words: float
+    answer_by_words: float  # the credit by words over the whole standard answer
     answer_contradicted: float  # the share of the standard answer that the rules found contradicted
 
 
@@ -59,8 +63,20 @@ def chances(rows: Array, coefficients: Array) -> Array:
     return expit(rows @ coefficients.T)
 
 
-def credit_for(stated: Array) -> Array:
-    return np.clip((stated - ABSENT) / (STATED - ABSENT), 0, 1)
+def credits(rows: Array, stated: Array) -> Array:
+    """What each row's clause earns, from 0 to 1, given its chance of being stated."""
+    by_words, english = rows[:, 1 + Signals._fields.index("by_words")], rows[:, 1 + len(Signals._fields)]
+    by_head = np.clip((stated - ABSENT) / (STATED - ABSENT), 0, 1)
+    return by_head + english * WORDS_IN_ENGLISH * (by_words - by_head)
+
+
+def is_unsure(indecision: float, grade: float, by_words: float) -> bool:
+    return indecision + DISAGREEMENT * abs(grade - by_words) + MIDDLING * spread(grade) > MOST_RISK
+
+
+def spread(share: float) -> float:
+    """1 at a half, falling to 0 at nothing and at all."""
+    return 4 * share * (1 - share)
 
 
 @cache

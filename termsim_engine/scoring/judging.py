@@ -21,9 +21,6 @@ from termsim_engine.scoring.wording import RubricClause
 
 Credits = dict[RubricClause, float]
 
-# A grade is doubted when the head's indecision, plus this much of its distance from the words' grade, passes the limit.
-_DISAGREEMENT, _MOST_RISK = 0.5, 0.75
-
 
 class Judgement(NamedTuple):
     """An answer against one standard answer. `is_unsure` asks for a person to look."""
@@ -39,17 +36,19 @@ def judge(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextP
     examination = by_words.examination
     findings, credits, words = dict(examination.findings), dict(by_words.credits), examination.answer.words
     indecision = dict.fromkeys(credits, 0.0)
-    chances = head.chances(head_inputs(by_words, queries, readings), head.fitted())
-    for (part, _, span), (stated, contradicted) in zip(queries, chances, strict=True):
-        credits[part], indecision[part] = float(head.credit_for(stated)), 4 * stated * (1 - stated)
-        if contradicted >= head.CONTRADICTED and not credits[part]:
+    rows = head_inputs(by_words, queries, readings)
+    chances = head.chances(rows, head.fitted())
+    earned = head.credits(rows, chances[:, 0]).tolist()
+    for (part, _, span), (stated, contradicted), credit in zip(queries, chances.tolist(), earned, strict=True):
+        credits[part], indecision[part] = credit, head.spread(stated)
+        if contradicted >= head.CONTRADICTED and stated <= head.ABSENT:
+            credits[part] = 0
             found = Contradiction(Doubt.CONTRADICTS, words[span[0]].start, words[span[1] - 1].end)
             findings[part] = replace(findings[part], contradiction=found, changed=None)
         elif not any(findings[part].span):
             findings[part] = replace(findings[part], span=span)
-    gap = abs(_overall(examination, credits) - _overall(examination, by_words.credits))
-    risk = _overall(examination, indecision) + _DISAGREEMENT * gap
-    return Judgement(replace(examination, findings=findings), credits, bool(risk > _MOST_RISK))
+    unsure = head.is_unsure(*(_overall(examination, each) for each in (indecision, credits, by_words.credits)))
+    return Judgement(replace(examination, findings=findings), credits, unsure)
 
 
 def head_inputs(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextPair, Readings]) -> head.Array:
@@ -59,7 +58,6 @@ def head_inputs(by_words: Judgement, queries: Sequence[Query], readings: Mapping
     entailed = credits | {query.part: float(softmax(readings[query.pair][:3])[0]) for query in queries}
     points_entailed, points_by_words = _by_point(examination, entailed), _by_point(examination, credits)
     of_answer = {
-        "answer_entailed": _overall(examination, entailed),
         "answer_by_words": _overall(examination, credits),
         "answer_contradicted": fmean(bool(each.contradiction) for each in findings.values()),
     }

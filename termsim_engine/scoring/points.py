@@ -152,7 +152,9 @@ class PointsAssessor:
         awards = [award(*each, parsed.source, ceiling) for each in zip(examinations, credits, strict=True)]
         totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
         best = totals.index(max(totals))
-        doubts = [point.doubt for point in awards[best]] + [examinations[best].gaming]
+        # The head calls a contradiction only when it is sure, so that needs no second look.
+        doubts = [point.doubt for point in awards[best] if point.doubt is not Doubt.CONTRADICTS]
+        doubts += [examinations[best].gaming]
         doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy + [Doubt.UNCERTAIN] * judgements[best].is_unsure
         if examinations[best].standard.source.open_ended and totals[best] <= _WORTH_A_LOOK * ceiling:
             doubts += [Doubt.UNFORESEEN] * says_something_else(examinations[best])

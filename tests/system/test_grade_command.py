@@ -119,3 +119,17 @@ def test_a_structured_papers_files_are_graded_as_on_the_site(tmp_path, cast, wor
     assert [results["5（1）"][name] for name in ("text", "counted", "score")] == ["种皮", False, None]
     again = grade(tmp_path, paper, graded)
     assert [(one["label"], one["text"]) for one in again] == [(label, one["text"]) for label, one in results.items()]
+
+
+def test_it_is_careful_unless_told_to_be_quick_and_caches_no_text(tmp_path, files, resources):
+    if not resources.has("entailment"):
+        pytest.skip("needs the inference model")
+    cache = tmp_path / "cache"
+    quick = grade(tmp_path, *files, "--quick", CAIFEN_CACHE=str(cache))
+    assert not cache.exists()
+    careful = grade(tmp_path, *files, CAIFEN_CACHE=str(cache))
+    assert [result["evidence"] for result in careful] != [result["evidence"] for result in quick]
+    stored = (cache / "inferences.sqlite3").read_bytes()
+    assert "站得稳".encode() not in stored
+    assert grade(tmp_path, *files, CAIFEN_CACHE=str(cache)) == careful
+    assert (cache / "inferences.sqlite3").read_bytes() == stored
