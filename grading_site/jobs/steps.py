@@ -38,8 +38,8 @@ def next_batch(items: Sequence[T] | QuerySet[Any, T], length: Callable[[T], int]
 class StepTimer:
     """Times a step that is made of several batches."""
 
-    def __init__(self, seconds: float = STEP_SECONDS) -> None:
-        self.seconds = seconds
+    def __init__(self, seconds: float | None = None) -> None:
+        self.seconds = STEP_SECONDS if seconds is None else seconds
         self.began = self.batch_began = time.monotonic()
 
     def rest(self) -> None:

@@ -135,7 +135,7 @@ def graded_answers(ids: list[int]) -> list[Any]:
     """These answers with all that the serializers read, in one query."""
     answers = with_scores(submitted_answers(pk__in=ids)).order_by("pk")
     answers = answers.select_related("attempt__student", "grade", "assessment__rubric", "standing__mark")
-    return list(answers.defer("assessment__features", "assessment__rubric__content"))
+    return list(answers.defer("assessment__features", "assessment__staged"))
 
 
 def _shown_to(teacher: User, ids: list[int]) -> list[Any]:
