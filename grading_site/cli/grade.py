@@ -14,6 +14,7 @@ from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
 from grading_site.grading.wording import DOUBTS, adjustment_reason, reason_for
 from termsim_engine.learning.apportioning import to_step
+from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
 
 FILE = click.Path(dir_okay=False, path_type=Path)
@@ -43,6 +44,9 @@ def grade(paper: Path, answers: Path, output: Path | None, method: str | None, q
     grader = load_grader(exam.answered, quick=quick)
     assessed = assess_all(grader, exam.answered, quick=quick)
     results = [_row(result, exam) for each in assessed for result in results_of(*each, grader)]
+    for label in dict.fromkeys(row.label for row in results if Doubt.UNCHECKED_RUBRIC in row.doubts):
+        message = _("Question %(label)s: the drafted scoring points may misread its standard answer. Check its grades.")
+        click.echo(f"{paper.name}: {message % {'label': label}}", err=True)
     if output:
         _write(output, results, exam)
     if as_json:

@@ -6,8 +6,8 @@ from decimal import Decimal
 from itertools import accumulate, pairwise
 
 from termsim_engine.scoring.amounts import CENT, tidy
-from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, rubric_warnings
-from termsim_engine.scoring.rubric import Question, Rubric, StandardAnswer
+from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, is_unsure, rubric_warnings
+from termsim_engine.scoring.rubric import Question, Rubric, ScoringPoint, StandardAnswer
 
 OR = "\n或\n"
 
@@ -20,25 +20,37 @@ def standard_text(rubric: Rubric) -> str:
 def edited_rubric(old: Question, *, prompt: str, text: str, max_score: Decimal) -> Rubric:
     """A standard answer that is unchanged keeps its scoring points, in proportion; any other is drafted afresh."""
     kept = rescaled(old.rubric, max_score / old.max_score)
-    draft = draft_rubric(prompt, text, max_score)
+    draft = draft_rubric(prompt, text, max_score, old.step)
     if text == standard_text(old.rubric):
         # A rubric that nobody has touched follows the question, unless the text itself spells out the old weights.
         faults = rubric_warnings(replace(old, max_score=max_score, rubric=draft))
         is_off = {RubricWarning.DOES_NOT_ADD_UP, RubricWarning.UNSURE_DRAFT}.intersection(faults)
-        return draft if old.rubric == _draft_of(old) and not is_off else kept
+        if old.rubric == _draft_of(old) and not is_off:
+            return draft
+        # That the text now spells out other weights casts no doubt on points that were sound.
+        newly_unsure = is_unsure(replace(old, max_score=max_score, rubric=kept)) and not is_unsure(old)
+        return replace(kept, confirmed=kept.confirmed or newly_unsure)
     by_hand = {answer.text for answer in _edited_by_hand(old)}
     keep = {answer.text: answer for answer in kept.standard_answers if answer.text in by_hand}
     answers = tuple(keep.get(answer.text, answer) for answer in draft.standard_answers)
     return Rubric(standard_answers=answers, cap=draft.cap if old.rubric.cap == _draft_of(old).cap else kept.cap)
 
 
-def with_wordings_of(old: Rubric, new: Rubric) -> Rubric:
-    """A scoring point that was drafted again with the same text keeps all but its weight."""
-    known = {point.text: point for answer in old.standard_answers for point in answer.points}
+def with_wordings_of(old: Question, new: Rubric) -> Rubric:
+    """A scoring point that was drafted again with the same text keeps what was set for it by hand, but its weight."""
+    known = {point.text: point for answer in old.rubric.standard_answers for point in answer.points}
+    drafted = {point.text: point for answer in _draft_of(old).standard_answers for point in answer.points}
+
+    def restored_point(point: ScoringPoint) -> ScoringPoint:
+        was = known.get(point.text)
+        if was is None or was == drafted.get(point.text):
+            return point
+        weaker = tuple(each for each in was.weaker if each.earns <= point.weight)
+        return replace(was, weight=point.weight, weaker=point.weaker or weaker, decisive=point.decisive or was.decisive)
 
     def restored(answer: StandardAnswer) -> StandardAnswer:
-        points = (replace(known.get(point.text, point), weight=point.weight) for point in answer.points)
-        return answer if answer in old.standard_answers else replace(answer, points=tuple(points))
+        is_kept = answer in old.rubric.standard_answers
+        return answer if is_kept else replace(answer, points=tuple(map(restored_point, answer.points)))
 
     return replace(new, standard_answers=tuple(map(restored, new.standard_answers)))
 
@@ -49,7 +61,7 @@ def loses_hand_edits(old: Question, new: Question) -> bool:
 
 
 def _draft_of(spec: Question) -> Rubric:
-    return draft_rubric(spec.prompt, standard_text(spec.rubric), spec.max_score)
+    return draft_rubric(spec.prompt, standard_text(spec.rubric), spec.max_score, spec.step)
 
 
 def _edited_by_hand(spec: Question) -> Iterator[StandardAnswer]:
@@ -64,12 +76,23 @@ def rescaled(rubric: Rubric, ratio: Decimal) -> Rubric:
     def scaled(amount: Decimal) -> Decimal:
         return tidy((amount * ratio).quantize(CENT))
 
+    def scaled_point(point: ScoringPoint, weight: Decimal) -> ScoringPoint:
+        weaker = tuple(replace(each, earns=min(scaled(each.earns), weight)) for each in point.weaker)
+        return replace(point, weight=weight, weaker=weaker)
+
     def scaled_answer(answer: StandardAnswer) -> StandardAnswer:
         # Rounding the running total keeps the sum exact.
         totals = map(scaled, accumulate((point.weight for point in answer.points), initial=Decimal(0)))
         weights = (tidy(after - before) for before, after in pairwise(totals))
-        points = tuple(replace(point, weight=weight) for point, weight in zip(answer.points, weights, strict=True))
-        return replace(answer, points=points)
+        limits = (
+            replace(
+                limit,
+                cap=limit.cap and scaled(limit.cap),
+                cap_if_missed=limit.cap_if_missed and scaled(limit.cap_if_missed),
+            )
+            for limit in answer.limits
+        )
+        return replace(answer, points=tuple(map(scaled_point, answer.points, weights)), limits=tuple(limits))
 
     answers = tuple(map(scaled_answer, rubric.standard_answers))
-    return Rubric(standard_answers=answers, cap=rubric.cap and scaled(rubric.cap))
+    return replace(rubric, standard_answers=answers, cap=rubric.cap and scaled(rubric.cap))

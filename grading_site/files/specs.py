@@ -31,7 +31,7 @@ def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Questi
     if question.exact:
         spec = replace(spec, step=question.exact.step, method=question.exact.method)
     if question.type is QuestionType.OPEN:
-        spec = replace(spec, rubric=_rubric(question, old, max_score))
+        spec = replace(spec, rubric=_rubric(question, old, max_score, spec.step))
     elif old and old.key:
         spec = replace(spec, key=replace(old.key, text=question.reference))
     elif question.reference:
@@ -43,16 +43,16 @@ def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Questi
     return replace(spec, html=replace(spec.html, prompt=with_pictures(spec.html.prompt, unplaced)))
 
 
-def _rubric(question: PaperQuestion, old: Question | None, max_score: Decimal) -> Rubric:
+def _rubric(question: PaperQuestion, old: Question | None, max_score: Decimal, step: Decimal) -> Rubric:
     if old is None:
-        return draft_rubric(question.prompt, question.reference, max_score)
+        return draft_rubric(question.prompt, question.reference, max_score, step)
     text = standard_text(old.rubric)
     if plain(text) != plain(question.reference):
         text = question.reference
     elif (old.prompt, old.max_score) == (question.prompt, max_score):
         return old.rubric
     rubric = edited_rubric(old, prompt=question.prompt, text=text, max_score=max_score)
-    return rubric if text == standard_text(old.rubric) else with_wordings_of(old.rubric, rubric)
+    return rubric if text == standard_text(old.rubric) else with_wordings_of(old, rubric)
 
 
 def from_spec(spec: Question, **place: Any) -> PaperQuestion:

@@ -4,12 +4,14 @@
   const POINT_KEYS = [..."QWERTYUIOP"];
   const PAUSE_MS = 1000;
   const DOUBLE_PRESS_MS = 400;
+  const SUM_WAIT_MS = 5000;
   const currentForm = () => document.querySelector("form.marking");
   const ticksOf = (form) => [...form.querySelectorAll("[name=met]")];
   let typed = "";
   let typedAt = 0;
   let touched = false;
   let sentAt = -Infinity;
+  let adding = null;
 
   function begin() {
     const form = currentForm();
@@ -74,12 +76,25 @@
   }
 
   function addUpTicks(form) {
-    const weights = ticksOf(form).filter((tick) => tick.checked).map((tick) => Number(tick.dataset.weight));
-    const counted = weights.sort((a, b) => b - a).slice(0, Number(form.dataset.best) || undefined);
-    const sum = Math.min(counted.reduce((total, weight) => total + weight, 0), Number(form.dataset.cap));
+    const ticks = ticksOf(form);
+    const ticked = ticks.filter((tick) => tick.checked);
     form.elements.ticked.value = "1";
     typed = "";
-    showMark(form, Number(sum.toFixed(2)));
+    if (form.dataset.sumUrl) askForSum(form, ticked.map((tick) => `&met=${ticks.indexOf(tick)}`).join(""));
+    else showMark(form, Number(ticked.reduce((sum, tick) => sum + Number(tick.dataset.weight), 0).toFixed(2)));
+  }
+
+  // Only the server knows what counts under a rubric's limits. If it cannot be asked, the mark is left to be typed.
+  function askForSum(form, query) {
+    showMark(form, "");
+    const asked = (adding = fetch(form.dataset.sumUrl + query, { redirect: "error", signal: AbortSignal.timeout(SUM_WAIT_MS) })
+      .then((response) => (response.ok ? response.text() : ""))
+      .catch(() => "")
+      .then((sum) => {
+        if (adding !== asked) return;
+        adding = null;
+        form.elements.points.value ||= sum;
+      }));
   }
 
   function useComment(form, text) {
@@ -174,7 +189,13 @@
   }, true);
 
   document.addEventListener("submit", (event) => {
-    if (event.target !== currentForm()) return;
+    const form = currentForm();
+    if (event.target !== form) return;
+    if (adding) {
+      stop(event);
+      adding.then(() => form.elements.points.value && setTimeout(() => form.requestSubmit(event.submitter)));
+      return;
+    }
     const question = event.submitter?.dataset.ask;
     if (question && !confirm(question)) stop(event);
     else sentAt = performance.now();

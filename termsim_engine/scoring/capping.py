@@ -44,6 +44,12 @@ def counted_ticks(
     return counted(earned, standard, ceiling, set(range(len(weights))).difference(ticked))
 
 
+def all_count(weights: Sequence[Decimal], standard: StandardAnswer, ceiling: Decimal) -> bool:
+    """Whether any ticks simply add up."""
+    has_rules = standard.limits or any(point.decisive for point in standard.points)
+    return not has_rules and counted(weights, standard, ceiling) == list(weights)
+
+
 def full_credit(standard: StandardAnswer, ceiling: Decimal) -> Decimal:
     """What an answer earns by meeting every point."""
     return sum(counted([point.weight for point in standard.points], standard, ceiling), Decimal(0))

@@ -10,7 +10,7 @@ from itertools import groupby
 from termsim_engine.scoring import rules
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.instructions import INVITES_JUDGEMENT, WEIGHT, Instruction, amount, may_instruct, separate
-from termsim_engine.scoring.outline import Item, PromptVocabulary, is_verdict
+from termsim_engine.scoring.outline import Item, PromptVocabulary, at_commas, is_verdict
 from termsim_engine.scoring.rubric import Limit, ScoringPoint, StandardAnswer, WeakerWording
 from termsim_engine.scoring.sections import Section, itemized, pieces, sections_of
 from termsim_engine.scoring.weighting import Pool, reachable, share_out, share_the_rest
@@ -61,7 +61,7 @@ class Drafter:
         self._instructions = separated.instructions
         # A weight that is the question's own belongs to no item. Spaces keep the instructions' offsets.
         self._content = WEIGHT.sub(lambda at: " " * len(at[0]) if amount(at) == max_score else at[0], separated.content)
-        self._sections = sections_of(self._content, self._given)
+        self._sections = sections_of(self._content, self._given, (each.at for each in self._instructions))
         self._pools: dict[Section | str, Pool] = {}
         self._whole = Pool()
         self._applied: set[Instruction] = set()
@@ -69,6 +69,7 @@ class Drafter:
         self._caps_if_missed: list[tuple[list[Item], Decimal]] = []
         self._cap: Decimal | None = None
         self._unsure = False
+        self._scale = Decimal(1)
 
     def draft(self) -> Draft:
         open_ended = any(INVITES_JUDGEMENT.search(each.text) for each in self._instructions)
@@ -80,7 +81,7 @@ class Drafter:
         self._allot([(each, rule) for each in tried for rule in readings[each] if isinstance(rule, rules.Allotment)])
         pools = self._weigh()
         for each in tried:
-            if each not in self._applied and any(self._apply(rule, each) for rule in readings[each]):
+            if each not in self._applied and any(self._apply(self._scaled(rule), each) for rule in readings[each]):
                 self._applied.add(each)
         standard = replace(self._standard(pools), open_ended=open_ended)
         sounds_off = any(may_instruct(point.text, self._prompt) for point in standard.points if not point.person_only)
@@ -103,7 +104,9 @@ class Drafter:
             place = self._place_of(together)
             for instruction, rule in together:
                 if rule.scope:
-                    place = self._section_named(rule.scope) or self._role_named(rule.scope)
+                    is_beside = (rule.each or rule.best) and place is not self._sections[-1] and len(rule.scope) == 2
+                    named = self._section_named(rule.scope) or self._role_named(rule.scope)
+                    place = named or (place if is_beside else None)
                     if not place:
                         continue
                 is_local = place and rule.total != self._max_score
@@ -206,14 +209,16 @@ class Drafter:
         each = self._whole.each or self._pools.get("reasons", Pool()).each
         if any(isinstance(place, Section) for place in self._pools) or any(item.weight for item in items):
             return
-        if not (each or best):
+        verdict = self._pools.get("verdict", Pool()).total
+        wanted = best or (each and ((self._max_score - verdict) / each + 1 if verdict else self._max_score / each))
+        if not wanted or len(items) >= wanted:
             return
         finer = {one: [part for item in one.items for part in itemized(item, self._given)] for one in self._sections}
-        count, verdict = sum(map(len, finer.values())), self._pools.get("verdict", Pool()).total
-        wanted = best or (each and ((self._max_score - verdict) / each + 1 if verdict else self._max_score / each))
-        if wanted and len(items) < wanted <= count:
-            for section, parts in finer.items():
-                section.items = parts
+        commas = {one: [part for item in one.items for part in at_commas(item)] for one in self._sections}
+        if sum(map(len, finer.values())) < wanted:
+            finer = commas if sum(map(len, commas.values())) == wanted else {}
+        for section, parts in finer.items():
+            section.items = parts
 
     def _set_sizes(self, items: list[Item], pools: list[Pool]) -> None:
         """Items share by size, except a verdict, and the result where a question asks for nothing but a value."""
@@ -232,21 +237,28 @@ class Drafter:
         """What the written weights leave over is for a person if an instruction says so; else they are scaled."""
         if short <= 0 or self._cap:
             return
-        notes = [each for each in self._instructions if each not in self._applied]
-        for_a_person = (f"{tidy(short)}分" in each.text and _CRAFT.match(each.text) for each in notes)
-        note = next((each for each, fits in zip(notes, for_a_person, strict=True) if fits), None)
-        if note := note or next((each for each in notes if INVITES_JUDGEMENT.search(each.text)), None):
+        self._unsure = True
+        notes = (each for each in self._instructions if each not in self._applied)
+        if note := next((each for each in notes if _describes_a_part(each.text, short)), None):
             item = Item(note.text, tidy(short))
             self._sections.append(Section([item], len(self._content), len(self._content)))
             self._options[item] = ScoringPoint(text=item.text, weight=short, person_only=True)
             self._applied.add(note)
             return
-        self._unsure = True
+        self._scale = self._max_score / (self._max_score - short or self._max_score)
         for item in self._items:
             item.size, item.weight = float(item.weight or 0) or item.size, None
         for pool in pools:
             pool.total = None
         share_the_rest(self._items, pools, self._max_score, self._step)
+
+    def _scaled(self, rule: rules.Rule) -> rules.Rule:
+        """In proportion to the weights, if those were scaled."""
+        if isinstance(rule, rules.ConditionalCap):
+            return replace(rule, cap=tidy(rule.cap * self._scale))
+        if isinstance(rule, rules.NamedAnswer | rules.HeadingsOnly) and rule.earns:
+            return replace(rule, earns=tidy(rule.earns * self._scale))
+        return rule
 
     def _apply(self, rule: rules.Rule, instruction: Instruction) -> bool:
         match rule:
@@ -379,6 +391,13 @@ class Drafter:
         parts = [Item("；".join(run), size=len(run)) for run in runs]
         share_out(parts, point.weight, self._step)
         return [self._point(part) for part in parts]
+
+
+def _describes_a_part(note: str, weight: Decimal) -> bool:
+    """Whether a note asks for something that a person judges, and does not just allow other answers."""
+    if _CRAFT.match(note) and f"{tidy(weight)}分" in note:
+        return True
+    return bool(INVITES_JUDGEMENT.search(note)) and not re.search("其[他它余]|不唯一|other", note)
 
 
 def _ordinal(name: str) -> int:

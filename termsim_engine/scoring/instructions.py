@@ -35,7 +35,7 @@ _OF_ANSWERING = re.compile(
     r"^(?:[只仅若如未凡须需应可能要但]|如果|必须|至少|考生|学生|没有?){0,3}(?:回?答(?:[出对到错成全满]|[“\"「])|作答时)"
     r"|^(?:只|仅|未|漏|少|多)答|^[只仅]写|任[答写举]|任[选意][^，。]{0,3}[一二两三四五六\d][点条项个种](?:即可|均可|作答|$)"
     r"|(?:意思|大意|意对|语意|答|表述|说法|例子|举例|写出|[一二两三四五六\d][点条项])[^，。]{0,10}(?:即可|[均皆亦也]可)$"
-    r"|^(?:本|此|该)小?题|错别字|不作要求|^顺序[^，。]{0,4}(?:颠倒|调换|互换)|^(?:阅卷|评卷)时|[采踩]分点"
+    r"|^\w{0,4}(?<![回对问])答[“\"「]|^(?:本|此|该)小?题|错别字|不作要求|^顺序[^，。]{0,4}(?:颠倒|调换|互换)|^(?:阅卷|评卷)时|[采踩]分点"
     r"|^(?:do not |also )?(?:accept|allow|award) [\"“]|^any \w+(?: of (?:these|the following|the above))?$",
     re.IGNORECASE,
 )
@@ -49,11 +49,13 @@ _CONDITION = re.compile(
 _CONSEQUENCE = re.compile(
     r"则?(?:[本该此全整]小?[题点问项]|总分|得分)?(?:最[多高]|至多|[只不扣也均可]|一律|酌|得?[0零]分|即可)"
 )
+_DEMAND = re.compile("能?(?:结合|联系|围绕|谈)|只要")
 _AWARD = re.compile(
     rf"(?P<verb>能?(?:答[出到对]|写出|指出|说出|提到|点明))?(?P<what>.*?)[,，\s]?[可即]?[得给计]?\s?{POINTS}", re.DOTALL
 )
 _QUALIFIED = re.compile(
-    r"每|(?:[各共扣加按只记]|最[多高]|至多|超过|满|[一二两三四五六\d][点条项个种处]|\d[-~～—至]|错误?|[为是])$|共计|[总合]计|本题"
+    r"每|(?:[各共扣加按只记]|最[多高]|至多|超过|满|[一二两三四五六\d][点条项个种处]|\d[-~～—至]|错误?|[为是])$|共计|[总合]计"
+    r"|[本该此][题项点问空]"
 )
 _ABOUT_THE_ANSWER = re.compile(
     r"(?:判断|观点|结论|理由|原因|分析|论[述证据]|原理|材料|名称|解释|举例|内容|作用|手法|效果|过程|结果|公式|单位|[大句]意|部分|正确|[、和与及])+"
@@ -229,6 +231,8 @@ class _Separator:
             if at and not flags[at - 1] and (follows_a_case or _CONSEQUENCE.match(clause.words)):
                 first = 0 if stands_apart and at <= 2 else at if condition is None or at - condition > 3 else condition
                 flags[first:at] = [True] * (at - first)
+            elif at == 1 and stands_apart and INVITES_JUDGEMENT.search(clause.words):
+                flags[0] |= bool(_DEMAND.match(clauses[0].words))
             elif at == 1 and len(clauses[0].words) <= 2 and re.fullmatch("注意?|说明|要求", clauses[0].words):
                 flags[0] = True
             condition = None
@@ -239,7 +243,8 @@ class _Separator:
         return flags
 
     def _read_bracket(self, bracket: str) -> None:
-        clauses = _plain_clauses(_ADVICE.sub("", bracket[1:-1]))
+        # In （任答两点，4分） the amount is the weight of what precedes, not what the instruction awards.
+        clauses = _plain_clauses(re.sub(rf"(?<![的者])[,，](?={_NUMBER}分)", "；", _ADVICE.sub("", bracket[1:-1])))
         awards = [_AWARD.fullmatch(clause.words) for clause in clauses]
         weights = [award for award in awards if award and not award["what"]]
         if len(clauses) == 1 and (award := awards[0]) and not weights and self._describes_a_weight(award):

@@ -75,9 +75,12 @@ class PromptVocabulary:
 
 
 def unnumbered(content: str, given: PromptVocabulary) -> list[Item]:
-    """The items of text with no numbering, each with its weight if the teacher wrote one."""
-    items = weighed(content, whole=False)
-    return items if len(items) > 1 else cleaned(_unmarked(WEIGHT.sub("", content), given))
+    """The items of text that neither numbers nor weights divide."""
+    return cleaned(_unmarked(WEIGHT.sub("", content), given))
+
+
+def at_commas(item: Item) -> list[Item]:
+    return cleaned([Item(text) for text in _split(item.text, "，")])
 
 
 def cleaned(items: list[Item]) -> list[Item]:

@@ -30,7 +30,7 @@ from termsim_engine.text.typos import Respeller
 
 _BATCH = 128
 _KEY_MUST_EARN = Decimal("0.9")
-_WORTH_A_LOOK = Decimal("0.7")
+_WORTH_A_LOOK = Decimal("0.85")
 _CAREFUL_BATCH = 32
 
 

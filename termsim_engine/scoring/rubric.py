@@ -113,6 +113,16 @@ class Rubric:
     cap: Decimal | None = None
     confirmed: bool = False
 
+    @property
+    def amounts(self) -> list[Decimal]:
+        """Every weight and cap in it, and what its weaker wordings earn."""
+        amounts = [self.cap]
+        for answer in self.standard_answers:
+            amounts += [point.weight for point in answer.points]
+            amounts += [each.earns for point in answer.points for each in point.weaker]
+            amounts += [cap for limit in answer.limits for cap in (limit.cap, limit.cap_if_missed)]
+        return [amount for amount in amounts if amount is not None]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Html:

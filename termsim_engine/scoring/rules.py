@@ -14,7 +14,7 @@ _COUNTS = {
     "兩": 2,
 }
 _COUNT = rf"(?P<count>[1-9１-９]\d?|{'|'.join(_COUNTS)})"
-_ITEM = r"\s*(?:个?要点|个?方面|小点|[点點条條项項个個种種处])"
+_ITEM = r"\s*(?:个?要点|个?方面|小点|[点點条條项項个個种種处层])"
 _SCOPE = r"(?P<scope>.{0,8}?)(?:部分|中)?[,，:：]?"
 _WHOLE = re.compile(rf"(?:[本全该此整]小?题|以上|上述|其余|其他|总分|累计|要点|共?[一二两三四五六七八九十\d]{_ITEM})*")
 _NOTHING = r"(?:不[能予可]?[得给计记]分|不[给得]|[得给计记判按为]?[0零]分(?:处理)?)"
@@ -36,7 +36,7 @@ _COUNTED = _pattern(
 )
 _COUNTED_IN_ENGLISH = _pattern(rf"(?P<scope>)any {_COUNT}(?: of (?:these|the following|the above))?(?: for {POINTS})?")
 _TOTAL = _pattern(
-    rf"{_SCOPE}(?:(?P<most>{_MOST}|[给得答]满|max(?:imum)?(?: of)?)"
+    rf"{_SCOPE}(?:(?P<most>{_MOST}|[给得答]?满|max(?:imum)?(?: of)?)"
     rf"|共计?|[总合]计|满分为?|[占得给计])?\s*{POINTS}(?:为止)?"
 )
 _WRONG_CONCLUSION = _pattern(

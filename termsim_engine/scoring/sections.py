@@ -1,6 +1,7 @@
 """The parts of a standard answer, such as 原因 and 措施 or （1） and （2）, and the cutting of a long item."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
@@ -37,7 +38,8 @@ class Section:
     text: str = field(default="", repr=False)
 
 
-def sections_of(content: str, given: PromptVocabulary) -> list[Section]:
+def sections_of(content: str, given: PromptVocabulary, breaks: Iterable[int]) -> list[Section]:
+    """By labels or numbers or, if weights are written, from each weight or offset in `breaks` to the next."""
     labels, marks = list(_LABEL.finditer(content)), outline.number_marks(content)
     if len(labels) > 1 or (labels and content[: labels[0].start()].strip()):
         heads_lists = len(labels) > 1 and all(outline.opens_on_a_number(content, each.end()) for each in labels)
@@ -46,6 +48,10 @@ def sections_of(content: str, given: PromptVocabulary) -> list[Section]:
             spans = pairwise([*starts, len(content)])
             return [each for start, end in spans if (each := _labelled(content[start:end], start, given)).items]
     blocks = outline.numbered(content, given)
+    if not blocks and len(outline.weighed(content, whole=False)) > 1:
+        spans = pairwise(sorted({0, *(weight.end() for weight in WEIGHT.finditer(content)), *breaks, len(content)}))
+        runs = (Section(outline.weighed(content[start:end], whole=False), start, end) for start, end in spans)
+        return [section for section in runs if section.items]
     if not blocks:
         return [Section(outline.unnumbered(content, given), 0, len(content), text=content)]
     sections, end = [], 0

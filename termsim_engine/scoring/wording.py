@@ -19,7 +19,7 @@ _MOST_KEY_QUANTITIES = 4
 _SHORTEST_LIST = 4
 _LONGEST_PART = 24
 _HEADING = re.compile(
-    r".{0,4}(?:原因|理由|意义|影响|作用|措施|特点|内容|目的|含义|结论|方面|表现|启示|背景|原理|方法论)"
+    r".{0,4}(?:原因|理由|意义|影响|作用|措施|特点|内容|目的|含义|结论|方面|表现|启示|背景|原理|方法论|材料|分析|手法|情感)"
 )
 _ILLUSTRATES = re.compile(r"例如|比如|譬如|如(?![果何])|举例|举个例子|for example|such as|e\.g")
 

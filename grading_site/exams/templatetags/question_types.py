@@ -9,7 +9,7 @@ from grading_site.exams.models import Question
 from grading_site.exams.types import kind_of
 from grading_site.outline import QuestionLike, main_questions
 from termsim_engine.scoring import rubric as engine
-from termsim_engine.scoring.drafting import rubric_warnings
+from termsim_engine.scoring.drafting import RubricWarning, rubric_warnings
 
 register = template.Library()
 
@@ -47,4 +47,7 @@ def question_count(questions: Iterable[QuestionLike]) -> int:
     return len(main_questions(questions))
 
 
-register.filter("warnings", rubric_warnings)
+@register.filter
+def warnings(spec: engine.Question) -> list[RubricWarning]:
+    """But for an unsure draft, which has a notice of its own."""
+    return [warning for warning in rubric_warnings(spec) if warning is not RubricWarning.UNSURE_DRAFT]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import count, takewhile
@@ -15,7 +15,8 @@ from django.utils.translation import gettext_lazy
 from grading_site import richtext
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.limits import MAX_SCORE, MAX_SCORING_POINTS, MAX_STANDARD_ANSWERS, MAX_TEXT_CHARS
-from grading_site.exams.types.forms import KeyForm, NumberField, ascii_digits, lines_of, text_and_html
+from grading_site.exams.types.forms import KeyForm, NumberField, text_and_html
+from grading_site.exams.types.rubric_rows import LIMIT_FIELDS, POINT_FIELDS, StandardRow, read_cap
 from grading_site.files.rubric_edits import rescaled
 from grading_site.filters import points as show_points
 from grading_site.refusals import Refusal
@@ -23,19 +24,7 @@ from termsim_engine.scoring.amounts import CENT, tidy
 from termsim_engine.scoring.drafting import RubricWarning, draft_rubric, rubric_warnings
 from termsim_engine.scoring.rubric import Method, Question, Rubric, ScoringPoint, StandardAnswer
 
-_AMOUNT = re.compile(r"[0-9]{1,4}(\.[0-9]{0,2})?|\.[0-9]{1,2}")
-_COUNT = re.compile(r"[0-9]{1,4}")
 _OR = re.compile(r"<p>\s*(?:或者?|OR)[:：]?\s*</p>")
-_POINT_FIELDS = ("text", "weight", "accepted", "forfeiting", "person_only")
-
-
-@dataclass
-class StandardRow:
-    """A standard answer exactly as it is typed, so that a faulty one can be shown again."""
-
-    html: str = ""
-    best_n: str = ""
-    points: list[dict[str, str]] = field(default_factory=list)
 
 
 class RubricForm(KeyForm):
@@ -90,14 +79,15 @@ class RubricForm(KeyForm):
         elif verb == "add_point" and row and len(row.points) < MAX_SCORING_POINTS:
             row.points.append({"weight": "1"})
         elif verb == "remove_point" and row:
-            row.points = [each for at, each in enumerate(row.points) if str(at) != point]
+            if point in map(str, range(len(row.points))):
+                row.remove_point(int(point))
         elif verb == "edit_points" and row:
             cap = self._draft(row).cap
             self.cap_text = self.cap_text or ("" if cap is None else show_points(cap))
-            drafted = [_row(answer, html) for answer, html in self._drafted(row)]
+            drafted = [StandardRow.of(answer, html) for answer, html in self._drafted(row)]
             self.rows[int(place) : int(place) + 1] = drafted or [StandardRow(row.html, points=[{"weight": "1"}])]
         elif verb == "redraft" and row:
-            row.best_n, row.points = "", []
+            self.rows[int(place)] = StandardRow(row.html)
         elif verb != "show":
             raise Refusal(_("The rubric has no room for that, or the page is out of date."))
 
@@ -108,47 +98,63 @@ class RubricForm(KeyForm):
     def question(self) -> Question:
         if len(self.rows) > MAX_STANDARD_ANSWERS:
             raise Refusal(_("The rubric has no room for that, or the page is out of date."))
-        found = [each for row in self.rows for each in ([self._edited(row)] if _used(row) else self._drafted(row))]
-        cap = _number(self.cap_text, _AMOUNT, _("The cap must be a number with at most two decimal places."))
+        found = [each for row in self.rows for each in ([self._edited(row)] if row.used else self._drafted(row))]
+        cap = read_cap(self.cap_text)
         if cap == 0:
             raise Refusal(_("With a cap of 0 nobody could score. Leave it empty for no cap."))
         method = Method(self.cleaned_data["method"] or Method.POINTS)
         if method is Method.PAPER and not all(answer.text for answer, _html in found):
             raise Refusal(_("Sentence matching reads the standard answer's text, so write it out."))
         rubric = Rubric(standard_answers=tuple(answer for answer, _html in found), cap=cap or self._drafted_cap())
+        rubric = replace(rubric, confirmed=self.start.rubric.confirmed and _texts(rubric) == _texts(self.start.rubric))
         return replace(
             self.basis,
             rubric=self._following_points(rubric),
             method=method,
-            step=tidy(self.cleaned_data["step"] or self.start.step),
+            step=self._step,
             html=replace(self.basis.html, standard_answers=tuple(html for _answer, html in found)),
         )
+
+    @cached_property
+    def _step(self) -> Decimal:
+        """As typed, or as it was while what is typed is faulty."""
+        try:
+            return tidy(self.fields["step"].clean(self["step"].value()) or self.start.step)
+        except forms.ValidationError:
+            return self.start.step
 
     def _typed_rows(self) -> list[StandardRow]:
         def typed(name: str) -> str:
             return str(self.data.get(self.add_prefix(name), "")).replace("\r\n", "\n").strip()
 
-        def prefixes(stem: str) -> list[str]:
+        def prefixes(stem: str, field: str = "text") -> list[str]:
             numbered = (f"{stem}{at}-" for at in count())
-            return list(takewhile(lambda prefix: self.add_prefix(f"{prefix}text") in self.data, numbered))
+            return list(takewhile(lambda prefix: self.add_prefix(prefix + field) in self.data, numbered))
+
+        def limits(s: str) -> list[dict[str, str]]:
+            rows = ({name: typed(each + name) for name in LIMIT_FIELDS} for each in prefixes(f"{s}l", "points"))
+            return [row for row in rows if any(row.values())]
 
         return [
             StandardRow(
                 typed(f"{s}text"),
                 typed(f"{s}best_n"),
-                [{name: typed(p + name) for name in _POINT_FIELDS} for p in prefixes(f"{s}p")],
+                [{name: typed(p + name) for name in POINT_FIELDS} for p in prefixes(f"{s}p")],
+                limits(s),
+                typed(f"{s}notes"),
+                typed(f"{s}open_ended"),
             )
             for s in prefixes("s")
         ]
 
     def _stored_rows(self) -> list[StandardRow]:
-        return list(map(_row, self.start.rubric.standard_answers, self.start.html.standard_answers))
+        return list(map(StandardRow.of, self.start.rubric.standard_answers, self.start.html.standard_answers))
 
     def _starting_rows(self) -> list[StandardRow]:
         """Points that nobody has edited go on following their text."""
 
         def starting(row: StandardRow, answer: StandardAnswer) -> StandardRow:
-            draft = draft_rubric(self.start.prompt, answer.text, self.start.max_score)
+            draft = draft_rubric(self.start.prompt, answer.text, self.start.max_score, self.start.step)
             is_drafted = [replace(each, text=answer.text) for each in draft.standard_answers] == [answer]
             return StandardRow(row.html) if is_drafted and draft.cap in (None, self.start.rubric.cap) else row
 
@@ -161,10 +167,10 @@ class RubricForm(KeyForm):
         return text, html
 
     def _draft(self, row: StandardRow) -> Rubric:
-        return draft_rubric(self.basis.prompt, self._text_and_html(row)[0], self.basis.max_score)
+        return draft_rubric(self.basis.prompt, self._text_and_html(row)[0], self.basis.max_score, self._step)
 
     def _drafted_cap(self) -> Decimal | None:
-        return next((cap for row in self.rows if not _used(row) and (cap := self._draft(row).cap)), None)
+        return next((cap for row in self.rows if not row.used and (cap := self._draft(row).cap)), None)
 
     def _drafted(self, row: StandardRow) -> list[tuple[StandardAnswer, str]]:
         """Each with its HTML. One text may hold several standard answers."""
@@ -186,12 +192,7 @@ class RubricForm(KeyForm):
         for stored, answer in zip(self._stored_rows(), self.start.rubric.standard_answers, strict=True):
             if replace(stored, html=row.html) == row:
                 return replace(answer, text=text), html
-        best_n = _number(row.best_n, _COUNT, _("The number of points that count must be a whole number."))
-        points = tuple(map(_point, _used(row)))
-        # Marks name the points that they tick by their text.
-        if len({point.text for point in points}) < len(points):
-            raise Refusal(_("Two scoring points of one standard answer have the same text."))
-        return StandardAnswer(text=text, points=points, best_n=None if best_n is None else int(best_n)), html
+        return row.answer(text), html
 
     def _following_points(self, rubric: Rubric) -> Rubric:
         """Weights that add up to the question's old points, and not to its new ones, are scaled to the new."""
@@ -210,40 +211,5 @@ class RubricForm(KeyForm):
         return replace(scaled, standard_answers=tuple(now if was in stale else was for was, now in pairs))
 
 
-def _row(answer: StandardAnswer, html: str) -> StandardRow:
-    points = [
-        {
-            "text": point.text,
-            "weight": show_points(point.weight),
-            "accepted": "\n".join(point.accepted),
-            "forfeiting": "\n".join(point.forfeiting),
-            "person_only": "on" if point.person_only else "",
-        }
-        for point in answer.points
-    ]
-    return StandardRow(html, str(answer.best_n or ""), points)
-
-
-def _used(row: StandardRow) -> list[dict[str, str]]:
-    return [point for point in row.points if any(map(point.get, ("text", "accepted", "forfeiting")))]
-
-
-def _point(typed: dict[str, str]) -> ScoringPoint:
-    if not typed["text"]:
-        raise Refusal(_("A scoring point has wordings but no text."))
-    fault = _("Give “%(point)s” a weight: a number with at most two decimal places.") % {"point": typed["text"][:30]}
-    if (weight := _number(typed["weight"], _AMOUNT, fault)) is None:
-        raise Refusal(fault)
-    return ScoringPoint(
-        text=typed["text"],
-        weight=weight,
-        accepted=tuple(dict.fromkeys(lines_of(typed["accepted"]))),
-        forfeiting=tuple(dict.fromkeys(lines_of(typed["forfeiting"]))),
-        person_only=bool(typed["person_only"]),
-    )
-
-
-def _number(typed: str, shape: re.Pattern[str], fault: str) -> Decimal | None:
-    if typed and not shape.fullmatch(ascii_digits(typed)):
-        raise Refusal(fault)
-    return tidy(Decimal(ascii_digits(typed))) if typed else None
+def _texts(rubric: Rubric) -> list[str]:
+    return [point.text for answer in rubric.standard_answers for point in answer.points]

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.db.models import F, Max, Min
+from django.urls import reverse
 
 from grading_site.exams.models import Question
 from grading_site.grading.desk.wordings import suggest_wordings, takes_wordings
@@ -16,7 +17,9 @@ from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.ticks import ticks_under
 from grading_site.grading.wording import DOUBTS
 from grading_site.jobs.claims import MAX_TRIES
+from termsim_engine.scoring.capping import all_count, ceiling_of, standard_at
 from termsim_engine.scoring.evidence import Assessment, Doubt
+from termsim_engine.scoring.rubric import StandardAnswer
 
 COMMENT_KEYS = 9
 LATEST_COMMENTS = 9
@@ -41,12 +44,14 @@ class Card:
 
     A `blind` card holds nothing that the machine said. While `waiting`, the grade is missing or out of date.
     `unsaved` is the mark that the teacher has just tried to give. `met` is what a teacher ticked, if one did.
+    `sum_url` adds up the ticks, where the rubric makes that more than a sum.
     """
 
     answer: Any
     evidence: Evidence
     ticks: list[Tick]
-    best_n: int | None
+    standard: StandardAnswer
+    sum_url: str
     blind: bool = False
     waiting: bool = False
     grade: Decimal | None = None
@@ -162,7 +167,7 @@ def _rubric_ticks(question: Question, met: Sequence[str] | None) -> dict[str, An
         )
         for point in points
     ]
-    return {"ticks": ticks, "best_n": standards[0].best_n if standards else None}
+    return _with_rules(question, 0, ticks)
 
 
 def _found_ticks(
@@ -187,5 +192,13 @@ def _found_ticks(
             texts, evidence.points, suggest_wordings(text, assessment), strict=True
         )
     ]
-    standards = question.rubric.spec.rubric.standard_answers[assessment.standard_answer :]
-    return {"ticks": ticks, "best_n": standards[0].best_n if standards else None}
+    return _with_rules(question, assessment.standard_answer, ticks)
+
+
+def _with_rules(question: Question, index: int, ticks: list[Tick]) -> dict[str, Any]:
+    spec, weights = question.rubric.spec, [tick.weight for tick in ticks]
+    standard, sum_url = standard_at(spec, index), ""
+    if not all_count(weights, standard, ceiling_of(spec)):
+        shown = [f"{weight:f}" for weight in weights]
+        sum_url = reverse("grading:tick_sum", args=[question.pk], query={"standard": index, "weight": shown})
+    return {"ticks": ticks, "standard": standard, "sum_url": sum_url}

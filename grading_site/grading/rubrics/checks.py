@@ -13,7 +13,7 @@ WARNINGS = {
     RubricWarning.UNFINISHED: _("A standard answer seems to break off. Is all of it there?"),
     RubricWarning.DOES_NOT_ADD_UP: _("The weights do not add up to the question's points."),
     RubricWarning.NO_STANDARD: _("With no key or standard answer, the machine can only follow your marks."),
-    RubricWarning.UNSURE_DRAFT: _("The drafted scoring points need a teacher's check"),
+    RubricWarning.UNSURE_DRAFT: _("Some of this draft is a guess. Check the scoring points; saving confirms them."),
 }
 
 

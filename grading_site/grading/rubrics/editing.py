@@ -1,6 +1,7 @@
 """What is typed in the question editor, and what saving it does."""
 
 from dataclasses import replace
+from functools import cached_property
 
 from django.db import transaction
 from django.http import QueryDict
@@ -17,6 +18,7 @@ from grading_site.grading.rubrics.forms import DetailsForm, MovesForm, placing_o
 from grading_site.grading.rubrics.previews import save_rubric
 from grading_site.refusals import Refusal
 from termsim_engine.scoring import rubric as engine
+from termsim_engine.scoring.drafting import is_unsure, unconfirmed_drafts
 
 
 def empty_question(exam: Exam, asked_type: str) -> engine.Question:
@@ -51,7 +53,14 @@ class Edit:
     def spec(self) -> engine.Question:
         if self.faults:
             raise Refusal("\n".join(self.faults))
-        return replace(self.form.spec, material=self.details.material.text if self.details.material else "")
+        spec = replace(self.form.spec, material=self.details.material.text if self.details.material else "")
+        return replace(spec, rubric=replace(spec.rubric, confirmed=True)) if self.confirms_draft else spec
+
+    @cached_property
+    def confirms_draft(self) -> bool:
+        """Whether the page asks the teacher to check drafted points, which saving then confirms."""
+        spec = self.form.spec
+        return is_unsure(spec) or bool(self.data.get("asked_to_check") and unconfirmed_drafts(spec))
 
     def changes_grading(self, question: Question) -> bool:
         old = question.rubric.spec

@@ -16,7 +16,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from grading_site.accounts.access import signed_in_teacher
 from grading_site.exams.access import taught_exam, taught_question
 from grading_site.exams.models import Exam, Question
-from grading_site.exams.papers import has_marks, has_submitted_answers
+from grading_site.exams.papers import drafts_to_check, has_marks, has_submitted_answers
 from grading_site.exams.question_form import QuestionForm
 from grading_site.exams.slots import Moves
 from grading_site.exams.types import kind_of
@@ -74,6 +74,7 @@ def edit_question(request: HttpRequest, question_id: int) -> HttpResponse:
         details=DetailsForm(None, exam=question.exam, initial=initial),
         shown=shown,
         has_answers=has_answers,
+        asked_to_check=shown == question.rubric and bool(drafts_to_check([question])),
         page=page,
         versions=[(version, kind_of(version.spec.type).readable_key(version.spec)) for version in page],
         **_checked(shown.spec),
@@ -105,9 +106,8 @@ def _act(request: HttpRequest, edit: Edit, previewed: Job | None = None) -> Http
         case "check" if edit.faults:
             return _render(request, "check", edit.exam, faults=edit.faults)
         case "check":
-            return _render(
-                request, "check", edit.exam, rescaled=edit.form.rubric_part.is_rescaled, **_checked(edit.spec)
-            )
+            rescaled = edit.form.rubric_part.is_rescaled
+            return _render(request, "check", edit.exam, rescaled=rescaled, **_checked(edit.form.spec))
         case "material":
             return _render(request, "material", edit.exam, details=edit.details)
         case "try":

@@ -8,7 +8,6 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from grading_site.exams.models import Question
 from grading_site.grading.desk.cards import quick_marks, saved_comments
-from termsim_engine.scoring.capping import ceiling_of
 
 
 def question_context(request: HttpRequest, question: Question) -> dict[str, Any]:
@@ -27,9 +26,7 @@ def go_to(request: HttpRequest, url: str) -> HttpResponse:
 
 def marking_context(request: HttpRequest, question: Question) -> dict[str, Any]:
     """For a page with a mark form."""
-    spec = question.rubric.spec
     return question_context(request, question) | {
         "quick_marks": quick_marks(question),
         "comments": saved_comments(question),
-        "cap": ceiling_of(spec),
     }

@@ -4,6 +4,7 @@ from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
+from grading_site.exams.papers import drafts_to_check
 from grading_site.exams.structure import structure_of
 from grading_site.grading.desk.status import marking_statuses
 from grading_site.grading.progress import CarefulProgress
@@ -29,6 +30,7 @@ def overview(request: HttpRequest, exam_id: int) -> HttpResponse:
         "assessed": sum(row.progress.assessed for row in rows),
         "busy": any(row.progress.busy for row in rows),
         "careful": CarefulProgress.sum(row.progress.careful for row in rows),
+        "drafts_to_check": drafts_to_check(questions),
         "no_worker": not Worker.alive().exists(),
         "writing": exam.being_written(),
         "next": next((row for row in rows if row.next_step), None),
