@@ -95,7 +95,9 @@ def test_the_site_a_trial_a_batch_and_the_command_agree(cast, exam, work, read, 
     work()
     assert [(row["score"], row["evidence"]) for row in api("get", f"batches/{batch['id']}/")["result"]] == expected
     trial.refresh_from_db()
-    assert trials_of(trial)[0].assessment == Assessment.objects.get(answer=answers[0]).value
+    [tried] = trials_of(trial)
+    assert tried.points == scored(answers[0]).score
+    assert [point.earned for point in tried.assessment.evidence] == [point["earned"] for point in expected[0][1]]
 
     tables = {
         "paper.csv": [("题号", "题型", "题干", "参考答案", "分值"), (1, "简答题", question.prompt, STANDARD_ANSWER, 6)],
