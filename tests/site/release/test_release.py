@@ -18,6 +18,7 @@ from grading_site.grading.release.appeals import decide_appeal, lodge_appeal
 from grading_site.imports.strays import move_paper
 from grading_site.refusals import Refusal
 from tests.cast import hand_in
+from tests.marking import Desk
 from tests.releasing import (
     RIGHT,
     WEAK,
@@ -212,6 +213,9 @@ def test_releasing_again_after_a_withdrawal_lists_who_moves(cast, exam, sat, tea
     release(teacher, exam)
     decide_appeal(lodge_appeal(answer_to(sat[0], 1), reason="请再看一下"), teacher=cast.teacher, points=Decimal(5))
     withdraw(teacher, exam)
+    work()
+    assert who_moves(teacher, exam) == []
+    Desk(teacher, exam.paper()[0], "second").mark(5)
     work()
     assert who_moves(teacher, exam) == [("00125", 2, 5)] and "3 → 6" in page(teacher, exam).text
     release(teacher, exam)
