@@ -111,5 +111,9 @@ def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
             ),
         )
     )
-    found = {row.pop("question"): row | {"running": row["running"] > 0} for row in rows}
-    return {pk: CarefulProgress(**found.get(pk, {})) for pk in question_ids}
+    counts = rows.values_list("question", "running", "judged", "total", "by_words")
+    found = {
+        pk: CarefulProgress(running=running > 0, judged=judged, total=total, by_words=by_words)
+        for pk, running, judged, total, by_words in counts
+    }
+    return {pk: found.get(pk, CarefulProgress()) for pk in question_ids}

@@ -105,7 +105,7 @@ def _use_staged(question: Question, *, now: bool = False) -> None:
         return
     rows = Assessment.objects.filter(answer__question=question, judging=Judging.STAGED)
     for pk, packed in list(rows.values_list("pk", "staged")):
-        columns = Assessment.columns_of(msgspec.msgpack.decode(packed, type=engine.Assessment))
+        columns = Assessment.columns_of(msgspec.msgpack.decode(packed or b"", type=engine.Assessment))
         done = {"judging": Judging.DONE, "staged": None, "careful_version": state.careful_version}
         Assessment.objects.filter(pk=pk).update(**columns, **done)
     request_relearning(QuestionState.objects.filter(pk=question.pk), regroup=not waiting)
