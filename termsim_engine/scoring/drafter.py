@@ -58,10 +58,19 @@ class Drafter:
         self._prompt, self._text, self._max_score, self._step = prompt, text, max_score, step
         self._given = PromptVocabulary(prompt)
         separated = separate(text, prompt, max_score)
-        self._instructions = separated.instructions
+        self._instructions = [
+            each._replace(attached=each.attached or bool(WEIGHT.match(separated.content, each.at)))
+            for each in separated.instructions
+        ]
+        tried = self._instructions[:_MOST_INSTRUCTIONS_APPLIED]
+        self._readings = {each: rules.read_rules(each.text, max_score) for each in tried}
+        self._allotments = [
+            (each, rule) for each in tried for rule in self._readings[each] if isinstance(rule, rules.Allotment)
+        ]
         # A weight that is the question's own belongs to no item. Spaces keep the instructions' offsets.
         self._content = WEIGHT.sub(lambda at: " " * len(at[0]) if amount(at) == max_score else at[0], separated.content)
-        self._sections = sections_of(self._content, self._given, (each.at for each in self._instructions))
+        breaks = (each.at for each, rule in self._allotments if not each.attached and (rule.each or rule.best))
+        self._sections = sections_of(self._content, self._given, breaks)
         self._pools: dict[Section | str, Pool] = {}
         self._whole = Pool()
         self._applied: set[Instruction] = set()
@@ -76,12 +85,10 @@ class Drafter:
         if not self._items:
             judged = ScoringPoint(text=self._text, weight=tidy(self._max_score), person_only=True)
             return Draft(StandardAnswer(text=self._text, points=(judged,) if self._instructions else ()), "")
-        tried = self._instructions[:_MOST_INSTRUCTIONS_APPLIED]
-        readings = {each: rules.read_rules(each.text, self._max_score) for each in tried}
-        self._allot([(each, rule) for each in tried for rule in readings[each] if isinstance(rule, rules.Allotment)])
+        self._allot()
         pools = self._weigh()
-        for each in tried:
-            if each not in self._applied and any(self._apply(self._scaled(rule), each) for rule in readings[each]):
+        for each, readings in self._readings.items():
+            if each not in self._applied and any(self._apply(self._scaled(rule), each) for rule in readings):
                 self._applied.add(each)
         standard = replace(self._standard(pools), open_ended=open_ended)
         sounds_off = any(may_instruct(point.text, self._prompt) for point in standard.points if not point.person_only)
@@ -97,13 +104,14 @@ class Drafter:
         items = self._items
         return items[0] if len(items) > 1 and [item for item in items if is_verdict(item.text)] == items[:1] else None
 
-    def _allot(self, allotments: list[tuple[Instruction, rules.Allotment]]) -> None:
+    def _allot(self) -> None:
         self._pools = {section: Pool(total=section.total) for section in self._sections if section.total}
-        for _, run in groupby(allotments, key=lambda each: each[0].at):
+        for _, run in groupby(self._allotments, key=lambda each: each[0].at):
             together = list(run)
             place = self._place_of(together)
             for instruction, rule in together:
                 if rule.scope:
+                    # A two-character noun, as in 措施每项1分, may name the unlabelled part that it follows.
                     is_beside = (rule.each or rule.best) and place is not self._sections[-1] and len(rule.scope) == 2
                     named = self._section_named(rule.scope) or self._role_named(rule.scope)
                     place = named or (place if is_beside else None)
