@@ -29,6 +29,7 @@ from termsim_engine.scoring.head import Array
 from termsim_engine.scoring.inferences import PairReader
 from termsim_engine.scoring.judging import head_inputs
 from termsim_engine.scoring.meaning import Embedder
+from termsim_engine.scoring.pairing import length_of
 from termsim_engine.scoring.points import PointsAssessor, judge_by_words
 from termsim_engine.scoring.rubric import Question
 from termsim_engine.similarity.language import Language
@@ -49,6 +50,7 @@ class Row:
     source: str
     fold: int
     answer: LabelledAnswer
+    length: int
     settled: float
     weights: list[float]
     labels: list[str]
@@ -87,7 +89,16 @@ def rows(
         settled += sum(weight * by_words.credits[part] for part, weight in weights.items())
         labels = [answer.labels[query.part.point : query.part.point + 1] for query in queries]
         inputs = list(head_inputs(by_words, queries, read([query.pair for query in queries]))) if queries else []
-        yield Row(source, fold_of(question.prompt), answer, settled, judged, labels, inputs)
+        yield Row(
+            source,
+            fold_of(question.prompt),
+            answer,
+            length_of(examination.answer.text),
+            settled,
+            judged,
+            labels,
+            inputs,
+        )
 
 
 class Table:
@@ -97,6 +108,7 @@ class Table:
         self._settled = np.array([row.settled for row in chosen])
         self._owners = np.repeat(np.arange(len(chosen)), [len(row.weights) for row in chosen])
         self._weights = np.array([weight for row in chosen for weight in row.weights])
+        self.lengths = np.array([row.length for row in chosen])[self._owners]
         self.labels = np.array([label for row in chosen for label in row.labels])
         self.inputs = np.array([inputs for row in chosen for inputs in row.inputs], np.float32)
 
@@ -137,7 +149,7 @@ def validate(examined: Sequence[Row]) -> None:
     for fold in range(FOLDS):
         held_out = [row for row in examined if row.fold == fold]
         table, coefficients = Table(held_out), Table([row for row in examined if row.fold != fold]).fit("stated")
-        grades = table.grades(head.credits(table.inputs, head.chances(table.inputs, coefficients)))
+        grades = table.grades(head.credits(table.inputs, head.chances(table.inputs, coefficients), table.lengths))
         for row, grade in zip(held_out, grades, strict=True):
             graded[row.source].append(Graded(grade, row.answer.share, False))
     for source, each in graded.items():

@@ -9,7 +9,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 Array = NDArray[np.float64]
@@ -20,6 +20,8 @@ ABSENT, STATED = 0.2, 0.72
 CONTRADICTED = 0.8
 # Hardly any labelled clauses are in English, so there the words' credit keeps this much of the say.
 WORDS_IN_ENGLISH = 0.5
+# The model misses what a long answer says. Between these lengths the words gain this much say, where they give more.
+LONG, WORDS_WHEN_LONG = (80, 150), 0.5
 # A grade is doubted past MOST_RISK: the head's indecision over the clauses, plus these times its distance from the
 # words' grade and its nearness to half marks.
 DISAGREEMENT, MIDDLING, MOST_RISK = 0.5, 0.3, 0.85
@@ -63,11 +65,12 @@ def chances(rows: Array, coefficients: Array) -> Array:
     return expit(rows @ coefficients.T)
 
 
-def credits(rows: Array, stated: Array) -> Array:
+def credits(rows: Array, stated: Array, answer_lengths: ArrayLike) -> Array:
     """What each row's clause earns, from 0 to 1, given its chance of being stated."""
     by_words, english = rows[:, 1 + Signals._fields.index("by_words")], rows[:, 1 + len(Signals._fields)]
     by_head = np.clip((stated - ABSENT) / (STATED - ABSENT), 0, 1)
-    return by_head + english * WORDS_IN_ENGLISH * (by_words - by_head)
+    when_long = np.interp(np.asarray(answer_lengths), LONG, (0, WORDS_WHEN_LONG)) * (by_words > by_head)
+    return by_head + np.where(english, WORDS_IN_ENGLISH, when_long) * (by_words - by_head)
 
 
 def is_unsure(indecision: float, grade: float, by_words: float) -> bool:

@@ -16,7 +16,7 @@ from termsim_engine.scoring.contradictions import Contradiction
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.examining import Examination
 from termsim_engine.scoring.inferences import Readings, TextPair
-from termsim_engine.scoring.pairing import Query
+from termsim_engine.scoring.pairing import Query, length_of
 from termsim_engine.scoring.wording import RubricClause
 
 Credits = dict[RubricClause, float]
@@ -38,7 +38,7 @@ def judge(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextP
     indecision = dict.fromkeys(credits, 0.0)
     rows = head_inputs(by_words, queries, readings)
     chances = head.chances(rows, head.fitted())
-    earned = head.credits(rows, chances[:, 0]).tolist()
+    earned = head.credits(rows, chances[:, 0], length_of(examination.answer.text)).tolist()
     for (part, _, span), (stated, contradicted), credit in zip(queries, chances.tolist(), earned, strict=True):
         credits[part], indecision[part] = credit, head.spread(stated)
         if contradicted >= head.CONTRADICTED and stated <= head.ABSENT:

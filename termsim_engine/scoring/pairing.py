@@ -13,8 +13,9 @@ from termsim_engine.scoring.inferences import TextPair
 from termsim_engine.scoring.meaning import Embedder, Span, clauses, span_texts
 from termsim_engine.scoring.wording import RubricClause, Standard, Wording
 
-# Lengths are about the model's tokens: a Han character or a sign counts one, and so do four letters.
 _TOKEN = re.compile(r"[a-z]{1,4}|\S")
+# What is copied from the question has been blanked out with a run of signs.
+_REPEATED_SIGN = re.compile(r"([\W_])\1+")
 _SHORTEST_HYPOTHESIS = 6
 _LONGEST_PREMISE = 110
 _MOST_CLAUSES_ASKED = 40
@@ -61,8 +62,8 @@ class _Pieces:
         self.spans = clauses(answer.words)
         starts = [answer.words[first].start for first, _ in self.spans]
         self._texts = [answer.text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)]
-        self._texts = [re.sub(r"([\W_])\1+", r"\1", text) for text in self._texts]
-        self._lengths = np.array([_length(text) for text in self._texts])
+        self._texts = [_REPEATED_SIGN.sub(r"\1", text) for text in self._texts]
+        self._lengths = np.array([length_of(text) for text in self._texts])
         self._piece_of = np.repeat(np.arange(len(self.spans)), [end - first for first, end in self.spans])
 
     def ranked(self, cosines: Vectors, finding: Finding) -> list[int]:
@@ -96,8 +97,9 @@ def _hypotheses(wording: Wording) -> Iterator[tuple[RubricClause, str]]:
 
 
 def _is_fragment(parts: Sequence[RubricClause]) -> bool:
-    return not parts[-1].listed and sum(_length(part.text) for part in parts) < _SHORTEST_HYPOTHESIS
+    return not parts[-1].listed and sum(length_of(part.text) for part in parts) < _SHORTEST_HYPOTHESIS
 
 
-def _length(text: str) -> int:
-    return len(_TOKEN.findall(text))
+def length_of(text: str) -> int:
+    """In about the model's tokens: a Han character or a sign counts one, and so do four letters."""
+    return len(_TOKEN.findall(_REPEATED_SIGN.sub(r"\1", text)))

@@ -153,7 +153,7 @@ class PointsAssessor:
         totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
         best = totals.index(max(totals))
         # The head calls a contradiction only when it is sure, so that needs no second look.
-        doubts = [point.doubt for point in awards[best] if point.doubt is not Doubt.CONTRADICTS]
+        doubts: list[Doubt | None] = [point.doubt for point in awards[best] if point.doubt is not Doubt.CONTRADICTS]
         doubts += [examinations[best].gaming]
         doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy + [Doubt.UNCERTAIN] * judgements[best].is_unsure
         if examinations[best].standard.source.open_ended and totals[best] <= _WORTH_A_LOOK * ceiling:
