@@ -108,7 +108,7 @@ def _weakened(credit: _Credit, index: int, examination: Examination, source: Nor
     if point.person_only or not point.weight or credit.doubt not in (None, Doubt.UNCERTAIN):
         return credit
     for weaker in sorted(point.weaker, key=lambda each: -each.earns):
-        words, share = examination.standard.weaker[weaker.text], float(min(weaker.earns / point.weight, 1))
+        words, share = examination.standard.weaker[weaker.text], min(float(weaker.earns / point.weight), 1)
         if span := weaker_span(words, examination.answer):
             is_better = credit.share > share and goes_beyond(words, index, examination)
             return credit if is_better else _Credit(share, (_match(source, *span, MatchKind.SAME, weaker.text),))

@@ -268,10 +268,8 @@ class _Separator:
             if not text and clause.stop in (":", "：") and re.fullmatch("备?注意?|说明", words):
                 continue
             text += words
-            concludes = _AMOUNT.search(words) or _OF_MARKING.search(words) or _OF_ACCEPTING.search(words)
-            concludes = concludes or (
-                at < len(clauses) and clauses[at].words.startswith(("每", "共")) and "任" in words
-            )
+            counts = "任" in words and at < len(clauses) and clauses[at].words.startswith(("每", "共"))
+            concludes = counts or any(pattern.search(words) for pattern in (_AMOUNT, _OF_MARKING, _OF_ACCEPTING))
             if concludes or clause.stop in _SENTENCE_STOPS or at == len(clauses):
                 if any(map(str.isalnum, text)):
                     self._instructions.append(Instruction(text, len(self._content), attached))

@@ -133,3 +133,12 @@ def test_it_is_careful_unless_told_to_be_quick_and_caches_no_text(tmp_path, file
     assert "站得稳".encode() not in stored
     assert grade(tmp_path, *files, CAIFEN_CACHE=str(cache)) == careful
     assert (cache / "inferences.sqlite3").read_bytes() == stored
+
+
+def test_a_doubtful_draft_is_named(tmp_path, files):
+    files[0].write_text(
+        "题号,题型,题干,参考答案,分值\n1,简答题,根的功能？,吸水（2分）；固定（2分）,6", encoding="utf-8"
+    )
+    done = caifen(tmp_path / "unused", "grade", *files, "--quick", "--json", LANGUAGE="en")
+    assert "paper.csv: Question 1: the drafted scoring points" in done.stderr
+    assert "unchecked_rubric" in json.loads(done.stdout)[0]["doubts"]

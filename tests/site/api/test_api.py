@@ -11,6 +11,7 @@ from rest_framework.throttling import ScopedRateThrottle
 from grading_site.api.models import Token
 from tests.api_client import Api
 from tests.cast import hand_in
+from tests.keys import RULED, with_key
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +56,18 @@ def test_an_exam_from_sitting_to_appeal(cast, exam, work):
         ("00124", "absent", None),
     ]
     assert teacher("get", f"exams/{exam.pk}/analysis/")["totals"]["mean"] == 5
+
+
+def test_a_rubrics_rules_are_read_and_written(cast, exam):
+    teacher, path = Api(cast.teacher), f"questions/{with_key(exam.paper()[0], RULED).pk}/"
+    question = teacher("get", path)
+    revision = {"version": question["version"], "spec": question["spec"]}
+    [standard] = question["spec"]["rubric"]["standard_answers"]
+    assert standard["points"][1]["weaker"] == [{"text": "水分", "earns": 1}] and standard["notes"]
+    standard["limits"][0]["points"] = [1, 4]
+    teacher("put", path, revision, 400)
+    standard["limits"][0]["points"] = [1, 3]
+    assert teacher("put", path, revision)["spec"] == question["spec"]
 
 
 def test_a_mark_after_release_is_listed_released_and_guards_an_appeal(cast, exam, work):
