@@ -106,7 +106,13 @@ def _write(output: Path, results: list[Row], exam: ExamFiles) -> None:
     questions = {asked.number: asked.question for asked in exam.answered}
     for r in results:
         scores = [r.mark, r.grade, r.score, r.max_score]
-        notes = [_reasons(r), r.mark_order, r.group, r.group_name, _point_by_point(r, questions[r.question])]
+        notes: list[str | int] = [
+            _reasons(r),
+            r.mark_order,
+            r.group,
+            r.group_name,
+            _point_by_point(r, questions[r.question]),
+        ]
         rows.append([r.student, numbers[r.question], r.text, *scores, *notes])
     data = write_csv(rows) if output.suffix.lower() == ".csv" else write_xlsx([Sheet(_("Grades"), rows)])
     try:

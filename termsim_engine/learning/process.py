@@ -55,7 +55,7 @@ def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix, learnt:
         without = _Ensemble(kernel, marked[kept], gaps[kept]).everyone(count)
         found = found._replace(gaps=without.gaps, movers=without.movers)
     # These marks decide whether some other is an outlier, so their own answers learn from another set.
-    for at in np.flatnonzero((learnt[:-1] != (kept & ~np.eye(len(kept), dtype=bool))).any(1)):
+    for at in np.flatnonzero((learnt[:-1] != (kept & ~np.eye(len(kept), dtype=bool))).any(1)).tolist():
         found.gaps[marked[at]] = ensemble.held_out_with(at, ~learnt[at])
     return found
 
