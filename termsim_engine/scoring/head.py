@@ -16,7 +16,7 @@ Array = NDArray[np.float64]
 
 OUTPUTS = ("stated", "contradicted")
 # A clause earns nothing up to the first chance of being stated, and all from the second.
-ABSENT, STATED = 0.2, 0.72
+ABSENT, STATED = 0.3, 0.76
 CONTRADICTED = 0.8
 # Hardly any labelled clauses are in English, so there the words' credit keeps this much of the say.
 WORDS_IN_ENGLISH = 0.5

@@ -19,7 +19,7 @@ _MOST_SPARE_WORDS = 40
 _NAME, _STATEMENT = 2.0, 3.2
 _AND = ("和", "与", "及", "以及", "and")
 # Ceilings on a part's credit.
-_WITHOUT_ITS_VALUE, _HALF_A_PAIR, _SAID_AGAIN = 0.5, 0.6, 0.1
+_WITHOUT_ITS_VALUE, _HALF_A_PAIR, SAID_AGAIN = 0.5, 0.6, 0.1
 _FAINT = 0.3
 _MAY_GO_UNSAID = 0.3
 
@@ -82,7 +82,7 @@ class FeatureExtractor:
             1 - max(self._unsaid(part) - _MAY_GO_UNSAID, 0),
             _HALF_A_PAIR if _gives_half_a_pair(alignment, self._answer) else 1,
             _WITHOUT_ITS_VALUE if any(term.strict and term not in found for term in part.terms) else 1,
-            _SAID_AGAIN if self._repeats_another_point(part) else 1,
+            SAID_AGAIN if self._repeats_another_point(part) else 1,
         )
 
     def _unsaid(self, part: RubricClause) -> float:

@@ -11,6 +11,7 @@ from termsim_engine.scoring.examining import Examination, Finding
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.inferences import TextPair
 from termsim_engine.scoring.meaning import Embedder, Span, clauses, span_texts
+from termsim_engine.scoring.measuring import SAID_AGAIN
 from termsim_engine.scoring.wording import RubricClause, Standard, Wording
 
 _TOKEN = re.compile(r"[a-z]{1,4}|\S")
@@ -42,7 +43,7 @@ class QueryMaker:
         """One for each clause that words leave open, up to a limit, past which the likeliest are asked about."""
         answer = examination.answer
         findings = {part: examination.findings[part] for part in self._hypotheses}
-        unsettled = [part for part, each in findings.items() if each.settled is None and each.measures.is_on_topic]
+        unsettled = [part for part, each in findings.items() if _is_open(each)]
         if not (answer.words and unsettled):
             return []
         unsettled.sort(key=lambda part: -findings[part].measures.sure - findings[part].measures.meaning)
@@ -79,6 +80,11 @@ class _Pieces:
         """As many of the first pieces in `order` as fit, in the order in which they were written."""
         count = max(1, int((np.cumsum(self._lengths[order]) <= _LONGEST_PREMISE).sum()))
         return "".join(self._texts[at] for at in sorted(order[:count])).strip()
+
+
+def _is_open(finding: Finding) -> bool:
+    """No rule has settled the clause, and the answer has words on the topic that are not just another point's."""
+    return finding.settled is None and finding.measures.is_on_topic and finding.ceiling > SAID_AGAIN
 
 
 def _hypotheses(wording: Wording) -> Iterator[tuple[RubricClause, str]]:
