@@ -64,6 +64,7 @@ class ClassPredictor:
         self._profiles = profiles = profile(distinct.texts, assessed)
         prior = _with_consensus(question, shares, profiles, assessed) if self._has_standard else shares
         self._kernel = Kernel(profiles, prior)
+        self._toward_words = np.nan_to_num(np.array([each.by_words for each in profiles.features], float) - shares)
         marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
         given = np.array([marks[place] for place in marked])
         about = [(details or {}).get(place, MarkDetails()) for place in marked]
@@ -109,7 +110,8 @@ class ClassPredictor:
 
     def asking_order(self) -> list[int]:
         """The places of the unmarked answers, the most useful to mark first."""
-        means, deviations = self._means, self._posterior.deviations
+        # A careful grade is often all or nothing. Where the words disagree with it, the answer is still worth a mark.
+        means, deviations = self._means + self._toward_words / 2, self._posterior.deviations
         unmarked = np.array([place for place in range(len(means)) if place not in self._marks], np.intp)
         copies = np.array([len(members) for members in self._distinct.members], float)
         openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
