@@ -20,7 +20,7 @@ def test_a_teacher_edits_tries_previews_and_saves_a_rubric(cast, exam, page_of, 
     page.keyboard.insert_text("繁殖后代")
     page.get_by_label("Weight 4").fill("2")
     expect(page.get_by_text("do not add up")).to_be_visible()
-    page.get_by_label("Count only the best").fill("3")
+    page.get_by_role("textbox", name="Count only the best").fill("3")
     expect(page.get_by_text("do not add up")).to_be_hidden()
 
     page.get_by_label("Try an answer").fill("固定植株，繁殖后代")

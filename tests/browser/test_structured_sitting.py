@@ -124,20 +124,27 @@ def test_a_long_material_stays_beside_its_questions_and_scrolls_by_itself(open_p
 def test_on_a_phone_the_material_is_a_tap_away_and_the_caret_stays(open_paper, edit_poem):
     edit_poem(LONG_POEM)
     page = open_paper(**PHONE)
+    page.emulate_media(reduced_motion="reduce")
     answer, read, text = field(page, "2"), question(page, "2").get_by_text("查看材料"), page.locator("#reader > div")
     # What is left above a keyboard.
     page.set_viewport_size({"width": 360, "height": 320})
     answer.fill("白日依山尽\n" * 30)
+    shows(page, "#save-state", "已保存")
     answer.evaluate("(field) => field.scrollIntoView({ block: 'end', behavior: 'instant' })")
-    place = page.evaluate("scrollY")
     expect(read).to_be_in_viewport(ratio=1)
-    page.touchscreen.tap(read.bounding_box()["x"] + 10, read.bounding_box()["y"] + 10)
+    place = answer.bounding_box()
+
+    def tap_in_place(button):
+        # Playwright's own tap may scroll the page first.
+        page.touchscreen.tap(button.bounding_box()["x"] + 10, button.bounding_box()["y"] + 10)
+
+    tap_in_place(read)
     expect(text.get_by_text("登鹳雀楼")).to_be_visible()
     text.evaluate("(text) => text.scrollTop = 300")
-    page.get_by_role("button", name="返回作答").tap()
+    tap_in_place(page.get_by_role("button", name="返回作答"))
     expect(text).to_be_hidden()
     expect(answer).to_be_focused()
-    assert page.evaluate("scrollY") == place
+    assert answer.bounding_box() == place
     read.tap()
     assert text.evaluate("(text) => text.scrollTop") == 300
     edit_poem("<p>春晓</p>")

@@ -219,7 +219,7 @@ def test_a_model_that_comes_and_goes_leaves_released_scores_alone(cast, exam, te
 
 def test_only_so_many_inferences_are_kept(exam, work, read, monkeypatch):
     sit(exam, TEXTS[:3])
-    monkeypatch.setattr(store, "MOST_INFERENCES", 7)
+    monkeypatch.setattr(store, "MOST_INFERENCES", 4)
     work()
-    assert len(read) > Inference.objects.count() == 7
+    assert len(read) > Inference.objects.count() == 4
     assert not progress(exam)[0]

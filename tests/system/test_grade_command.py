@@ -49,7 +49,8 @@ def grade(tmp_path, *arguments, **more):
 
 
 def test_the_command_and_the_site_give_the_same_scores(tmp_path, files, cast, exam, work):
-    results = grade(tmp_path, *files)
+    # By words, as the site grades in these tests. test_careful_pass.py compares the careful grades.
+    results = grade(tmp_path, *files, "--quick")
     question = exam.paper()[0]
     for number, text, mark in ANSWERS:
         answer = hand_in(exam, number, text).answers.get(question=question)
