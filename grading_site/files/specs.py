@@ -35,7 +35,8 @@ def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Questi
     elif old and old.key:
         spec = replace(spec, key=replace(old.key, text=question.reference))
     elif question.reference:
-        spec = replace(spec, key=Key(text=question.reference))
+        key = Key(text=question.reference, partial_credit=question.partial_credit, any_order=question.any_order)
+        spec = replace(spec, key=key)
     fits = len(question.html.standard_answers) == len(spec.rubric.standard_answers)
     spec = in_step(replace(spec, html=question.html if fits else replace(question.html, standard_answers=())))
     shown = richtext.picture_digests(question.material + question.html.joined)

@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
+from enum import StrEnum
 from hashlib import sha256
 
-from termsim_engine.scoring.rubric import Html, Question, QuestionType
+from termsim_engine.scoring.rubric import Html, PartialCredit, Question, QuestionType
+
+# A question whose confidence is below this is one for the teacher to look at.
+SURE = 0.8
 
 
 class BadFile(Exception):
@@ -13,10 +17,14 @@ class BadFile(Exception):
 
 @dataclass(frozen=True, kw_only=True)
 class Notice:
-    """A doubt for the teacher to settle. `question` counts from 1, and is None for the file as a whole."""
+    """A doubt for the teacher to settle. `question` counts from 1, and is None for the file as a whole.
+
+    `line` is the number of the document's line that it is about, if that line is in no question.
+    """
 
     message: str
     question: int | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +68,64 @@ class PaperQuestion:
     """The texts with their formatting, where they have any. A picture that no text shows goes below the stem."""
     exact: Question | None = None
     """The question with its edited rubric and key settings, if the file was written by Caifen."""
+    partial_credit: PartialCredit = PartialCredit.NONE
+    any_order: bool = False
+    """These two are the key's settings, as the paper's rules give them."""
+    start: tuple[int, int] | None = field(default=None, compare=False)
+    """The line and the piece at which it starts in a document. It identifies the question across corrections."""
+    confidence: float = field(default=1.0, compare=False)
+
+
+class Role(StrEnum):
+    """What a piece of a document is."""
+
+    HEADING = "heading"
+    INSTRUCTION = "instruction"
+    MATERIAL = "material"
+    STEM = "stem"
+    OPTION = "option"
+    ANSWER = "answer"
+    EXPLANATION = "explanation"
+    FURNITURE = "furniture"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Piece:
+    """A stretch of a line with one role. `question` is a position, from 1, and `starts` says that it begins here."""
+
+    text: str
+    role: Role
+    question: int | None = None
+    starts: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadLine:
+    """A document's line, and how it was read. Its `number`, from 0, and its cut into pieces depend on the file alone.
+
+    Lines that look alike have the same `shape`. It is `in_answers` if it came in the second file.
+    """
+
+    number: int
+    text: str
+    html: str
+    in_answers: bool
+    shape: str
+    pieces: tuple[Piece, ...]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What a line, or one `piece` of it, must be read as. The rest of the document is read around it.
+
+    `starts` says whether a question begins here. `key_of` is the `start` of the question whose key this is.
+    """
+
+    line: int
+    piece: int | None = None
+    role: Role | None = None
+    starts: bool | None = None
+    key_of: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +135,10 @@ class Paper:
     instructions: str = ""
     declared_total: Decimal | None = None
     warnings: tuple[Notice, ...] = ()
+    lines: tuple[ReadLine, ...] = ()
+    """Empty unless the paper came as a document, whose reading can be corrected."""
+    pictures: tuple[Picture, ...] = ()
+    """Those that `lines` show."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,5 +1,7 @@
 """Papers in every layout. Each layout's reader makes drafts, and `finishing` turns drafts into questions."""
 
+from collections.abc import Sequence
+
 from django.utils.translation import gettext as _
 
 from grading_site.files.delimited import first_rows
@@ -7,6 +9,7 @@ from grading_site.files.grids import text_grids, workbook_grids
 from grading_site.files.headings import count_known
 from grading_site.files.kinds import Kind, kind_of
 from grading_site.files.limits import MAX_PAPER_CHARS, MAX_PAPER_LINES, paper_too_long
+from grading_site.files.lines import Line
 from grading_site.files.markdown import text_lines
 from grading_site.files.markup import is_markup, page_text, parse_xml
 from grading_site.files.papers import documents, gift, moodle, table
@@ -14,55 +17,65 @@ from grading_site.files.papers.drafts import DraftPaper
 from grading_site.files.papers.finishing import finish
 from grading_site.files.papers.sheet_pictures import sheet_pictures
 from grading_site.files.pictures import Album
-from grading_site.files.values import BadFile, Paper
+from grading_site.files.values import BadFile, Correction, Paper
 from grading_site.files.webpages import html_lines
 from grading_site.files.word.document import docx_lines, word_xml_lines
 from grading_site.refusals import Refusal
 
 
-def read_paper(data: bytes, name: str) -> Paper:
-    """The kind of file is told by its content. `name` is only for messages."""
+def read_paper(
+    data: bytes, name: str, *, answers: bytes | None = None, corrections: Sequence[Correction] = ()
+) -> Paper:
+    """The kind of file is told by its content. `name` is only for messages.
+
+    A paper that is a document may have its `answers` in a second one, and `corrections` to how its lines are read.
+    """
     try:
-        return _read(data, name)
+        content, key = _content(data), [] if answers is None else _content(answers)
+        if isinstance(content, list) and isinstance(key, list):
+            content = documents.read(content, key, corrections)
+        elif isinstance(content, list) or key:
+            raise BadFile(_("A paper and its answers can be two files only if both are documents, not tables."))
+        if not content.questions:
+            message = _("No questions were found in %(file)s. Number them, or use the columns 题干, 参考答案 and 分值.")
+            raise BadFile(message % {"file": name})
+        return finish(content)
     except Refusal as refusal:
         # Rich text has limits of its own.
         raise BadFile(str(refusal)) from refusal
 
 
-def _read(data: bytes, name: str) -> Paper:
+def _content(data: bytes) -> list[Line] | DraftPaper:
+    """A document's lines, or the questions of a file whose format sets them out."""
     match kind_of(data):
         case Kind.WORKBOOK:
             draft = DraftPaper()
-            table.read(workbook_grids(data, draft.notices), draft, sheet_pictures(data, draft.notices))
+            return table.read(workbook_grids(data, draft.notices), draft, sheet_pictures(data, draft.notices))
         case Kind.DOCX:
-            draft = documents.read(docx_lines(data))
+            return docx_lines(data)
         case Kind.DOC:
-            draft = documents.read_doc(data)
+            return documents.read_doc(data)
         case Kind.TEXT:
-            draft = _read_text(page_text(data))
-    if not draft.questions:
-        message = _("No questions were found in %(file)s. Number them, or use the columns 题干, 参考答案 and 分值.")
-        raise BadFile(message % {"file": name})
-    return finish(draft)
+            return _read_text(page_text(data))
 
 
-def _read_text(text: str) -> DraftPaper:
+def _read_text(text: str) -> list[Line] | DraftPaper:
     if is_markup(text, "quiz"):
         return moodle.read(parse_xml(text, long_texts=True))
     if is_markup(text, "wordDocument|package|document"):
-        return documents.read(word_xml_lines(text))
+        return word_xml_lines(text)
     separator, rows = first_rows(text)
     if is_markup(text, "table|Worksheet") or table.header_of(rows):
         grids = text_grids(text)
         if any(table.header_of(grid.rows) for grid in grids):
             return table.read(grids, DraftPaper(), {})
     if is_markup(text, "html|body|p|div"):
-        return documents.read(html_lines(text, Album().add_address))
+        return html_lines(text, Album().add_address)
     if separator in ",;" and _is_other_table(rows):
         return DraftPaper()
     if len(text) > MAX_PAPER_CHARS or len(text.splitlines()) > 2 * MAX_PAPER_LINES:
         raise paper_too_long()
-    return gift.read(text) if gift.is_gift(text) else documents.read(text_lines(text))
+    return gift.read(text) if gift.is_gift(text) else text_lines(text)
 
 
 def _is_other_table(rows: list[list[str]]) -> bool:

@@ -1,6 +1,7 @@
 """A paper that came as a document, which may be prose or hold a table of questions."""
 
 import re
+from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
@@ -11,14 +12,14 @@ from grading_site.files.papers.drafts import DraftPaper
 from grading_site.files.papers.prose.lost_numbers import restore_numbers
 from grading_site.files.papers.prose.numbers import sure_number_of
 from grading_site.files.rows import Grid
-from grading_site.files.values import Picture
+from grading_site.files.values import Correction, Picture
 from grading_site.files.word.binary import read_binary
 
 _MENTIONS_PICTURE = re.compile(r"[如下右左上附读看据]图|图[中示\d甲乙]|(?i:figure|diagram|picture)")
 
 
-def read(lines: list[Line]) -> DraftPaper:
-    lines = _within_limits(lines)
+def read(lines: list[Line], answers: Sequence[Line] = (), corrections: Sequence[Correction] = ()) -> DraftPaper:
+    lines = _within_limits([*lines, *answers])
     rows = [line.cell_texts or [line.text] for line in lines]
     numbered = sum(1 for line in lines if not line.cells and sure_number_of(line.text))
     if not table.header_of(rows) or numbered >= sum(1 for line in lines if line.cells):
