@@ -25,7 +25,7 @@ class Line:
     pictures: list[Picture] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     coloured: str = ""
-    """The words that are red or highlighted."""
+    """The words that are in colour or highlighted."""
     listing: str | None = None
     """Names the automatic list that numbered the line."""
     cells: list[list["Line"]] = field(default_factory=list)
@@ -35,6 +35,9 @@ class Line:
     runs: Sequence[Run] = ()
     widths: Sequence[int] = ()
     """How many columns each cell spans, if that is known."""
+    style: str = ""
+    """`h1` to `h6` for a heading, or else the name of the paragraph's style."""
+    centred: bool = False
 
     @classmethod
     def row(cls, cells: list[list["Line"]], widths: Sequence[int] = ()) -> "Line":

@@ -11,6 +11,8 @@ from grading_site import richtext
 from grading_site.files.values import Picture
 from grading_site.richtext.linear import lowered, raised
 
+MIN_CHROMA = 64
+
 
 class Mark(StrEnum):
     """A kind of formatting. Its value is its tag in rich text."""
@@ -55,17 +57,21 @@ class Run:
         return html
 
 
-def is_red(colour: str) -> bool:
-    return re.fullmatch("[B-F].[0-5].[0-5].", colour.upper()) is not None
+def is_colour(rgb: str) -> bool:
+    """Whether six hexadecimal digits are a hue. Greys are not: text pasted from the web is seldom quite black."""
+    channels = bytes.fromhex(rgb) if re.fullmatch("[0-9A-Fa-f]{6}", rgb) else b"\0"
+    return max(channels) - min(channels) >= MIN_CHROMA
 
 
 def joined(runs: Iterable[Run]) -> Iterator[Run]:
     """Word cuts runs anywhere, so like neighbours are joined. Scripts are spelled so that 10² does not become 102."""
-    for (marks, is_text), alike in groupby(runs, lambda run: (run.marks, not (run.html or run.picture))):
+    for (marks, coloured, is_text), alike in groupby(
+        runs, lambda run: (run.marks, run.coloured, not (run.html or run.picture))
+    ):
         if not is_text:
             yield from alike
             continue
-        run = Run("".join(run.text for run in alike), marks)
+        run = Run("".join(run.text for run in alike), marks, coloured)
         for mark, spell in ((Mark.SUBSCRIPT, lowered), (Mark.SUPERSCRIPT, raised)):
             if mark in marks:
                 html = Run(run.text.strip(), frozenset({mark})).as_html()

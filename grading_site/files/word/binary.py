@@ -11,7 +11,7 @@ from typing import Any
 from grading_site.files.isolation import read_apart
 from grading_site.files.lines import LOST_NUMBER, Line, lines_of
 from grading_site.files.pictures import Album
-from grading_site.files.runs import Mark, Run, is_red
+from grading_site.files.runs import Mark, Run, is_colour
 from grading_site.files.values import Picture
 
 Node = dict[str, Any]
@@ -69,5 +69,5 @@ def _runs(spans: list[Node]) -> Iterator[Run]:
                 Mark.SUBSCRIPT: span.get("vertical_align") == "subscript",
                 Mark.SUPERSCRIPT: span.get("vertical_align") == "superscript",
             }
-            coloured = is_red(bytes(span.get("color") or ()).hex()) or bool(span.get("highlight"))
+            coloured = is_colour(bytes(span.get("color") or ()).hex()) or bool(span.get("highlight"))
             yield Run(span["text"], frozenset(filter(marks.get, marks)), coloured)

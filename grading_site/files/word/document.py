@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from django.utils.translation import gettext as _
 
@@ -12,7 +13,7 @@ from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
 from grading_site.files.lines import Line, lines_of
 from grading_site.files.markup import Element, attribute, name_of, parse_xml, whole_number
 from grading_site.files.pictures import Album
-from grading_site.files.runs import Mark, Run, is_red
+from grading_site.files.runs import Mark, Run, is_colour
 from grading_site.files.word.numbering import Numbering, child, value
 
 MAX_PARAGRAPHS = 5 * MAX_PAPER_LINES
@@ -106,8 +107,12 @@ class _Reader:
         label = label if first.text.strip() or pictures else ""
         runs = [Run(label), *first.runs, *([Run("\n"), *extras.floating] if extras.floating else [])]
         text = label + first.text if label or first.text.strip() else ""
-        yield replace(first, text=text, pictures=pictures, doubts=extras.doubts, listing=listing, runs=runs)
-        yield from others
+        look: dict[str, Any] = {
+            "style": self.numbering.style_name(paragraph),
+            "centred": self.numbering.inherited(paragraph, "jc") == "center",
+        }
+        yield replace(first, text=text, pictures=pictures, doubts=extras.doubts, listing=listing, runs=runs, **look)
+        yield from (replace(line, **look) for line in others)
         for box in extras.text_boxes:
             yield from self._blocks(box)
 
@@ -188,4 +193,4 @@ def _formatting(run: Element) -> Run:
         Mark.SUPERSCRIPT: setting("vertAlign") == "superscript",
         Mark.CODE: _CODE_FONT.search(font) and run.findtext("{*}t", "").isascii(),
     }
-    return Run("", frozenset(filter(marks.get, marks)), is_red(setting("color")) or bool(setting("highlight")))
+    return Run("", frozenset(filter(marks.get, marks)), is_colour(setting("color")) or bool(setting("highlight")))

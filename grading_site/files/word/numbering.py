@@ -35,7 +35,7 @@ class Numbering:
 
     def label(self, paragraph: Element) -> tuple[str, str | None]:
         """The number as Word shows it, and a name for its list and level."""
-        list_id, depth = self._inherited(paragraph, "numId"), whole_number(self._inherited(paragraph, "ilvl"))
+        list_id, depth = self.inherited(paragraph, "numPr/numId"), whole_number(self.inherited(paragraph, "numPr/ilvl"))
         if list_id not in self._lists or (level := self._level(list_id, depth)) is None:
             # Word 2003's XML spells the number out.
             shown = value(paragraph, "pPr/listPr/t")
@@ -66,13 +66,17 @@ class Numbering:
             del counts[deeper]
         return counts
 
-    def _inherited(self, paragraph: Element, name: str) -> str:
+    def style_name(self, paragraph: Element) -> str:
+        name = value(self._styles.get(value(paragraph, "pPr/pStyle")), "name")
+        return re.sub("^[Hh]eading (?=[1-6]$)", "h", name)
+
+    def inherited(self, paragraph: Element, name: str) -> str:
         """From the paragraph, or else from its style and those that it is based on."""
-        found, style_id = value(paragraph, f"pPr/numPr/{name}"), value(paragraph, "pPr/pStyle")
+        found, style_id = value(paragraph, f"pPr/{name}"), value(paragraph, "pPr/pStyle")
         for _depth in range(MAX_STYLE_DEPTH):
             if found or (style := self._styles.get(style_id)) is None:
                 break
-            found, style_id = value(style, f"pPr/numPr/{name}"), value(style, "basedOn")
+            found, style_id = value(style, f"pPr/{name}"), value(style, "basedOn")
         return found
 
     def _override(self, list_id: str, depth: int) -> Element | None:
