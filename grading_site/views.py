@@ -26,7 +26,7 @@ def picture(request: HttpRequest, digest: str) -> HttpResponse:
     """Rich text has one address for a picture, in a stored paper and in an upload's preview."""
     user = signed_in(request)
     try:
-        return picture_response(visible_picture(user, digest))
+        return picture_response(visible_picture(user, digest=digest))
     except Http404:
         return picture_response(previewed_picture(user, digest))
 

@@ -46,16 +46,9 @@ def may_see_questions(attempt: Attempt) -> bool:
     return on_offer or attempt.reopened_until is not None
 
 
-def own_picture(user: User, picture_id: int) -> Picture:
-    picture = get_object_or_404(Picture.objects.defer("data"), pk=picture_id)
-    if not _is_shown_to(user, picture):
-        raise Http404
-    return picture
-
-
-def visible_picture(user: User, digest: str) -> Picture:
-    """For a teacher or a student, as rich text has one address for both."""
-    pictures = Picture.objects.defer("data").filter(digest=digest)
+def visible_picture(user: User, **which: str | int) -> Picture:
+    """By its `digest` or `pk`. For a teacher or a student, as rich text has one address for both."""
+    pictures = Picture.objects.defer("data").filter(**which)
     if user.teaches:
         found = pictures.filter(exam__in=taught_exams(user)).first()
     else:

@@ -56,15 +56,6 @@ def claim_pictures(exam: Exam, html: str, *, teacher: User) -> None:
         store_pictures(exam, [as_file(found)])
 
 
-def picture_ids(exam: Exam, html: str) -> list[int]:
-    """In the order in which the text shows them."""
-    digests = richtext.picture_digests(html)
-    if not digests:
-        return []
-    ids = dict(exam.pictures.filter(digest__in=digests).values_list("digest", "pk"))
-    return [ids[digest] for digest in digests]
-
-
 def as_file(picture: Picture) -> values.Picture:
     return values.Picture(content_type=picture.content_type, data=bytes(picture.data))
 

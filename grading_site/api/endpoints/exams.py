@@ -155,4 +155,4 @@ class PictureViewSet(ViewSet):
     @action(detail=False, url_path="by-digest/<slug:digest>")
     def by_digest(self, request: Request, digest: str) -> HttpResponseBase:
         """Download the picture that rich text shows as `/pictures/DIGEST/`, as a teacher or a student."""
-        return picture_response(visible_picture(self.user, digest))
+        return picture_response(visible_picture(self.user, digest=digest))

@@ -166,4 +166,4 @@ class SittingViewSet(ViewSet):
     @action(detail=False, url_path="pictures/<int:picture_id>")
     def picture(self, request: Request, picture_id: int) -> HttpResponseBase:
         """Download a picture of my paper."""
-        return picture_response(access.own_picture(self.user, picture_id))
+        return picture_response(access.visible_picture(self.user, pk=picture_id))
