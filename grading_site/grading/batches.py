@@ -31,6 +31,10 @@ class AnsweredQuestion:
     def marks(self) -> dict[int, Decimal]:
         return {index: response.mark for index, response in enumerate(self.responses) if response.mark is not None}
 
+    @property
+    def referred(self) -> dict[int, Doubt]:
+        return {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -62,7 +66,7 @@ class Result:
 def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "Grader") -> Iterator[Result]:
     from termsim_engine.grader import grade_class
 
-    grades = grade_class(asked.question, asked.texts, assessments, asked.marks)
+    grades = grade_class(asked.question, asked.texts, assessments, asked.marks, referred=asked.referred)
     groups = grader.group(asked.question, asked.texts, assessments)
     group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
     for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):

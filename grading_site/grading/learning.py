@@ -20,7 +20,7 @@ from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader
 from termsim_engine.clustering import group as engine_groups
 from termsim_engine.learning import grade as engine_grades
-from termsim_engine.scoring.evidence import Assessment
+from termsim_engine.scoring.evidence import Assessment, Doubt
 
 LEARNED_FIELDS = [
     "points",
@@ -37,13 +37,14 @@ LEARNED_FIELDS = [
 
 @dataclass(frozen=True)
 class AssessedClass:
-    """A question's assessed answers as the engine takes them. `marks` and `details` are keyed by position."""
+    """A question's assessed answers as the engine takes them. The dictionaries are keyed by position."""
 
     ids: list[int]
     texts: list[str]
     assessments: list[Assessment]
     marks: dict[int, Decimal]
     details: dict[int, engine_grades.MarkDetails]
+    referred: dict[int, Doubt]
 
 
 def assessed_class(question: Question) -> AssessedClass:
@@ -60,7 +61,7 @@ def assessed_class(question: Question) -> AssessedClass:
             "standing__mark__points_met",
         )
     )
-    found = AssessedClass([], [], [], {}, {})
+    found = AssessedClass([], [], [], {}, {}, {})
     reworded = reworded_points(question.rubric)
     for index, (pk, text, mark, content, features, source, ticks) in enumerate(rows):
         found.ids.append(pk)
@@ -104,7 +105,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
     from termsim_engine.grader import grade_class
 
     spec, answers = question.rubric.spec, assessed_class(question)
-    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details)
+    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details, answers.referred)
     changed = _changed_grades(question, answers.ids, grades)
     groups = None
     if seen.regroup:

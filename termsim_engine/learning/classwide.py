@@ -37,8 +37,11 @@ def grade_class(
     assessments: Sequence[Assessment],
     marks: Mapping[int, Decimal],
     details: Mapping[int, MarkDetails] | None = None,
+    referred: Mapping[int, Doubt] | None = None,
 ) -> list[Grade]:
-    """A grade for each answer. `marks` and `details` are keyed by the answers' indices.
+    """A grade for each answer. `marks`, `details` and `referred` are keyed by the answers' indices.
+
+    `referred` answers go to the teacher first, for a reason that their text does not show.
 
     A marked answer is graded as if neither it nor any identical answer were marked. An outlying mark moves no
     grade until it is confirmed or other marks agree with it. No language resource is needed.
@@ -78,7 +81,9 @@ def grade_class(
         twin = _Decision(mark, moved_by=tuple(movers[:_MOVERS_SHOWN]), taught=taught)
         decisions |= {index: twin for index in copies if learns or _is_undecided(assessments[index], is_open)}
     decisions |= dict.fromkeys(distinct.blanks, _Decision(Decimal(0)))
-    places = {index: place for place, index in enumerate(_mark_order(asked, distinct, marks), 1)}
+    for index, reason in (referred or {}).items():
+        decisions[index] = decisions[index]._replace(doubts=(reason, *decisions[index].doubts))
+    places = {index: place for place, index in enumerate(_mark_order([*(referred or ()), *asked], distinct, marks), 1)}
     return [_grade(decisions[index], assessment, places[index]) for index, assessment in enumerate(assessments)]
 
 

@@ -22,8 +22,8 @@ BLENDS = np.array(
 # Variances of the trends: the teacher's lenience, trust in the rubric, taste for long or typical answers, and the
 # benefit of the doubt for words that the rubric could not place.
 LENIENCE_VARIANCE, RUBRIC_VARIANCE, STYLE_VARIANCE, UNMATCHED_VARIANCE = 0.5, 1.5, 0.01, 3.0
-# How far marks may move a careful grade toward the grade by words alone, or away from it.
-WORDS_VARIANCE = 3.0
+# How far marks may move a grade toward that of an earlier source of evidence, or away from it.
+SOURCE_VARIANCE = 3.0
 _CHARACTER_REACH = 2.0
 _CREDIT_REACH = 0.1
 # A class of up to this many answers is compared once, as a whole, which is quicker than piece by piece.
@@ -34,14 +34,13 @@ class Kernel:
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
         styles = [STYLE_VARIANCE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
-        by_words = np.array([each.by_words for each in profiles.features], float)
         self._trends = np.column_stack(
             [
                 np.full(len(shares), LENIENCE_VARIANCE**0.5),
                 RUBRIC_VARIANCE**0.5 * (shares - shares.mean()),
                 *styles,
                 UNMATCHED_VARIANCE**0.5 * profiles.estimated * (1 - shares),
-                WORDS_VARIANCE**0.5 * np.nan_to_num(by_words - shares),
+                SOURCE_VARIANCE**0.5 * profiles.toward_earlier(shares),
             ]
         ).astype(np.float32)
 

@@ -64,7 +64,7 @@ class ClassPredictor:
         self._profiles = profiles = profile(distinct.texts, assessed)
         prior = _with_consensus(question, shares, profiles, assessed) if self._has_standard else shares
         self._kernel = Kernel(profiles, prior)
-        self._toward_words = np.nan_to_num(np.array([each.by_words for each in profiles.features], float) - shares)
+        self._toward_words = profiles.toward_earlier(shares)[:, 0]
         marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
         given = np.array([marks[place] for place in marked])
         about = [(details or {}).get(place, MarkDetails()) for place in marked]

@@ -20,7 +20,7 @@ class Features(msgspec.Struct, array_like=True, frozen=True):
     """`credits` is a byte for each part of the rubric. `claims` pairs what is spoken of with what is said of it.
 
     `estimated` is the share of the rubric where the answer's own words had to be weighed, no rule deciding.
-    `by_words` is the share of the maximum that words alone gave, in an assessment that went on to use entailment.
+    `by_words` and `by_entailment` are the shares of the maximum that those sources gave, where a later one followed.
     """
 
     vector: bytes = b""
@@ -28,18 +28,25 @@ class Features(msgspec.Struct, array_like=True, frozen=True):
     claims: bytes = b""
     estimated: float = 0
     by_words: float | None = None
+    by_entailment: float | None = None
 
 
 _DECODER = msgspec.msgpack.Decoder(Features)
 
 
 def pack(
-    vector: Vectors, credits: Sequence[float], words: Sequence[Word], estimated: float, by_words: float | None = None
+    vector: Vectors,
+    credits: Sequence[float],
+    words: Sequence[Word],
+    estimated: float,
+    by_words: float | None = None,
+    by_entailment: float | None = None,
 ) -> bytes:
     scaled = np.rint(vector * (127 / (np.abs(vector).max(initial=0) or 1))).astype(np.int8)
     earned = bytes(round(255 * credit) for credit in credits)
     claims = _claims(words).tobytes()
-    return msgspec.msgpack.encode(Features(scaled.tobytes(), earned, claims, round(estimated, 2), by_words))
+    features = Features(scaled.tobytes(), earned, claims, round(estimated, 2), by_words, by_entailment)
+    return msgspec.msgpack.encode(features)
 
 
 def unpack(features: bytes) -> Features:

@@ -139,6 +139,7 @@ class PointsAssessor:
         vector: features.Vectors,
         judgements: Sequence[Judgement],
         by_words: float | None = None,
+        by_entailment: float | None = None,
     ) -> Assessment:
         examinations, credits = [each.examination for each in judgements], [each.credits for each in judgements]
         earned = [credit for each in credits for credit in each.values()]
@@ -164,7 +165,7 @@ class PointsAssessor:
             evidence=awards[best],
             standard_answer=best,
             doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
-            features=features.pack(vector, earned, parsed.words, examinations[best].estimated, by_words),
+            features=features.pack(vector, earned, parsed.words, examinations[best].estimated, by_words, by_entailment),
         )
 
 

@@ -68,6 +68,11 @@ class Profiles:
     estimated: Vectors
     lengths: Vectors
 
+    def toward_earlier(self, shares: NDArray[np.float64]) -> NDArray[np.float64]:
+        """How far the grade by words, and that by entailment, is above each share: a column for each, 0 if unused."""
+        earlier = np.array([(each.by_words, each.by_entailment) for each in self.features], float)
+        return np.nan_to_num(earlier - shares[:, None])
+
     def meaning(self, rows: Indices, columns: Indices) -> Vectors:
         return self.vectors[rows] @ self.vectors[columns].T
 

@@ -89,6 +89,14 @@ def test_blanks_score_nothing_and_come_after_other_unmarked_answers(grade):
     assert grades[0].mark_order == len(grades) - 2
 
 
+def test_a_referred_answer_goes_first_with_its_reason_but_its_copy_does_not(language):
+    texts = [*CLASS, FOREST_ANSWER, FOREST_ANSWER, ""]
+    referred = dict.fromkeys([len(texts) - 2, len(texts) - 1], Doubt.UNREADABLE)
+    *_, copy, full, blank = grade_class(FOREST, texts, Grader(language).assess(FOREST, texts), {}, referred=referred)
+    assert (full.points, full.doubts, blank.doubts) == (6, (Doubt.UNREADABLE,), (Doubt.UNREADABLE,))
+    assert (full.mark_order, blank.mark_order, copy.needs_review) == (1, 2, False)
+
+
 def test_a_generous_teacher_does_not_lift_a_plea_nor_a_harsh_one_sink_a_perfect_answer(grade):
     texts = [*CLASS, "这题不会做", FOREST_ANSWER]
     attempts = [index for index, text in enumerate(CLASS) if "动物" in text]
@@ -225,12 +233,13 @@ def test_with_no_marks_the_points_account_for_the_whole_grade(language):
         assert apportion(FOREST, assessment, given.points).adjustment == 0
 
 
-@pytest.mark.parametrize("followed", [0, 1], ids=["the careful grade", "the grade by words"])
-def test_marks_weigh_the_grade_by_words_against_the_careful_one(followed):
+@pytest.mark.parametrize("followed", [0, 1], ids=["the latest grade", "the earlier one"])
+@pytest.mark.parametrize("source", ["by_words", "by_entailment"])
+def test_marks_weigh_an_earlier_source_against_the_latest(source, followed):
     chance = random.Random(0)
     pairs = [(chance.randint(2, 4), chance.randint(1, 5)) for _ in range(40)]
     assessed = [
-        Assessment(points=Decimal(careful), features=msgspec.msgpack.encode(Features(by_words=words / 6)))
+        Assessment(points=Decimal(careful), features=msgspec.msgpack.encode(Features(**{source: words / 6})))
         for careful, words in pairs
     ]
     marks = {index: Decimal(pair[followed]) for index, pair in enumerate(pairs[:20])}
