@@ -10,7 +10,7 @@ atexit.register(shutil.rmtree, os.environ["CAIFEN_DATA"], ignore_errors=True)
 os.environ["CAIFEN_TIME_ZONE"] = "Asia/Shanghai"
 # By words alone, which is quick. The tests of the careful pass switch it on.
 os.environ["CAIFEN_CAREFUL"] = "0"
-for name in ("CAIFEN_URL", "CAIFEN_DEMO", "CELERY_BROKER_URL", "DATABASE_URL"):
+for name in ("CAIFEN_URL", "CAIFEN_DEMO", "CAIFEN_LLM_URL", "CELERY_BROKER_URL", "DATABASE_URL"):
     os.environ.pop(name, None)
 if "CAIFEN_TEST_DATABASE_URL" in os.environ:
     os.environ["DATABASE_URL"] = os.environ["CAIFEN_TEST_DATABASE_URL"]

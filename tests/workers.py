@@ -6,12 +6,15 @@ from grading_site.grading.learning import ready_to_learn
 from grading_site.grading.tasks import grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
+from grading_site.llm.tasks import send, take_next
 
 
 def work(*, careful=True):
     for _ in range(1000):
         sweep()
-        if job := Job.objects.filter(state=Job.State.PENDING).order_by("sent_at").first():
+        if taken := take_next():
+            send(*taken)
+        elif job := Job.objects.filter(state=Job.State.PENDING).order_by("sent_at").first():
             run_job(str(job.pk), job.step)
         elif pending_answers().exists() or ready_to_learn().exists() or (careful and answers_to_judge().exists()):
             grade_next()

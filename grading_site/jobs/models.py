@@ -39,6 +39,7 @@ class Job(Claimable):
     step = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
     sent_at = models.DateTimeField(default=timezone.now)
+    not_before = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
         return f"{self.function} ({self.state})"

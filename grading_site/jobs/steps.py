@@ -23,6 +23,10 @@ class Unfinished:
     total: int
 
 
+class NotYet(Exception):
+    """Raised by a job that waits for something outside the worker. Its step is run again in a few seconds."""
+
+
 def next_batch(items: Sequence[T] | QuerySet[Any, T], length: Callable[[T], int]) -> list[T]:
     """The first of `items`: as many as the engine can read in a step, and at least one."""
     batch: list[T] = []

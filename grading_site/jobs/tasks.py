@@ -20,11 +20,12 @@ from grading_site.jobs.celery import WAITING, app, send
 from grading_site.jobs.claims import MAX_TRIES, claim
 from grading_site.jobs.models import Job, Worker
 from grading_site.jobs.sharing import Turn
-from grading_site.jobs.steps import Unfinished
+from grading_site.jobs.steps import NotYet, Unfinished
 from grading_site.jobs.worker import this_worker
 from grading_site.refusals import Refusal
 
 KEEP_FOR = timedelta(days=1)
+LOOK_AGAIN_AFTER = timedelta(seconds=1)
 
 logger = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def send_job(job: Job) -> None:
 
 
 def due_jobs() -> QuerySet[Job]:
-    return Job.objects.filter(state=Job.State.PENDING, claimed_by=None)
+    return Job.objects.filter(state=Job.State.PENDING, claimed_by=None).exclude(not_before__gt=timezone.now())
 
 
 def job_turns() -> dict[Hashable, Turn]:
@@ -81,6 +82,8 @@ def take_step(job: Job) -> dict[str, Any]:
         return failed
     try:
         outcome = import_string(job.function)(job, **job.arguments)
+    except NotYet:
+        return {"not_before": timezone.now() + LOOK_AGAIN_AFTER}
     except (Refusal, BadFile) as refusal:
         return {**failed, "error": str(refusal)}
     except Exception:

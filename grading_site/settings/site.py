@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 from csp.constants import NONE, SELF, UNSAFE_INLINE
+from django.core.exceptions import ImproperlyConfigured
 from tzlocal import get_localzone_name
 
 from grading_site.settings.folders import data_folder, secret_key
 from grading_site.settings.offline import PACKAGE
+from termsim_engine.chat import Endpoint
 
 DATA = data_folder()
 DEMO = os.environ.get("CAIFEN_DEMO") == "1"
@@ -28,6 +30,7 @@ INSTALLED_APPS = [
     "grading_site.repeats",
     "grading_site.accounts",
     "grading_site.exams",
+    "grading_site.llm",
     "grading_site.attempts",
     "grading_site.grading",
     "grading_site.imports",
@@ -126,6 +129,10 @@ SWEEP_SECONDS = 3
 STUCK_SECONDS = int(os.environ.get("CAIFEN_STUCK_SECONDS") or 60)
 # Whether the inference model judges open answers after their first grades.
 CAREFUL = os.environ.get("CAIFEN_CAREFUL") != "0"
+try:
+    LLM_ENDPOINT = Endpoint.from_environment()
+except ValueError as fault:
+    raise ImproperlyConfigured(f"CAIFEN_LLM_{str(fault).upper()} is missing or not valid") from None
 # A worker touches this file while it can reach the database, for a container's health check.
 HEARTBEAT_FILE = os.environ.get("CAIFEN_HEARTBEAT_FILE")
 CELERY_BROKER_URL = os.environ.get("CELERY_BROKER_URL", "")
