@@ -1,0 +1,1 @@
+"""The pages for printing, the Scans tab, and the pictures of handwriting."""
