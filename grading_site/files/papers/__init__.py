@@ -1,6 +1,7 @@
 """Papers in every layout. Each layout's reader makes drafts, and `finishing` turns drafts into questions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from django.utils.translation import gettext as _
 
@@ -22,6 +23,9 @@ from grading_site.files.webpages import html_lines
 from grading_site.files.word.document import docx_lines, word_xml_lines
 from grading_site.refusals import Refusal
 
+# A document's lines, or the paper of a file whose format sets out its questions.
+Document = list[Line] | Paper
+
 
 def read_paper(
     data: bytes, name: str, *, answers: bytes | None = None, corrections: Sequence[Correction] = ()
@@ -30,23 +34,44 @@ def read_paper(
 
     A paper that is a document may have its `answers` in a second one, and `corrections` to how its lines are read.
     """
+    paper = read_document(open_paper(data), None if answers is None else open_paper(answers), corrections)
+    if not paper.questions:
+        raise no_questions(name)
+    return paper
+
+
+def open_paper(data: bytes) -> Document:
+    """The slow half of reading, which corrections do not change."""
+    with _refusals_as_bad_files():
+        content = _content(data)
+        return content if isinstance(content, list) else finish(content)
+
+
+def read_document(document: Document, answers: Document | None = None, corrections: Sequence[Correction] = ()) -> Paper:
+    """It may find no question."""
+    if isinstance(document, Paper) and answers is None:
+        return document
+    if isinstance(document, Paper) or isinstance(answers, Paper):
+        raise BadFile(_("A paper and its answers can be two files only if both are documents, not tables."))
+    with _refusals_as_bad_files():
+        return finish(documents.read(document, answers or [], corrections))
+
+
+def no_questions(name: str) -> BadFile:
+    message = _("No questions were found in %(file)s. Number them, or use the columns 题干, 参考答案 and 分值.")
+    return BadFile(message % {"file": name})
+
+
+@contextmanager
+def _refusals_as_bad_files() -> Iterator[None]:
+    """Rich text has limits of its own."""
     try:
-        content, key = _content(data), [] if answers is None else _content(answers)
-        if isinstance(content, list) and isinstance(key, list):
-            content = documents.read(content, key, corrections)
-        elif isinstance(content, list) or key:
-            raise BadFile(_("A paper and its answers can be two files only if both are documents, not tables."))
-        if not content.questions:
-            message = _("No questions were found in %(file)s. Number them, or use the columns 题干, 参考答案 and 分值.")
-            raise BadFile(message % {"file": name})
-        return finish(content)
+        yield
     except Refusal as refusal:
-        # Rich text has limits of its own.
         raise BadFile(str(refusal)) from refusal
 
 
 def _content(data: bytes) -> list[Line] | DraftPaper:
-    """A document's lines, or the questions of a file whose format sets them out."""
     match kind_of(data):
         case Kind.WORKBOOK:
             draft = DraftPaper()
