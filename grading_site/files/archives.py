@@ -12,7 +12,7 @@ from grading_site.files.limits import MAX_MEMBERS, MAX_UNPACKED_BYTES
 from grading_site.files.markup import Element, parse_xml
 from grading_site.files.values import BadFile
 
-_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError, KeyError, OverflowError)
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError, KeyError, OverflowError)
 
 
 def damaged() -> BadFile:
@@ -23,7 +23,7 @@ class Archive:
     def __init__(self, data: bytes) -> None:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(data))
-        except _ERRORS as error:
+        except ZIP_ERRORS as error:
             raise damaged() from error
         self.names = set(self._zip.namelist())
         self._read: dict[str, bytes] = {}
@@ -36,7 +36,7 @@ class Archive:
             raise BadFile(message % {"size": MAX_UNPACKED_BYTES // 2**20, "count": MAX_MEMBERS})
         try:
             honest = all(self._unpacked_size(member) == member.file_size for member in members)
-        except _ERRORS as error:
+        except ZIP_ERRORS as error:
             raise damaged() from error
         if not honest:
             raise damaged()

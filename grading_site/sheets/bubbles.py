@@ -1,0 +1,79 @@
+"""Reading the bubbles of a straightened page."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import cv2
+import numpy as np
+
+from grading_site.sheets.ink import Pixels, is_outlined, part
+from grading_site.sheets.layout import Box, Page
+from grading_site.sheets.values import Choice, Reason
+
+# A bubble's fill runs from 0, as printed, to 1, all black.
+EMPTY = 0.08
+FILLED = 0.35
+# Shares of the fill of the same student's other bubbles.
+FIRM = 0.65
+RESIDUE = 0.4
+
+
+@dataclass(frozen=True)
+class _Mark:
+    """It is `crossed` if strokes stick out above and below it, as those of a cross or a ring do."""
+
+    sign: str
+    fill: float
+    hidden: bool
+    crossed: bool = False
+
+
+def read_bubbles(grey: Pixels, ink: Pixels, printed: Pixels, page: Page) -> tuple[str, list[Choice]]:
+    """The student number and the choices."""
+    fills = _fills(grey, printed, [digit.box for digit in page.digits] + [bubble.box for bubble in page.bubbles])
+    dark = [fill for fill in fills.values() if fill >= FILLED]
+    firm = max(FILLED, FIRM * float(np.median(dark))) if dark else FILLED
+    number = ""
+    for _place, digits in groupby(page.digits, lambda digit: digit.place):
+        text, doubt = _decide([_Mark(str(d.digit), fills[d.box], not is_outlined(ink, d.box)) for d in digits], firm)
+        number += "?" if doubt else text or " "
+    choices = []
+    for (question, several), bubbles in groupby(page.bubbles, lambda bubble: (bubble.question, bubble.several)):
+        marks = [_Mark(b.option, fills[b.box], not is_outlined(ink, b.box), _is_crossed(ink, b.box)) for b in bubbles]
+        choices.append(Choice(question, *_decide(marks, firm, several=several)))
+    return number.strip(), choices
+
+
+def _fills(grey: Pixels, printed: Pixels, boxes: list[Box]) -> dict[Box, float]:
+    """How much darker each bubble is than its printed letter makes it, allowing for how heavily the page is printed."""
+    if not boxes:
+        return {}
+    seen, letters = (np.array([1 - cv2.mean(part(p, box, -0.6))[0] / 255 for box in boxes]) for p in (grey, printed))
+    usual = min(float(np.quantile(seen - letters, 0.3)), 0.2)
+    bare = letters + float(np.median((seen - letters)[seen - letters < usual + EMPTY].tolist() or [0]))
+    return dict(zip(boxes, ((seen - bare) / (1 - bare)).tolist(), strict=True))
+
+
+def _is_crossed(ink: Pixels, box: Box) -> bool:
+    x, y, width, height = box
+    return all(part(ink, (x - 0.8, top, width + 1.6, 0.75)).mean() > 0.03 for top in (y - 1.6, y + height + 0.85))
+
+
+def _decide(marks: list[_Mark], firm: float, *, several: bool = False) -> tuple[str, Reason | None]:
+    filled = [mark for mark in marks if mark.fill >= firm]
+    partial = [mark for mark in marks if EMPTY <= mark.fill < firm]
+    likely = [mark for mark in filled if not mark.crossed] or filled or partial
+    darkest = max(likely, key=lambda mark: mark.fill, default=None)
+    text = "".join(mark.sign for mark in likely) if several else darkest.sign if darkest else ""
+    if any(mark.hidden for mark in marks):
+        return text, Reason.HIDDEN
+    if any(mark.crossed for mark in filled):
+        return text, Reason.CROSSED_OUT
+    if len(filled) > 1 and not several:
+        return text, Reason.DOUBLE
+    if (partial and not filled) or any(mark.crossed for mark in marks):
+        return text, Reason.FAINT
+    # Where only one may be chosen, a trace beside a firm mark was rubbed out. Where several may, it might be meant.
+    if any(several or mark.fill > RESIDUE * filled[0].fill for mark in partial):
+        return text, Reason.RUBBED_OUT
+    return text, None
