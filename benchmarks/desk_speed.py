@@ -112,7 +112,7 @@ def measure(students: int, questions: int) -> None:
     report("a mark and the next answer", mark, 32)
     pages = [("overview", exam, {}), *((name, question.answers.first(), {}) for name in ("answer", "group"))]
     pages += [(name, question, {}) for name in ("desk", "status", "groups", "answers")]
-    pages += [("answers", question, {"point": "0-1-met", "text": "根"}), ("desk", question, {"queue": "second"})]
+    pages += [("answers", question, {"point": "0-1-met", "text": "根"}), ("desk", question, {"queue": "needed"})]
     for name, subject, query in pages:
         url = reverse(f"grading:{name}", args=[subject.pk], query=query)
         report(url, lambda url=url: client.get(url), 3)

@@ -56,7 +56,7 @@ def mark_on_its_page(client, answer, points, **more):
 class Desk:
     """Posts what the page would, and keeps the last page that came back."""
 
-    def __init__(self, client, question, queue="useful"):
+    def __init__(self, client, question, queue="more"):
         self.client, self.question = client, question
         self.url = reverse("grading:desk", args=[question.pk], query={"queue": queue})
         self.reload()

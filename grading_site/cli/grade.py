@@ -13,6 +13,7 @@ from grading_site.cli.exam_files import ExamFiles, load_exam
 from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
 from grading_site.grading.wording import DOUBTS, adjustment_reason, reason_for
+from grading_site.grading.workload import Workload
 from termsim_engine.learning.apportioning import to_step
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
@@ -47,6 +48,7 @@ def grade(paper: Path, answers: Path, output: Path | None, method: str | None, q
     for label in dict.fromkeys(row.label for row in results if Doubt.UNCHECKED_RUBRIC in row.doubts):
         message = _("Question %(label)s: the drafted scoring points may misread its standard answer. Check its grades.")
         click.echo(f"{paper.name}: {message % {'label': label}}", err=True)
+    _tell_workload(results, exam)
     if output:
         _write(output, results, exam)
     if as_json:
@@ -69,6 +71,14 @@ def _row(result: Result, exam: ExamFiles) -> Row:
     if not counted:
         return replace(row, score=None, needs_review=False)
     return replace(row, needs_review=result.needs_review or (undivided and result.mark is None))
+
+
+def _tell_workload(results: list[Row], exam: ExamFiles) -> None:
+    is_open = {asked.number for asked in exam.answered if asked.question.type is QuestionType.OPEN}
+    if rows := [row for row in results if row.question in is_open and row.counted]:
+        queued = {(row.question, row.text) for row in rows if row.needs_review}
+        workload = Workload(answers=len(rows), marked=sum(row.mark is not None for row in rows), queued=len(queued))
+        click.echo(f"{_('Open answers:')} {workload}", err=True)
 
 
 def _reasons(result: Row) -> str:

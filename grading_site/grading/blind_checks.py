@@ -33,13 +33,9 @@ def blind_checks() -> QuerySet[Mark]:
     return Mark.objects.filter(check, ~Exists(superseding), on_current_text(), points__isnull=False)
 
 
-def count_checks(question: Question) -> int:
-    return blind_checks().filter(answer__in=submitted_answers(question=question)).count()
-
-
 def checks_wanted(question: Question) -> int:
     """How many more blind checks the error estimate needs."""
-    return max(FEWEST_CHECKS - count_checks(question), 0)
+    return max(FEWEST_CHECKS - blind_checks().filter(answer__in=submitted_answers(question=question)).count(), 0)
 
 
 def judged_by_machine(question: Question) -> QuerySet[Any]:

@@ -39,7 +39,8 @@ class CarefulProgress:
 class Progress:
     """Counts of submitted answers. `doubtful` ones have only a grade; `unscored` ones have no grade and no mark.
 
-    `changed` ones are among the `marked`, but their text has changed since.
+    `changed` ones are among the `marked`, but their text has changed since. One mark settles identical answers, so
+    the doubtful ones take only as many marks as there are `doubtful_texts`.
     """
 
     total: int = 0
@@ -47,6 +48,7 @@ class Progress:
     marked: int = 0
     changed: int = 0
     doubtful: int = 0
+    doubtful_texts: int = 0
     unscored: int = 0
     learning: bool = False
     careful: CarefulProgress = field(default_factory=CarefulProgress)
@@ -82,6 +84,7 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
             marked=Count("teacher_points"),
             changed=Count("pk", filter=MARKED_EARLIER_TEXT),
             doubtful=Count("pk", filter=DOUBTFUL),
+            doubtful_texts=Count("text", filter=DOUBTFUL, distinct=True),
             unscored=Count("pk") - Count("live_points"),
         )
     )

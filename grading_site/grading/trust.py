@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count
 from django.utils.translation import gettext as _
 
-from grading_site.exams.models import Exam, Question
+from grading_site.exams.models import Question
 from grading_site.grading.blind_checks import blind_checks, judged_by_machine
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, ExpectedError, Kind, expected_error
@@ -20,11 +20,13 @@ class Trust:
 
     `error` is in points, and is about the `rest`: the unmarked answers whose grade is the machine's own judgement.
     It is None for a question that a key decides, where there is no rest, and while the checks are too few to tell.
+    `doubtful` counts among the rest.
     """
 
     by_key: bool
     checks: int
     rest: int
+    doubtful: int
     error: ExpectedError | None
 
     @property
@@ -44,10 +46,6 @@ class Trust:
         return _("Too few to tell: %(done)d of %(all)d blind checks") % {"done": self.checks, "all": FEWEST_CHECKS}
 
 
-def trust_by_question(exam: Exam) -> dict[int, Trust]:
-    return trust_in(list(exam.paper().select_related("current_rubric")))
-
-
 def trust_in(questions: Sequence[Question]) -> dict[int, Trust]:
     checks = _checks([question for question in questions if question.kind.is_open])
     return {question.pk: _trust(question, checks[question.pk]) for question in questions}
@@ -55,14 +53,15 @@ def trust_in(questions: Sequence[Question]) -> dict[int, Trust]:
 
 def _trust(question: Question, checks: Sequence[Check]) -> Trust:
     if not question.kind.is_open:
-        return Trust(by_key=True, checks=0, rest=0, error=None)
+        return Trust(by_key=True, checks=0, rest=0, doubtful=0, error=None)
     rest: Counter[Kind] = Counter()
     grades = judged_by_machine(question).values_list("grade__points", "grade__needs_review").annotate(count=Count("pk"))
     for grade, doubtful, count in grades:
         rest[Kind.of(float(grade / question.max_score), doubtful)] += count
     shares = expected_error(checks, rest)
     error = shares and ExpectedError(*(share * float(question.max_score) for share in astuple(shares)))
-    return Trust(by_key=False, checks=len(checks), rest=sum(rest.values()), error=error)
+    in_doubt = sum(count for _grade, doubtful, count in grades if doubtful)
+    return Trust(by_key=False, checks=len(checks), rest=sum(rest.values()), doubtful=in_doubt, error=error)
 
 
 def _checks(questions: Sequence[Question]) -> dict[int, list[Check]]:

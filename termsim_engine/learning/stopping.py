@@ -7,7 +7,8 @@ from math import fsum
 from statistics import fmean
 
 FEWEST_CHECKS = 10
-PLENTY_OF_CHECKS = 30
+# Marks between two checks, until there are that many and afterwards.
+_BETWEEN_FIRST_CHECKS, _BETWEEN_LATER_CHECKS = 2, 5
 CONFIDENCE = 0.9
 
 # Half a pretended check, exact for the lower end and far out for the upper, keeps luck from passing for certainty.
@@ -45,9 +46,14 @@ class ExpectedError:
     high: float
 
 
-def check_is_due(marks_since_check: int, checks: int) -> bool:
-    """Every third answer is a blind check and, once there are plenty, every sixth."""
-    return marks_since_check >= (2 if checks < PLENTY_OF_CHECKS else 5)
+def check_is_due(marks_since_check: int, lacking: int) -> bool:
+    """Every third answer is a blind check while the estimate is `lacking` some, and then every sixth."""
+    return marks_since_check >= (_BETWEEN_FIRST_CHECKS if lacking else _BETWEEN_LATER_CHECKS)
+
+
+def checks_to_come(marks: int, lacking: int) -> int:
+    """How many blind checks go with so many other marks."""
+    return lacking + max(marks - _BETWEEN_FIRST_CHECKS * lacking, 0) // _BETWEEN_LATER_CHECKS
 
 
 def expected_error(checks: Sequence[Check], rest: Mapping[Kind, int]) -> ExpectedError | None:

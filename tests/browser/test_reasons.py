@@ -16,7 +16,7 @@ def test_a_slip_is_queried_and_a_student_reads_why_each_point_earned(cast, exam,
     mark_on_its_page(teacher, slipped, 0)
     work()
     page = page_of(cast.teacher, locale="zh-CN")
-    page.goto(reverse("grading:desk", args=[slipped.question_id], query={"queue": "second"}))
+    page.goto(reverse("grading:desk", args=[slipped.question_id], query={"queue": "needed"}))
     expect(page.get_by_text("这个分数可能是误评")).to_be_visible()
     page.goto(reverse("grading:answer", args=[answer_to(attempt, 1).pk]))
     expect(page.locator(".evidence-points")).to_contain_text("答出：“固定植株”")

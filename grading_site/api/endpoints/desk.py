@@ -19,7 +19,7 @@ GroupResultSerializer = serializer_for(actions.GroupResult)
 
 
 class QueueSerializer(Serializer):
-    queue = EnumField(serving.Queue, default=serving.Queue.USEFUL)
+    queue = EnumField(serving.Queue, default=serving.Queue.NEEDED)
 
 
 class DeskAnswerSerializer(Serializer):

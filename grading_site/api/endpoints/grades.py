@@ -18,17 +18,20 @@ from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.desk.history import Event, history_of
 from grading_site.grading.desk.listing import Filters, Show, filtered_answers
+from grading_site.grading.desk.status import marking_statuses, open_workload
 from grading_site.grading.evidence import apportion_stored
 from grading_site.grading.models import Group, Mark
-from grading_site.grading.progress import Progress, progress_by_question
+from grading_site.grading.progress import Progress
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_learning
-from grading_site.grading.trust import Trust, trust_by_question
+from grading_site.grading.trust import Trust
 from grading_site.grading.wording import group_name
+from grading_site.grading.workload import Workload
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.scoring.evidence import Doubt, PointEvidence
 
 EventSerializer = serializer_for(Event)
+WorkloadSerializer = serializer_for(Workload)
 
 
 class GradeSerializer(Serializer):
@@ -91,13 +94,16 @@ class GroupSerializer(ModelSerializer):
 
 
 class QuestionProgressSerializer(Serializer):
-    question_id = serializers.IntegerField()
+    question_id = serializers.IntegerField(source="question.pk")
     progress = serializer_for(Progress)()
     trust = serializer_for(Trust)()
+    workload = WorkloadSerializer()
+    second_looks = serializers.IntegerField()
 
 
 class ExamProgressSerializer(Serializer):
     busy = serializers.BooleanField()
+    workload = WorkloadSerializer(allow_null=True, help_text="Over the open questions; null while one is being graded.")
     questions = QuestionProgressSerializer(many=True)
 
 
@@ -152,12 +158,9 @@ class ProgressViewSet(ViewSet):
     def progress(self, request: Request, exam_id: int) -> Response:
         """Poll grading."""
         exam = taught_exam(self.user, exam_id)
-        progress, trust = progress_by_question(exam), trust_by_question(exam)
-        questions = [
-            {"question_id": pk, "progress": progress[pk], "trust": trust[pk]} for pk in progress if pk in trust
-        ]
-        busy = any(each.busy for each in progress.values())
-        return Response(ExamProgressSerializer({"busy": busy, "questions": questions}).data)
+        rows = marking_statuses(exam, list(exam.paper().select_related("current_rubric")), self.user)
+        found = {"busy": any(row.progress.busy for row in rows), "workload": open_workload(rows), "questions": rows}
+        return Response(ExamProgressSerializer(found).data)
 
 
 class MarkingViewSet(ViewSet):

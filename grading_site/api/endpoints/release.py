@@ -23,6 +23,7 @@ class ReadinessSerializer(Serializer):
     seen = TextField()
     released = serializers.BooleanField()
     answers = serializers.IntegerField()
+    marked = serializers.IntegerField()
     by_machine = serializers.IntegerField()
     doubtful = serializers.IntegerField()
     moved = serializers.IntegerField()

@@ -1,15 +1,15 @@
 """Which answer a teacher gets next. Two teachers never get the same one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import StrEnum
 from typing import Any
 
-from django.db import models, transaction
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
-from django.utils.translation import gettext
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
@@ -18,8 +18,8 @@ from grading_site.grading.assessing import locked_state
 from grading_site.grading.blind_checks import (
     checks_available,
     checks_wanted,
-    count_checks,
     draw_check,
+    judged_by_machine,
     record_grades_seen,
     reserve,
 )
@@ -34,13 +34,15 @@ CANDIDATES = 30
 MOST_SKIPPED = 500
 UNMARKED = Q(teacher_points=None) | MARKED_EARLIER_TEXT
 BY_HAND = MARKED_EARLIER_TEXT | Q(teacher_points=None, pending=False, assessment__failed=True)
+NEEDS_A_MARK = MARKED_EARLIER_TEXT | DOUBTFUL | Q(live_points=None)
 
 
-class Queue(models.TextChoices):
-    USEFUL = "useful", _("Most useful first")
-    DOUBTFUL = "doubtful", _("Doubtful")
-    CHECKS = "checks", _("Blind checks")
-    SECOND = "second", _("Second look")
+class Queue(StrEnum):
+    """The queue holds all that is `NEEDED`. Past its end a teacher can mark `MORE`, or only blind `CHECKS`."""
+
+    NEEDED = "needed"
+    MORE = "more"
+    CHECKS = "checks"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,22 +84,16 @@ def serve(question: Question, queue: Queue, *, teacher: User, stay_on: int | Non
     # These marks have not been learned from yet, so `mark_order` may still put their near-copies first.
     unlearnt = Mark.objects.filter(answer__question=question).order_by("-pk").values_list("answer", flat=True)
     avoid = {*taken, *unlearnt[: min(state.changes - state.learned, CANDIDATES)]}
-    looks = second_looks_in([question])[question.pk] if queue is Queue.SECOND else {}
+    looks = second_looks_in([question])[question.pk] if queue is Queue.NEEDED else {}
+    looks = {pk: look for pk, look in looks.items() if pk not in taken}
 
     if stay_on and submitted_answers(pk=stay_on).exists():
         chosen: int | None = stay_on
-    elif queue is Queue.SECOND:
-        chosen = _in_turn(desk, [pk for pk in looks if pk not in taken])
     elif queue is Queue.CHECKS:
         chosen = _draw(desk, question, avoid)
-    elif queue is Queue.DOUBTFUL:
-        chosen = _sparing_checks(desk, question, answers.filter(DOUBTFUL | BY_HAND), avoid)
     else:
-        chosen = (
-            _most_useful(desk, answers.filter(BY_HAND).exclude(pk__in=desk.skipped), avoid)
-            or (_draw(desk, question, avoid) if _check_is_next(desk, question, answers) else None)
-            or _sparing_checks(desk, question, answers.filter(UNMARKED), avoid)
-        )
+        wanted = UNMARKED if queue is Queue.MORE else NEEDS_A_MARK
+        chosen = _next_in_queue(desk, question, answers, wanted, looks, avoid)
 
     blind = chosen is not None and chosen == desk.drawn_id
     desk.holding_id, desk.served_at = chosen, timezone.now()
@@ -122,17 +118,44 @@ def skip(question: Question, answer_id: int, *, teacher: User) -> None:
     """Put off the answer on the desk until the others have been served."""
     desk = locked_desk(question, teacher)
     if answer_id == desk.drawn_id:
-        raise Refusal(gettext("A blind check cannot be skipped: leaving out the hard ones would flatter the machine."))
+        raise Refusal(_("A blind check cannot be skipped: leaving out the hard ones would flatter the machine."))
     if answer_id == desk.holding_id:
         desk.skipped = [*(pk for pk in desk.skipped if pk != answer_id), answer_id][-MOST_SKIPPED:]
         desk.holding = None
         desk.save()
 
 
-def _check_is_next(desk: DeskState, question: Question, answers: QuerySet[Any]) -> bool:
-    if desk.holding_id and answers.filter(UNMARKED, pk=desk.holding_id).exists():
-        return desk.holding_id == desk.drawn_id
-    return bool(desk.drawn_id) or check_is_due(desk.marks_since_check, count_checks(question))
+def _next_in_queue(
+    desk: DeskState,
+    question: Question,
+    answers: QuerySet[Any],
+    wanted: Q,
+    looks: Mapping[int, SecondLook],
+    avoid: Collection[int],
+) -> int | None:
+    """In order: what only a person can score, likely slips, the `wanted` answers with blind checks among them, the
+    checks that the estimate still lacks, the other second looks, and whatever was skipped.
+    """
+    fresh = answers.exclude(pk__in=desk.skipped)
+    if (by_hand := _most_useful(fresh.filter(BY_HAND), avoid)) and not answers.filter(BY_HAND, pk=desk.holding_id):
+        return by_hand
+    if desk.holding_id in looks or answers.filter(UNMARKED, pk=desk.holding_id).exists():
+        return desk.holding_id
+    lacking = checks_wanted(question)
+    if lacking and (rest := judged_by_machine(question)).count() <= lacking:
+        # It is less work to mark these few than to check them.
+        wanted |= Q(pk__in=rest.values("pk"))
+    available = checks_available(question, desk.teacher) if lacking else 0
+    # Once only the reserve is left to draw from, it is served as blind checks alone.
+    spared = reserve(question, desk.teacher) if 0 < lacking == available else set()
+    is_due = desk.drawn_id or check_is_due(desk.marks_since_check, lacking)
+    return (
+        next((pk for pk, look in looks.items() if look.outlying and pk not in desk.skipped), None)
+        or (_draw(desk, question, avoid) if is_due else None)
+        or _most_useful(fresh.filter(wanted).exclude(pk__in=spared), avoid)
+        or (_draw(desk, question, avoid) if 0 < lacking <= available else None)
+        or _in_turn(desk, [*answers.filter(wanted).values_list("pk", flat=True), *looks])
+    )
 
 
 def _draw(desk: DeskState, question: Question, avoid: Collection[int]) -> int | None:
@@ -141,33 +164,18 @@ def _draw(desk: DeskState, question: Question, avoid: Collection[int]) -> int | 
     return desk.drawn_id
 
 
-def _sparing_checks(desk: DeskState, question: Question, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
-    """The most useful answer. Once only the reserve is left to draw from, it comes last, and as blind checks."""
-    wanted = checks_wanted(question)
-    last_chance = wanted and checks_available(question, desk.teacher) == wanted
-    spared = reserve(question, desk.teacher) if last_chance else set()
-    if chosen := _most_useful(desk, waiting.exclude(pk__in=spared), avoid):
-        return chosen
-    if chosen := _most_useful(desk, waiting.filter(pk__in=spared), avoid):
-        desk.drawn_id = chosen
-    return chosen
-
-
-def _most_useful(desk: DeskState, waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
-    first = Case(When(pk=desk.holding_id, then=0), When(pk__in=desk.skipped, then=2), default=1)
-    ranked = waiting.order_by(first, F("grade__mark_order").asc(nulls_last=True), "pk")
+def _most_useful(waiting: QuerySet[Any], avoid: Collection[int]) -> int | None:
+    """The first by `mark_order` that is unlike the answers in `avoid`, if one of the first few is."""
+    ranked = waiting.order_by(F("grade__mark_order").asc(nulls_last=True), "pk")
     candidates = list(ranked.values_list("pk", "text", "grade__group")[:CANDIDATES])
     if not candidates:
         return None
-    if candidates[0][0] in desk.skipped:
-        return _in_turn(desk, list(waiting.values_list("pk", flat=True)))
     lately = Answer.objects.filter(pk__in=avoid).values_list("text", "grade__group")
     alike = {sign for signs in lately for sign in signs if sign is not None}
-    fresh = (pk for pk, *signs in candidates if pk == desk.holding_id or alike.isdisjoint(signs))
-    return next((pk for pk in fresh if pk not in desk.skipped), candidates[0][0])
+    return next((pk for pk, *signs in candidates if alike.isdisjoint(signs)), candidates[0][0])
 
 
 def _in_turn(desk: DeskState, waiting: list[int]) -> int | None:
-    """The one in hand, or the first not skipped, or the one skipped longest ago."""
+    """The first not skipped, or the one skipped longest ago."""
     skipped = {pk: rank for rank, pk in enumerate(desk.skipped, 1)}
-    return min(waiting, key=lambda pk: (pk != desk.holding_id, skipped.get(pk, 0)), default=None)
+    return min(waiting, key=lambda pk: skipped.get(pk, 0), default=None)

@@ -1,24 +1,16 @@
-"""Where the marking of each question stands, and what to do next."""
+"""Where the marking of each question stands, and how much is left in its queue."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
-
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import checks_available
-from grading_site.grading.desk.serving import Queue
 from grading_site.grading.progress import Progress, being_graded, progress_by_question
 from grading_site.grading.second_marker import second_looks_in
 from grading_site.grading.trust import Trust, trust_in
-
-
-@dataclass(frozen=True)
-class NextStep:
-    queue: Queue
-    reason: str
+from grading_site.grading.workload import Workload
+from termsim_engine.learning.stopping import checks_to_come
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,24 +38,28 @@ class MarkingStatus:
         return 0 < self.trust.rest <= self.trust.checks_wanted
 
     @property
-    def next_step(self) -> NextStep | None:
-        """What the teacher should do next, or None if there is nothing."""
-        progress = self.progress
-        if by_hand := progress.changed + (0 if progress.updating else progress.unscored):
-            reason = ngettext("%d answer needs your mark.", "%d answers need your mark.", by_hand)
-            return NextStep(Queue.USEFUL, reason % by_hand)
-        if self.grading:
-            return None
-        if self.can_check or self.few_left:
-            return NextStep(
-                Queue.USEFUL, _("Mark some answers, to teach the machine and to learn how far to trust it.")
-            )
-        if count := progress.doubtful:
-            return NextStep(Queue.DOUBTFUL, ngettext("%d grade is doubtful.", "%d grades are doubtful.", count) % count)
-        if count := self.second_looks:
-            reason = ngettext("%d mark deserves a second look.", "%d marks deserve a second look.", count)
-            return NextStep(Queue.SECOND, reason % count)
-        return None
+    def workload(self) -> Workload:
+        """A mark on a text that has changed since has to be given again, so it counts as queued."""
+        progress, trust = self.progress, self.trust
+        queued = progress.changed + (0 if progress.updating else progress.unscored)
+        if not self.grading:
+            queued += progress.doubtful_texts
+            if self.few_left:
+                queued += trust.rest - trust.doubtful
+            elif self.can_check or trust.error:
+                queued += min(checks_to_come(queued, trust.checks_wanted), trust.rest - trust.doubtful)
+        return Workload(answers=progress.total, marked=progress.marked - progress.changed, queued=queued)
+
+    @property
+    def calls_for_teacher(self) -> bool:
+        return bool(self.workload.queued or (self.second_looks and not self.grading))
+
+
+def open_workload(statuses: Sequence[MarkingStatus]) -> Workload | None:
+    """Over the open questions, since those that a key decides would flatter the share. None while it is unknown."""
+    of_open = [each for each in statuses if each.question.kind.is_open and each.progress.total]
+    is_known = of_open and not any(each.grading for each in of_open)
+    return Workload.sum([each.workload for each in of_open]) if is_known else None
 
 
 def marking_statuses(exam: Exam, questions: Sequence[Question], teacher: User) -> list[MarkingStatus]:

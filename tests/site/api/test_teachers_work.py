@@ -31,7 +31,7 @@ def test_the_desk_serves_blind_checks_and_reading_a_grade_spoils_one(cast, exam,
     assert checks_after_marking(draw()) == 1
     read = teacher("get", f"answers/{draw()}/")
     assert checks_after_marking(read["id"]) == 1
-    turn = teacher("post", f"{desk}next/", {"queue": "second"})
+    turn = teacher("post", f"{desk}next/", {"queue": "needed"})
     assert [mark["id"] for mark in teacher("post", f"{desk}undo/", {"last_mark": turn["last_mark"]})] == [
         turn["last_mark"]
     ]

@@ -6,7 +6,7 @@ import pytest
 from django.urls import reverse
 
 from grading_site.grading.models import Mark
-from grading_site.grading.trust import trust_by_question
+from grading_site.grading.trust import trust_in
 from tests.marking import CLASS, Desk, add_colleague, mark_on_its_page, scored, sit
 
 
@@ -35,7 +35,7 @@ def test_every_third_answer_is_blind_and_its_page_has_nothing_from_the_machine(c
 def test_neither_reloading_nor_skipping_changes_the_draw(check, question):
     drawn = check.answer
     assert check.skip().status_code == 400
-    Desk(check.client, question, "second")
+    Desk(check.client, question, "needed")
     assert {check.reload().answer for _ in range(5)} == {drawn}
     assert check.card.blind
 
@@ -65,10 +65,10 @@ def test_a_slip_in_a_check_is_mended_blind_and_counts_once(check, exam, question
     check.mark("1")
     check.undo()
     assert (check.answer, check.card.blind) == (drawn, True)
-    assert trust_by_question(exam)[question.pk].checks == 0
+    assert trust_in([question])[question.pk].checks == 0
     check.mark("2")
     work()
-    assert trust_by_question(exam)[question.pk].checks == 1
+    assert trust_in([question])[question.pk].checks == 1
 
 
 def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam, teacher, question, work):
@@ -83,7 +83,7 @@ def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam,
         checked.append(desk.answer)
         desk.mark(6 * (count % 2))
     work()
-    trust = trust_by_question(exam)[question.pk]
+    trust = trust_in([question])[question.pk]
     errors = [abs(each.teacher_points - each.machine_points) for each in map(scored, checked)]
     assert (trust.checks, trust.rest) == (10, 16)
     assert trust.error.low < trust.error.mean < trust.error.high
@@ -91,7 +91,7 @@ def test_the_estimate_waits_for_ten_checks_and_ignores_marks_made_in_sight(exam,
     assert f"{trust.error.high:.2f}" in desk.status().text
     for each in map(scored, checked):
         mark_on_its_page(teacher, each, each.machine_points)
-    assert trust_by_question(exam)[question.pk] == trust
+    assert trust_in([question])[question.pk] == trust
 
 
 def test_a_mark_far_from_the_others_comes_back_once(exam, teacher, question, work):
@@ -100,17 +100,19 @@ def test_a_mark_far_from_the_others_comes_back_once(exam, teacher, question, wor
     for answer, points in zip(answers, [6, 4, 4, 2, 2, 2, 0], strict=False):
         mark_on_its_page(teacher, answer, points)
     work()
-    assert Desk(teacher, question, "second").card is None
     slip = answers[12]
     mark_on_its_page(teacher, slip, "0")
     work()
-    desk, returned = Desk(teacher, question, "second"), {}
+    desk, returned = Desk(teacher, question, "needed"), {}
     while desk.card:
-        returned[desk.answer] = desk.page.text
-        desk.mark(desk.card.proposal)
+        if desk.card.current_mark:
+            assert desk.answer not in returned
+            returned[desk.answer] = desk.page.text
+        desk.mark(desk.card.proposal or 0)
+    assert not set(returned) & set(answers[1:7])
     assert "far from what the other marks suggest" in returned[slip]
     work()
-    assert desk.reload().card is None
+    assert desk.reload().answer != slip
     assert scored(slip).score == 0
 
 
@@ -119,7 +121,7 @@ def test_of_identical_answers_the_one_marked_differently_comes_back(exam, teache
     work()
     for answer, points in zip([*usual, odd], ["2", "2", "2.5"], strict=True):
         mark_on_its_page(teacher, answer, points)
-    desk = Desk(teacher, question, "second")
+    desk = Desk(teacher, question, "needed")
     assert (desk.answer, desk.page.context["unlike"], desk.card.proposal) == (odd, usual, Decimal("2.5"))
     desk.mark("2")
     assert desk.card is None
@@ -134,7 +136,7 @@ def look_at_all_answers(teacher, question, **query):
     return {answer.pk for answer in page.context["page"]} - withheld, withheld
 
 
-@pytest.mark.parametrize("queue", ["useful", "checks"])
+@pytest.mark.parametrize("queue", ["needed", "more", "checks"])
 def test_ten_honest_checks_are_still_served_after_a_look_at_every_answer(exam, teacher, question, work, queue):
     sit(exam, CLASS[:22])
     work()
@@ -161,5 +163,6 @@ def test_the_desk_promises_no_check_that_it_cannot_serve(cast, client_of, exam, 
     assert "Too few answers are left for blind checks" in standing
     assert "Every third answer" not in standing
     assert "queue=checks" not in standing
-    assert "how far to trust it" not in teacher.get(reverse("grading:overview", args=[exam.pk])).text
+    status = Desk(teacher, question).status().context["status"]
+    assert status.workload.queued == status.progress.doubtful_texts
     assert "Every third answer" in Desk(client_of(add_colleague(cast)), question).status().text

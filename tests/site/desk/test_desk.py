@@ -300,16 +300,14 @@ def test_a_point_for_a_person_is_not_called_missed_and_takes_no_wording(exam, te
 
 
 def test_during_a_regrade_the_desk_does_not_say_that_nothing_is_doubtful(exam, teacher, question, work):
-    sit(exam, [CLASS[0]])
+    sit(exam, [CLASS[0]] * 11)
     work()
-    assert "No grade is doubtful" in Desk(teacher, question, "doubtful").page.text
+    assert "No grade is doubtful" in Desk(teacher, question, "needed").page.text
     change_point(question, 1, person_only=True)
-    desk = Desk(teacher, question, "doubtful")
-    for page in (desk.page.text, desk.status().text):
-        assert "Updating the grades" in page
-        assert "hx-trigger" in page
-    assert "No grade is doubtful" not in desk.page.text
-    assert "Nothing else" not in desk.status().text
+    desk = Desk(teacher, question, "needed")
+    assert desk.card.waiting
+    assert "Updating the grades" in desk.status().text
+    assert "no more are needed" not in desk.status().text
     work()
     assert desk.reload().card.doubts
 

@@ -29,11 +29,11 @@ def test_a_slip_waits_in_second_look_and_is_learnt_from_once_kept(exam, teacher,
     mark_on_its_page(teacher, slipped, 0)
     work()
     assert (scored(slipped).score, scored(twin).score) == (0, 6)
-    desk = Desk(teacher, slipped.question, "second")
+    desk = Desk(teacher, slipped.question, "needed")
     assert desk.answer == slipped and "it has moved no other grade" in desk.page.text
     desk.mark(0)
     work()
-    assert scored(twin).score == 0 and desk.reload().answer is None
+    assert scored(twin).score == 0 and desk.reload().answer != slipped
     assert "Similar answers were marked so" in teacher.get(reverse("grading:answer", args=[twin.pk])).text
 
 
@@ -48,7 +48,7 @@ def test_a_generous_appeal_moves_nobody_else(cast, exam, teacher, client_of, wor
     teacher.post(url, teacher.get(url).context["form"].initial | {"points": "4", "reply": "酌情给分"})
     work()
     assert (scored(appealed).score, scored(twin).machine_points) == (4, before)
-    assert Desk(teacher, twin.question, "second").answer == appealed
+    assert Desk(teacher, twin.question, "needed").answer == appealed
 
 
 def test_ticks_move_that_point_on_the_desk_and_in_a_students_result(cast, exam, teacher, client_of, work):

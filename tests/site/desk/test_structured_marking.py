@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from grading_site.exams.moving import move_question
 from grading_site.exams.sections import change_section
-from grading_site.grading.blind_checks import count_checks
+from grading_site.grading.blind_checks import checks_wanted
 from grading_site.grading.learning import assessed_class
 from grading_site.grading.progress import progress_by_question
 from tests.cast import hand_in
@@ -91,11 +91,11 @@ def test_an_answer_that_stops_counting_leaves_the_desk_and_the_checks(cast, exam
     water = labelled(exam, "4")
     desk = Desk(teacher, water, "checks")
     desk.mark("3")
-    assert count_checks(water) == 1
+    assert checks_wanted(water) == 9
     mark(desk.answer, "2", cast.teacher)
     move_question(water, to=8)
     assert desk.mark("3").status_code == 200
-    assert (desk.card, count_checks(water)) == (None, 0)
+    assert (desk.card, checks_wanted(water)) == (None, 10)
 
 
 def test_taking_back_the_mark_that_made_a_blank_count_leads_to_the_list(cast, exam, teacher):

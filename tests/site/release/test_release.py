@@ -215,7 +215,7 @@ def test_releasing_again_after_a_withdrawal_lists_who_moves(cast, exam, sat, tea
     withdraw(teacher, exam)
     work()
     assert who_moves(teacher, exam) == []
-    Desk(teacher, exam.paper()[0], "second").mark(5)
+    Desk(teacher, exam.paper()[0], "needed").mark(5)
     work()
     assert who_moves(teacher, exam) == [("00125", 2, 5)] and "3 → 6" in page(teacher, exam).text
     release(teacher, exam)

@@ -62,7 +62,7 @@ def _act(request: HttpRequest, question: Question, teacher: User) -> dict[str, A
 
 def _queue(request: HttpRequest) -> Queue:
     asked = request.GET.get("queue")
-    return Queue(asked) if asked in Queue.values else Queue.USEFUL
+    return Queue(asked) if asked in list(Queue) else Queue.NEEDED
 
 
 @require_safe

@@ -6,7 +6,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
 from grading_site.exams.papers import drafts_to_check
 from grading_site.exams.structure import structure_of
-from grading_site.grading.desk.status import marking_statuses
+from grading_site.grading.desk.status import marking_statuses, open_workload
 from grading_site.grading.progress import CarefulProgress
 from grading_site.jobs.models import Worker
 from grading_site.outline import main_questions
@@ -33,7 +33,8 @@ def overview(request: HttpRequest, exam_id: int) -> HttpResponse:
         "drafts_to_check": drafts_to_check(questions),
         "no_worker": not Worker.alive().exists(),
         "writing": exam.being_written(),
-        "next": next((row for row in rows if row.next_step), None),
+        "next": next((row for row in rows if row.calls_for_teacher), None),
+        "workload": open_workload(rows),
     }
     polled = request.headers.get("HX-Request")
     return render(request, "grading/overview_live.html" if polled else "grading/overview.html", context)

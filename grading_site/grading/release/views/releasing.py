@@ -13,13 +13,13 @@ from grading_site.accounts.access import signed_in
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
 from grading_site.grading.blind_checks import record_grades_seen
+from grading_site.grading.desk.status import marking_statuses, open_workload
 from grading_site.grading.release.actions import MAX_NOTE_CHARS, release_scores, withdraw_release
 from grading_site.grading.release.appeals import appeals_of
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.moves import Changes, changes_due, moves_table
 from grading_site.grading.release.readiness import readiness
 from grading_site.grading.scores import MARKED_EARLIER_TEXT
-from grading_site.grading.trust import trust_by_question
 from grading_site.refusals import Conflict, Refusal
 
 LINKS_SHOWN = 5
@@ -78,11 +78,12 @@ def _who_moves(request: HttpRequest, exam: Exam, changes: Changes) -> dict[str, 
 
 def _page(request: HttpRequest, exam: Exam, status: int = 200) -> HttpResponse:
     ready = readiness(exam)
-    trust = trust_by_question(exam) if ready.answers else {}
+    statuses = marking_statuses(exam, [due.question for due in ready.questions], signed_in(request))
     context: dict[str, Any] = {
         "exam": exam,
         "ready": ready,
-        "questions": [(due, trust.get(due.question.pk)) for due in ready.questions],
+        "questions": [(due, each.trust) for due, each in zip(ready.questions, statuses, strict=True)],
+        "workload": open_workload(statuses),
         "marked_earlier_text": [
             answer
             for due in ready.questions
