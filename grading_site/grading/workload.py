@@ -26,9 +26,7 @@ class Workload:
     def __str__(self) -> str:
         percent = (100 * Decimal(self.touched) / (self.answers or 1)).quantize(1, ROUND_HALF_UP)
         if self.queued:
-            message = _(
-                "%(marked)d marked and about %(queued)d to go: %(touched)d of %(answers)d in all (%(percent)d%%)."
-            )
+            message = _("About %(queued)d more to mark, which makes %(touched)d of %(answers)d in all (%(percent)d%%).")
         else:
-            message = _("%(marked)d of %(answers)d marked (%(percent)d%%), and no more are needed.")
+            message = _("No more to mark, after %(touched)d of %(answers)d in all (%(percent)d%%).")
         return message % {**vars(self), "touched": self.touched, "percent": percent}

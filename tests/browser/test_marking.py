@@ -31,6 +31,7 @@ def test_a_teacher_marks_by_the_keyboard_alone(exam, work, open_page):
     sit(exam, CLASS[:12])
     work()
     page = open_page("desk")
+    page.goto(f"{page.url}?queue=more")
     accepted = turn(page, "Enter")
     assert scored(accepted).teacher_points == Mark.objects.get().machine_points
 

@@ -307,7 +307,7 @@ def test_during_a_regrade_the_desk_does_not_say_that_nothing_is_doubtful(exam, t
     desk = Desk(teacher, question, "needed")
     assert desk.card.waiting
     assert "Updating the grades" in desk.status().text
-    assert "no more are needed" not in desk.status().text
+    assert "No more to mark" not in desk.status().text
     work()
     assert desk.reload().card.doubts
 

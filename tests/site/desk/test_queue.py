@@ -18,7 +18,7 @@ def test_the_queue_ends_after_the_doubtful_answers_and_the_checks(exam, teacher,
     work()
     doubt(answers[:3])
     desk = Desk(teacher, question, "needed")
-    assert f"0 marked and about 13 to go: 13 of {len(CLASS)} in all" in desk.status().text
+    assert f"About 13 more to mark, which makes 13 of {len(CLASS)} in all" in desk.status().text
     while desk.card:
         assert desk.card.blind or desk.answer in answers[:3] or desk.card.current_mark
         desk.mark(desk.card.answer.machine_points)
@@ -47,6 +47,6 @@ def test_every_page_gives_one_total_and_closed_questions_do_not_flatter_it(cast,
     total = len(CLASS) + 1
     for name, subject in (("grading:status", question), ("grading:overview", exam), ("release:release", exam)):
         page = teacher.get(reverse(name, args=[subject.pk])).text
-        assert f"1 marked and about 11 to go: 12 of {total} in all" in page
+        assert f"About 11 more to mark, which makes 12 of {total} in all" in page
     workload = Api(cast.teacher)("get", f"exams/{exam.pk}/progress/")["workload"]
     assert workload == {"answers": total, "marked": 1, "queued": 11}
