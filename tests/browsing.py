@@ -10,6 +10,13 @@ from django.test import Client
 from playwright.sync_api import sync_playwright
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
+# A test is quicker than any person. This makes its clicks wait until the page's scripts have run.
+NO_EARLY_CLICKS = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("* { pointer-events: none !important }");
+  document.adoptedStyleSheets = [sheet];
+  addEventListener("DOMContentLoaded", () => sheet.replaceSync(""));
+}"""
 
 
 @contextmanager
@@ -34,6 +41,7 @@ class Pages:
     def open(self, user=None, **options):
         context = self.browser.new_context(**{"base_url": self.url, "locale": "en-GB", **options})
         self.contexts.append(context)
+        context.add_init_script(NO_EARLY_CLICKS)
         context.on("weberror", lambda error: self.faults.append(str(error.error)))
         context.on("request", self.check_host)
         if user is not None:

@@ -124,7 +124,6 @@ def test_a_long_material_stays_beside_its_questions_and_scrolls_by_itself(open_p
 def test_on_a_phone_the_material_is_a_tap_away_and_the_caret_stays(open_paper, edit_poem):
     edit_poem(LONG_POEM)
     page = open_paper(**PHONE)
-    page.emulate_media(reduced_motion="reduce")
     answer, read, text = field(page, "2"), question(page, "2").get_by_text("查看材料"), page.locator("#reader > div")
     # What is left above a keyboard.
     page.set_viewport_size({"width": 360, "height": 320})
