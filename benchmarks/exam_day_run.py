@@ -32,6 +32,7 @@ def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> d
     day = Day(school, site.port, time.monotonic(), options.sign_in_seconds, options.write_seconds, pace)
     say(f"{options.students} students are signing in")
     caused = asyncio.run(hold_exam(day, [(name, site, redis) for name in options.fault]))
+    web_seconds = site.cpu_seconds("granian")
     backlog_left = records.earlier_answers_left(school)
     say("Everyone has submitted; waiting for the grades")
     grading_seconds = wait_until(records.grading_is_done, GRADING_SECONDS)
@@ -49,6 +50,7 @@ def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> d
         "save_p50_ms": percentile_ms(day.seconds["save"], 50),
         **{f"{kind}_p99_ms": percentile_ms(seconds, 99) for kind, seconds in sorted(day.seconds.items())},
         "save_max_ms": percentile_ms(day.seconds["save"], 100),
+        "web_cpu_seconds": round(web_seconds),
         "exports": len(day.seconds["export"]),
         "backlog_left": backlog_left,
         "grading_seconds": round(grading_seconds),

@@ -61,7 +61,12 @@ class Site(Server):
 
     def children(self, module: str) -> list[psutil.Process]:
         """The processes that `caifen serve` runs that module in."""
-        return [child for child in self.process.children() if module in child.cmdline()]
+        alive = [child for child in self.process.children() if child.status() != psutil.STATUS_ZOMBIE]
+        return [child for child in alive if module in child.cmdline()]
+
+    def cpu_seconds(self, module: str) -> float:
+        family = [each for child in self.children(module) for each in [child, *child.children(recursive=True)]]
+        return sum(times.user + times.system for times in map(psutil.Process.cpu_times, family))
 
 
 def site_server(port: int, *, workers: int, web_processes: int) -> Site:
