@@ -31,16 +31,16 @@ _threads = ThreadPoolExecutor(THREADS, "request")
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:
     environ = _environ(scope)
-    with SpooledTemporaryFile(BYTES_IN_MEMORY) as body:
+    with SpooledTemporaryFile(BYTES_IN_MEMORY) as body, SpooledTemporaryFile(BYTES_IN_MEMORY) as content:
         try:
             length = await _receive_body(receive, body, int(environ.get("CONTENT_LENGTH", 0)))
         except (TimeoutError, EOFError):
-            start, content = {"status": 408, "headers": [(b"connection", b"close")]}, b""
+            start = {"status": 408, "headers": [(b"connection", b"close")]}
         else:
             environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
-            start, content = await asyncio.get_running_loop().run_in_executor(_threads, _respond, environ)
-    await send({"type": "http.response.start", **start})
-    await send({"type": "http.response.body", "body": content})
+            start = await asyncio.get_running_loop().run_in_executor(_threads, _respond, environ, content)
+        await send({"type": "http.response.start", **start})
+        await _send_body(send, content)
 
 
 async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int:
@@ -57,7 +57,18 @@ async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int
     return max(length, declared)
 
 
-def _respond(environ: Message) -> tuple[Message, bytes]:
+async def _send_body(send: Send, content: IO[bytes]) -> None:
+    """In pieces, so that a large download to a slow client waits on disk."""
+    content.seek(0)
+    more = True
+    while more:
+        piece = content.read(BYTES_IN_MEMORY)
+        more = len(piece) == BYTES_IN_MEMORY
+        await send({"type": "http.response.body", "body": piece, "more_body": more})
+
+
+def _respond(environ: Message, content: IO[bytes]) -> Message:
+    """Write the response's body to `content`, and return its status and headers."""
     start: Message = {}
 
     def start_response(status: str, headers: list[tuple[str, str]], exc_info: object = None) -> Any:
@@ -65,7 +76,9 @@ def _respond(environ: Message) -> tuple[Message, bytes]:
         start["headers"] = [(name.encode("latin-1"), value.strip().encode("latin-1")) for name, value in headers]
 
     with closing(wsgi_application(environ, start_response)) as response:
-        return start, b"".join(response)
+        for piece in response:
+            content.write(piece)
+    return start
 
 
 def _environ(scope: Message) -> Message:

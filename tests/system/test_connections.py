@@ -60,6 +60,7 @@ def test_clients_that_never_read_their_response_hold_up_nobody(site):
         slow = [stack.enter_context(connect(site, large + b"\r\n\r\n")) for _ in range(16)]
         assert {client.recv(12) for client in slow} == {b"HTTP/1.1 200"}
         assert requests.get(f"{site.url}/healthz", timeout=60).status_code == 200
+    assert requests.get(site.url + large.split()[1].decode(), timeout=60).json()["mappings"]
 
 
 def test_a_body_may_come_in_chunks_and_one_past_the_limit_is_refused_unread(site):
