@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 from pathlib import Path
@@ -5,6 +6,9 @@ from pathlib import Path
 import pytest
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# The collector would walk the loaded lexicons again and again.
+gc.set_threshold(50_000)
 
 if (SHARED / "lexicons").is_dir():
     os.environ.setdefault("CAIFEN_HOWNET", str(SHARED / "lexicons"))

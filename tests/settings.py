@@ -19,6 +19,8 @@ from grading_site.settings.site import *  # noqa: E402, F403
 from grading_site.settings.site import DATA, DATABASES  # noqa: E402
 
 LANGUAGE_CODE = "en"
+# Otherwise each test client lists every static file as it starts.
+WHITENOISE_AUTOREFRESH = True
 if not os.environ.pop("DATABASE_URL", None):
     # A file, so that threads lock each other out as they do in use.
     DATABASES["default"]["TEST"] = {"NAME": DATA / "test.sqlite3"}
