@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from termsim_engine.scoring.amounts import CENT
 from termsim_engine.scoring.capping import full_credit
-from termsim_engine.scoring.drafter import Draft, Drafter
+from termsim_engine.scoring.drafter import Draft, draft_standard
 from termsim_engine.scoring.outline import ends_on_a_number, is_verdict
 from termsim_engine.scoring.rubric import DEFAULT_STEP, Method, Question, QuestionType, Rubric, StandardAnswer
 
@@ -71,7 +71,7 @@ def rubric_warnings(question: Question) -> tuple[RubricWarning, ...]:
 
 
 def _draft(prompt: str, text: str, max_score: Decimal, step: Decimal) -> Draft:
-    draft = Drafter(prompt, _LABEL.sub("", text), max_score, step).draft()
+    draft = draft_standard(prompt, _LABEL.sub("", text), max_score, step)
     return replace(draft, standard=replace(draft.standard, text=text))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from termsim_engine.scoring.drafter import asks_only_for_value
+from termsim_engine.scoring.allotting import asks_only_for_value
 from termsim_engine.scoring.rubric import StandardAnswer
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
