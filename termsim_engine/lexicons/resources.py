@@ -87,8 +87,7 @@ class Resources:
         )
 
     def status(self) -> tuple[ResourceStatus, ...]:
-        """The inference model is listed once it has been fetched."""
-        return tuple(map(self.status_of, NAMES if self.path("entailment").exists() else BASE_NAMES))
+        return tuple(map(self.status_of, NAMES))
 
     def status_of(self, name: str) -> ResourceStatus:
         return ResourceStatus(name, self.has(name), name not in _OPTIONAL, self.path(name), is_damaged(self.path(name)))
