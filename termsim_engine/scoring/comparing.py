@@ -12,6 +12,7 @@ from functools import lru_cache
 from termsim_engine.scoring.keys import GAP
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.numbers import Notation, Number, read_number, unit_symbol
+from termsim_engine.text.opposites import are_opposites
 from termsim_engine.text.spelling import HAN, outline, spelling, tidy_spaces, without_lead
 from termsim_engine.text.wordlists import word_set
 
@@ -90,6 +91,8 @@ def is_near(wanted: Wording, text: str) -> bool:
         return (
             one == other or wanted.spelt.lstrip("+-") in _DIGITS.findall(given.spelt) or _equal_formulas(wanted, given)
         )
+    if not one.isascii() and are_opposites(one, other):
+        return False
     if (one in other and (len(one) > 1 or len(other) <= 4)) or (other in one and len(one) <= 2 * len(other)):
         return True
     shared = (Counter(one) & Counter(other)).total()
@@ -116,7 +119,7 @@ def _same_but_for_case(wanted: str, given: str) -> bool:
     if len(letters) < 3 or not _WORDS.fullmatch(wanted) or wanted in word_set("units") or _SERIES.fullmatch(letters):
         return False
     if letters.islower():
-        return given in (wanted.upper(), wanted.capitalize(), wanted.title())
+        return wanted not in word_set("capitonyms") and given in (wanted.upper(), wanted.capitalize(), wanted.title())
     return letters.isupper() and not _ELEMENTS.fullmatch(letters) and given == wanted.lower()
 
 

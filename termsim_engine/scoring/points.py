@@ -18,13 +18,14 @@ from termsim_engine.scoring.judging import Judgement, judge
 from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
 from termsim_engine.scoring.pairing import Query, QueryMaker
 from termsim_engine.scoring.quoting import Quotations
-from termsim_engine.scoring.relatives import TermFinder, are_opposed
+from termsim_engine.scoring.relatives import TermFinder
 from termsim_engine.scoring.roles import RoleSwapDetector
 from termsim_engine.scoring.rubric import Question
 from termsim_engine.scoring.weaker import says_something_else
 from termsim_engine.scoring.wording import Prompt, prepare
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.normalize import Normalized, fold, normalize
+from termsim_engine.text.opposites import are_opposed
 from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 

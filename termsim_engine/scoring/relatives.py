@@ -1,11 +1,9 @@
 """Find a rubric's terms in an answer: as they are, as synonyms, or as antonyms."""
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,15 +13,14 @@ from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.meaning import Embedder
 from termsim_engine.scoring.wording import Prompt
 from termsim_engine.similarity.language import Language
+from termsim_engine.text.opposites import SYMBOL, agree, are_opposites, poles
 from termsim_engine.text.reading import Role, Word, stem
-from termsim_engine.text.wordlists import word_rows
 
 SYNONYM = 0.9
 OPPOSITE = 0.85
 ABBREVIATION = 0.8
 ALIKE_FROM, ALIKE_TO = 0.55, 0.95
 _GAP = 0.25
-_SYMBOL = re.compile(r"[a-z]+\d[a-z\d]*")
 _WEAKEST = 0.2
 _MOST_RELATIVES = 8
 
@@ -32,23 +29,6 @@ class _Relation(NamedTuple):
     strength: float
     kind: MatchKind
     opposite: bool = False
-
-
-def are_opposed(one: str, other: str) -> bool:
-    return any((line, not side) in _poles().get(other, ()) for line, side in _poles().get(one, ()))
-
-
-def _agree(one: str, other: str) -> bool:
-    return not _poles().get(one, set()).isdisjoint(_poles().get(other, ()))
-
-
-@cache
-def _poles() -> dict[str, set[tuple[int, bool]]]:
-    poles = defaultdict(set)
-    for line, row in enumerate(word_rows("opposites")):
-        for place, word in enumerate(row):
-            poles[word].add((line, place > row.index("|")))
-    return dict(poles)
 
 
 class TermFinder:
@@ -110,9 +90,9 @@ class TermFinder:
 
     def _clues(self, word: str) -> Iterator[object]:
         """Index keys for a word. Two words are compared if they share one, or if the encoder finds them alike."""
-        yield bool(_SYMBOL.fullmatch(word)) or word
+        yield bool(SYMBOL.fullmatch(word)) or word
         yield from [word[:3]] if word.isascii() else word
-        yield from (line for form in {word, word[0], word[-1]} for line, _ in _poles().get(form, ()))
+        yield from (line for form in {word, word[0], word[-1]} for line, _ in poles().get(form, ()))
         if cilin := self._language.cilin:
             yield from cilin.codes(word)
         if hownet := self._language.hownet:
@@ -121,11 +101,11 @@ class TermFinder:
     def _relate(self, term: Word, word: Word, cosine: float) -> _Relation | None:
         if term.key == word.key or (not term.text.isascii() and term.text in word.text):
             return None
-        if _are_opposites(term.text, word.text):
+        if are_opposites(term.text, word.text):
             return _Relation(OPPOSITE, MatchKind.SAME, opposite=True)
         relation = max(self._likenesses(term.text, word.text, cosine))
         # A word that the teacher uses for something else is no other name for this term.
-        if word.key in self._spoken_for and not _agree(term.text, word.text):
+        if word.key in self._spoken_for and not agree(term.text, word.text):
             relation = relation._replace(strength=relation.strength / 2)
         return relation if relation.strength >= _WEAKEST else None
 
@@ -138,7 +118,7 @@ class TermFinder:
         lines = {code[-1] for code in cilin.codes(term) if code in cilin.codes(word)} if cilin else set()
         siblings = lines == {"#"}
         yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * trusted, MatchKind.MEANING)
-        if _agree(term, word):
+        if agree(term, word):
             yield _Relation(SYNONYM, MatchKind.MEANING)
         # A lexicon lists every sense of a word; the encoder says whether the shared one is the usual one.
         if "=" in lines:
@@ -158,21 +138,6 @@ class TermFinder:
             yield _Relation(
                 ABBREVIATION * (share**0.15 if shortens else share * (0.6 + 0.6 * alike)), MatchKind.MEANING
             )
-
-
-def _are_opposites(one: str, other: str) -> bool:
-    """Listed as such, or the same but for one opposed character, as 高温 and 低温 are. H2O and H2O2 count too."""
-    if are_opposed(one, other):
-        return True
-    if _SYMBOL.fullmatch(one) and _SYMBOL.fullmatch(other):
-        return True
-    if one.isascii() or _agree(one, other):
-        return False
-    if len(one) == len(other):
-        differing = [pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
-        return len(differing) == 1 and are_opposed(*differing[0])
-    short, long = sorted((one, other), key=len)
-    return len(long) == 2 and long[0] in "较更很太最变偏越" and are_opposed(short, long[1])
 
 
 def _units_differ(term: Word, word: Word) -> bool:
