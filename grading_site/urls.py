@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("grading_site.richtext.urls")),
     path("", include("grading_site.accounts.urls")),
     path("", include("grading_site.exams.urls")),
+    path("", include("grading_site.llm.urls")),
     path("", include("grading_site.attempts.urls")),
     path("", include("grading_site.grading.urls")),
     path("", include("grading_site.grading.release.urls")),

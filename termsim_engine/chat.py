@@ -69,7 +69,7 @@ class Endpoint:
         """Raises a ValueError whose message is the name of the faulty field."""
         valid = {
             "url": _is_plain_url(self.url),
-            "model": bool(self.model),
+            "model": bool(self.model) and self.model.isprintable(),
             "key": self.key.isascii() and self.key.isprintable(),
             "parallel": 1 <= self.parallel <= MAX_PARALLEL,
             "timeout": 1 <= self.timeout <= MAX_TIMEOUT,

@@ -21,12 +21,12 @@ from termsim_engine.scoring.objective import assess_closed, canonical_answer
 from termsim_engine.scoring.paper import assess_by_paper
 from termsim_engine.scoring.points import PointsAssessor
 from termsim_engine.scoring.probes import make_probes
-from termsim_engine.scoring.rubric import Method, Question, QuestionType
+from termsim_engine.scoring.rubric import Method, Question, QuestionType, is_judged
 from termsim_engine.scoring.threads import one_blas_thread
 from termsim_engine.similarity.language import Language
 from termsim_engine.text.reading import fine_cut
 
-__all__ = ["Grader", "grade_class", "is_judged"]
+__all__ = ["Grader", "grade_class"]
 
 _RUBRICS_KEPT_READY = 8
 
@@ -98,13 +98,6 @@ class Grader:
     def _embed(self) -> Embedder:
         encoder = self.language.encoder
         return Embedder(encoder.encode if encoder else None)
-
-
-def is_judged(question: Question) -> bool:
-    """Whether the inference model has anything to judge in answers to this question."""
-    points = (point for standard in question.rubric.standard_answers for point in standard.points)
-    by_points = question.type is QuestionType.OPEN and question.method is Method.POINTS
-    return by_points and question.max_score > 0 and not all(point.person_only for point in points)
 
 
 @cache

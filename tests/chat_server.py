@@ -45,3 +45,16 @@ def chat_server(reply):
             yield server
         finally:
             server.shutdown()
+
+
+def ruling(*quotes, **more):
+    """A reply that gives 2 for each point that has a quotation."""
+    points = [
+        {"point": number, "quote": quote, "contradicted": False, "earned": 2 if quote else 0}
+        for number, quote in enumerate(quotes, 1)
+    ]
+    return {"gives_orders": False, "standard_answer": 1, "points": points, **more}
+
+
+def answer_in(data):
+    return json.loads(data)["student_answer"]

@@ -1,9 +1,10 @@
 """Stand in for Celery's loop, so that tests decide when the work happens. tests/system runs real workers."""
 
 from grading_site.grading.assessing import pending_answers
+from grading_site.grading.careful.consulting import answers_to_consult
 from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.learning import ready_to_learn
-from grading_site.grading.tasks import grade_next, sweep
+from grading_site.grading.tasks import consult, grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
 from grading_site.llm.tasks import send, take_next
@@ -18,6 +19,8 @@ def work(*, careful=True):
             run_job(str(job.pk), job.step)
         elif pending_answers().exists() or ready_to_learn().exists() or (careful and answers_to_judge().exists()):
             grade_next()
+        elif careful and answers_to_consult().exists():
+            consult()
         else:
             return
     raise AssertionError("the work never ends")

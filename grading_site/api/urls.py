@@ -11,6 +11,7 @@ from grading_site.api.endpoints import (
     exams,
     grades,
     invigilation,
+    llm,
     questions,
     release,
     reports,
@@ -58,6 +59,8 @@ router.register("", results.ResultViewSet, "result")
 router.register("exams", reports.ReportViewSet, "report")
 router.register("", reports.AgreementViewSet, "agreement")
 router.register("", reports.StatusViewSet, "site")
+router.register("", llm.ConnectionViewSet, "llm")
+router.register("exams", llm.ExamLlmViewSet, "exam-llm")
 router.register("batches", engine.BatchViewSet, "batch")
 router.register("similarities", engine.SimilarityViewSet, "similarity")
 router.register("comparisons", engine.ComparisonViewSet, "comparison")

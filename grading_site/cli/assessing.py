@@ -11,8 +11,9 @@ from grading_site.chunking import chunks
 from grading_site.cli.cache import DiskCache
 from grading_site.cli.resources import fetch_inference_model, load_language
 from grading_site.grading.batches import AnsweredQuestion
-from termsim_engine.grader import Grader, is_judged
+from termsim_engine.grader import Grader
 from termsim_engine.scoring.evidence import Assessment
+from termsim_engine.scoring.rubric import is_judged
 
 QUICK_OPTION = click.option("--quick", is_flag=True, help="Grade by words only, without the inference model.")
 

@@ -1,4 +1,4 @@
-"""What the inference model has read, kept on disk so that grading again is quick. It holds digests, and no text."""
+"""What the slow models have read, kept on disk so that grading again is quick. It holds digests, and no text."""
 
 import os
 import sqlite3
@@ -15,12 +15,15 @@ MOST_PAIRS = 100_000
 _SECONDS_TO_WAIT = 10
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("CAIFEN_CACHE") or user_cache_path("caifen", appauthor=False)).expanduser()
+
+
 class DiskCache:
     """Any number of runs may share it. The oldest entries go first, and a file that cannot be used only costs time."""
 
     def __init__(self, path: Path | None = None, limit: int = MOST_PAIRS) -> None:
-        folder = Path(os.environ.get("CAIFEN_CACHE") or user_cache_path("caifen", appauthor=False)).expanduser()
-        self._path, self._limit = path or folder / "inferences.sqlite3", limit
+        self._path, self._limit = path or cache_folder() / "inferences.sqlite3", limit
 
     def get_many(self, keys: Iterable[str], /) -> Mapping[str, bytes]:
         found: dict[str, bytes] = {}

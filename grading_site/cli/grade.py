@@ -9,11 +9,13 @@ import msgspec
 from django.utils.translation import gettext as _
 
 from grading_site.cli.assessing import QUICK_OPTION, assess_all, load_grader
+from grading_site.cli.consulting import LLM_OPTION, Consultation, required_endpoint
 from grading_site.cli.exam_files import ExamFiles, load_exam
 from grading_site.filters import points
 from grading_site.grading.batches import Result, results_of
 from grading_site.grading.wording import DOUBTS, adjustment_reason, reason_for
 from grading_site.grading.workload import Workload
+from grading_site.llm.wording import FAILURES
 from termsim_engine.learning.apportioning import to_step
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.rubric import Method, Question, QuestionType
@@ -23,11 +25,15 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 
 @dataclass(frozen=True, kw_only=True)
 class Row(Result):
-    """An `undivided` answer is the whole of a compound question's. One that is not `counted` is outside a choice."""
+    """An `undivided` answer is the whole of a compound question's. One that is not `counted` is outside a choice.
+
+    `llm` is `judged`, or why the language model did not judge it, or None if it was not asked.
+    """
 
     label: str
     undivided: bool
     counted: bool
+    llm: str | None
 
 
 @click.command()
@@ -36,15 +42,23 @@ class Row(Result):
 @click.option("-o", "--output", type=FILE, help="Write an .xlsx or .csv file.")
 @click.option("--method", type=click.Choice([method.value for method in Method]), help="In place of the paper's.")
 @QUICK_OPTION
+@LLM_OPTION
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with the evidence.")
-def grade(paper: Path, answers: Path, output: Path | None, method: str | None, quick: bool, as_json: bool) -> None:
+def grade(
+    paper: Path, answers: Path, output: Path | None, method: str | None, quick: bool, llm: bool, as_json: bool
+) -> None:
     """Grade and group the answers. Teachers' marks in ANSWERS are kept, and learned from."""
     if output:
         _check_output(output, paper, answers)
+    endpoint = required_endpoint() if llm else None
     exam = load_exam(paper, answers, Method(method) if method else None)
     grader = load_grader(exam.answered, quick=quick)
-    assessed = assess_all(grader, exam.answered, quick=quick)
-    results = [_row(result, exam) for each in assessed for result in results_of(*each, grader)]
+    consultation = Consultation(endpoint, exam.answered)
+    results = [
+        _row(result, exam, consultation)
+        for asked, local in assess_all(grader, exam.answered, quick=quick)
+        for result in results_of(asked, consultation.revise(asked, local), grader)
+    ]
     for label in dict.fromkeys(row.label for row in results if Doubt.UNCHECKED_RUBRIC in row.doubts):
         message = _("Question %(label)s: the drafted scoring points may misread its standard answer. Check its grades.")
         click.echo(f"{paper.name}: {message % {'label': label}}", err=True)
@@ -64,10 +78,11 @@ def _check_output(output: Path, *inputs: Path) -> None:
         raise click.ClickException(_("The output would overwrite %(file)s. Choose another name.") % {"file": output})
 
 
-def _row(result: Result, exam: ExamFiles) -> Row:
+def _row(result: Result, exam: ExamFiles, consultation: Consultation) -> Row:
     answer = result.student, result.question
     undivided, counted = answer in exam.undivided, answer not in exam.uncounted
-    row = Row(**vars(result), label=exam.labels[result.question - 1], undivided=undivided, counted=counted)
+    label, llm = exam.labels[result.question - 1], consultation.outcome(result.question, result.text)
+    row = Row(**vars(result), label=label, undivided=undivided, counted=counted, llm=llm)
     if not counted:
         return replace(row, score=None, needs_review=False)
     return replace(row, needs_review=result.needs_review or (undivided and result.mark is None))
@@ -101,6 +116,8 @@ def _point_by_point(result: Row, question: Question) -> str:
     if result.adjustment:
         is_rounding = to_step(result.grade - result.adjustment, question) == result.grade
         lines.append(f"{adjustment_reason(is_rounding)} ({'+' * (result.adjustment > 0)}{points(result.adjustment)})")
+    if result.llm in FAILURES:
+        lines.append(_("This is the local grade, because the language model did not judge this answer."))
     return "\n".join(lines)
 
 

@@ -9,7 +9,7 @@ from django.db.models import Count, F, Max, Q, QuerySet
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
-from grading_site.grading.careful.queueing import follow_model, queue_for_judging
+from grading_site.grading.careful.queueing import follow_model, queue_for_judging, queue_for_llm
 from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
@@ -17,6 +17,7 @@ from grading_site.jobs.models import Worker
 from grading_site.jobs.steps import next_batch
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring import evidence as engine
+from termsim_engine.scoring.rubric import is_judged
 
 Row = TypeVar("Row", bound=Any)
 
@@ -90,8 +91,6 @@ def _should_give_up(question: Question, batch: Sequence[Answer]) -> bool:
 def _store(
     question: Question, batch: Sequence[Answer], values: Sequence[engine.Assessment], worker: Worker, *, failed: bool
 ) -> None:
-    from termsim_engine.grader import is_judged
-
     state = locked_state(question.pk)
     claimed = Answer.objects.filter(question=question, claimed_by=worker)
     if (state.rubric_id, state.fingerprint) != (question.current_rubric_id, worker.fingerprint):
@@ -118,5 +117,7 @@ def _store(
     Assessment.objects.bulk_create(rows)
     if judged and state.careful_version:
         queue_for_judging(Assessment.objects.filter(answer__in=ids))
+    if judged:
+        queue_for_llm(Assessment.objects.filter(answer__in=ids))
     Answer.objects.filter(pk__in=ids).update(pending=False, claimed_by=None)
     QuestionState.objects.filter(pk=question.pk).update(changes=F("changes") + 1, regroup=True, tries=0)

@@ -8,7 +8,7 @@ from django.db.models import Count, Q
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.careful.queueing import NOT_RELEASED
 from grading_site.grading.learning import still_learning
-from grading_site.grading.models import Judging
+from grading_site.grading.models import Consulting, Judging
 from grading_site.grading.scores import (
     DOUBTFUL,
     MARKED_EARLIER_TEXT,
@@ -21,18 +21,30 @@ from grading_site.grading.scores import (
 
 @dataclass(frozen=True, kw_only=True)
 class CarefulProgress:
-    """The careful pass has `judged` so many of its `total`. It is not waited for on the unmarked answers `by_words`."""
+    """The inference model has `judged` so many of its `total`. It is not waited for on the unmarked answers `by_words`.
+
+    The language model has `llm_replied` about so many of its `llm_total`. The `llm_failed` keep their local grade.
+    It is `running` while any answer is left for either: `inferring`, or `llm_waiting`.
+    """
 
     running: bool = False
+    inferring: int = 0
     judged: int = 0
     total: int = 0
     by_words: int = 0
+    llm_waiting: int = 0
+    llm_replied: int = 0
+    llm_failed: int = 0
+    llm_total: int = 0
+
+    @classmethod
+    def of(cls, **counts: int) -> "CarefulProgress":
+        return cls(running=bool(counts["inferring"] or counts["llm_waiting"]), **counts)
 
     @classmethod
     def sum(cls, parts: Iterable["CarefulProgress"]) -> "CarefulProgress":
-        each = list(parts)
-        counts = {name: sum(getattr(part, name) for part in each) for name in ("judged", "total", "by_words")}
-        return cls(running=any(part.running for part in each), **counts)
+        each, names = list(parts), vars(cls()).keys() - {"running"}
+        return cls.of(**{name: sum(getattr(part, name) for part in each) for name in names})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,17 +118,19 @@ def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
         .filter(UP_TO_DATE)
         .values("question")
         .annotate(
-            running=count(*Judging.unfinished()),
+            inferring=count(*Judging.unfinished()),
             judged=count(Judging.STAGED, Judging.DONE),
             total=count(Judging.WAITING, Judging.STAGED, Judging.DONE),
             by_words=Count(
                 "pk", filter=Q(NOT_RELEASED, assessment__judging=Judging.BY_WORDS, standing__mark__points=None)
             ),
+            llm_waiting=Count("pk", filter=Q(assessment__consulting=Consulting.WAITING)),
+            llm_replied=Count(
+                "pk", filter=Q(assessment__request__failure="", assessment__request__finished_at__isnull=False)
+            ),
+            llm_failed=Count("pk", filter=Q(assessment__consulting=Consulting.FAILED)),
+            llm_total=Count("pk", filter=~Q(assessment__consulting=Consulting.NOT_ASKED)),
         )
     )
-    counts = rows.values_list("question", "running", "judged", "total", "by_words")
-    found = {
-        pk: CarefulProgress(running=running > 0, judged=judged, total=total, by_words=by_words)
-        for pk, running, judged, total, by_words in counts
-    }
+    found = {row.pop("question"): CarefulProgress.of(**row) for row in rows}
     return {pk: found.get(pk, CarefulProgress()) for pk in question_ids}

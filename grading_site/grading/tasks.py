@@ -11,6 +11,7 @@ from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
+from grading_site.grading.careful.consulting import answers_to_consult, consult_some
 from grading_site.grading.careful.judging import answers_to_judge, judge_next
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging
 from grading_site.grading.learning import learn, ready_to_learn
@@ -23,6 +24,7 @@ from grading_site.jobs.models import Worker
 from grading_site.jobs.sharing import FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
 from grading_site.jobs.worker import can_grade, careful_version, this_worker
+from grading_site.llm.tasks import open_requests
 from termsim_engine.clustering.group import Grouping
 
 _share, _careful_share = FairShare(), FairShare()
@@ -72,6 +74,16 @@ def sweep() -> None:
             bring_up_to_date(question_id, worker.fingerprint)
         follow_model(QuestionState.objects.all(), worker.fingerprint)
     if _turns() or _careful_turns():
+        request_turn()
+    if answers_to_consult().exists() or open_requests().exists():
+        send(consult, expires=10 * settings.SWEEP_SECONDS)
+
+
+@app.task
+def consult() -> None:
+    """Sent only by the sweep, so that a class is relearned once for several seconds of the model's replies."""
+    if _grading_worker():
+        consult_some()
         request_turn()
 
 

@@ -14,15 +14,21 @@ T = TypeVar("T")
 
 
 def ask_in_job(job: Job, instructions: str, data: str, reply: type[T]) -> T:
+    try:
+        return read_reply(reply_in_job(job, Prompt.of(instructions, data, reply)), reply)
+    except ChatError as error:
+        raise Refusal(FAILURES[error.failure]) from None
+
+
+def reply_in_job(job: Job, prompt: Prompt) -> str:
     """The job's step is run again from its start until the reply is there. A failure is a refusal that says why."""
     if not (endpoint := current_endpoint()):
         raise Refusal(FAILURES[Failure.NOT_SET_UP])
-    new = Request.of(Prompt.of(instructions, data, reply), url=endpoint.url, model=endpoint.model, job_id=job.pk)
+    new = Request.of(prompt, url=endpoint.url, model=endpoint.model, job_id=job.pk)
     if not (request := Request.objects.filter(key=new.key).first()):
         Request.objects.bulk_create([request := new], ignore_conflicts=True)
     if not request.finished_at:
         raise NotYet
-    try:
-        return read_reply(request.reply, reply)
-    except ChatError as error:
-        raise Refusal(FAILURES[Failure(request.failure or error.failure)]) from None
+    if request.failure:
+        raise Refusal(FAILURES[Failure(request.failure)])
+    return request.reply

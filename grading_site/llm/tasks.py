@@ -1,17 +1,18 @@
 """Sending the open requests. Threads of the worker do it, so that a slow model holds up no task."""
 
 import logging
+import random
 import threading
-import time
 from datetime import timedelta
 from typing import Any
 
 import msgspec
 from celery.signals import worker_ready
 from django.db import close_old_connections, connection
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
+from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import request_turn
 from grading_site.llm.connection import current_endpoint
 from grading_site.llm.models import Request
@@ -23,6 +24,7 @@ POLL_SECONDS = 0.5
 HOLD = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
+_room_made = threading.Event()
 
 
 def open_requests() -> QuerySet[Request]:
@@ -43,8 +45,11 @@ def take_next() -> tuple[Endpoint, Request] | None:
         _fail(elsewhere, Failure.NOT_SET_UP)
     for kind in (~Q(job=None), Q(job=None)):
         if endpoint and open_requests().filter(kind, held_until__gt=timezone.now()).count() < endpoint.parallel:
-            request = unheld_requests().filter(kind, ours).order_by("pk").first()
-            if request and unheld_requests().filter(pk=request.pk).update(held_until=timezone.now() + HOLD):
+            due = unheld_requests().filter(kind, ours, question__exam__deleted_at=None)
+            # Any exam's oldest, so that a small exam does not wait for a large one.
+            oldest = [pk for _, pk in due.values_list("question__exam").annotate(Min("pk")).order_by()]
+            request = due.filter(pk=random.choice(oldest)).first() if oldest else None
+            if request and due.filter(pk=request.pk).update(held_until=timezone.now() + HOLD):
                 return endpoint, request
     return None
 
@@ -60,6 +65,7 @@ def send(endpoint: Endpoint, request: Request) -> None:
     else:
         row.update(reply=reply, failure="", prompt=None, finished_at=timezone.now())
     if request.job_id:
+        Job.objects.filter(pk=request.job_id).update(not_before=None)
         request_turn()
 
 
@@ -83,6 +89,7 @@ def _send_in_thread(endpoint: Endpoint, request: Request) -> None:
         _fail(Request.objects.filter(pk=request.pk), Failure.UNREACHABLE)
     finally:
         connection.close()
+        _room_made.set()
 
 
 def keep_sending() -> None:
@@ -98,7 +105,8 @@ def keep_sending() -> None:
                 ending.update(held_until=timezone.now() + HOLD)
         except Exception:
             logger.exception("Could not look for requests to the language model")
-        time.sleep(POLL_SECONDS / 10 if threads else POLL_SECONDS)
+        _room_made.wait(POLL_SECONDS)
+        _room_made.clear()
 
 
 @worker_ready.connect

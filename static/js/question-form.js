@@ -24,8 +24,8 @@ document.addEventListener("click", ({ target }) => {
 });
 
 // The answer to a button replaces the rows, so nothing can be typed in them until it comes.
-document.addEventListener("htmx:beforeSend", ({ detail: { elt, xhr } }) => {
-  const rows = elt.matches("[name=command]") && elt.closest("[data-rubric-rows]");
+document.addEventListener("htmx:beforeSend", ({ detail: { elt, target, xhr } }) => {
+  const rows = elt.matches("[name=command]") && target.closest("[data-rubric-rows]");
   if (!rows) return;
   rows.inert = true;
   rows.addEventListener("htmx:beforeSwap", () => (rows.inert = false), { once: true });

@@ -19,6 +19,7 @@ class MatchKind(StrEnum):
     HOWNET = "hownet"
     DEPENDENCY = "dependency"
     MEANING = "meaning"
+    QUOTED = "quoted"
 
 
 class Doubt(StrEnum):
@@ -36,6 +37,7 @@ class Doubt(StrEnum):
     COPIED_MATERIAL = "copied_material"
     SHUFFLED = "shuffled"
     KEYWORD_LIST = "keyword_list"
+    GIVES_ORDERS = "gives_orders"
     PERSON_ONLY = "person_only"
     NO_STANDARD = "no_standard"
     UNCHECKED_RUBRIC = "unchecked_rubric"

@@ -154,3 +154,10 @@ class Question:
     method: Method = Method.POINTS
     material: str = ""
     html: Html = Html()
+
+
+def is_judged(question: Question) -> bool:
+    """Whether the inference model, or a language model, has anything to judge in answers to this question."""
+    points = (point for standard in question.rubric.standard_answers for point in standard.points)
+    by_points = question.type is QuestionType.OPEN and question.method is Method.POINTS
+    return by_points and question.max_score > 0 and not all(point.person_only for point in points)

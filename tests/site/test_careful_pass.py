@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from grading_site.attempts.models import Answer
 from grading_site.grading.careful import judging, store
+from grading_site.grading.careful.consent import turn_on
 from grading_site.grading.models import Assessment, Grade, Group, Inference, Judging
 from grading_site.grading.rubrics.trials import start_self_check, start_trial, trials_of
 from grading_site.grading.tasks import grade_next, retry_failed, sweep
@@ -18,6 +19,7 @@ from termsim_engine.lexicons.fetching import fetch_entailment
 from termsim_engine.similarity.entailment import Entailment
 from tests.api_client import Api
 from tests.cast import STANDARD_ANSWER, hand_in
+from tests.chat_server import chat_server, ruling
 from tests.editing import Editor
 from tests.marking import Desk, scored, sit
 from tests.releasing import mark, release, scores, withdraw
@@ -46,7 +48,8 @@ def teacher(cast, client_of):
 
 def progress(exam):
     reply = Api(exam.course.teachers.get())("get", f"exams/{exam.pk}/progress/")
-    return reply["busy"], reply["questions"][0]["progress"]["careful"]
+    careful = reply["questions"][0]["progress"]["careful"]
+    return reply["busy"], {name: careful[name] for name in ("running", "judged", "total", "by_words")}
 
 
 def overview(client, exam):
@@ -223,3 +226,15 @@ def test_only_so_many_inferences_are_kept(exam, work, read, monkeypatch):
     work()
     assert len(read) > Inference.objects.count() == 4
     assert not progress(exam)[0]
+
+
+def test_a_language_models_reply_outlasts_the_inference_models_arrival(cast, exam, work, read, settings):
+    [answer] = sit(exam, TEXTS[1:2])
+    with chat_server(lambda _: ruling("根", "根", "根")) as server:
+        settings.LLM_ENDPOINT = server.endpoint
+        turn_on(exam, teacher=cast.teacher, url=server.endpoint.url, model=server.endpoint.model)
+        for settings.CAREFUL in (False, True):
+            work()
+            assert scored(answer).score == 6
+    assert read
+    assert len(server.requests) == 1

@@ -30,12 +30,12 @@ PUBLIC |= {"api:schema", "api:browser"}
 FOR_ANYONE_SIGNED_IN = {"home", "accounts:account", "accounts:join", "api:tokens", "api:account-me"}
 FOR_ANYONE_SIGNED_IN |= {"api:account-token"}
 FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status", "reports:agreement"}
-FOR_ADMINS |= {"accounts:hand_over"}
+FOR_ADMINS |= {"accounts:hand_over", "llm:connection", "llm:test", "api:llm-connection"}
 FOR_ADMINS |= {"api:teacher-list", "api:teacher-detail", "api:user-reset", "api:user-unlock", "api:site-status"}
 FOR_ADMINS |= {"api:agreement-site", "api:untaught-list", "api:untaught-teachers"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
 NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:add_picture", "reports:comparison"}
-NOT_REACHED |= {"exams:restore_course"}
+NOT_REACHED |= {"exams:restore_course", "llm:test", "grading:rubric_draft"}
 NOT_REACHED |= {"grading:rubric_preview", "api:exam-restore", "api:course-restore", "api:question-restore"}
 NOT_REACHED |= {"api:preview-detail", "api:batch-detail", "api:similarity-detail", "api:comparison-detail"}
 NOT_REACHED |= {"api:untaught-teachers", "api:upload-picture"}

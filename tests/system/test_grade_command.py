@@ -11,6 +11,7 @@ from grading_site.grading.models import Mark
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.imports.exports import paper_workbook
 from tests.cast import STANDARD_ANSWER, hand_in
+from tests.chat_server import answer_in, chat_server, ruling
 from tests.serving import caifen
 from tests.structured import make_structured_exam
 
@@ -143,3 +144,22 @@ def test_a_doubtful_draft_is_named(tmp_path, files):
     done = caifen(tmp_path / "unused", "grade", *files, "--quick", "--json", LANGUAGE="en")
     assert "paper.csv: Question 1: the drafted scoring points" in done.stderr
     assert "unchecked_rubric" in json.loads(done.stdout)[0]["doubts"]
+
+
+def test_a_language_model_judges_each_answer_once_and_a_bad_reply_leaves_the_local_grade(tmp_path, files):
+    def reply(data):
+        return ruling("喝水", "站稳", "") if "喝水" in answer_in(data) else ruling(answer_in(data), "", "")
+
+    with chat_server(reply) as server:
+        variables = {f"CAIFEN_LLM_{name.upper()}": str(value) for name, value in vars(server.endpoint).items()}
+        variables["CAIFEN_CACHE"] = str(tmp_path)
+        first = caifen(tmp_path, "grade", *files, "--json", "--quick", "--llm", **variables)
+        assert "Requests: 6" in first.stderr
+        assert "keep the local grade: 1." in first.stderr
+        results = json.loads(first.stdout, parse_float=Decimal)
+        assert [each["llm"] for each in results[1:4]] == ["judged", "nonsense", None]
+        assert [match["kind"] for point in results[1]["evidence"] for match in point["matches"]] == ["quoted"] * 2
+        server.reply = lambda _: 503
+        again = grade(tmp_path, *files, "--quick", "--llm", **variables)
+    assert {answer_in(each["messages"][1]["content"]) for each in server.requests[6:]} == {ANSWERS[2][1]}
+    assert again == [each | {"llm": "busy"} if each["llm"] == "nonsense" else each for each in results]

@@ -47,6 +47,7 @@ class GradeSerializer(Serializer):
     rubric_version = serializers.IntegerField(source="assessment.rubric.number")
     fingerprint = TextField(source="assessment.fingerprint")
     careful_version = TextField(source="assessment.careful_version", help_text="Empty for a grade by words alone.")
+    by_llm = serializers.BooleanField(source="assessment.by_llm", help_text="Whether the language model judged it.")
 
     def get_attribute(self, instance: Any) -> Any:
         answer = super().get_attribute(instance)

@@ -1,1 +1,1 @@
-"""The careful pass: after the first grades, the inference model judges the open answers in the background."""
+"""The careful pass: after the first grades, the inference model, and any language model, judge the open answers."""

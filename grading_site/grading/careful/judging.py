@@ -11,7 +11,7 @@ from grading_site.exams.models import Question
 from grading_site.grading.assessing import bring_up_to_date, isolate_failing, locked_state
 from grading_site.grading.careful.queueing import leave_to_words, request_relearning
 from grading_site.grading.careful.steps import judge_some
-from grading_site.grading.models import Assessment, Judging, QuestionState
+from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
 from grading_site.grading.scores import UP_TO_DATE, submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
@@ -104,6 +104,8 @@ def _use_staged(question: Question, *, now: bool = False) -> None:
     if not staged or (staged * WAITING_FOR_EACH_STAGED < waiting and not now):
         return
     rows = Assessment.objects.filter(answer__question=question, judging=Judging.STAGED)
+    # The language model's replies are kept, and will be used on the new assessments.
+    rows.filter(consulting=Consulting.DONE).update(consulting=Consulting.WAITING)
     for pk, packed in list(rows.values_list("pk", "staged")):
         columns = Assessment.columns_of(msgspec.msgpack.decode(packed or b"", type=engine.Assessment))
         done = {"judging": Judging.DONE, "staged": None, "careful_version": state.careful_version}

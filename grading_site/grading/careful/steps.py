@@ -11,7 +11,7 @@ from grading_site.grading.careful.store import StepOver, StepStore
 from grading_site.jobs.steps import StepTimer
 from grading_site.jobs.worker import careful_version, grader, language
 from termsim_engine.scoring.evidence import Assessment
-from termsim_engine.scoring.rubric import Question
+from termsim_engine.scoring.rubric import Question, is_judged
 
 WARM_UP_SECONDS = 0.5
 PIECE_CHARS = 1_000
@@ -52,8 +52,6 @@ def _encode_once(question: Question, piece: str) -> None:
 
 def assess_some(question: Question, texts: Sequence[str], timer: StepTimer, **owner: Any) -> list[Assessment]:
     """For a job: what the site would end by storing for the first of `texts`. As there, words stand in for a model."""
-    from termsim_engine.grader import is_judged
-
     if is_judged(question) and careful_version():
         try:
             return judge_some(question, texts, timer, **owner)

@@ -1,5 +1,5 @@
 from grading_site.grading.models.desks import DeskState, SeenGrade
-from grading_site.grading.models.grades import Assessment, Grade, Group, Judging, QuestionState
+from grading_site.grading.models.grades import Assessment, Consulting, Grade, Group, Judging, QuestionState
 from grading_site.grading.models.inferences import Inference
 from grading_site.grading.models.marks import AnswerStanding, Mark
 from grading_site.grading.models.previews import TrialAssessment
@@ -9,6 +9,7 @@ __all__ = [
     "AnswerStanding",
     "Appeal",
     "Assessment",
+    "Consulting",
     "DeskState",
     "Grade",
     "Group",

@@ -11,6 +11,7 @@ from django.utils import timezone
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question, RubricVersion
 from grading_site.jobs.models import Claimable
+from grading_site.llm.models import Request
 from termsim_engine.clustering.group import Grouping
 from termsim_engine.scoring import evidence as engine
 
@@ -49,11 +50,20 @@ class Judging(models.TextChoices):
         return [cls.WAITING, cls.STAGED]
 
 
+class Consulting(models.TextChoices):
+    """Where an assessment is with the language model. One that is `FAILED` is the local grader's."""
+
+    NOT_ASKED = "not_asked"
+    WAITING = "waiting"
+    DONE = "done"
+    FAILED = "failed"
+
+
 class Assessment(Claimable):
     """An answer against the rubric alone, with the evidence. `failed` means that a person must mark it.
 
     `careful_version` is the inference model that made it, if one did. `staged` is the careful assessment that is
-    about to replace it. Claims and tries are the careful pass's.
+    about to replace it. Claims and tries are the careful pass's. `request` is what the language model was asked.
     """
 
     answer = models.OneToOneField(Answer, models.CASCADE, primary_key=True, related_name="assessment")
@@ -67,9 +77,15 @@ class Assessment(Claimable):
     judging = models.CharField(max_length=10, choices=Judging, default=Judging.NOT_NEEDED, db_index=True)
     careful_version = models.CharField(max_length=200, blank=True)
     staged = models.BinaryField(null=True)
+    consulting = models.CharField(max_length=10, choices=Consulting, default=Consulting.NOT_ASKED, db_index=True)
+    request = models.ForeignKey(Request, models.SET_NULL, null=True, related_name="+")
 
     def __str__(self) -> str:
         return str(self.points)
+
+    @property
+    def by_llm(self) -> bool:
+        return self.consulting == Consulting.DONE and engine.Doubt.GIVES_ORDERS not in self.value.doubts
 
     @staticmethod
     def columns_of(value: engine.Assessment) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from grading_site.accounts.texts import checked_text
 from grading_site.attempts.counting import recount_answers
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
-from grading_site.grading.careful.queueing import queue_for_judging
+from grading_site.grading.careful.queueing import queue_for_judging, queue_for_llm
 from grading_site.grading.locks import lock_scores
 from grading_site.grading.models import AnswerStanding, Assessment, Release, ReleasedScore
 from grading_site.grading.release.freezing import copy_scores, due_answers, point_to
@@ -68,7 +68,8 @@ def withdraw_release(exam: Exam, *, teacher: User, note: str = "") -> Release:
     exam.released_at = None
     AnswerStanding.objects.filter(answer__question__exam=exam).update(released=None)
     recount_answers(exam.pk)
-    queue_for_judging(Assessment.objects.filter(answer__question__exam=exam))
+    queue_for_judging(assessments := Assessment.objects.filter(answer__question__exam=exam))
+    queue_for_llm(assessments)
     return Release.objects.create(exam=exam, kind=Release.Kind.WITHDRAWAL, by=teacher, note=note, done=True)
 
 

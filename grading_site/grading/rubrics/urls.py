@@ -7,4 +7,5 @@ urlpatterns = [
     path("questions/<int:question_id>/edit/", views.edit_question, name="rubric"),
     path("questions/<int:question_id>/preview/<uuid:job_id>/", views.preview, name="rubric_preview"),
     path("trials/<uuid:job_id>/", views.trials, name="rubric_trials"),
+    path("drafts/<uuid:job_id>/", views.draft, name="rubric_draft"),
 ]

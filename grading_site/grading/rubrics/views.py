@@ -1,5 +1,6 @@
 """The question editor. The page is loaded once; all else swaps a fragment, so what was typed stays in place."""
 
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
@@ -24,6 +25,7 @@ from grading_site.exams.views.paper import to_paper
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.release.moves import moves_table
 from grading_site.grading.rubrics.checks import sums_of, warnings_of
+from grading_site.grading.rubrics.drafts import draft_of, run_draft, start_draft
 from grading_site.grading.rubrics.editing import Edit, empty_question
 from grading_site.grading.rubrics.forms import DetailsForm, place_name, placing_of
 from grading_site.grading.rubrics.previews import preview_of, previewed_spec, run_preview, start_preview
@@ -87,6 +89,20 @@ def trials(request: HttpRequest, job_id: UUID) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
+def draft(request: HttpRequest, job_id: UUID) -> HttpResponse:
+    """Posting the editor's form draws its rows again with the language model's points. Nothing is saved."""
+    job = own_job(signed_in_teacher(request), job_id, run_draft)
+    if request.method == "GET":
+        return _draft(request, job)
+    form = QuestionForm(request.POST, start=previewed_spec(job), is_new=True)
+    if job.state != Job.State.DONE or form.faults or replace(form.spec, rubric=form.start.rubric) != form.start:
+        raise Refusal(_("The question has changed since this draft. Draft it again."))
+    drafted = QuestionForm(None, start=replace(form.start, rubric=draft_of(job))).rubric_part
+    drafted.pin_points()
+    return render(request, "exams/types/open/rows.html", {"part": drafted})
+
+
+@require_http_methods(["GET", "POST"])
 def preview(request: HttpRequest, question_id: int, job_id: UUID) -> HttpResponse:
     """Posting the editor's form saves it. If it has been edited since, that edit is previewed instead."""
     teacher = signed_in_teacher(request)
@@ -114,6 +130,8 @@ def _act(request: HttpRequest, edit: Edit, previewed: Job | None = None) -> Http
             return _trials(request, start_trial(edit.spec, request.POST.get("answer", ""), teacher=teacher))
         case "self_check":
             return _trials(request, start_self_check(edit.spec, teacher=teacher))
+        case "draft":
+            return _draft(request, start_draft(edit.exam, edit.spec, teacher=teacher))
     try:
         return _revise(request, edit, edit.question, previewed) if edit.question else _add(request, edit)
     except Conflict:
@@ -176,6 +194,13 @@ def _trials(request: HttpRequest, job: Job) -> HttpResponse:
             request, "jobs/waiting.html", {"job": job, "url": reverse("grading:rubric_trials", args=[job.pk])}
         )
     return render(request, "grading/rubrics/trials.html", {"trials": trials_of(job)})
+
+
+def _draft(request: HttpRequest, job: Job) -> HttpResponse:
+    context = {"job": job, "url": reverse("grading:rubric_draft", args=[job.pk])}
+    if job.state != Job.State.DONE:
+        return render(request, "jobs/waiting.html", context)
+    return render(request, "llm/draft.html", {**context, "draft": draft_of(job)})
 
 
 def _preview(request: HttpRequest, question: Question, job: Job) -> HttpResponse:
