@@ -9,11 +9,11 @@ from django.utils.translation import gettext as _
 
 from grading_site.cli.lines import check_length, read_lines
 from grading_site.cli.resources import load_language, missing_resource
+from grading_site.files.delimited import first_rows
 from termsim_engine.lexicons.resources import ResourceMissing
 from termsim_engine.similarity.explanation import LONGEST_TEXT, SimilarityMethod
 
 _MOST_PAIRS = 50_000
-_SEPARATORS = "\t,;，"
 
 
 @click.command()
@@ -49,8 +49,8 @@ def _read_pairs(file: BinaryIO) -> list[tuple[str, str]]:
     for number, line in lines.items():
         check_length(line, line=number, most=csv.field_size_limit())
     # With a tab anywhere, a comma is only punctuation.
-    separators = "\t" if any("\t" in line for line in lines.values()) else _SEPARATORS
-    separator = max(separators, key=lambda each: sum(len(_cells(line, each)) == 2 for line in lines.values()))
+    text = "\n".join(lines.values())
+    separator = "\t" if "\t" in text else first_rows(text)[0]
     pairs = []
     for number, line in lines.items():
         if len(cells := _cells(line, separator)) != 2:

@@ -6,16 +6,16 @@ from itertools import groupby
 from django.utils.translation import gettext as _
 
 from grading_site.files.delimited import delimited_rows
+from grading_site.files.documents import document_lines
 from grading_site.files.isolation import read_apart
 from grading_site.files.kinds import Kind, kind_of
 from grading_site.files.limits import MAX_CELLS, MAX_TABLE_CHARS
 from grading_site.files.lines import Line
-from grading_site.files.markup import is_markup, page_text
+from grading_site.files.markup import is_markup, root_name
 from grading_site.files.markup_tables import html_tables, xml_grids
 from grading_site.files.notices import Notices
 from grading_site.files.rows import Allowance, Grid
-from grading_site.files.word.binary import read_binary
-from grading_site.files.word.document import docx_lines
+from grading_site.files.webpages import page_text
 
 
 def read_grids(data: bytes, notices: Notices) -> list[Grid]:
@@ -23,12 +23,9 @@ def read_grids(data: bytes, notices: Notices) -> list[Grid]:
     match kind_of(data):
         case Kind.WORKBOOK:
             return workbook_grids(data, notices)
-        case Kind.DOCX:
-            return _document_grids(docx_lines(data))
-        case Kind.DOC:
-            return _document_grids(read_binary(data).lines)
         case Kind.TEXT:
             return text_grids(page_text(data))
+    return _document_grids(document_lines(data))
 
 
 def workbook_grids(data: bytes, notices: Notices) -> list[Grid]:
@@ -42,7 +39,7 @@ def workbook_grids(data: bytes, notices: Notices) -> list[Grid]:
 
 
 def text_grids(text: str) -> list[Grid]:
-    if is_markup(text, "Workbook") and not is_markup(text, "html"):
+    if root_name(text) == "Workbook":
         return _not_empty(xml_grids(text))
     if is_markup(text, "table|html"):
         return _joined(html_tables(text))

@@ -23,6 +23,7 @@ MAX_HIDDEN_BYTES = 20 * 2**20
 MAX_PICTURE_PIXELS = 40_000_000
 MAX_PAPER_PIXELS = 10 * MAX_PICTURE_PIXELS
 MAX_PAPER_PICTURES = 1_000
+MAX_PAPER_DRAWINGS = 300
 MAX_PAPER_PICTURE_BYTES = 50 * 2**20
 
 
@@ -42,6 +43,11 @@ def too_many_cells() -> BadFile:
 def paper_too_long() -> BadFile:
     message = _("A paper can have at most %(lines)d lines and %(total)d characters, and a line at most %(limit)d.")
     return BadFile(message % {"lines": MAX_PAPER_LINES, "total": MAX_PAPER_CHARS, "limit": MAX_ANSWER_CHARS})
+
+
+def check_paper_length(text: str) -> None:
+    if len(text) > MAX_PAPER_CHARS or len(text.splitlines()) > 2 * MAX_PAPER_LINES:
+        raise paper_too_long()
 
 
 def read_file(path: Path) -> bytes:

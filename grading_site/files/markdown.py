@@ -1,8 +1,10 @@
 """Plain text as lines, with any Markdown, which editors and chat assistants add, as formatting."""
 
 import re
+from dataclasses import replace
 from itertools import cycle
 
+from grading_site.files.limits import check_paper_length
 from grading_site.files.lines import Line, lines_of
 from grading_site.files.runs import Mark, Run
 
@@ -18,6 +20,7 @@ _TABLE_RULE = re.compile(r"[|:\- ]+")
 
 
 def text_lines(text: str) -> list[Line]:
+    check_paper_length(text)
     lines = text.splitlines()
     if not _SIGNS.search(text):
         return [Line(line) for line in lines]
@@ -28,7 +31,8 @@ def text_lines(text: str) -> list[Line]:
         elif in_fence:
             read += lines_of([Run(line, frozenset({Mark.CODE}))])
         elif not _TABLE_RULE.fullmatch(line):
-            read.append(_line(_LEAD.sub("", line)))
+            heading = re.match("#{1,6}(?= )", line)
+            read.append(replace(_line(_LEAD.sub("", line)), style=f"h{len(heading[0])}" if heading else ""))
     return read
 
 

@@ -1,6 +1,5 @@
 """XML and HTML as data: no entity is expanded, nothing is fetched, and nothing is run."""
 
-import email
 import re
 from typing import TypeAlias
 
@@ -8,14 +7,12 @@ from django.utils.translation import gettext as _
 from lxml import etree
 
 from grading_site.files.limits import MAX_TAGS
-from grading_site.files.text import decode
 from grading_site.files.values import BadFile
 
 Element: TypeAlias = etree._Element
 
 _HEAD_CHARS = 200_000
-_MAX_MIME_PARTS = 200
-_MIME = re.compile(rb"^mime-version:", re.IGNORECASE | re.MULTILINE)
+_ROOT = re.compile(r"(?>\s|<!--.*?-->|<[?!][^>]*>|\]>)*+<(?:\w+:)?(\w+)", re.DOTALL)
 
 
 def is_markup(text: str, tags: str) -> bool:
@@ -24,13 +21,10 @@ def is_markup(text: str, tags: str) -> bool:
     return text.lstrip().startswith("<") and has_tag is not None
 
 
-def page_text(data: bytes) -> str:
-    """The text of a file. Web systems also send single-file web pages (MHTML) named .doc or .xls."""
-    if _MIME.search(data[:1000]) and data.lower().count(b"content-type:") <= _MAX_MIME_PARTS:
-        pages = (part for part in email.message_from_bytes(data).walk() if part.get_content_type() == "text/html")
-        bodies = [body for page in pages if isinstance(body := page.get_payload(decode=True), bytes)]
-        data = max(bodies, key=len, default=data)
-    return decode(data)
+def root_name(text: str) -> str:
+    """The first tag's name without its prefix, or empty if the text is not XML or HTML."""
+    root = _ROOT.match(text[:_HEAD_CHARS])
+    return root[1] if root else ""
 
 
 def parse_xml(source: str | bytes, *, long_texts: bool = False) -> Element:
@@ -60,7 +54,7 @@ def parse_html(text: str) -> Element:
     root = etree.fromstring(data, parser)
     if any(error.level == etree.ErrorLevels.FATAL for error in parser.error_log):
         raise BadFile(_("The HTML is damaged or nested too deeply."))
-    etree.strip_elements(root, "script", "style", "title", "xml", with_tail=False)
+    etree.strip_elements(root, "script", "style", "title", "xml", "rp", with_tail=False)
     return root
 
 

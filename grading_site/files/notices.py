@@ -15,6 +15,10 @@ def excerpt(text: str) -> str:
     return words if len(words) <= EXCERPT_CHARS else words[:EXCERPT_CHARS] + "…"
 
 
+def left_out_doubt(text: str) -> str:
+    return _("Its hidden or struck-out text “%(text)s” was left out.") % {"text": excerpt(text)}
+
+
 class Notices:
     """Past a number that anyone would read, notices are only counted."""
 

@@ -2,12 +2,14 @@
 
 import base64
 import io
+import re
 import struct
 
 from django.utils.translation import gettext as _
 from PIL import Image
 
 from grading_site.files.limits import (
+    MAX_PAPER_DRAWINGS,
     MAX_PAPER_PICTURE_BYTES,
     MAX_PAPER_PICTURES,
     MAX_PAPER_PIXELS,
@@ -18,6 +20,13 @@ from grading_site.files.values import BadFile, Picture
 
 SHOWN = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "GIF": "image/gif"}
 READ = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
+# About the size at which a drawing's lettering matches a page's text.
+METAFILE_DPI = 120
+MAX_METAFILE_SIDE = 1_200
+
+Size = tuple[float, float]
+
+_METAFILE = re.compile(rb"\xd7\xcd\xc6\x9a|[\x01\x02]\0\x09\0|\x01\0\0\0.{36} EMF", re.DOTALL)
 
 
 def read_picture(data: bytes) -> Picture:
@@ -38,6 +47,22 @@ def read_picture(data: bytes) -> Picture:
     return Picture(content_type="image/png", data=converted.getvalue())
 
 
+def is_metafile(data: bytes) -> bool:
+    return _METAFILE.match(data) is not None
+
+
+def _drawn(metafile: bytes, inches: Size | None) -> bytes:
+    """Word keeps drawings and the previews of objects as WMF or EMF, which no browser shows."""
+    from metafile_render import MetafileError, render_metafile
+
+    width, height = (min(max(round(side * METAFILE_DPI), 1), MAX_METAFILE_SIDE) for side in inches or (0, 0))
+    try:
+        # The other backend would hand the file to Windows itself.
+        return render_metafile(metafile, dpi=METAFILE_DPI, size_hint=inches and (width, height), backend="replay").data
+    except (MetafileError, OSError, ValueError, OverflowError):
+        return b""
+
+
 def too_many_pictures() -> BadFile:
     message = _("A paper can have at most %(count)d pictures, of %(size)d MB and %(pixels)d million pixels in all.")
     size, pixels = MAX_PAPER_PICTURE_BYTES // 2**20, MAX_PAPER_PIXELS // 10**6
@@ -49,14 +74,15 @@ class Album:
 
     def __init__(self) -> None:
         self._read: dict[bytes, Picture | None] = {}
-        self._uses = 0
-        self._pixels = 0
+        self._uses = self._pixels = self._drawings = 0
 
-    def add(self, data: bytes) -> Picture | None:
-        """None if it cannot be shown."""
+    def add(self, data: bytes, inches: Size | None = None) -> Picture | None:
+        """None if it cannot be shown. A drawing may have no size but the `inches` that its document gives it."""
         self._uses += 1
         if data not in self._read:
-            self._read[data] = self._decoded(data)
+            self._drawings += (is_drawing := is_metafile(data))
+            can_draw = is_drawing and self._drawings <= MAX_PAPER_DRAWINGS
+            self._read[data] = self._decoded(_drawn(data, inches) if can_draw else data)
         if self._uses > MAX_PAPER_PICTURES or self._pixels > MAX_PAPER_PIXELS:
             raise too_many_pictures()
         return self._read[data]

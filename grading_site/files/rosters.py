@@ -33,8 +33,6 @@ def read_roster(data: bytes, name: str) -> Roster:
         earlier = students.get(entry.number)
         if earlier and earlier.name and entry.name and earlier.name != entry.name:
             raise shared_number(row, entry.number, earlier.name, entry.name)
-        if earlier:
-            notices.add(row.about(_("%(number)s is listed again, and is counted once.") % {"number": entry.number}))
         students[entry.number] = earlier if earlier and earlier.name else entry
     if not students:
         raise BadFile(_("%(file)s lists no students. It needs columns headed 学号 and 姓名.") % {"file": name})

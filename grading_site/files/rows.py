@@ -1,6 +1,6 @@
 """A table as rows of text, whatever kind of file it came in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
@@ -36,12 +36,14 @@ class Grid:
     delimited: bool = False
     one_of_several: bool = False
 
-    def below(self, header: Header) -> Iterator[Row]:
-        """The rows that hold something, without the header's repeats on later pages."""
+    def below(self, header: Header, is_header: Callable[[list[str]], bool] = lambda _row: False) -> Iterator[Row]:
+        """The rows that hold something, without the header's repeats on later pages. New headers are among them."""
         for index in range(header.bottom + 1, len(self.rows)):
             row = Row(self.rows[index], index + 1, self.name if self.one_of_several else "")
             if not "".join(row.cells).strip() or header.is_repeated_by(row.cells):
                 continue
+            if is_header(row.cells):
+                header = Header(index, index, row.cells)
             if self.delimited and header.cells and "".join(row.cells[len(header.cells) :]).strip():
                 raise row.refuse(_("It has more cells than the header. Put text that holds the separator in quotes."))
             yield row

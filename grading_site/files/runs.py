@@ -9,7 +9,7 @@ from itertools import groupby
 
 from grading_site import richtext
 from grading_site.files.values import Picture
-from grading_site.richtext.linear import lowered, raised
+from grading_site.richtext.linear import between, lowered, raised
 
 MIN_CHROMA = 64
 
@@ -63,8 +63,17 @@ def is_colour(rgb: str) -> bool:
     return max(channels) - min(channels) >= MIN_CHROMA
 
 
-def joined(runs: Iterable[Run]) -> Iterator[Run]:
-    """Word cuts runs anywhere, so like neighbours are joined. Scripts are spelled so that 10² does not become 102."""
+def joined(written: Iterable[Run]) -> list[Run]:
+    """The runs with their text as it is graded, in which 10² has not become 102, nor 2⅓ 21/3."""
+    runs = [Run(""), *_merged(written), Run("")]
+    for at, run in enumerate(runs):
+        if run.html.startswith("<math"):
+            runs[at] = replace(run, text=between(runs[at - 1].text, run.text, runs[at + 1].text))
+    return runs[1:-1]
+
+
+def _merged(runs: Iterable[Run]) -> Iterator[Run]:
+    """Word cuts runs anywhere, so like neighbours are joined."""
     for (marks, coloured, is_text), alike in groupby(
         runs, lambda run: (run.marks, run.coloured, not (run.html or run.picture))
     ):

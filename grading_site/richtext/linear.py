@@ -75,6 +75,15 @@ def formula_text(element: Element) -> str:
     return _row(element)
 
 
+def between(before: str, formula: str, after: str) -> str:
+    """A formula's text, set off from the words on either side wherever they would change its value."""
+    if re.search(r"\d$", before[-1:]) and re.fullmatch(r"\d+/\d+", formula):
+        return "又" + formula
+    is_divisor = before.endswith(("/", "÷")) or before[-1:].isdecimal()
+    takes_more = re.match(r"[0-9a-zα-ω√²³^]|[A-Z](?![.．、])", after) and re.search(r"[/√][\w.]+$", formula)
+    return f"({formula})" if takes_more or (is_divisor and "/" in formula) else formula
+
+
 def _terms(elements: Iterable[Element]) -> Iterator[Element]:
     """Without the wrappers that only group or pad."""
     for element in elements:

@@ -6,22 +6,13 @@ from html import escape
 from typing import Any
 
 from grading_site.richtext.latex import MAX_FORMULA_DEPTH, to_mathml
+from grading_site.richtext.notation import escaped, fenced, large_operator, root, rows, scripts, words
 from grading_site.richtext.tree import depth
 
-_ESCAPES = str.maketrans(
-    {char: "\\" + char for char in "{}$%&#_"}
-    | {"\\": r"\backslash ", "^": r"\wedge ", "~": r"\sim ", "\u2061": "", "\u200b": "", "\xa0": " "}
-)
-_TEXT_ESCAPES = _ESCAPES | str.maketrans({"\\": "∖", "^": "＾", "~": "∼"})
-_OPERATORS = {"∑": "sum", "∏": "prod", "∫": "int", "∬": "iint", "∭": "iiint", "∮": "oint", "⋃": "bigcup", "⋂": "bigcap"}
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "overline", "\u0307": "dot"}
 _ACCENTS |= {"\u0308": "ddot", "\u20d7": "overrightarrow", "\u20d1": "overrightarrow", "\u20d6": "overleftarrow"}
-_FENCES = {"": ".", "{": r"\{", "}": r"\}", "‖": r"\|", "⟨": r"\langle ", "⟩": r"\rangle ", "〈": r"\langle "}
-_FENCES |= {"〉": r"\rangle ", "⌊": r"\lfloor ", "⌋": r"\rfloor ", "⌈": r"\lceil ", "⌉": r"\rceil "}
-_FENCES |= {char: char for char in "()[]|"}
 _ALPHABETS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
 _STYLES = {"p": "mathrm", "b": "mathbf", "bi": "boldsymbol"}
-_FUNCTIONS = re.compile("(?:arc)?(?:sin|cos|tan)|cot|sec|csc|sinh|cosh|tanh|log|ln|lg|exp|lim|max|min|det")
 
 
 def from_omml(element: Any) -> str:
@@ -55,46 +46,36 @@ def _latex(element: Any) -> str:
     def parts(name: str) -> list[str]:
         return [_latex(child) for child in _children(element, name)]
 
-    def part(name: str) -> str:
-        return "{" + "".join(parts(name)) + "}"
+    def inner(name: str) -> str:
+        return "".join(parts(name))
 
-    def scripts() -> str:
-        found = (sign + part(name) for sign, name in (("_", "sub"), ("^", "sup")))
-        return "".join(script for script in found if script[1:] != "{}")
+    def part(name: str) -> str:
+        return "{" + inner(name) + "}"
 
     def base() -> str:
         text = part("e")
         return text[1:-1] if re.fullmatch(r"\{(\w|\\[a-z]+ )\}", text) else text
 
-    def rows(lines: list[str], environment: str) -> str:
-        return rf"\begin{{{environment}}}" + r" \\ ".join(lines) + rf"\end{{{environment}}}"
-
     match _name(element):
         case "r":
             return _run(element)
-        case "f" if _setting(element, "type") == "lin":
-            return "/".join(text if len(text) == 3 else f"({text})" for text in (part("num"), part("den")))
         case "f" if _setting(element, "type") == "noBar":
             return r"\genfrac{}{}{0pt}{}" + part("num") + part("den")
         case "f":
             return r"\frac" + part("num") + part("den")
         case "ssub" | "ssup" | "ssubsup":
-            return base() + scripts()
+            return base() + scripts(inner("sub"), inner("sup"))
         case "spre":
-            return "{}" + scripts() + base()
+            return "{}" + scripts(inner("sub"), inner("sup")) + base()
         case "rad":
-            return r"\sqrt" + f"[{part('deg')}]".replace("[{}]", "") + part("e")
+            return root(inner("e"), inner("deg"))
         case "d":
-            left, right = _setting(element, "begchr", "("), _setting(element, "endchr", ")")
-            inner = _setting(element, "sepchr", "|").translate(_ESCAPES).join(parts("e"))
-            if left in _FENCES and right in _FENCES:
-                return rf"\left{_FENCES[left]}{inner}\right{_FENCES[right]}"
-            return left.translate(_ESCAPES) + inner + right.translate(_ESCAPES)
+            between = escaped(_setting(element, "sepchr", "|")).join(parts("e"))
+            return fenced(_setting(element, "begchr", "("), between, _setting(element, "endchr", ")"))
         case "nary":
-            sign = _setting(element, "chr", "∫")
-            return (rf"\{_OPERATORS[sign]}" if sign in _OPERATORS else sign.translate(_ESCAPES)) + scripts() + part("e")
+            return large_operator(_setting(element, "chr", "∫"), inner("sub"), inner("sup"), inner("e"))
         case "func":
-            return "".join(parts("fname")) + part("e")
+            return inner("fname") + part("e")
         case "acc":
             sign = _setting(element, "chr", "\u0302")
             return (rf"\{_ACCENTS[sign]}" if sign in _ACCENTS else rf"\overset{{{sign}}}") + part("e")
@@ -129,13 +110,11 @@ def _latex(element: Any) -> str:
 def _run(run: Any) -> str:
     texts = list(_children(run, "t"))
     text = "".join(each.text or "" for each in texts) if texts else " ".join("".join(run.itertext()).split())
-    if _FUNCTIONS.fullmatch(text):
-        return rf"\{text} "
     if _setting(run, "nor") in ("on", "1", "true"):
-        return rf"\text{{{text.translate(_TEXT_ESCAPES)}}}"
+        return words(text)
     command = _ALPHABETS.get(_setting(run, "scr")) or _STYLES.get(_setting(run, "sty"))
     pieces = re.split("([A-Za-z]+)", text)
     return "".join(
-        rf"\{command}{{{piece}}}" if command and index % 2 else piece.translate(_ESCAPES)
+        rf"\{command}{{{piece}}}" if command and piece == escaped(piece) and index % 2 else escaped(piece)
         for index, piece in enumerate(pieces)
     )

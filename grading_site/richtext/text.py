@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
-from grading_site.richtext.linear import formula_text, lowered, raised
+from grading_site.richtext.linear import between, formula_text, lowered, raised
 from grading_site.richtext.tree import contents, parse
 
 _BLOCKS = {"p", "pre", "ul", "ol", "table"}
@@ -26,7 +26,15 @@ def is_plain(html: str) -> bool:
 
 def _content(element: Element) -> str:
     groups = groupby(contents(element), lambda node: not isinstance(node, str) and node.tag in _BLOCKS)
-    return "\n".join(("\n" if blocks else "").join(map(_text, nodes)) for blocks, nodes in groups)
+    return "\n".join("\n".join(map(_text, nodes)) if blocks else _inline(list(nodes)) for blocks, nodes in groups)
+
+
+def _inline(nodes: list[Element | str]) -> str:
+    texts = ["", *map(_text, nodes), ""]
+    for at, node in enumerate(nodes, 1):
+        if not isinstance(node, str) and node.tag == "math":
+            texts[at] = between(texts[at - 1], texts[at], texts[at + 1])
+    return "".join(texts)
 
 
 def _text(node: Element | str) -> str:

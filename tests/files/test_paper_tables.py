@@ -148,3 +148,17 @@ def test_numeric_options_read_as_the_spreadsheet_shows_them():
 def test_an_ambiguous_table_is_refused_with_the_cause(text, message):
     with pytest.raises(BadFile, match=message):
         paper_of(text)
+
+
+def test_each_type_may_have_its_own_header_down_one_sheet():
+    rows = """
+        题型|题目|选项A|选项B|答案
+        单选|哪个是偶数？|三|四|B
+        题型|题目|选项A|选项B|选项C|答案|分值
+        多选|哪些是奇数？|一|二|三|AC|2
+        题型|题目|答案
+        判断|零是正数。|错"""
+    expected = ["single - | 哪个是偶数？ | 三 / 四 => B", "multiple 2 | 哪些是奇数？ | 一 / 二 / 三 => AC"]
+
+    for source in (xlsx(rows), rows.replace("|", ",").replace(" ", "")):
+        assert summary(paper_of(source))[:3] == [*expected, "true_false - | 零是正数。 => false"]

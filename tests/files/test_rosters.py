@@ -87,7 +87,6 @@ def test_each_doubtful_row_is_reported():
         [("1", "张三"), ("3", "")],
         [
             "There is no 学号 column, so “编号” was taken for it.",
-            "Row 3: 1 is listed again, and is counted once.",
             "Row 4: “李四” has no student number, and was left out.",
             "Row 5: “2024级2班” has no student number, and was left out.",
             "Row 6: 3 has no name.",
@@ -119,3 +118,9 @@ def test_long_numeric_cells_keep_their_digits():
 def test_a_roster_that_cannot_be_trusted_is_refused(source, message):
     with pytest.raises(BadFile, match=message):
         read(source)
+
+
+def test_gbk_from_windows_may_hold_a_euro_sign():
+    data = "学号,姓名,缴费\n001,张三,5".encode("gbk") + b"\x80\n"
+
+    assert [student.name for student in read_roster(data, "roster").students] == ["张三"]

@@ -6,21 +6,19 @@ from contextlib import contextmanager
 from django.utils.translation import gettext as _
 
 from grading_site.files.delimited import first_rows
+from grading_site.files.documents import document_lines
 from grading_site.files.grids import text_grids, workbook_grids
 from grading_site.files.headings import count_known
 from grading_site.files.kinds import Kind, kind_of
-from grading_site.files.limits import MAX_PAPER_CHARS, MAX_PAPER_LINES, paper_too_long
+from grading_site.files.limits import check_paper_length
 from grading_site.files.lines import Line
-from grading_site.files.markdown import text_lines
-from grading_site.files.markup import is_markup, page_text, parse_xml
+from grading_site.files.markup import is_markup, parse_xml, root_name
 from grading_site.files.papers import documents, gift, moodle, table
 from grading_site.files.papers.drafts import DraftPaper
 from grading_site.files.papers.finishing import finish
 from grading_site.files.papers.sheet_pictures import sheet_pictures
-from grading_site.files.pictures import Album
 from grading_site.files.values import BadFile, Correction, Paper
-from grading_site.files.webpages import html_lines
-from grading_site.files.word.document import docx_lines, word_xml_lines
+from grading_site.files.webpages import page_text
 from grading_site.refusals import Refusal
 
 # A document's lines, or the paper of a file whose format sets out its questions.
@@ -76,31 +74,26 @@ def _content(data: bytes) -> list[Line] | DraftPaper:
         case Kind.WORKBOOK:
             draft = DraftPaper()
             return table.read(workbook_grids(data, draft.notices), draft, sheet_pictures(data, draft.notices))
-        case Kind.DOCX:
-            return docx_lines(data)
-        case Kind.DOC:
-            return documents.read_doc(data)
-        case Kind.TEXT:
-            return _read_text(page_text(data))
+        case Kind.TEXT if (questions := _set_out(page_text(data))) is not None:
+            return questions
+    return document_lines(data)
 
 
-def _read_text(text: str) -> list[Line] | DraftPaper:
-    if is_markup(text, "quiz"):
+def _set_out(text: str) -> DraftPaper | None:
+    """The questions of a text whose format sets them out, or None if it is a document."""
+    if root_name(text) == "quiz":
         return moodle.read(parse_xml(text, long_texts=True))
-    if is_markup(text, "wordDocument|package|document"):
-        return word_xml_lines(text)
     separator, rows = first_rows(text)
     if is_markup(text, "table|Worksheet") or table.header_of(rows):
         grids = text_grids(text)
         if any(table.header_of(grid.rows) for grid in grids):
             return table.read(grids, DraftPaper(), {})
-    if is_markup(text, "html|body|p|div"):
-        return html_lines(text, Album().add_address)
+    if root_name(text):
+        return None
     if separator in ",;" and _is_other_table(rows):
         return DraftPaper()
-    if len(text) > MAX_PAPER_CHARS or len(text.splitlines()) > 2 * MAX_PAPER_LINES:
-        raise paper_too_long()
-    return gift.read(text) if gift.is_gift(text) else text_lines(text)
+    check_paper_length(text)
+    return gift.read(text) if gift.is_gift(text) else None
 
 
 def _is_other_table(rows: list[list[str]]) -> bool:

@@ -9,7 +9,7 @@ from string import ascii_lowercase
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount
-from grading_site.files.headings import Header, count_known, find_header, heading_key
+from grading_site.files.headings import HEADER_WITHIN_ROWS, Header, count_known, find_header, heading_key
 from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_QUESTIONS
 from grading_site.files.lines import Line
 from grading_site.files.notices import excerpt
@@ -48,7 +48,8 @@ _PICTURE_IN_CELL = re.compile(r"=?(?:_xlfn\.)?DISPIMG\([^()]{0,80}\)")
 
 
 def header_of(rows: Sequence[Sequence[str]]) -> Header | None:
-    header = find_header(rows, "prompt")
+    first = next((index for index, row in enumerate(rows[:HEADER_WITHIN_ROWS]) if _is_header(row)), len(rows))
+    header = find_header(rows[: first + 2], "prompt")
     return header if header and count_known(header.cells) > 1 else None
 
 
@@ -78,12 +79,8 @@ class _Sheet:
         pictures: dict[str, Picture],
     ) -> None:
         self.grid, self.header, self.paper, self.attached, self.pictures = grid, header, paper, attached, pictures
-        self.columns = {role: header.column(role) for role in _ROLES}
-        self.option_columns = _in_order(header, _OPTION_HEADING)
-        self.blank_columns = _in_order(header, _BLANK_HEADING)
-        self.answer_columns = _matching(header, _FURTHER_ANSWER)
-        self.hidden_columns = header.columns("exported")
-        rows = islice(grid.below(header), 2 * MAX_QUESTIONS)
+        self._use(header)
+        rows = islice(grid.below(header, _is_header), 2 * MAX_QUESTIONS)
         self.exported = ExportedRows(_filled(row, self.hidden_columns) for row in rows)
         # The first release's exports have a title and no 材料 column, and their dollar signs are only dollar signs.
         is_first_layout = _FIRST_EXPORT_HEADER.fullmatch(" ".join(header.cells).strip())
@@ -95,9 +92,19 @@ class _Sheet:
     def read(self) -> None:
         self._read_above()
         start = len(self.paper.questions)
-        for row in self.grid.below(self.header):
-            self._read_row(row)
+        for row in self.grid.below(self.header, _is_header):
+            if _is_header(row.cells):
+                self._use(Header(row.number - 1, row.number - 1, row.cells))
+            else:
+                self._read_row(row)
         self.paper.questions[start:] = arrange(self.entries, self.paper.notices)
+
+    def _use(self, header: Header) -> None:
+        self.columns = {role: header.column(role) for role in _ROLES}
+        self.option_columns = _in_order(header, _OPTION_HEADING)
+        self.blank_columns = _in_order(header, _BLANK_HEADING)
+        self.answer_columns = _matching(header, _FURTHER_ANSWER)
+        self.hidden_columns = header.columns("exported")
 
     def _read_above(self) -> None:
         for text in (cell.strip() for row in self.grid.rows[: self.header.top] for cell in row if cell.strip()):
@@ -225,6 +232,14 @@ class _Sheet:
             message = _("The type “%(type)s” is not known, so it was told from the question.")
             draft.doubts.append(message % {"type": excerpt(named)})
         return draft
+
+
+def _is_header(row: Sequence[str]) -> bool:
+    """Each type of question may have a header of its own, further down the same sheet."""
+    header = Header(0, 0, row)
+    headings = count_known(row) + len(_matching(header, _OPTION_HEADING) + _matching(header, _BLANK_HEADING))
+    is_all_headings = headings >= sum(1 for cell in row if cell.strip()) - 1
+    return is_all_headings and count_known(row) > 1 and bool(header.columns("prompt"))
 
 
 def _spell_out_formulas(draft: Draft) -> None:

@@ -1,73 +1,42 @@
-"""A binary .doc document's lines.
+"""A binary .doc document, which is converted to .docx and then read like any other."""
 
-office-oxide gives its text, tables and formatting. It does not give automatic numbers, only that a paragraph has one,
-nor where each picture stands.
-"""
+import re
+from collections import defaultdict
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from django.utils.translation import gettext as _
 
 from grading_site.files.isolation import read_apart
-from grading_site.files.lines import LOST_NUMBER, Line, lines_of
-from grading_site.files.pictures import Album
-from grading_site.files.runs import Mark, Run, is_colour
-from grading_site.files.values import Picture
+from grading_site.files.lines import TEXT_BOX, Line
+from grading_site.files.word.document import docx_lines
 
-Node = dict[str, Any]
-
-
-@dataclass
-class BinaryDocument:
-    lines: list[Line] = field(default_factory=list)
-    pictures: list[Picture | None] = field(default_factory=list)
-    has_objects: bool = False
+# In either width of character. The conversion keeps such a formula, but not the sub- and superscripts typed in it.
+_EQ_FIELD = re.compile(rb"\x13[\0 ]*e\0?q[\0 ]+\\", re.IGNORECASE)
+_ENDING_CHARS = 8
 
 
-def read_binary(data: bytes) -> BinaryDocument:
-    elements = [element for section in read_apart(data, "doc")["sections"] for element in section["elements"]]
-    album = Album()
-    return BinaryDocument(
-        lines=list(_lines(elements)),
-        pictures=[album.add_base64(element.get("data") or "") for element in elements if element["type"] == "image"],
-        has_objects=any(field_code in data for field_code in (b" EMBED ", " EMBED ".encode("utf-16-le"))),
-    )
+def doc_lines(data: bytes) -> list[Line]:
+    full, rough = (docx_lines(docx) if docx else [] for docx in read_apart(data, "doc"))
+    lines = _with_text_boxes(full, rough) if full else rough
+    if rough or _EQ_FIELD.search(data):
+        doubt = _("This .doc file could be read only in part. Check its numbers and formulas, or save it as .docx.")
+        return [Line("", doubts=[doubt]), *lines]
+    return lines
 
 
-def _lines(elements: list[Node]) -> Iterator[Line]:
-    for element in elements:
-        match element["type"]:
-            case "paragraph" | "heading":
-                yield from lines_of(_runs(element["content"]))
-            case "list":
-                yield from _items(element)
-            case "table":
-                for row in element["rows"]:
-                    cells = [list(_lines(cell["content"])) for cell in row["cells"]]
-                    yield from [Line.row(cells)] if len(cells) > 1 else (line for cell in cells for line in cell)
-            case "text_box":
-                yield from _lines(element["content"])
+def _with_text_boxes(full: list[Line], rough: list[Line]) -> list[Line]:
+    """The text boxes that only the rough reading has, each after the line that it follows there."""
+    known = {line.text for line in full}
+    boxes: dict[str, list[Line]] = defaultdict(list)
+    ending = ""
+    for line in (line for line in rough if line.text.strip()):
+        if line.style != TEXT_BOX:
+            ending = _ending(line)
+        elif line.text not in known:
+            boxes[ending].append(line)
+    placed = boxes.pop("", []) + [each for line in full for each in (line, *boxes.pop(_ending(line), []))]
+    return placed + [line for unplaced in boxes.values() for line in unplaced]
 
 
-def _items(listing: Node) -> Iterator[Line]:
-    for item in listing["items"]:
-        for index, line in enumerate(_lines(item["content"])):
-            yield replace(line, listing=LOST_NUMBER) if index == 0 and listing["ordered"] else line
-        if item.get("nested"):
-            yield from _items(item["nested"])
-
-
-def _runs(spans: list[Node]) -> Iterator[Run]:
-    for span in spans:
-        if span["type"] == "line_break":
-            yield Run("\n")
-        elif span["type"] == "text":
-            marks = {
-                Mark.BOLD: span.get("bold"),
-                Mark.ITALIC: span.get("italic"),
-                Mark.UNDERLINE: span.get("underline", "none") != "none",
-                Mark.SUBSCRIPT: span.get("vertical_align") == "subscript",
-                Mark.SUPERSCRIPT: span.get("vertical_align") == "superscript",
-            }
-            coloured = is_colour(bytes(span.get("color") or ()).hex()) or bool(span.get("highlight"))
-            yield Run(span["text"], frozenset(filter(marks.get, marks)), coloured)
+def _ending(line: Line) -> str:
+    """The two readings may number a line differently."""
+    return line.text.strip().rpartition(" ")[2][-_ENDING_CHARS:]

@@ -1,77 +1,96 @@
-"""A .docx document's paragraphs and tables, in reading order, with tracked changes accepted."""
+"""A Word document's paragraphs and tables, in reading order and as they are printed."""
 
+import base64
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cache
 
 from django.utils.translation import gettext as _
 
 from grading_site import richtext
 from grading_site.files.archives import Archive, damaged
 from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
-from grading_site.files.lines import Line, lines_of
+from grading_site.files.lines import TEXT_BOX, Line, lines_of
 from grading_site.files.markup import Element, attribute, name_of, parse_xml, whole_number
-from grading_site.files.pictures import Album
-from grading_site.files.runs import Mark, Run, is_colour
-from grading_site.files.word.numbering import Numbering, child, value
+from grading_site.files.notices import left_out_doubt
+from grading_site.files.pictures import Album, Size, is_metafile
+from grading_site.files.runs import Mark, Run
+from grading_site.files.symbols import UNREAD, as_shown, symbol, with_doubt
+from grading_site.files.webpages import page_lines
+from grading_site.files.word import fields
+from grading_site.files.word.numbering import Numbering
+from grading_site.files.word.objects import equation_in
+from grading_site.files.word.styles import RunProperties, Styles, child, value
 
 MAX_PARAGRAPHS = 5 * MAX_PAPER_LINES
 MAX_MERGED_CHARS = 500
-UNREAD = "□"
+EMU_PER_INCH = 914_400
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-# Properties, deleted and moved text, field codes, pinyin guides, and the copy of a drawing kept for older programs.
-_UNSEEN = {"pPr", "rPr", "del", "moveFrom", "instrText", "rt", "Fallback"}
-_CODE_FONT = re.compile(r"Consolas|Courier|Menlo|Monaco|Console|\bMono\b|\bCode\b")
-# Word stores a symbol as a code in a font.
-_SYMBOLS = {
-    "Wingdings": {"FC": "√", "FE": "√", "FB": "×", "FD": "×", "E0": "→", "E8": "→"},
-    "Wingdings 2": {"50": "√", "52": "√", "4F": "×"},
-    "Symbol": {"D6": "√", "B4": "×", "B0": "°", "B1": "±", "AE": "→", "A3": "≤", "B3": "≥", "B8": "÷", "B9": "≠"},
-}
+_FIELD_MARKS = {"begin": fields.BEGIN, "separate": fields.SEPARATE, "end": fields.END}
+# Properties, and text that was deleted or moved away with changes tracked.
+_UNSEEN = {"pPr", "rPr", "del", "moveFrom"}
+_LOST_PICTURE = "\ufffc"
+_IMAGES = ("{*}blip", "{*}imagedata")
 
 
 def docx_lines(data: bytes) -> list[Line]:
     archive = Archive(data)
     main = next(iter(archive.targets("", "/officeDocument").values()), "word/document.xml")
-    images = archive.targets(main, "/image")
+    related = archive.targets(main)
 
     def part(kind: str) -> Element | None:
         return next((archive.xml(name) for name in archive.targets(main, kind).values()), None)
 
-    def image(relation: str) -> bytes:
-        return archive.read(images[relation]) if relation in images else b""
+    def embedded(relation: str) -> bytes:
+        return archive.read(related[relation]) if relation in related else b""
 
-    return _Reader(Numbering(part("/numbering"), part("/styles")), image).read(archive.xml(main))
+    return _Reader(part("/numbering"), part("/styles"), embedded).read(archive.xml(main))
 
 
 def word_xml_lines(text: str) -> list[Line]:
     """A document saved as one XML file, as web systems make and name .doc."""
     root = parse_xml(text)
-    numbering = Numbering(root.find(".//{*}numbering"), root.find(".//{*}styles"))
-    return _Reader(numbering, lambda _relation: b"").read(root)
+    pictures = {}
+    for picture in root.iter("{*}binData"):
+        with suppress(ValueError):
+            pictures[attribute(picture, "name")] = base64.b64decode(picture.text or "")
+    reader = _Reader(root.find(".//{*}numbering"), root.find(".//{*}styles"), lambda name: pictures.get(name, b""))
+    return reader.read(root)
 
 
 @dataclass
-class _Extras:
-    """What a paragraph holds besides its text."""
+class _Paragraph:
+    """Its style's id, and what it holds besides its text."""
 
+    style: str
     floating: list[Run] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
     text_boxes: list[Element] = field(default_factory=list)
+    left_out: str = ""
 
 
 class _Reader:
-    def __init__(self, numbering: Numbering, image: Callable[[str], bytes]) -> None:
-        self.numbering, self.image = numbering, image
-        self.album = Album()
+    def __init__(self, numbering: Element | None, styles: Element | None, embedded: Callable[[str], bytes]) -> None:
+        """`embedded` gives the picture, object or page that the document refers to by an id."""
+        self.styles = Styles(styles)
+        self.numbering = Numbering(numbering, self.styles)
+        self.embedded, self.album = embedded, Album()
+        self.equation_in = cache(equation_in)
+        self.pages_read: set[bytes] = set()
 
     def read(self, root: Element) -> list[Line]:
         if (body := root.find(".//{*}body")) is None:
             raise damaged()
         if sum(1 for _line in body.iter("{*}p", "{*}br", "{*}cr", "{*}tc")) > MAX_PARAGRAPHS:
             raise paper_too_long()
+        for alternatives in list(body.iter("{*}AlternateContent")):
+            # The same content for newer and for older programs, of which the first that can be read is kept.
+            readable = [
+                each for each in alternatives if next(each.iter("{*}t", "{*}oMath", *_IMAGES), None) is not None
+            ]
+            alternatives[:] = (readable or list(alternatives))[:1]
         return list(self._blocks(body))
 
     def _blocks(self, parent: Element) -> Iterator[Line]:
@@ -80,8 +99,19 @@ class _Reader:
                 yield from self._paragraph(element)
             elif name == "tbl":
                 yield from self._table(element)
+            elif name == "altChunk":
+                yield from self._page(self.embedded(attribute(element, "id")))
             elif name not in _UNSEEN:
                 yield from self._blocks(element)
+
+    def _page(self, data: bytes) -> list[Line]:
+        """Web systems wrap a page of HTML in a document, and leave it to Word to convert."""
+        if data in self.pages_read:
+            return []
+        self.pages_read.add(data)
+        if not data or data.startswith((b"PK", b"{\\rtf")):
+            return [Line("", doubts=[_("It has an embedded document, which was left out. Save it again in Word.")])]
+        return page_lines(data, self.album)
 
     def _table(self, table: Element) -> Iterator[Line]:
         above: list[list[Line]] = []
@@ -98,58 +128,108 @@ class _Reader:
             widths = [whole_number(value(cell, "tcPr/gridSpan"), 1) for cell in _children(row, "tc")]
             yield Line.row(above := cells, widths)
 
-    def _paragraph(self, paragraph: Element) -> Iterator[Line]:
-        extras = _Extras()
-        first, *others = lines_of(self._runs(paragraph, Run(""), extras))
-        is_deleted = child(paragraph, "pPr/rPr/del") is not None and not first.text
-        label, listing = ("", None) if is_deleted else self.numbering.label(paragraph)
-        pictures = first.pictures + [run.picture for run in extras.floating if run.picture]
+    def _paragraph(self, element: Element) -> Iterator[Line]:
+        paragraph = _Paragraph(value(element, "pPr/pStyle"))
+        pieces = fields.with_fields_shown(self._pieces(element, self.styles.of_run(None, paragraph.style), paragraph))
+        doubts = [piece for piece in pieces if isinstance(piece, str)]
+        if paragraph.left_out.strip():
+            doubts.append(left_out_doubt(paragraph.left_out))
+        style, centred = self.styles.name(element), self.styles.of_paragraph(element, "jc") == "center"
+        lines = lines_of(piece for piece in pieces if isinstance(piece, Run))
+        first, *others = (replace(line, style=style, centred=centred) for line in lines)
+        is_hidden = self.styles.of_run(child(element, "pPr/rPr"), paragraph.style).is_hidden
+        is_gone = (is_hidden or child(element, "pPr/rPr/del") is not None) and not first.text
+        label, listing = ("", None) if is_gone else self.numbering.label(element)
+        pictures = first.pictures + [run.picture for run in paragraph.floating if run.picture]
         label = label if first.text.strip() or pictures else ""
-        runs = [Run(label), *first.runs, *([Run("\n"), *extras.floating] if extras.floating else [])]
+        runs = [Run(label), *first.runs, *([Run("\n"), *paragraph.floating] if paragraph.floating else [])]
         text = label + first.text if label or first.text.strip() else ""
-        look: dict[str, Any] = {
-            "style": self.numbering.style_name(paragraph),
-            "centred": self.numbering.inherited(paragraph, "jc") == "center",
-        }
-        yield replace(first, text=text, pictures=pictures, doubts=extras.doubts, listing=listing, runs=runs, **look)
-        yield from (replace(line, **look) for line in others)
-        for box in extras.text_boxes:
-            yield from self._blocks(box)
+        yield replace(first, text=text, pictures=pictures, doubts=doubts, listing=listing, runs=runs)
+        yield from others
+        for box in paragraph.text_boxes:
+            yield from (replace(line, style=TEXT_BOX) for line in self._blocks(box))
 
-    def _runs(self, parent: Element, run: Run, extras: _Extras) -> Iterator[Run]:
-        """`run` carries the formatting in force."""
+    def _pieces(self, parent: Element, look: RunProperties, paragraph: _Paragraph) -> Iterator[Run | str]:
+        """Runs and doubts. `look` is the formatting in force."""
         for element in parent:
-            if (name := name_of(element)) == "t":
-                yield replace(run, text=(element.text or "").replace("\n", " "))
-            elif name in _CHARACTERS:
-                yield replace(run, text=_CHARACTERS[name])
-            elif name == "oMath":
-                is_underlined = any(attribute(line, "val") != "none" for line in element.iter("{*}u"))
-                yield Run.formula(richtext.from_omml(element), frozenset([Mark.UNDERLINE] if is_underlined else []))
-            elif name in ("sym", "object", "footnoteReference", "commentReference"):
-                yield Run(_stand_in(element, extras.doubts))
-            elif name in ("drawing", "pict"):
-                pictures = list(self._drawing(element, extras))
-                # A floating picture is anchored anywhere in its paragraph, so it goes below.
-                if child(element, "anchor") is None:
-                    yield from pictures
-                else:
-                    extras.floating += pictures
-            elif name not in _UNSEEN:
-                yield from self._runs(element, _formatting(element) if name == "r" else run, extras)
+            match name := name_of(element):
+                case "r":
+                    yield from self._run(element, paragraph)
+                case "t" | "instrText":
+                    written = (element.text or "").replace("\n", " ")
+                    yield from with_doubt(look.run(as_shown(written.replace(_LOST_PICTURE, ""), look.font)), written)
+                    if _LOST_PICTURE in written:
+                        yield _("It has a picture that could not be read.")
+                case "sym":
+                    code = (
+                        int(digits, 16) if re.fullmatch("[0-9A-Fa-f]{1,4}", digits := attribute(element, "char")) else 0
+                    )
+                    yield from with_doubt(look.run(symbol(code, attribute(element, "font"))))
+                case "fldChar":
+                    yield _FIELD_MARKS.get(attribute(element, "fldCharType"), Run(""))
+                case "fldSimple":
+                    yield from (fields.BEGIN, look.run(attribute(element, "instr")), fields.SEPARATE)
+                    yield from (*self._pieces(element, look, paragraph), fields.END)
+                case "ruby":
+                    pinyin = "".join(text.text or "" for text in element.iterfind("{*}rt//{*}t"))
+                    base = (
+                        run for part in _children(element, "rubyBase") for run in self._pieces(part, look, paragraph)
+                    )
+                    yield from fields.with_guide([run for run in base if isinstance(run, Run)], pinyin)
+                case "oMath":
+                    is_underlined = any(attribute(line, "val") != "none" for line in element.iter("{*}u"))
+                    yield Run.formula(richtext.from_omml(element), frozenset([Mark.UNDERLINE] if is_underlined else []))
+                case "object":
+                    yield from self._object(element, look)
+                case "drawing" | "pict":
+                    yield from self._drawing(element, look, paragraph)
+                case "footnoteReference" | "endnoteReference" | "commentReference":
+                    yield _("It has a footnote or a comment, which was left out.")
+                case _ if name in _CHARACTERS:
+                    yield look.run(_CHARACTERS[name])
+                case _ if name not in _UNSEEN:
+                    yield from self._pieces(element, look, paragraph)
 
-    def _drawing(self, drawing: Element, extras: _Extras) -> Iterator[Run]:
-        if boxes := list(_children(drawing, "txbxContent")):
-            extras.text_boxes += boxes
+    def _run(self, run: Element, paragraph: _Paragraph) -> Iterator[Run | str]:
+        look = self.styles.of_run(child(run, "rPr"), paragraph.style)
+        if not (look.is_hidden or look.is_struck_out):
+            yield from self._pieces(run, look, paragraph)
             return
-        relations = [
-            attribute(each, "embed") or attribute(each, "id") for each in drawing.iter("{*}blip", "{*}imagedata")
-        ]
-        for relation in relations or [""]:
-            if picture := self.album.add(self.image(relation)):
-                yield Run("", picture=picture)
+        paragraph.left_out += (text := "".join(text.text or "" for text in run.iter("{*}t")))
+        yield from (_FIELD_MARKS.get(attribute(mark, "fldCharType"), Run("")) for mark in run.iterfind("{*}fldChar"))
+        # An answer that is hidden in its blank leaves the blank.
+        if text and look.is_hidden and (blank := look.run(" ")).is_underlined:
+            yield blank
+
+    def _object(self, element: Element, look: RunProperties) -> Iterator[Run | str]:
+        """An equation as a formula if it can be read, and anything else as the picture that Word shows of it."""
+        ole, image = element.find(".//{*}OLEObject"), next(element.iter(*_IMAGES), None)
+        preview = self.embedded(_reference(image))
+        if mathml := self.equation_in(self.embedded(attribute(ole, "id"))) or self.equation_in(preview):
+            yield _formula(mathml, look)
+        elif picture := self.album.add(preview, _inches(image)):
+            yield from (Run("", picture=picture), *_redrawn(preview))
+        else:
+            yield from with_doubt(Run(UNREAD))
+
+    def _drawing(self, drawing: Element, look: RunProperties, paragraph: _Paragraph) -> Iterator[Run | str]:
+        """One picture or text box, or a group of them."""
+        paragraph.text_boxes += (boxes := list(_children(drawing, "txbxContent")))
+        in_boxes = {image for box in boxes for image in box.iter(*_IMAGES)}
+        # WPS gives every shape an empty reference to a picture.
+        images = [image for image in drawing.iter(*_IMAGES) if image not in in_boxes and _reference(image)]
+        if not (images or boxes):
+            yield _("It has a picture that could not be read.")
+        for image in images:
+            if mathml := self.equation_in(data := self.embedded(_reference(image))):
+                yield _formula(mathml, look)
+            elif not (picture := self.album.add(data, _inches(image))):
+                yield _("It has a picture that could not be read.")
             else:
-                extras.doubts.append(_("It has a picture that could not be read."))
+                # A floating picture is anchored anywhere in its paragraph, so it goes below.
+                floats = child(drawing, "anchor") is not None or any(map(_is_positioned, drawing))
+                paragraph.floating += [Run("", picture=picture)] if floats else []
+                yield from _redrawn(data) if floats else (Run("", picture=picture), *_redrawn(data))
 
 
 def _children(parent: Element, name: str) -> Iterator[Element]:
@@ -161,36 +241,30 @@ def _children(parent: Element, name: str) -> Iterator[Element]:
             yield from _children(element, name)
 
 
-def _stand_in(element: Element, doubts: list[str]) -> str:
-    """Text for something that is not text."""
-    match name_of(element):
-        case "sym":
-            if symbol := _SYMBOLS.get(attribute(element, "font"), {}).get(attribute(element, "char")[-2:].upper()):
-                return symbol
-        case "footnoteReference" | "commentReference":
-            doubts.append(_("It has a footnote or a comment, which was left out."))
-            return ""
-    doubts.append(_("It has a formula, symbol or object that could not be read, shown as □."))
-    return UNREAD
+def _reference(image: Element | None) -> str:
+    return next(filter(None, (attribute(image, name) for name in ("embed", "id", "src", "link"))), "")
 
 
-def _formatting(run: Element) -> Run:
-    if (properties := child(run, "rPr")) is None:
-        return Run("")
+def _inches(image: Element | None) -> Size | None:
+    """The size that the document gives a picture, in either of its two ways."""
+    for shape in image.iterancestors("{*}shape", "{*}inline", "{*}anchor") if image is not None else ():
+        sides = dict(re.findall(r"\b(width|height):(\d{1,4}(?:\.\d+)?)pt", shape.get("style", "")))
+        if len(sides) == 2:
+            return float(sides["width"]) / 72, float(sides["height"]) / 72
+        if (extent := child(shape, "extent")) is not None:
+            width, height = (whole_number(extent.get(side, "")) / EMU_PER_INCH for side in ("cx", "cy"))
+            return width, height
+    return None
 
-    def setting(name: str) -> str:
-        """Empty if it is off. An element with no value turns it on."""
-        given = "none" if child(properties, name) is None else value(properties, name) or "on"
-        return "" if given in ("none", "0", "false", "off") else given
 
-    font = attribute(child(properties, "rFonts"), "ascii")
-    marks = {
-        Mark.BOLD: setting("b"),
-        Mark.ITALIC: setting("i"),
-        Mark.WAVY if setting("u").startswith("wav") else Mark.UNDERLINE: setting("u"),
-        Mark.DOTS: setting("em"),
-        Mark.SUBSCRIPT: setting("vertAlign") == "subscript",
-        Mark.SUPERSCRIPT: setting("vertAlign") == "superscript",
-        Mark.CODE: _CODE_FONT.search(font) and run.findtext("{*}t", "").isascii(),
-    }
-    return Run("", frozenset(filter(marks.get, marks)), is_colour(setting("color")) or bool(setting("highlight")))
+def _is_positioned(shape: Element) -> bool:
+    return "position:absolute" in shape.get("style", "")
+
+
+def _redrawn(picture: bytes) -> list[str]:
+    doubt = _("It has a drawing or a formula that was redrawn as a picture. Compare it with the original.")
+    return [doubt] if is_metafile(picture) else []
+
+
+def _formula(mathml: str, look: RunProperties) -> Run:
+    return Run.formula(mathml, look.run("").marks & {Mark.UNDERLINE})

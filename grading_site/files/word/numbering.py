@@ -2,40 +2,39 @@
 
 import re
 
-from grading_site.files.markup import Element, attribute, name_of, whole_number
+from grading_site.files.markup import Element, whole_number
+from grading_site.files.word.styles import Styles, by_attribute, child, value
 
-MAX_STYLE_DEPTH = 20
 MAX_LABEL_CHARS = 40
 
 _CHINESE = "〇一二三四五六七八九"
 _ROMAN = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
-
-
-def child(element: Element | None, path: str) -> Element | None:
-    return element.find("/".join("{*}" + name for name in path.split("/"))) if element is not None else None
-
-
-def value(element: Element | None, path: str) -> str:
-    return attribute(child(element, path), "val")
-
-
-def _by(key: str, parent: Element | None, name: str) -> dict[str, Element]:
-    return {attribute(each, key): each for each in (parent if parent is not None else ()) if name_of(each) == name}
+_FINANCIAL = str.maketrans("一二三四五六七八九十", "壹贰叁肆伍陆柒捌玖拾")
+_CIRCLED = "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"
+_SERIES = {
+    "ideographTraditional": "甲乙丙丁戊己庚辛壬癸",
+    "ideographZodiac": "子丑寅卯辰巳午未申酉戌亥",
+    "decimalEnclosedCircle": _CIRCLED,
+    "decimalEnclosedCircleChinese": _CIRCLED,
+}
 
 
 class Numbering:
     """Call `label` for each paragraph, in order."""
 
-    def __init__(self, definitions: Element | None, styles: Element | None) -> None:
-        self._lists = _by("numId", definitions, "num")
-        self._definitions = _by("abstractNumId", definitions, "abstractNum")
-        self._styles = _by("styleId", styles, "style")
+    def __init__(self, definitions: Element | None, styles: Styles) -> None:
+        self._lists = by_attribute("numId", definitions, "num")
+        self._definitions = by_attribute("abstractNumId", definitions, "abstractNum")
+        # A list that is based on a style takes its levels from the definition that names the same style.
+        self._linked = {value(each, "styleLink"): each for each in self._definitions.values()}
+        self._styles = styles
         self._counts: dict[str, dict[int, int]] = {}
         self._started: set[tuple[str, int]] = set()
 
     def label(self, paragraph: Element) -> tuple[str, str | None]:
         """The number as Word shows it, and a name for its list and level."""
-        list_id, depth = self.inherited(paragraph, "numPr/numId"), whole_number(self.inherited(paragraph, "numPr/ilvl"))
+        list_id = self._styles.of_paragraph(paragraph, "numPr/numId")
+        depth = whole_number(self._styles.of_paragraph(paragraph, "numPr/ilvl"))
         if list_id not in self._lists or (level := self._level(list_id, depth)) is None:
             # Word 2003's XML spells the number out.
             shown = value(paragraph, "pPr/listPr/t")
@@ -46,7 +45,8 @@ class Numbering:
 
         def number(match: re.Match[str]) -> str:
             outer = int(match[1]) - 1
-            return _formatted(counts.get(outer, 1), value(self._level(list_id, outer), "numFmt"))
+            style = "decimal" if child(level, "isLgl") is not None else value(self._level(list_id, outer), "numFmt")
+            return _formatted(counts.get(outer, 1), style)
 
         label = re.sub(r"%(\d)", number, value(level, "lvlText")[:MAX_LABEL_CHARS])
         return f"{label}{'.' if label.isalnum() and label.isascii() else ''} ", f"{list_id}/{depth}"
@@ -66,37 +66,29 @@ class Numbering:
             del counts[deeper]
         return counts
 
-    def style_name(self, paragraph: Element) -> str:
-        name = value(self._styles.get(value(paragraph, "pPr/pStyle")), "name")
-        return re.sub("^[Hh]eading (?=[1-6]$)", "h", name)
-
-    def inherited(self, paragraph: Element, name: str) -> str:
-        """From the paragraph, or else from its style and those that it is based on."""
-        found, style_id = value(paragraph, f"pPr/{name}"), value(paragraph, "pPr/pStyle")
-        for _depth in range(MAX_STYLE_DEPTH):
-            if found or (style := self._styles.get(style_id)) is None:
-                break
-            found, style_id = value(style, f"pPr/{name}"), value(style, "basedOn")
-        return found
-
     def _override(self, list_id: str, depth: int) -> Element | None:
-        return _by("ilvl", self._lists[list_id], "lvlOverride").get(str(depth))
+        return by_attribute("ilvl", self._lists[list_id], "lvlOverride").get(str(depth))
 
     def _level(self, list_id: str, depth: int) -> Element | None:
         definition = self._definitions.get(value(self._lists[list_id], "abstractNumId"))
-        levels = _by("ilvl", definition, "lvl") | _by("ilvl", self._override(list_id, depth), "lvl")
+        if style := value(definition, "numStyleLink"):
+            definition = self._linked.get(style)
+        levels = by_attribute("ilvl", definition, "lvl") | by_attribute("ilvl", self._override(list_id, depth), "lvl")
         return levels.get(str(depth))
 
 
 def _formatted(number: int, style: str) -> str:
-    if not 0 < number < 100:
+    if style == "none":
+        return ""
+    if 0 < number <= len(series := _SERIES.get(style, "")):
+        return series[number - 1]
+    if series or not 0 < number < 100:
         return str(number)
     tens, ones = divmod(number, 10)
     if re.match("chinese|japanese|taiwanese|ideograph", style):
-        return (_CHINESE[tens] if tens > 1 else "") + ("十" if tens else "") + (_CHINESE[ones] if ones else "")
-    if style.startswith("decimalEnclosedCircle") and number <= 20:
-        return chr(ord("①") + number - 1)
+        han = (_CHINESE[tens] if tens > 1 else "") + ("十" if tens else "") + (_CHINESE[ones] if ones else "")
+        return han.translate(_FINANCIAL) if "Legal" in style else f"（{han}）" if "Enclosed" in style else han
     if style.endswith(("Letter", "Roman")):
         capitals = "X" * tens + _ROMAN[ones] if style.endswith("Roman") else chr(ord("A") + (number - 1) % 26)
         return capitals.lower() if style.startswith("lower") else capitals
-    return f"({number})" if style == "decimalEnclosedParen" else str(number)
+    return {"decimalEnclosedParen": f"({number})", "decimalZero": f"{number:02}"}.get(style, str(number))
