@@ -6,7 +6,7 @@ from itertools import groupby
 import cv2
 import numpy as np
 
-from grading_site.sheets.ink import Pixels, is_outlined, part
+from grading_site.sheets.ink import INK_LEVEL, Pixels, is_outlined, part
 from grading_site.sheets.layout import Box, Page
 from grading_site.sheets.values import Choice, Reason
 
@@ -39,7 +39,7 @@ def read_bubbles(grey: Pixels, ink: Pixels, printed: Pixels, page: Page) -> tupl
         number += "?" if doubt else text or " "
     choices = []
     for (question, several), bubbles in groupby(page.bubbles, lambda bubble: (bubble.question, bubble.several)):
-        marks = [_Mark(b.option, fills[b.box], not is_outlined(ink, b.box), _is_crossed(ink, b.box)) for b in bubbles]
+        marks = [_Mark(b.option, fills[b.box], not is_outlined(ink, b.box), _is_crossed(grey, b.box)) for b in bubbles]
         choices.append(Choice(question, *_decide(marks, firm, several=several)))
     return number.strip(), choices
 
@@ -54,9 +54,10 @@ def _fills(grey: Pixels, printed: Pixels, boxes: list[Box]) -> dict[Box, float]:
     return dict(zip(boxes, ((seen - bare) / (1 - bare)).tolist(), strict=True))
 
 
-def _is_crossed(ink: Pixels, box: Box) -> bool:
+def _is_crossed(grey: Pixels, box: Box) -> bool:
     x, y, width, height = box
-    return all(part(ink, (x - 0.8, top, width + 1.6, 0.75)).mean() > 0.03 for top in (y - 1.6, y + height + 0.85))
+    strips = [part(grey, (x - 0.8, top, width + 1.6, 0.75)) for top in (y - 1.6, y + height + 0.85)]
+    return all((strip < INK_LEVEL - 10).mean() > 0.03 for strip in strips)
 
 
 def _decide(marks: list[_Mark], firm: float, *, several: bool = False) -> tuple[str, Reason | None]:

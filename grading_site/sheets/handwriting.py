@@ -69,7 +69,7 @@ def read_writing(page: bytes, writing: Writing) -> Transcript:
     if writing.inked:
         grey = np.asarray(Image.open(io.BytesIO(page)))
         inside = np.full_like(grey, 255)
-        part(inside, writing.box, -FRAME / 2)[:] = part(grey, writing.box, -FRAME / 2)
+        part(inside, writing.box, -FRAME)[:] = part(grey, writing.box, -FRAME)
         left, top, right, bottom = in_pixels(writing.view, SCALE)
         transcript = _transcribe(inside[top:bottom, left:right], one_line=writing.blank)
     reasons = [Reason.OUTSIDE] * writing.outside + [Reason.HIDDEN] * writing.hidden
@@ -162,15 +162,14 @@ def _read_line(grey: Pixels, ink: Pixels, corners: NDArray) -> _Line | None:
     if not getattr(result, "txts", None) or not (text := result.txts[0]).strip():
         return None
     info, strip_ink = result.word_results[0], cv2.warpPerspective(ink, to_line, (width, height))
-    rows = np.flatnonzero(strip_ink.any(axis=1)) if strip_ink.any() else np.arange(height)
-    top, bottom = np.quantile(np.nonzero(strip_ink)[0] if strip_ink.any() else rows, [0.02, 0.98])
+    top, bottom = np.quantile(np.nonzero(strip_ink)[0], [0.02, 0.98]) if strip_ink.any() else (0, height)
     size = max(float(bottom - top), 8)
     # The recogniser gives the column at which it saw each character, spaces aside.
     centres = (np.concatenate(info.word_cols) + 0.5) * width / info.line_txt_len
     middles = (centres[1:] + centres[:-1]) / 2
     starts = np.maximum(np.r_[0, middles], centres - 0.75 * size)
     ends = np.minimum(np.r_[middles, width], centres + 0.75 * size)
-    spans, to_picture = struck_spans(strip_ink, size), np.linalg.inv(to_line)
+    spans, to_picture = struck_spans(strip, top, top + size), np.linalg.inv(to_line)
     places = iter(zip(starts, ends, strict=True))
     characters: list[_Character] = []
     for at, (character, score) in enumerate(zip(text, info.confs, strict=True)):

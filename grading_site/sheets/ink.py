@@ -36,8 +36,10 @@ def evenly_lit(grey: Pixels) -> Pixels:
 
 
 def ink_of(grey: Pixels) -> Pixels:
-    """A mask of an evenly lit picture's ink."""
-    return (cv2.GaussianBlur(grey, (3, 3), 0) < INK_LEVEL).astype(np.uint8)
+    """A mask of an evenly lit picture's ink. Unlike a narrow shadow, ink is very dark or has sharp edges."""
+    grey = cv2.GaussianBlur(grey, (3, 3), 0)
+    is_sharp = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8)) > 25
+    return ((grey < INK_LEVEL) & (is_sharp | (grey < 110))).astype(np.uint8)
 
 
 def blots(mask: Pixels, least: float = SPECK) -> NDArray:

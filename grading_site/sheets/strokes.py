@@ -12,6 +12,7 @@ STEP = 4
 # In heights of the line's characters. A character's own strokes are hardly longer than one.
 STRIKE_LENGTH = 1.5
 RULE_LENGTH = 5
+WANDER = 1.5
 
 
 def level_strokes(ink: Pixels, least: float) -> Iterator[tuple[int, np.ndarray]]:
@@ -33,18 +34,25 @@ def level_strokes(ink: Pixels, least: float) -> Iterator[tuple[int, np.ndarray]]
         yield start * STEP, np.repeat(rows[::-1], STEP)
 
 
-def struck_spans(ink: Pixels, size: float) -> list[tuple[int, int]]:
-    """The columns of a line of characters of this `size` that are struck through or scribbled over."""
-    spans, rows = [], np.arange(ink.shape[0])[:, None]
+def struck_spans(strip: Pixels, top: float, bottom: float) -> list[tuple[int, int]]:
+    """The columns that are struck through or blotted out, in a line whose characters lie between two rows."""
+    # Only the strokes' cores, since blurred characters run into each other.
+    ink = (strip < cv2.threshold(strip, 0, 255, cv2.THRESH_OTSU)[0] - 10).astype(np.uint8)
+    size, spans, rows = bottom - top, [], np.arange(len(ink))[:, None]
     for start, path in level_strokes(ink, STRIKE_LENGTH * size):
-        under = ink[:, start : start + len(path)]
+        columns = np.arange(len(path))
         offsets = (rows - path) / size
+        under = ink[:, start + columns]
         above, below = (under[(side > 0.15) & (side < 0.6)].sum() for side in (-offsets, offsets))
         # An underline has ink on one side only, and a dash on neither.
-        if min(above, below) > max(0.2 * max(above, below), 0.03 * size * len(path)):
+        is_through = min(above, below) > max(0.2 * max(above, below), 0.02 * size * len(path))
+        is_inside = top + 0.15 * size < np.median(path) < bottom - 0.2 * size
+        # A chain of the characters' own strokes wanders.
+        is_straight = np.std(path - np.polyval(np.polyfit(columns, path, 2), columns)) < WANDER
+        if is_through and is_inside and is_straight:
             spans.append((start, start + len(path)))
-    side = max(round(size * 0.45), 3)
-    blotted = cv2.blur(ink.astype(np.float32), (2 * side, side + side // 2)).max(axis=0) > 0.9
+    side = max(round(size * 0.6), 3)
+    blotted = cv2.blur(ink.astype(np.float32), (side + side // 2, side)).max(axis=0) > 0.85
     return spans + [(int(x), int(x) + 1) for x in np.flatnonzero(blotted)]
 
 
