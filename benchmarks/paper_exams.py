@@ -27,9 +27,9 @@ from rapidocr import RapidOCR
 
 from grading_site.files.values import PaperQuestion
 from grading_site.sheets.assembly import Scan, assemble
-from grading_site.sheets.drawing import as_pdf
 from grading_site.sheets.handwriting import read_writing
 from grading_site.sheets.layout import SIZES, Box, Bubble, Layout, plan_sheet
+from grading_site.sheets.pdf import Layer, PdfPage, as_pdf
 from grading_site.sheets.pictures import SCALE, crop
 from grading_site.sheets.printing import sheet_pdf
 from grading_site.sheets.reading import read_page
@@ -77,7 +77,9 @@ def mark_choice(page: np.ndarray, bubbles: list[Bubble], pencil: float, random: 
             stroke(page, [(x + 0.8, y + 1.4), (x + 2, y + height - 0.4), (x + width, y - 0.3)], random)
         else:
             is_faint = habit == "faint" and at == 0
-            shade(page, bubble.box, random.uniform(0.2, 0.4) if is_faint else pencil * random.uniform(0.88, 1.1), random)
+            shade(
+                page, bubble.box, random.uniform(0.2, 0.4) if is_faint else pencil * random.uniform(0.88, 1.1), random
+            )
     if habit == "rubbed":
         shade(page, other, pencil * random.uniform(0.05, 0.35), random)
     if habit == "crossed" or (habit == "double" and count == 1):
@@ -121,7 +123,7 @@ def filled_sheets(
 
 def scanned_pile(
     layout: Layout, roster: list[str], lines: list[WrittenLine], random: Generator, truths: list[Truth]
-) -> Iterator[tuple[Image.Image, tuple[int, int]]]:
+) -> Iterator[PdfPage]:
     """One sheet in 100 is lost, two are fed twice, one is followed by another exam's, and ten are turned over."""
     foreign = printed_pages(plan_sheet([question(QuestionType.OPEN)], two_sided=layout.two_sided))
     for sheet in filled_sheets(layout, roster, lines, random):
@@ -130,7 +132,9 @@ def scanned_pile(
             sides += [(duplicated(page, random), Truth("")) for page in foreign]
         for pixels, truth in sides:
             truths.append(truth)
-            yield captured(pixels.copy(), random), SIZES[layout.size]
+            jpeg = captured(pixels.copy(), random)
+            size = tuple(side / SCALE for side in Image.open(io.BytesIO(jpeg)).size)
+            yield size, [Layer(jpeg, (0, 0, *size))]
 
 
 def measure_pages(lines: list[WrittenLine], sheets: int, seed: int) -> None:
@@ -155,7 +159,9 @@ def measure_pages(lines: list[WrittenLine], sheets: int, seed: int) -> None:
     print(f"MB in use, first and last tenth: {max(memory[: len(memory) // 10])}, {max(memory[-len(memory) // 10 :])}")
 
 
-def count_pages(layout: Layout, roster: list[str], scans: list[Scan], truths: list[Truth], totals: Counter[str]) -> None:
+def count_pages(
+    layout: Layout, roster: list[str], scans: list[Scan], truths: list[Truth], totals: Counter[str]
+) -> None:
     assembly = assemble(scans, [layout], roster)
     placed = {scan: paper.student for paper in assembly.papers for scan in paper.pages.values()}
     named = {scan for doubt in assembly.doubts for scan in doubt.scans}
@@ -188,7 +194,9 @@ def fill_box(page: np.ndarray, box: Box, lines: list[WrittenLine], habit: str, r
             length = each * random.integers(2, min(7, len(line.text) + 1))
             start, level = x + random.uniform(0, width - length), y + random.uniform(-0.7, 0.7)
             for offset in [[0], [0], [-0.6, 0.6]][random.integers(3)]:
-                stroke(page, [(start + length * n / 2, level + offset + random.normal(0, 0.35)) for n in range(3)], random)
+                stroke(
+                    page, [(start + length * n / 2, level + offset + random.normal(0, 0.35)) for n in range(3)], random
+                )
         if habit == "inserted" and is_last:
             at, words = x + width * random.uniform(0.3, 0.7), cut(lines[0], 3)
             write(page, words, at - 4, y - 5.3, 3.8, room)
@@ -231,7 +239,7 @@ def measure_handwriting(lines: list[WrittenLine], sheets: int, seed: int) -> Non
             chosen = [pool[n] for n in random.permutation(len(pool))[: 2 if habit == "diagram" else 3]]
             fill_box(pixels, area.box, chosen, habit, random)
             boxes.append((habit, source, "".join(line.text for line in chosen)))
-        picture, started = captured(pixels, random), time.process_time()
+        picture, started = Image.open(io.BytesIO(captured(pixels, random))), time.process_time()
         reading, page = read_page(picture, [layout])
         page_seconds = time.process_time() - started
         for writing, (habit, source, text) in zip(reading.writings, boxes, strict=True):

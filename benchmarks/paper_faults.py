@@ -71,8 +71,8 @@ def duplicated(printed: Image.Image, random: Generator) -> np.ndarray:
     return page
 
 
-def captured(page: np.ndarray, random: Generator) -> Image.Image:
-    """Scanned or photographed, any way up. One in twenty has lost a corner."""
+def captured(page: np.ndarray, random: Generator) -> bytes:
+    """A JPEG of it, scanned or photographed, any way up. One in twenty has lost a corner."""
     height, width = page.shape
     if random.random() < 0.05:
         page[slice(0, 150) if random.random() < 0.5 else slice(-150, None), :150] = 1
@@ -92,8 +92,7 @@ def captured(page: np.ndarray, random: Generator) -> Image.Image:
         picture = cv2.GaussianBlur(picture, (0, 0), random.uniform(0.4, 1.0)) * _light(size, random)
     picture += random.standard_normal(picture.shape, np.float32) * random.uniform(0.005, 0.025)
     grey = np.rot90((picture * 250).clip(0, 255).astype(np.uint8), random.choice([0, 0, 2, 2, 1, 3]))
-    jpeg = cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(40, 85))])[1]
-    return Image.fromarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+    return cv2.imencode(".jpg", grey, [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(40, 85))])[1].tobytes()
 
 
 def _curled(page: np.ndarray, random: Generator) -> np.ndarray:

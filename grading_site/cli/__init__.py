@@ -13,6 +13,7 @@ VERBS = {
     "serve": "serve",
     "prepare": "prepare",
     "grade": "grade",
+    "sheet": "sheet",
     "evaluate": "evaluate",
     "similarity": "similarity",
     "cluster": "cluster",

@@ -8,12 +8,13 @@ from pathlib import Path
 import click
 from django.utils.translation import gettext as _
 
+from grading_site.cli import scans
 from grading_site.cli.inspect import read_answers
 from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
 from grading_site.files.specs import DEFAULT_POINTS, to_spec
-from grading_site.files.values import BadFile, Notice, PaperQuestion, Response, Responses
+from grading_site.files.values import BadFile, Notice, Paper, PaperQuestion, Response, Responses
 from grading_site.grading.batches import AnsweredQuestion
 from grading_site.outline import counted_questions, full_labels
 from grading_site.refusals import Refusal
@@ -40,17 +41,35 @@ def load_exam(paper_path: Path, answers_path: Path, method: Method | None = None
             message = _("No points are given, so it is graded out of %(points)s.") % {"points": used.max_score}
             notices.append(Notice(message=message, question=number))
     _tell(paper_path, notices, labels)
-    responses = read_answers(answers_path, questions)
+    if answers_path.suffix.lower() in scans.SUFFIXES:
+        responses, misread = _scanned(answers_path, paper)
+    else:
+        responses, misread = read_answers(answers_path, questions), {}
     _tell(answers_path, responses.warnings, labels)
     by_question = defaultdict(list)
     for response in responses.answers:
         by_question[response.question].append(response)
     answered = [
-        AnsweredQuestion(number, _spec(questions[number - 1], labels[number - 1], method), tuple(given))
+        AnsweredQuestion(
+            number,
+            _spec(questions[number - 1], labels[number - 1], method),
+            tuple(given),
+            {at: misread[one] for at, one in enumerate(given) if one in misread},
+        )
         for number, given in sorted(by_question.items())
     ]
     undivided = {(one.student, position) for one in responses.undivided for position in one.questions}
     return ExamFiles(answered, labels, undivided, _uncounted(questions, responses))
+
+
+def _scanned(path: Path, paper: Paper) -> tuple[Responses, dict[Response, Sequence[str]]]:
+    """With the reasons for doubting each that is unsure. A sheet whose owner is in doubt goes by its page."""
+    found, warnings = scans.read_scans([path], paper)
+    read = {
+        Response(student=one.student or f"? {one.source}", question=one.question, text=one.text): one for one in found
+    }
+    responses = Responses(answers=tuple(read), warnings=tuple(Notice(message=warning) for warning in warnings))
+    return responses, {response: one.reasons for response, one in read.items() if one.reasons}
 
 
 def _spec(question: PaperQuestion, label: str, method: Method | None) -> Question:

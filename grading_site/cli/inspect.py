@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from tqdm import tqdm
 
 from grading_site import richtext
+from grading_site.cli.scans import read_scans
 from grading_site.files.amounts import tidy
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
@@ -19,6 +20,7 @@ from grading_site.files.responses import read_responses
 from grading_site.files.rosters import read_roster
 from grading_site.files.values import BadFile, Notice, PaperQuestion, Responses
 from grading_site.outline import full_labels, total_points
+from grading_site.sheets.layout import MAX_DIGITS
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -26,7 +28,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 @click.group()
 def inspect() -> None:
-    """Show how a paper, a roster or a file of answers is read."""
+    """Show how a paper, a roster, a file of answers or a pile of scans is read."""
 
 
 @inspect.command()
@@ -81,6 +83,21 @@ def answers(file: Path, paper_file: Path, as_json: bool) -> None:
 
         read = read_answers(file, questions, show_progress)
     _show("answers", [vars(answer) for answer in read.answers], describe(read.warnings, questions), as_json)
+
+
+@inspect.command()
+@click.argument("files", type=FILE, nargs=-1, required=True)
+@click.option("--paper", "paper_file", type=FILE, required=True, help="The paper that the sheet was made from.")
+@click.option("--digits", type=click.IntRange(1, MAX_DIGITS), help="As for `caifen sheet`. Found out if not given.")
+@json_option
+def scans(files: Sequence[Path], paper_file: Path, digits: int | None, as_json: bool) -> None:
+    """Each answer on scanned answer sheets, and whether a person must check it."""
+    found, warnings = read_scans(files, read_paper(read_file(paper_file), paper_file.name), digits)
+    if as_json:
+        items = [vars(one) | {"mark": None, "name": "", "unsure": bool(one.reasons)} for one in found]
+    else:
+        items = [vars(one) | {"reasons": tuple(reason.label for reason in one.reasons)} for one in found]
+    _show("answers", items, warnings, as_json)
 
 
 def read_answers(

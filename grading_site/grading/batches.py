@@ -1,12 +1,13 @@
 """Grading answers that are not stored, for `caifen grade` and for other systems. No model is imported."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from grading_site.files.values import Response
 from grading_site.grading.wording import group_name
+from grading_site.sheets.values import is_whole
 from termsim_engine.learning.apportioning import apportion
 from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
 from termsim_engine.scoring.rubric import Question
@@ -17,11 +18,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AnsweredQuestion:
-    """`number` is the position in the paper, from 1."""
+    """`number` is the position in the paper, from 1. `misread` has, by index, why a scanned answer is in doubt."""
 
     number: int
     question: Question
     responses: tuple[Response, ...]
+    misread: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
     @property
     def texts(self) -> list[str]:
@@ -33,7 +35,7 @@ class AnsweredQuestion:
 
     @property
     def referred(self) -> dict[int, Doubt]:
-        return {}
+        return dict.fromkeys(self.misread, Doubt.HANDWRITING)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +69,9 @@ def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "
     from termsim_engine.grader import grade_class
 
     grades = grade_class(asked.question, asked.texts, assessments, asked.marks, referred=asked.referred)
+    for index, reasons in asked.misread.items():
+        if not (grades[index].points and is_whole(reasons)):
+            grades[index] = replace(grades[index], points=None)
     groups = grader.group(asked.question, asked.texts, assessments)
     group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
     for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):

@@ -154,9 +154,9 @@ def answers_of(
         for choice in readings[page.number].choices:
             texts[choice.question].append(choice.text)
             reasons[choice.question] += [choice.doubt] if choice.doubt else []
-        for area, transcript in zip(page.areas, transcripts.get(page.number, ()), strict=True):
-            texts[area.question].append(transcript.text)
-            reasons[area.question] += transcript.reasons
+        for writing, transcript in zip(readings[page.number].writings, transcripts.get(page.number, ()), strict=True):
+            texts[writing.question].append(transcript.text)
+            reasons[writing.question] += transcript.reasons
     return [
         SheetAnswer(question, "\n".join(texts[question]) if any(texts[question]) else "", tuple(dict.fromkeys(why)))
         for question, why in sorted(reasons.items())

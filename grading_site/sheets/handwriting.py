@@ -94,6 +94,7 @@ def _engine() -> RapidOCR:
         "Rec.model_path": str(models / "PP-OCRv6_rec_small.onnx"),
         "Det.limit_type": "max",
         "Det.limit_side_len": 2000,
+        "Det.unclip_ratio": 1.3,
         "Rec.rec_batch_num": 1,
         "Global.use_cls": False,
         "Global.use_preprocess_img": False,
@@ -225,6 +226,8 @@ def _other_ink(ink: Pixels, characters: list[_Character], size: float) -> dict[R
     usual = (ink & read).sum() / len(characters)
     reach = round(size * 0.5) | 1
     unread = blots(ink & (1 - cv2.dilate(read, np.ones((reach, reach), np.uint8))), 0.35 * size)
+    # What is flat is the rest of a ruled line.
+    unread = unread[unread[:, 3] > 0.25 * size]
     large = blots(ink, 2.8 * size)
     is_drawn = bool((large[:, 3] > 2.8 * size).any())
-    return {Reason.DIAGRAM: is_drawn, Reason.UNREAD: not is_drawn and bool(unread[:, 4].sum() > 0.6 * usual)}
+    return {Reason.DIAGRAM: is_drawn, Reason.UNREAD: not is_drawn and bool(unread[:, 4].sum() > 0.4 * usual)}

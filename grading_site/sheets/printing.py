@@ -3,15 +3,18 @@
 from django.utils.translation import gettext as _
 from PIL import Image
 
-from grading_site.sheets.drawing import Canvas, as_pdf
+from grading_site.sheets.drawing import Canvas, wrapped
 from grading_site.sheets.layout import SIZES, Box, Layout, Page, corner_marks
+from grading_site.sheets.pdf import Layer, as_pdf
 
 PRINT_SCALE = 600 / 25.4
 SIGNS = {"true": "✓", "false": "×"}
 
 
 def sheet_pdf(layout: Layout) -> bytes:
-    return b"".join(as_pdf((draw_page(layout, page, PRINT_SCALE, "1"), SIZES[layout.size]) for page in layout.pages))
+    size = SIZES[layout.size]
+    pictures = (draw_page(layout, page, PRINT_SCALE, "1") for page in layout.pages)
+    return b"".join(as_pdf((size, [Layer(picture, (0, 0, *size))]) for picture in pictures))
 
 
 def draw_page(layout: Layout, page: Page, scale: float, mode: str = "L") -> Image.Image:
@@ -54,7 +57,7 @@ def _draw_header(canvas: Canvas, page: Page, name: Box) -> None:
         "Fill bubbles fully and darkly, and rub out cleanly.\n"
         "Write inside the boxes. Strike out mistakes with one line."
     )
-    for at, line in enumerate(canvas.wrapped(advice, width, 2.8)):
+    for at, line in enumerate(wrapped(advice, width, 2.8)):
         canvas.text(line, (x, y + height + 2 + at * 4, width + 3, 4), 2.8)
     if (room := page.digits[0].box[0] - x - width - 4) > 8:
         canvas.text(_("Student number"), (x + width + 2, y + 1, room, 4), 3.2, align="r")

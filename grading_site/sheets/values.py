@@ -1,5 +1,6 @@
 """What reading a scanned page gives."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -58,6 +59,11 @@ class Reason(StrEnum):
             self.OUTSIDE: _("There is writing outside the box"),
             self.MISSING_PAGE: _("The answer's page is missing"),
         }[self]
+
+
+def is_whole(reasons: Iterable[str]) -> bool:
+    """Whether, despite these reasons, all the ink was read and the transcript is close to what its student meant."""
+    return set(reasons) <= {Reason.UNSURE, Reason.STRUCK_OUT, Reason.INSERTION}
 
 
 @dataclass(frozen=True)

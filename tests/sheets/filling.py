@@ -1,5 +1,7 @@
 """Answer sheets filled in with a font, as a student would fill them with a pen."""
 
+import io
+
 from PIL import ImageDraw
 
 from grading_site.sheets import drawing
@@ -48,4 +50,5 @@ def stroke(picture, *points):
 
 def as_pdf(pictures):
     """As a copier would save them."""
-    return b"".join(drawing.as_pdf((each, (each.width / SCALE, each.height / SCALE)) for each in pictures))
+    pictures[0].save(data := io.BytesIO(), "PDF", save_all=True, append_images=pictures[1:], resolution=SCALE * 25.4)
+    return data.getvalue()
