@@ -30,6 +30,7 @@ DOUBTS = {
     Doubt.UNFORESEEN: _("The key allows other answers, and this may be one"),
     Doubt.NEAR_KEY: _("It is near the key"),
     Doubt.OTHER_ORDER: _("Its blanks are in another order"),
+    Doubt.HANDWRITING: _("The scan or photo may have been misread"),
     Doubt.UNREADABLE: _("The answer could not be read"),
     Doubt.UNCERTAIN: _("The machine is unsure"),
 }

@@ -6,15 +6,16 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from itertools import groupby, product, zip_longest
+from itertools import groupby, pairwise, product, zip_longest
 
 from django.utils.translation import gettext as _
 
 from grading_site.sheets.layout import Layout
 from grading_site.sheets.values import PageReading, Problem, Reason, Transcript
 
-SAME_INK = 0.65
+SAME_INK = 0.6
 """The share of inked squares that two scans of one page have in common, at the least."""
+_UNKNOWN = (Problem.UNRECOGNISED, Problem.DAMAGED)
 
 
 class DoubtKind(StrEnum):
@@ -256,13 +257,16 @@ def _backs(pile: Sequence[Scan], layouts: Mapping[str, Layout]) -> dict[int, int
     backs = [at for at, scan in enumerate(pile) if _is_back(scan, layouts)]
     if sum(not follows(at, at - 1) for at in backs) > len(backs) / 10:
         return {}
-    found, turned = {}, False
-    for at in backs:
-        # After a back that comes before a front of its own kind, each sheet may be lying the other way up.
-        turned = (turned and follows(at - 2, at - 1)) or not follows(at, at - 1)
-        if not turned:
-            found[at - 1] = at
-    return found
+    # A run of alternating sides pairs off in only one way if it begins with a front and ends with a back,
+    # unless an unrecognised page before it is that front's back.
+    starts = [at for at in range(len(pile)) if not (follows(at, at - 1) or follows(at - 1, at))]
+    unknown = {at for at, scan in enumerate(pile) if scan.reading.problem in _UNKNOWN and not scan.ignored}
+    return {
+        front: front + 1
+        for start, end in pairwise([*starts, len(pile)])
+        if follows(start + 1, start) and (end - start) % 2 == 0 and start - 1 not in unknown
+        for front in range(start, end, 2)
+    }
 
 
 def _without_doubles(student: str, sheets: list[Sheet], doubts: list[Doubt]) -> list[Scan]:

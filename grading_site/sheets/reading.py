@@ -97,7 +97,7 @@ def _distance(box: Box, x: float, y: float) -> float:
 
 
 def _signature(ink: Pixels, page: Page) -> str:
-    """A bit for each square of 1.5 mm in the boxes and the name: whether it has ink."""
+    """A bit for each small square in the boxes and the name: whether it has more ink than those beside it."""
     written = np.zeros_like(ink)
     boxes = [area.box for area in page.areas]
     if page.name:
@@ -105,5 +105,6 @@ def _signature(ink: Pixels, page: Page) -> str:
         boxes.append((x + 10, y, width - 10, height))
     for box in boxes:
         part(written, box, -1.5)[:] = part(ink, box, -1.5) * 255
-    cells = cv2.resize(written, None, fx=1 / 12, fy=1 / 12, interpolation=cv2.INTER_AREA) > 40
+    density = cv2.resize(cv2.blur(written, (7, 7)), None, fx=0.1, fy=0.1, interpolation=cv2.INTER_AREA)
+    cells = cv2.subtract(density, cv2.blur(density, (5, 1))) > 10
     return base64.b64encode(zlib.compress(np.packbits(cells).tobytes())).decode()

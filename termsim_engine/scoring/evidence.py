@@ -45,6 +45,7 @@ class Doubt(StrEnum):
     NEAR_KEY = "near_key"
     OTHER_ORDER = "other_order"
     UNREADABLE = "unreadable"
+    HANDWRITING = "handwriting"
     UNCERTAIN = "uncertain"
 
 
