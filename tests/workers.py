@@ -8,6 +8,7 @@ from grading_site.grading.tasks import consult, grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
 from grading_site.llm.tasks import send, take_next
+from grading_site.scans.tasks import scan_turns
 
 
 def work(*, careful=True):
@@ -17,7 +18,12 @@ def work(*, careful=True):
             send(*taken)
         elif job := Job.objects.filter(state=Job.State.PENDING).order_by("sent_at").first():
             run_job(str(job.pk), job.step)
-        elif pending_answers().exists() or ready_to_learn().exists() or (careful and answers_to_judge().exists()):
+        elif (
+            pending_answers().exists()
+            or ready_to_learn().exists()
+            or (careful and answers_to_judge().exists())
+            or scan_turns()
+        ):
             grade_next()
         elif careful and answers_to_consult().exists():
             consult()

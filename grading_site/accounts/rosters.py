@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
-from django.db.models import OuterRef, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.codes import as_typed
 from grading_site.accounts.courses import lock_course
 from grading_site.accounts.custody import known_to_outsiders, managed_ids
 from grading_site.accounts.models import Course, Student, User
-from grading_site.accounts.names import is_another_class, names_alike
+from grading_site.accounts.names import is_another_class, name_key, names_alike
 from grading_site.accounts.texts import checked_text
 from grading_site.chunking import CHUNK_SIZE, chunks
 from grading_site.files.students import MAX_NUMBER_CHARS, clean_number
@@ -256,3 +256,11 @@ def _rename_accounts(course: Course, rows: list[Student], teacher: User) -> None
     name_on_roster = Subquery(Student.objects.filter(course=course, user=OuterRef("pk")).values("name")[:1])
     for chunk in chunks([row.user_id for row in rows if row.user_id in managed]):
         User.objects.filter(pk__in=chunk).update(name=name_on_roster)
+
+
+def find_student(students: QuerySet[Student], typed: str) -> Student | None:
+    """By number, or by a name that only one has."""
+    if found := students.filter(number=clean_number(typed.replace("\0", ""))).first():
+        return found
+    named = [student for student in students if student.name and name_key(student.name) == name_key(typed)]
+    return named[0] if len(named) == 1 else None

@@ -16,6 +16,7 @@ from grading_site.api.endpoints import (
     release,
     reports,
     results,
+    scans,
     sitting,
     structure,
     uploads,
@@ -44,6 +45,8 @@ router.register("previews", questions.PreviewViewSet, "preview")
 router.register("courses/<int:course_id>/files", uploads.CourseFileViewSet, "course-file")
 router.register("exams/<int:exam_id>/files", uploads.ExamFileViewSet, "exam-file")
 router.register("uploads", uploads.UploadViewSet, "upload")
+router.register("exams", scans.ExamScansViewSet, "exam-scans")
+router.register("", scans.ScanViewSet, "scan")
 router.register("my", sitting.SittingViewSet, "my")
 router.register("exams", invigilation.InvigilationViewSet, "invigilation")
 router.register("attempts", invigilation.AttemptViewSet, "attempt")

@@ -18,6 +18,13 @@ from grading_site.refusals import Refusal
 _EARNED_POINTS = (on_current_text("standing__mark") & Q(standing__mark__points__gt=0)) | Q(
     standing__released__isnull=False, released_scores__points__gt=0
 )
+# Handwriting that is unread or in doubt is taken for an answer, until a teacher has marked it.
+_MAYBE_WRITTEN = Case(
+    When(_EARNED_POINTS, then=True),
+    When(on_current_text("standing__mark") & Q(standing__mark__points=0), then=False),
+    When(Q(handwriting__pending=True) | Q(handwriting__reasons__gt=""), then=True),
+    default=False,
+)
 
 
 @transaction.atomic(savepoint=False)
@@ -51,12 +58,12 @@ def _changes(
     answers = Answer.objects.filter(
         Q(question__in=optional) | ~Q(uncounted=""), attempt__in=attempts.exclude(submitted_at=None)
     )
-    rows = answers.annotate(earned=Case(When(_EARNED_POINTS, then=True), default=False)).values_list(
-        "pk", "attempt", "question", "text", "earned", "uncounted", "standing__released", named=True
+    rows = answers.annotate(written=_MAYBE_WRITTEN).values_list(
+        "pk", "attempt", "question", "text", "written", "uncounted", "standing__released", named=True
     )
     answered = defaultdict(set, {pk: set(ids) for pk, ids in new_answers.items()})
     for row in rows:
-        if row.text.strip() or row.earned:
+        if row.text.strip() or row.written:
             answered[row.attempt].add(row.question)
     reasons = {choice: _uncounted(optional, choice) for choice in {frozenset(), *map(frozenset, answered.values())}}
     changes = defaultdict(list)

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import F
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,9 @@ from grading_site.exams.numbering import lock_exam
 from grading_site.refusals import Conflict, Refusal
 
 MAX_MINUTES = 30 * 24 * 60
+
+answers_changed = Signal()
+"""Sent by an attempt, under its lock, when a teacher has reopened it or accepted other text for it."""
 
 
 @transaction.atomic
@@ -33,7 +37,7 @@ def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
 def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
     """Move the deadline by adding to the student's extra time, so that it still follows the exam's own times."""
     _check_minutes(minutes)
-    _check_unreleased(attempt.exam)
+    check_unreleased(attempt.exam)
     attempt = locked_attempt(attempt.pk)
     if attempt.submitted_at:
         raise Conflict(_("This paper has been submitted. Reopen it instead."))
@@ -50,7 +54,7 @@ def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
 def extend_everyone(exam: Exam, *, minutes: int) -> int:
     """Extend every attempt that is under way, and say how many there were."""
     _check_minutes(minutes)
-    _check_unreleased(exam)
+    check_unreleased(exam)
     under_way = exam.attempts.filter(submitted_at=None)
     students = list(under_way.values_list("student", flat=True))
     more = timedelta(minutes=minutes)
@@ -69,10 +73,12 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     The paper of an exam with no deadline stays open until it is submitted.
     """
     _check_minutes(minutes)
-    _check_unreleased(attempt.exam)
+    check_unreleased(attempt.exam)
     attempt = locked_attempt(attempt.pk)
     if attempt.submitted_at is None:
         raise Conflict(_("This paper is already open."))
+    if attempt.ending == Attempt.Ending.SCAN:
+        raise Refusal(_("This paper was written on an answer sheet, so it cannot be reopened."))
     if attempt.student.user_id is None:
         raise Refusal(_("This student has no account to sign in with."))
     attempt.submitted_at, attempt.ending = None, ""
@@ -81,6 +87,7 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     attempt.answers.exclude(uncounted="").update(uncounted="")
     for kept in late_texts().filter(answer__attempt=attempt):
         adopt_text(kept, by=teacher, submitted=False)
+    answers_changed.send(attempt)
     return locked_attempt(attempt.pk)
 
 
@@ -101,12 +108,13 @@ def submit_for_student(attempt: Attempt) -> Attempt:
 @transaction.atomic
 def accept_text(kept: KeptText, *, teacher: User) -> None:
     """The text becomes the answer and is graded. The answer that it replaces is kept, so this can be undone."""
-    _check_unreleased(kept.answer.attempt.exam)
+    check_unreleased(kept.answer.attempt.exam)
     if kept.reason == KeptText.Reason.REMOVED:
         raise Refusal(_("The question no longer has a place for this text."))
     attempt = locked_attempt(kept.answer.attempt_id)
     kept.refresh_from_db(fields=["text"])
     adopt_text(kept, by=teacher, submitted=attempt.submitted_at is not None)
+    answers_changed.send(attempt)
     recount_answers(attempt.exam_id, [attempt.pk])
 
 
@@ -128,7 +136,7 @@ def _check_minutes(minutes: int, least: int = 1) -> None:
         raise Refusal(_("Give a number of minutes from %(least)d to %(most)d.") % {"least": least, "most": MAX_MINUTES})
 
 
-def _check_unreleased(exam: Exam) -> None:
+def check_unreleased(exam: Exam) -> None:
     """The lock makes a release come wholly before or after this change."""
     if lock_exam(exam).released_at:
         raise Refusal(_("The scores have been released, so the papers can no longer change."))

@@ -26,6 +26,7 @@ class Attempt(models.Model):
         DEADLINE = "deadline", _("Submitted when time ran out")
         TEACHER = "teacher", _("Submitted by the teacher")
         IMPORT = "import", _("Collected elsewhere")
+        SCAN = "scan", _("Handed in on paper")
 
     exam = models.ForeignKey(Exam, models.PROTECT, related_name="attempts")
     student = models.ForeignKey(Student, models.PROTECT, related_name="attempts")

@@ -109,7 +109,8 @@ def _content(question: Question) -> str:
 
 
 def _identity(exam: Exam) -> str:
-    return _digest(exam.pk, exam.created_at, exam.instructions, exam.published, exam.opens_at, exam.deleted_at)
+    shown = exam.instructions, exam.takes_photos, exam.published, exam.opens_at, exam.deleted_at
+    return _digest(exam.pk, exam.created_at, *shown)
 
 
 def _digest(*parts: object) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Answer
@@ -57,13 +58,16 @@ class Progress:
 
 
 def progress_of(paper: StudentPaper, answers: Sequence[Answer]) -> Progress:
+    if paper.exam.takes_photos and answers:
+        return progress_by_attempt(paper, [answers[0].attempt_id])[answers[0].attempt_id]
     return Progress(paper, {answer.question_id for answer in answers if answer.text.strip()})
 
 
 def progress_by_attempt(paper: StudentPaper, attempt_ids: Sequence[int]) -> dict[int, Progress]:
     """In one query, which fetches no text."""
     answered = defaultdict(set)
-    written = Answer.objects.filter(attempt__in=attempt_ids, text__regex=r"\S")
+    has_photos = Q(handwriting__isnull=False, handwriting__sheet=None)
+    written = Answer.objects.filter(Q(text__regex=r"\S") | has_photos, attempt__in=attempt_ids)
     for attempt_id, question_id in written.values_list("attempt", "question"):
         answered[attempt_id].add(question_id)
     return {pk: Progress(paper, answered[pk]) for pk in attempt_ids}

@@ -23,6 +23,7 @@ class Settings(TypedDict, total=False):
     opens_at: datetime | None
     closes_at: datetime | None
     time_limit: int | None
+    takes_photos: bool
 
 
 def create_exam(
@@ -33,9 +34,10 @@ def create_exam(
     opens_at: datetime | None = None,
     closes_at: datetime | None = None,
     time_limit: int | None = None,
+    takes_photos: bool = False,
 ) -> Exam:
     """Students see nothing of it until it is published."""
-    exam = Exam(course=course, title=title, instructions=instructions)
+    exam = Exam(course=course, title=title, instructions=instructions, takes_photos=takes_photos)
     exam.opens_at, exam.closes_at, exam.time_limit = opens_at, closes_at, time_limit
     _check_settings(exam)
     exam.save()
@@ -91,7 +93,9 @@ def restore_exam(exam: Exam) -> None:
 @transaction.atomic
 def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     """The paper and its rubrics, unpublished, with no window and no answers."""
-    copy = create_exam(course, title=title, instructions=exam.instructions, time_limit=exam.time_limit)
+    copy = create_exam(
+        course, title=title, instructions=exam.instructions, time_limit=exam.time_limit, takes_photos=exam.takes_photos
+    )
     append_questions(copy, paper_values(exam).questions, author=author)
     return copy
 

@@ -37,6 +37,11 @@ class SettingsForm(NewExamForm):
         max_value=MAX_MINUTES,
         help_text=_("Counted from when each student starts, and never past the closing time. Empty: no limit."),
     )
+    takes_photos = forms.BooleanField(
+        label=_("Students may attach photos to open questions"),
+        required=False,
+        help_text=_("For working, drawings and long answers written by hand. You see the photos at the desk."),
+    )
 
     def __init__(self, exam: Exam, data: Any) -> None:
         initial = {name: getattr(exam, name) for name in self.base_fields}

@@ -31,6 +31,7 @@ class Exam(models.Model):
     opens_at = models.DateTimeField(_("opens"), null=True, blank=True)
     closes_at = models.DateTimeField(_("closes"), null=True, blank=True)
     time_limit = models.PositiveIntegerField(_("time limit in minutes"), null=True, blank=True)
+    takes_photos = models.BooleanField(default=False, db_default=False)
     released_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, blank=True)

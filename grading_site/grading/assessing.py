@@ -10,6 +10,7 @@ from django.db.models import Count, F, Max, Q, QuerySet
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging, queue_for_llm
+from grading_site.grading.handwriting import BEING_TRANSCRIBED
 from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
@@ -24,6 +25,11 @@ Row = TypeVar("Row", bound=Any)
 
 def pending_answers() -> QuerySet[Answer]:
     return submitted_answers(pending=True, question__exam__deleted_at=None)
+
+
+def answers_to_assess() -> QuerySet[Answer]:
+    """The pending answers that no worker has, and whose text is there to be read."""
+    return pending_answers().filter(claimed_by=None).exclude(BEING_TRANSCRIBED)
 
 
 def locked_state(question_id: int) -> QuestionState:
@@ -51,7 +57,7 @@ def claim_batch(worker: Worker, **filters: Any) -> tuple[Question, list[Answer]]
     The question with the least left goes first, so that a small regrade does not wait for a large import.
     One that has failed goes last.
     """
-    unclaimed = pending_answers().filter(claimed_by=None, **filters)
+    unclaimed = answers_to_assess().filter(**filters)
     questions = unclaimed.values_list("question").annotate(most_tries=Max("tries"), left=Count("pk"))
     shortest = questions.order_by("most_tries", "left", "question").first()
     if shortest is None:

@@ -10,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import bring_up_to_date, locked_state, pending_answers
+from grading_site.grading.handwriting import despite_doubt, is_whole
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.models.marks import mark_details
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -37,14 +38,17 @@ LEARNED_FIELDS = [
 
 @dataclass(frozen=True)
 class AssessedClass:
-    """A question's assessed answers as the engine takes them. The dictionaries are keyed by position."""
+    """A question's assessed answers as the engine takes them. The dictionaries are keyed by position.
+
+    `misread` has the reasons to doubt a transcript of handwriting.
+    """
 
     ids: list[int]
     texts: list[str]
     assessments: list[Assessment]
     marks: dict[int, Decimal]
     details: dict[int, engine_grades.MarkDetails]
-    referred: dict[int, Doubt]
+    misread: dict[int, str]
 
 
 def assessed_class(question: Question) -> AssessedClass:
@@ -59,15 +63,19 @@ def assessed_class(question: Question) -> AssessedClass:
             "assessment__features",
             "standing__mark__source",
             "standing__mark__points_met",
+            "handwriting__reasons",
         )
     )
     found = AssessedClass([], [], [], {}, {}, {})
     reworded = reworded_points(question.rubric)
-    for index, (pk, text, mark, content, features, source, ticks) in enumerate(rows):
+    for index, (pk, text, mark, content, features, source, ticks, reasons) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
         found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
-        if mark is not None:
+        if reasons:
+            found.misread[index] = reasons
+        # The mark is for the picture. It teaches only if the transcript is near enough, as a blank's never is.
+        if mark is not None and (not reasons or (question.kind.is_open and is_whole(reasons))):
             found.marks[index] = mark
             found.details[index] = mark_details(source, ticks and [reworded.get(text, text) for text in ticks])
     return found
@@ -105,11 +113,16 @@ def _learn(question: Question, seen: QuestionState) -> None:
     from termsim_engine.grader import grade_class
 
     spec, answers = question.rubric.spec, assessed_class(question)
-    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details, answers.referred)
+    referred = dict.fromkeys(answers.misread, Doubt.UNREADABLE)
+    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details, referred)
+    for index, reasons in answers.misread.items():
+        grades[index] = despite_doubt(grades[index], reasons)
     changed = _changed_grades(question, answers.ids, grades)
-    groups = None
+    # A group is marked at a glance, so an answer that may be misread joins none.
+    grouped, groups = [index for index in range(len(answers.ids)) if index not in answers.misread], None
     if seen.regroup:
-        groups = grader().group(spec, answers.texts, answers.assessments, engine_groups.Grouping(seen.grouping))
+        texts, assessments = [answers.texts[at] for at in grouped], [answers.assessments[at] for at in grouped]
+        groups = grader().group(spec, texts, assessments, engine_groups.Grouping(seen.grouping))
     with transaction.atomic():
         state = locked_state(question.pk)
         if (state.claimed_by_id, state.rubric_id) != (seen.claimed_by_id, seen.rubric_id):
@@ -118,7 +131,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
             changed, update_conflicts=True, unique_fields=["answer"], update_fields=LEARNED_FIELDS
         )
         if groups is not None:
-            _replace_groups(question, answers.ids, groups)
+            _replace_groups(question, [answers.ids[at] for at in grouped], groups)
         state.learned, state.tries = seen.changes, 0
         state.regroup = state.regroup and state.changes > seen.changes
         state.save(update_fields=["learned", "tries", "regroup"])

@@ -10,7 +10,7 @@ from django.db.models import F, Max
 from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
-from grading_site.grading.assessing import assess_batch, bring_up_to_date, claim_batch, locked_state, pending_answers
+from grading_site.grading.assessing import answers_to_assess, assess_batch, bring_up_to_date, claim_batch, locked_state
 from grading_site.grading.careful.consulting import answers_to_consult, consult_some
 from grading_site.grading.careful.judging import answers_to_judge, judge_next
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging
@@ -21,7 +21,7 @@ from grading_site.grading.uncounted import drop_uncounted_grades
 from grading_site.jobs.celery import app, send
 from grading_site.jobs.claims import MAX_TRIES, release_all
 from grading_site.jobs.models import Worker
-from grading_site.jobs.sharing import FairShare, Turn
+from grading_site.jobs.sharing import OTHER_WORK, FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
 from grading_site.jobs.worker import can_grade, careful_version, this_worker
 from grading_site.llm.tasks import open_requests
@@ -101,10 +101,12 @@ def grade_next() -> None:
 
 def _turns() -> dict[Hashable, Turn]:
     turns = job_turns()
+    for other_turns in OTHER_WORK:
+        turns |= other_turns()
     if (worker := _grading_worker()) is None:
         return turns
     # Learning comes second so that it replaces assessing as a course's turn.
-    for due, take in ((pending_answers().filter(claimed_by=None), _assess_next), (ready_to_learn(), _learn_next)):
+    for due, take in ((answers_to_assess(), _assess_next), (ready_to_learn(), _learn_next)):
         for course, tries in due.values_list("question__exam__course").annotate(most_tries=Max("tries")).order_by():
             turns["course", course] = Turn(partial(take, course, worker), tries > 0)
     return turns

@@ -90,6 +90,14 @@ def move_paper(attempt: Attempt, to: Student, *, remove_student: bool, take: Col
 
 
 @transaction.atomic
+def exchange_answers(one: Attempt, other: Attempt, question_ids: Collection[int]) -> None:
+    """For a part of a paper that is under the wrong student."""
+    _lock(one)
+    _lock(other)
+    _swap(one, other, question_ids)
+
+
+@transaction.atomic
 def delete_paper(attempt: Attempt, *, remove_student: bool) -> None:
     _lock(attempt)
     _set_aside(attempt, remove_student=remove_student)

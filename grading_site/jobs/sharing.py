@@ -15,6 +15,10 @@ class Turn:
     suspect: bool
 
 
+OTHER_WORK: set[Callable[[], dict[Hashable, Turn]]] = set()
+"""An app that lies above grading adds a function here that gives its turns, by party."""
+
+
 class FairShare:
     """The time that this worker has given each party. Since each worker is fair, so are all of them together."""
 

@@ -267,7 +267,7 @@ SPECTACULAR_SETTINGS = {
 
 LANGUAGE_CODE = "zh-hans"
 LANGUAGES = [("zh-hans", "简体中文"), ("en", "English")]
-LOCALE_PATHS = [PACKAGE / "locale", PACKAGE / "files" / "locale", PACKAGE / "cli" / "locale"]
+LOCALE_PATHS = [PACKAGE / "locale", *(PACKAGE / name / "locale" for name in ("files", "sheets", "cli"))]
 TIME_ZONE = os.environ.get("CAIFEN_TIME_ZONE") or get_localzone_name() or "UTC"
 
 LOGGING = {

@@ -152,7 +152,7 @@
     // Safari ends a composition before the Enter that ended it, and tells only by the key code.
     const inBox = event.target.matches("textarea, input:not([type=checkbox])");
     if (!form || event.isComposing || (inBox && event.keyCode === 229)) return;
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("[data-own-keys] details[open]")) return;
     const enter = event.key === "Enter" && !event.shiftKey && !event.target.matches("a, button, summary");
     if (inBox && event.key === "Escape") form.focus({ preventScroll: true });
     if (inBox && !enter) return;
@@ -226,7 +226,7 @@
 
   document.addEventListener("mouseover", ({ target }) => {
     const point = target.closest(".evidence-points [data-point]")?.dataset.point;
-    for (const words of document.querySelectorAll(".evidence-text mark")) {
+    for (const words of document.querySelectorAll(".evidence mark, .handwriting mark")) {
       words.classList.toggle("lit", words.dataset.point === point);
     }
   });

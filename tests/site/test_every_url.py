@@ -24,6 +24,7 @@ from grading_site.grading.release.readiness import readiness
 from grading_site.grading.rubrics.trials import start_trial
 from grading_site.imports.actions import File, upload_roster
 from tests.cast import add_picture, hand_in, make_exam
+from tests.scanning import add_scan
 
 PUBLIC = {"health", "language", "accounts:sign_in", "accounts:demo_sign_in", "accounts:sign_out", "accounts:setup"}
 PUBLIC |= {"api:schema", "api:browser"}
@@ -85,7 +86,7 @@ class World:
         mark = NewMark(answer_id=self.answer.pk, points=Decimal("2.5"), comment="还差两点")
         record_marks(question, [mark], teacher=cast.teacher, source=Mark.Source.SINGLE, saw_grade=True)
         work()
-        self.ids = {
+        self.ids = add_scan(self.answer) | {
             "course_id": cast.course.pk,
             "exam_id": exam.pk,
             "question_id": question.pk,
@@ -104,6 +105,8 @@ class World:
             "token_id": cast.teacher.tokens.get().pk,
             "appeal_id": 1,
             "token": "guess",
+            "key": "photo",
+            "start": 0,
         }
 
     def release(self, teacher):

@@ -29,7 +29,7 @@ class ExamSerializer(ModelSerializer):
     class Meta:
         model = Exam
         fields = ["id", "course_id", "title", "instructions", "published"]
-        fields += ["opens_at", "closes_at", "time_limit", "released_at"]
+        fields += ["opens_at", "closes_at", "time_limit", "takes_photos", "released_at"]
 
 
 class NewExamSerializer(Serializer):
@@ -38,6 +38,7 @@ class NewExamSerializer(Serializer):
     opens_at = TimeField(required=False, allow_null=True)
     closes_at = TimeField(required=False, allow_null=True)
     time_limit = IdField(required=False, allow_null=True, help_text="In minutes.")
+    takes_photos = serializers.BooleanField(required=False, help_text="Students may attach photos to open questions.")
 
 
 class ExamChangeSerializer(NewExamSerializer):

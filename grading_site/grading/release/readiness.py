@@ -13,6 +13,7 @@ from grading_site.attempts.attendance import yet_to_start
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.kept import undecided_texts
 from grading_site.exams.models import Exam, Question
+from grading_site.grading.handwriting import has_scans_to_sort
 from grading_site.grading.learning import still_learning
 from grading_site.grading.progress import CarefulProgress, careful_progress
 from grading_site.grading.release.freezing import due_answers
@@ -51,6 +52,7 @@ class Readiness:
     writing: int
     could_start: int
     undecided_texts: int
+    scans_to_sort: bool
     incomplete: int
     """Students who have no answer on record, not even a blank one, to some question that counts."""
 
@@ -99,6 +101,8 @@ class Readiness:
             ): earlier,
         }
         found = [message % count for message, count in counted.items() if count]
+        if self.scans_to_sort:
+            found.append(_("Scans or photos are waiting on the Scans tab."))
         if self.grading:
             found.append(_("Grading is still running."))
         return found or ([] if self.answers else [_("There is nothing to release.")])
@@ -119,6 +123,7 @@ def readiness(exam: Exam) -> Readiness:
         writing=exam.attempts.filter(submitted_at=None, student__active=True).count(),
         could_start=yet_to_start(exam).exclude(user=None, invited=None).count() if exam.published else 0,
         undecided_texts=0 if released else texts.count(),
+        scans_to_sort=has_scans_to_sort(exam),
         incomplete=_count_incomplete(exam) if any(due.new for due in questions) else 0,
     )
 

@@ -91,7 +91,7 @@ def run_preview(
 ) -> Preview | Unfinished:
     question = msgspec.convert(spec, engine.Question)
     answers = submitted_answers(question=question_id).exclude(assessment__failed=True).order_by("pk")
-    answers = answers.annotate(ending=F("attempt__ending"))
+    answers = answers.exclude(handwriting__reasons__gt="").annotate(ending=F("attempt__ending"))
     history = [followed] if followed else []
 
     def text_of(answer: Any) -> str:

@@ -8,10 +8,9 @@ from django.views.decorators.http import require_POST
 
 from grading_site.accounts.access import signed_in, taught_student
 from grading_site.accounts.models import Student
-from grading_site.accounts.names import name_key, names_agree
-from grading_site.accounts.rosters import renumber_student
+from grading_site.accounts.names import names_agree
+from grading_site.accounts.rosters import find_student, renumber_student
 from grading_site.attempts.models import Attempt
-from grading_site.files.students import clean_number
 from grading_site.imports import strays
 from grading_site.imports.access import taught_paper
 from grading_site.refusals import Refusal
@@ -36,7 +35,8 @@ def paper(request: HttpRequest, attempt_id: int) -> HttpResponse:
     attempt = taught_paper(signed_in(request), attempt_id)
     student, sent, refusal = attempt.student, request.POST, ""
     typed = (sent or request.GET).get("to", "").strip()
-    to = _find_student(attempt, typed) if typed else None
+    others = student.course.students.filter(active=True).exclude(pk=student.pk)
+    to = find_student(others, typed) if typed else None
     if typed and to is None:
         refusal = _("Nobody else on the roster has that number, and no one student has that name.")
     elif request.method == "POST" and (to or "delete" in sent):
@@ -69,12 +69,3 @@ def _carry_out(request: HttpRequest, attempt: Attempt, to: Student | None) -> Ht
     strays.move_paper(attempt, to, remove_student=remove, take=take if "merge" in sent else None)
     messages.success(request, _("The paper is now this student's."))
     return redirect("accounts:student", to.pk)
-
-
-def _find_student(attempt: Attempt, typed: str) -> Student | None:
-    """By number, or by a name that only one has."""
-    others = attempt.student.course.students.filter(active=True).exclude(pk=attempt.student_id)
-    if found := others.filter(number=clean_number(typed)).first():
-        return found
-    named = [student for student in others if name_key(student.name) == name_key(typed)]
-    return named[0] if len(named) == 1 else None

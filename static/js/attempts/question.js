@@ -16,11 +16,15 @@ export class Question {
 
   /** Whether the server takes it for answered, as it does with one blank of several. */
   get begun() {
-    return this.fields.some((field) => (this.typed ? field.value.trim() : field.checked));
+    return this.hasPhotos || this.fields.some((field) => (this.typed ? field.value.trim() : field.checked));
   }
 
   get answered() {
-    return this.typed ? this.fields.every((field) => field.value.trim()) : this.begun;
+    return this.typed && !this.hasPhotos ? this.fields.every((field) => field.value.trim()) : this.begun;
+  }
+
+  get hasPhotos() {
+    return Boolean(this.section.querySelector("[data-photo]"));
   }
 
   read() {

@@ -4,6 +4,7 @@ import { Clock, asCountdown } from "./clock.js";
 import { byId, setText, showLinks } from "./dom.js";
 import { Outbox, SignedOut } from "./outbox.js";
 import { Paper } from "./paper.js";
+import { Photos } from "./photos.js";
 import { Progress } from "./progress.js";
 import { refreshReader } from "./reader.js";
 import "./palette.js";
@@ -21,6 +22,7 @@ const clock = new Clock(first.now);
 // A rehearsal has no attempt, and so nothing to send.
 const outbox = attempt && new Outbox();
 const paper = new Paper({ writer, now: () => clock.now(), onEdit });
+const photos = outbox && new Photos(outbox, attempt, drawProgress);
 
 let { deadline, offers, paper: version } = first;
 let connection = "online";
@@ -30,6 +32,8 @@ let [calling, submitting, leaving, wasOver] = [false, false, false, false];
 let [lastCall, nextCall, timer] = [-Infinity, Infinity, undefined];
 
 const unsent = () => (outbox ? outbox.edits(attempt) : []);
+const hasUnsent = () => unsent().length > 0 || Boolean(photos?.waiting);
+const couldBeLost = () => (outbox.fragile && unsent().length) || ((outbox.fragile || photos.fragile) && photos.waiting);
 const timeLeft = () => (deadline === null ? Infinity : deadline - clock.now());
 const untilClosed = () => Math.max(SOON_MS, timeLeft() + grace * 1000);
 
@@ -96,6 +100,7 @@ function follow(state) {
   offers = state.offers;
   drawOffers();
   drawProgress();
+  photos.follow();
   if (state.paper !== version) fetchPaper().catch(() => "The next call tries again.");
 }
 
@@ -108,6 +113,7 @@ async function fetchPaper() {
   if (!paper.revise(page, state.answers)) return callWithin(RETRY_MS);
   version = state.paper;
   refreshReader();
+  photos.follow();
   byId("changes").querySelector("[data-list]").replaceWith(page.querySelector("#changes [data-list]"));
   drawChanges();
   drawOffers();
@@ -115,7 +121,7 @@ async function fetchPaper() {
 }
 
 function reload() {
-  if (leaving || (outbox.fragile && unsent().length)) return;
+  if (leaving || couldBeLost() || photos.preparing) return;
   leaving = true;
   location.reload();
 }
@@ -180,7 +186,7 @@ function draw() {
   byId("countdown").hidden = deadline === null;
   byId("countdown").classList.toggle("short", left < 5 * MINUTE);
   if (deadline !== null) setText(byId("countdown").querySelector("strong"), asCountdown(left));
-  const saving = connection !== "online" ? "offline" : unsent().length ? "saving" : "saved";
+  const saving = connection !== "online" ? "offline" : hasUnsent() ? "saving" : "saved";
   byId("save-state").className = saving;
   setText(byId("save-state"), byId("save-state").dataset[saving]);
   setText(byId("notice"), byId("notice").dataset[currentNotice()] ?? "");
@@ -199,7 +205,7 @@ function askToSubmit() {
 async function submit() {
   if (!outbox) return byId("leave").click();
   byId("submit").disabled = submitting = true;
-  await call({ submit: true });
+  if (await photos.flush()) await call({ submit: true });
   if (leaving) return;
   byId("submit").disabled = submitting = byId("not-submitted").hidden = false;
 }
@@ -226,9 +232,9 @@ document.addEventListener("click", ({ target }) => {
 // Leaving
 
 document.querySelector("[data-sign-out]").addEventListener("submit", async (event) => {
-  if (!unsent().length) return;
+  if (!hasUnsent()) return;
   event.preventDefault();
-  await call();
+  await Promise.all([call(), photos.flush()]);
   leaving = true;
   event.target.submit();
 });
@@ -240,7 +246,7 @@ function saveBeforeLeaving() {
 document.addEventListener("visibilitychange", () => (document.hidden ? saveBeforeLeaving() : callWithin(0)));
 addEventListener("pagehide", saveBeforeLeaving);
 addEventListener("beforeunload", (event) => {
-  if (!leaving && unsent().length && (connection !== "online" || outbox.fragile)) event.preventDefault();
+  if (!leaving && (photos?.waiting || (unsent().length && (connection !== "online" || outbox.fragile)))) event.preventDefault();
 });
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("online", () => callWithin(0));
@@ -253,6 +259,7 @@ for (const edit of unsent()) paper.show(edit.question_id, edit);
 callWithin(unsent().length ? 0 : pace * 1000);
 setInterval(draw, 250);
 setInterval(() => paper.retryPictures(), PICTURE_RETRY_MS);
+photos?.follow();
 drawChanges();
 drawOffers();
 draw();

@@ -1,0 +1,14 @@
+from django.apps import AppConfig
+
+
+class ScansConfig(AppConfig):
+    name = "grading_site.scans"
+
+    def ready(self) -> None:
+        from grading_site.attempts.invigilation import answers_changed
+        from grading_site.jobs.sharing import OTHER_WORK
+        from grading_site.scans.photos import follow_typed_text
+        from grading_site.scans.tasks import scan_turns
+
+        OTHER_WORK.add(scan_turns)
+        answers_changed.connect(follow_typed_text)
