@@ -15,6 +15,11 @@ x-caifen: &caifen
     # Passed on only if they are set.
     CAIFEN_URL:
     CAIFEN_CAREFUL:
+    CAIFEN_LLM_URL:
+    CAIFEN_LLM_MODEL:
+    CAIFEN_LLM_KEY:
+    CAIFEN_LLM_PARALLEL:
+    CAIFEN_LLM_TIMEOUT:
     CAIFEN_ENCODER:
     CAIFEN_CONDA_CHANNEL:
     CAIFEN_HOWNET_MIRROR:

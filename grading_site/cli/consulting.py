@@ -14,7 +14,8 @@ from grading_site.cli.cache import DiskCache, cache_folder
 from grading_site.grading.batches import AnsweredQuestion
 from grading_site.llm.wording import FAILURES
 from termsim_engine.chat import FAILURES_IN_AN_OUTAGE, OUTAGES, ChatError, Endpoint, Failure, complete
-from termsim_engine.llm.judging import Ruling, expected_tokens, judging_prompt, read_ruling, with_ruling
+from termsim_engine.llm.evidence import with_ruling
+from termsim_engine.llm.judging import Ruling, expected_tokens, judging_prompt, read_ruling
 from termsim_engine.llm.masking import Masker
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.rubric import Question, is_judged

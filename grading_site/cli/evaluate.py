@@ -13,6 +13,7 @@ import click
 from django.utils.translation import gettext as _
 
 from grading_site.cli.assessing import QUICK_OPTION, assess_all, load_grader
+from grading_site.cli.consulting import LLM_OPTION, Consultation, required_endpoint
 from grading_site.cli.exam_files import load_exam
 from grading_site.grading.batches import AnsweredQuestion
 from termsim_engine.grader import grade_class
@@ -31,9 +32,11 @@ FILE = click.Path(dir_okay=False, path_type=Path)
 @click.argument("answers", type=FILE)
 @click.option("--method", type=click.Choice([each.value for each in Method]), help="In place of the paper's.")
 @QUICK_OPTION
+@LLM_OPTION
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-def evaluate(paper: Path, answers: Path, method: str | None, quick: bool, as_json: bool) -> None:
+def evaluate(paper: Path, answers: Path, method: str | None, quick: bool, llm: bool, as_json: bool) -> None:
     """Measure how closely the machine agrees with the marks in a file of answers."""
+    endpoint = required_endpoint() if llm else None
     exam = load_exam(paper, answers, Method(method) if method else None)
     marked = [each for each in exam.answered if each.marks and each.question.max_score]
     # A key that is simply right would flatter the machine.
@@ -43,7 +46,9 @@ def evaluate(paper: Path, answers: Path, method: str | None, quick: bool, as_jso
     if len(questions) < len(marked):
         click.echo(_("Only open questions are measured."), err=True)
     cold, learnt = {}, {}
-    for each, assessments in assess_all(load_grader(questions, quick=quick), questions, quick=quick):
+    grader, consultation = load_grader(questions, quick=quick), Consultation(endpoint, questions)
+    for each, local in assess_all(grader, questions, quick=quick):
+        assessments = consultation.revise(each, local)
         cold[each.number] = _held_out(each, assessments, list(each.marks))
         learnt[each.number] = sum((_held_out(each, assessments, fold) for fold in _folds(each)), Pairs())
     figures = {number: (measure_agreement(cold[number]), measure_agreement(learnt[number])) for number in cold}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Count, Q
 
@@ -113,7 +114,8 @@ def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
     def count(*states: Judging) -> Count:
         return Count("pk", filter=Q(assessment__judging__in=states))
 
-    rows = (
+    not_by_llm = ~Q(assessment__consulting__in=[Consulting.WAITING, Consulting.DONE])
+    rows: Iterable[Any] = (
         submitted_answers(question__in=question_ids, question__type=Question.Type.OPEN)
         .filter(UP_TO_DATE)
         .values("question")
@@ -122,7 +124,8 @@ def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
             judged=count(Judging.STAGED, Judging.DONE),
             total=count(Judging.WAITING, Judging.STAGED, Judging.DONE),
             by_words=Count(
-                "pk", filter=Q(NOT_RELEASED, assessment__judging=Judging.BY_WORDS, standing__mark__points=None)
+                "pk",
+                filter=Q(NOT_RELEASED, not_by_llm, assessment__judging=Judging.BY_WORDS, standing__mark__points=None),
             ),
             llm_waiting=Count("pk", filter=Q(assessment__consulting=Consulting.WAITING)),
             llm_replied=Count(

@@ -24,6 +24,7 @@ DOUBTS = {
     Doubt.SHUFFLED: _("Its words are out of order"),
     Doubt.KEYWORD_LIST: _("It looks like a list of keywords"),
     Doubt.GIVES_ORDERS: _("It seems to give orders to its marker, so the language model's view is not used"),
+    Doubt.UNSUPPORTED: _("The language model would credit it, but it seems to be off the topic"),
     Doubt.PERSON_ONLY: _("A point is for a person to judge"),
     Doubt.NO_STANDARD: _("There is no standard answer"),
     Doubt.UNCHECKED_RUBRIC: _("The drafted scoring points need a teacher's check"),

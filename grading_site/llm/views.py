@@ -28,7 +28,7 @@ def connection(request: HttpRequest) -> HttpResponse:
         case "remove":
             remove_connection()
             return redirect("llm:connection")
-    form = ConnectionForm(request.POST or None, initial=endpoint and vars(endpoint) | {"key": ""})
+    form = ConnectionForm(request.POST or None, initial=vars(endpoint) | {"key": ""} if endpoint else None)
     if form.is_valid():
         with refusals_on(form):
             save_connection(**form.cleaned_data)

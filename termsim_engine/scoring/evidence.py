@@ -38,6 +38,7 @@ class Doubt(StrEnum):
     SHUFFLED = "shuffled"
     KEYWORD_LIST = "keyword_list"
     GIVES_ORDERS = "gives_orders"
+    UNSUPPORTED = "unsupported"
     PERSON_ONLY = "person_only"
     NO_STANDARD = "no_standard"
     UNCHECKED_RUBRIC = "unchecked_rubric"

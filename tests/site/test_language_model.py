@@ -20,8 +20,8 @@ from tests.editing import Editor, fields_in
 from tests.marking import scored, sit
 from tests.releasing import change_rubric, mark, release, withdraw
 
-# Words alone give it nothing.
-RIGHT = "像吸管，像船锚，还像仓库"
+# Words alone give it little.
+RIGHT = "植物的根像吸管，像船锚，还像仓库"
 
 
 def judge(data):
@@ -53,7 +53,7 @@ def test_nothing_is_sent_until_the_teacher_agrees_and_nothing_twice(exam, teache
     right, copy, blank = sit(exam, [RIGHT, RIGHT, ""])
     work()
     local = scored(right).score
-    assert local < 3
+    assert local < 6
     assert not server.requests
     told = teacher.get(reverse("grading:llm", args=[exam.pk]))
     assert server.endpoint.url in told.text
@@ -80,7 +80,7 @@ def test_nothing_is_sent_until_the_teacher_agrees_and_nothing_twice(exam, teache
 
 def test_no_name_number_or_mark_is_sent(cast, exam, teacher, server, work):
     press(teacher, exam, "on")
-    answer = hand_in(exam, "00123", "学生甲00123：学生乙说像吸管").answers.get(question__position=1)
+    answer = hand_in(exam, "00123", "学生甲00123：学生乙说像吸管一样吸水").answers.get(question__position=1)
     mark(answer, "1.5", cast.teacher, comment="再想想")
     work()
     sent = json.dumps(server.requests, ensure_ascii=False)

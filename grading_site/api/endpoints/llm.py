@@ -73,8 +73,12 @@ class ExamLlmViewSet(ViewSet):
     def switch(self, request: Request, exam_id: int) -> Response:
         """Read whether an exam uses the language model, and the use to expect."""
         exam = taught_exam(self.user, exam_id)
-        state = {"on": consent.is_on(exam), "destination": current_endpoint()}
-        state |= {"expected": consent.expected_use(exam), "fallbacks": consent.fallbacks(exam)}
+        state = {
+            "on": consent.is_on(exam),
+            "destination": current_endpoint(),
+            "expected": consent.expected_use(exam),
+            "fallbacks": consent.fallbacks(exam),
+        }
         return Response(ExamLlmSerializer(state).data)
 
     @extend_schema(request=DestinationSerializer, responses=NO_CONTENT)

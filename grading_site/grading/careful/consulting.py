@@ -16,10 +16,10 @@ from grading_site.grading.careful.queueing import request_relearning
 from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
 from grading_site.grading.scores import UP_TO_DATE, submitted_answers
 from grading_site.jobs.steps import BATCH_TEXTS, StepTimer, next_batch
-from grading_site.llm.models import Consent, Request
+from grading_site.llm.models import Request
 from grading_site.llm.tasks import unheld_requests
 from termsim_engine.chat import ChatError, Failure
-from termsim_engine.llm.judging import judging_prompt, read_ruling, with_ruling
+from termsim_engine.llm.judging import judging_prompt, read_ruling
 from termsim_engine.llm.masking import Masker
 
 TIMES_QUICKER_THAN_GRADING = 10
@@ -61,9 +61,10 @@ def _masked(question: Question, answers: QuerySet[Any]) -> list[tuple[Assessment
 
 def _queue_requests(question: Question, answers: Sequence[tuple[Assessment, str]]) -> None:
     """Copies share a request, and one that was answered before is not sent again."""
-    if not (consent := Consent.objects.filter(exam=question.exam).first()):
+    if not answers:
         return
-    where = {"url": consent.url, "model": consent.model, "question_id": question.pk}
+    consent = question.exam.llm
+    where: dict[str, Any] = {"url": consent.url, "model": consent.model, "question_id": question.pk}
     requests = {row: Request.of(judging_prompt(question.rubric.spec, text), **where) for row, text in answers}
     Request.objects.bulk_create(requests.values(), ignore_conflicts=True)
     ids = dict(Request.objects.filter(key__in=[each.key for each in requests.values()]).values_list("key", "pk"))
@@ -72,6 +73,8 @@ def _queue_requests(question: Question, answers: Sequence[tuple[Assessment, str]
 
 
 def _use_replies(question: Question, answers: Sequence[tuple[Assessment, str]]) -> None:
+    from termsim_engine.llm.evidence import with_ruling
+
     spec = question.rubric.spec
     for row, text in answers:
         assert row.request

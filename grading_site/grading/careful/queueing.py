@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from grading_site.attempts.models import on_current_text
+from grading_site.attempts.models import Answer, on_current_text
 from grading_site.chunking import chunks
 from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers
@@ -26,7 +26,7 @@ def queue_for_judging(assessments: QuerySet[Assessment]) -> None:
 def queue_for_llm(assessments: QuerySet[Assessment]) -> None:
     """Queue those that the language model has not been asked about, if their exam uses it."""
     due = assessments.filter(consulting=Consulting.NOT_ASKED, answer__question__exam__llm__isnull=False)
-    unreleased = submitted_answers().filter(NOT_RELEASED, assessment__in=due.exclude(judging=Judging.NOT_NEEDED))
+    unreleased = Answer.objects.filter(NOT_RELEASED, assessment__in=due.exclude(judging=Judging.NOT_NEEDED))
     Assessment.objects.filter(answer__in=unreleased).update(consulting=Consulting.WAITING)
 
 

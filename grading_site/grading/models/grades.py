@@ -85,7 +85,8 @@ class Assessment(Claimable):
 
     @property
     def by_llm(self) -> bool:
-        return self.consulting == Consulting.DONE and engine.Doubt.GIVES_ORDERS not in self.value.doubts
+        overruled = {engine.Doubt.GIVES_ORDERS, engine.Doubt.UNSUPPORTED}
+        return self.consulting == Consulting.DONE and overruled.isdisjoint(self.value.doubts)
 
     @staticmethod
     def columns_of(value: engine.Assessment) -> dict[str, Any]:
