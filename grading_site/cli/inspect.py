@@ -82,7 +82,8 @@ def answers(file: Path, paper_file: Path, as_json: bool) -> None:
             bar.update(done - bar.n)
 
         read = read_answers(file, questions, show_progress)
-    _show("answers", [vars(answer) for answer in read.answers], describe(read.warnings, questions), as_json)
+    items = [{key: value for key, value in vars(one).items() if key != "is_mark_alone"} for one in read.answers]
+    _show("answers", items, describe(read.warnings, questions), as_json)
 
 
 @inspect.command()

@@ -162,6 +162,8 @@ class Response:
     text: str
     mark: Decimal | None = None
     name: str = ""
+    is_mark_alone: bool = False
+    """The file has no place for the answer, which is not to say that it was blank."""
 
 
 @dataclass(frozen=True, kw_only=True)

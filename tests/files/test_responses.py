@@ -258,3 +258,25 @@ def test_a_hundred_thousand_rows_are_read_with_progress():
     assert (len(answers), answers[-1]) == (100_000, ("99999", 3, "温度99999", None))
     assert len(steps) > 10
     assert steps == sorted(steps)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "学号,第1题得分,第2题得分,第3题得分\n01,2,0,4.5\n02,缺考,,",
+        "学号,题号,得分\n01,1,2\n01,2,0\n01,3,4.5",
+        "学号,1,2,3,总分\n01,2,0,4.5,6.5",
+    ],
+)
+def test_marks_may_come_with_no_answers(text):
+    read = read_responses(text.encode(), "marks", paper_of(PAPER).questions)
+
+    assert [(one.student, one.text, one.mark) for one in read.answers] == [("01", "", mark) for mark in (2, 0, 4.5)]
+
+
+def test_a_mark_alone_for_a_question_in_parts_keeps_its_total():
+    paper = paper_of("1.读材料，回答问题。\n（1）是什么？（2分）\n（2）为什么？（4分）\n答案：（1）甲\n（2）乙")
+    read = read_responses("学号,第1题得分\n01,5\n02,6".encode(), "marks", paper.questions)
+
+    assert [str(one.mark) for one in read.answers] == ["1.67", "3.33", "2", "4"]
+    assert "spread over its parts" in read.warnings[0].message

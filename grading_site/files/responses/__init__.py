@@ -119,6 +119,8 @@ class _Reader:
             yield from columns.read()
 
     def keep(self, row: Row, response: Response) -> None:
+        if response.is_mark_alone and response.mark is None:
+            return
         self._count += 1
         if self._count > MAX_ROWS:
             raise BadFile(_("A file can have at most %(limit)d answers.") % {"limit": MAX_ROWS})
@@ -148,6 +150,10 @@ class _Reader:
         self.answers[key] = self._later(self.answers[key], response) if key in self.answers else response
 
     def _later(self, earlier: Response, later: Response) -> Response:
+        if earlier.is_mark_alone != later.is_mark_alone:
+            # A workbook may have the answers on one sheet and the marks on another.
+            marked, written = (earlier, later) if earlier.is_mark_alone else (later, earlier)
+            return replace(written, mark=marked.mark)
         if self._goes_on(earlier, later):
             mark = earlier.mark if later.mark is None else later.mark
             return replace(later, text=f"{earlier.text}\n{later.text}", mark=mark)

@@ -28,7 +28,7 @@ def fits(sheet: ResponseSheet) -> bool:
 
 def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tuple[Row, Response]]:
     label, prompt, answer, mark = map(sheet.header.column, ("label", "prompt", "answer", "mark"))
-    if answer is None:
+    if answer is None and mark is None:
         raise Row([], sheet.header.top + 1).refuse(_("No column is headed 答案."))
     kind, code, section, part = map(sheet.header.column, ("type", "code", "section", "part"))
     number_in = cache(partial(_number, sheet))
@@ -40,11 +40,12 @@ def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tupl
     positions = _numbered_within_types(sheet, kind, label) if section is None and part in (None, label) else {}
     were_whole = _exported_whole(sheet, codes)
     for row, student in sheet.students():
+        text = None if answer is None else row[answer]
         if row[code] in codes:
             if position := codes[row[code]]:
                 if position in sheet.finder.whole_of and sheet.finder.whole_of[position] in were_whole:
                     position = sheet.finder.whole_of[position]
-                yield row, sheet.response(row, student, position, row[answer], row[mark])
+                yield row, sheet.response(row, student, position, text, row[mark])
             else:
                 message = _("Question %(number)s of the file was removed from the paper, and is left out.")
                 sheet.notices.add(message % {"number": excerpt(row[label])})
@@ -57,7 +58,7 @@ def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tupl
                 message = _("The paper has no question “%(question)s”.")
                 raise row.refuse(message % {"question": excerpt(" ".join(named))})
             positions[named] = match.position
-        yield row, sheet.response(row, student, positions[named], row[answer], row[mark])
+        yield row, sheet.response(row, student, positions[named], text, row[mark])
 
 
 def _number(sheet: ResponseSheet, section: str, label: str, part: str) -> str:

@@ -1,12 +1,12 @@
 """A row for each student, as surveys and Moodle export."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from django.utils.translation import gettext as _
 
+from grading_site.files.amounts import read_amount
 from grading_site.files.notices import excerpt
 from grading_site.files.responses.choices import Decoder, decoder_for
 from grading_site.files.responses.finder import Match
@@ -15,6 +15,9 @@ from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Row
 from grading_site.files.values import Response
 
+MOSTLY = 0.8
+
+_TOTAL = re.compile(r"(?:卷面)?(?:总得?分|总?成绩|合计|总计)|total")
 _MOODLE_RESPONSE = re.compile(r"(?:response|作答|回答|解答) ?\d{1,4}")
 _MOODLE_QUESTION = re.compile(r"(?:question|试题|题目) ?\d{1,4}")
 _MARK = re.compile(
@@ -27,7 +30,7 @@ _ANSWER_SUFFIX = re.compile(r" (?:答案|作答|回答)$")
 _BOOKKEEPING = re.compile(
     r"""(?:\d{1,3}[.、])? (?:[您你]的)?
     (?: 序号 | 编号 | .{0,6}(?:时间|时长|日期|班级|邮箱|邮件.*|手机号?码?|状态) | 用时
-      | 来源.* | 来自ip | ip.* | 总得?分 | 成绩 | 排名 | (?:评分|成绩)/.*
+      | 来源.* | 来自ip | ip.* | (?:卷面)?(?:总得?分|总?成绩) | [合总]计 | 排名 | (?:评分|成绩)/.*
       | 性别 | 学校 | 院系 | 学院 | 专业 | 年级 | 地理位置.* | 用户.* | 昵称 | 自定义字段
       | .{0,8}(?:正确|标准|参考)答案.{0,4}
       | ua | referrer | email.* | state | status | started.* | completed | time.* | duration | grade.* | total.* | class
@@ -44,23 +47,20 @@ class Columns:
         self.headings = [cell.strip() for cell in sheet.header.cells]
         self.folded = [folded(heading[:1000]) for heading in self.headings]
         self.taken_for: dict[str, int | None] = {}
-        self.answers: dict[int, list[int]] = defaultdict(list)
+        self.answers: dict[int, list[int]] = {}
         self.marks: dict[int, int] = {}
         self._by_stem = lru_cache(maxsize=4096)(sheet.finder.by_stem)
         self._match_all()
+        if self._add_up_to_total():
+            self.marks, self.answers = {position: columns[0] for position, columns in self.answers.items()}, {}
+            sheet.notices.add(_("The numbers in each row add up to its total, so they were taken as marks."))
 
     def read(self) -> Iterator[tuple[Row, Response]]:
         decoders = {position: self._decoder(position, columns) for position, columns in self.answers.items()}
-        # A question in parts may be answered as a whole and marked by part, or the other way round.
-        whole_of = self.sheet.finder.whole_of
-        answered = {whole_of.get(position, position) for position in self.answers}
-        only_marked = [at for at in self.marks if at not in self.answers and whole_of.get(at, at) in answered]
-        for row, student in self.sheet.students() if self.answers else ():
+        only_marked = [position for position in self.marks if position not in self.answers]
+        for row, student in self.sheet.students() if self.answers or self.marks else ():
             for position in only_marked:
-                if (
-                    marked := self.sheet.response(row, student, position, "", row[self.marks[position]])
-                ).mark is not None:
-                    yield row, marked
+                yield row, self.sheet.response(row, student, position, None, row[self.marks[position]])
             for position, columns in self.answers.items():
                 text = decoders[position]([self._cell(row, column) for column in columns])
                 asked = self._asked_in(row, columns[0]) or position
@@ -109,6 +109,31 @@ class Columns:
                 own = None if is_outdone else match
                 is_part = own and own.position in self.sheet.finder.whole_of
                 previous = self._take(column, own if is_part else self._continued(column, previous) or own)
+        self._take_marks_alone(
+            {match.position for at, match in matches.items() if match and self.headings[at] in self.taken_for}
+        )
+
+    def _take_marks_alone(self, named: set[int]) -> None:
+        """Marks go with the answers to their question, or to its parts. Any others are listed, to be corrected."""
+        whole_of = self.sheet.finder.whole_of
+        answered, named = ({whole_of.get(at, at) for at in positions} for positions in (self.answers, named))
+        alone = {at: self.marks.pop(at) for at in list(self.marks) if whole_of.get(at, at) not in answered}
+        for position, column in alone.items():
+            # The teacher has left out or moved the answers that these marks are for.
+            if whole_of.get(position, position) not in named and (taken := self._corrected(column, position)):
+                self.marks[taken] = column
+
+    def _add_up_to_total(self) -> bool:
+        """A sheet of marks may head its columns with bare numbers, as a sheet of answers does."""
+        totals = [column for column, heading in enumerate(self.folded) if _TOTAL.fullmatch(heading)]
+        if self.marks or len(self.answers) < 2 or not totals:
+            return False
+        columns = [column for column, heading in enumerate(self.headings) if heading in self.taken_for]
+        rows = [row for row in self.sheet.grid.below(self.sheet.header) if read_amount(row[totals[0]])]
+        agreeing = sum(
+            sum(read_amount(row[column]) or 0 for column in columns) == read_amount(row[totals[0]]) for row in rows
+        )
+        return agreeing > MOSTLY * len(rows)
 
     def _match(self, column: int) -> Match | None:
         if not _MOODLE_RESPONSE.fullmatch(self.folded[column]):
@@ -146,14 +171,19 @@ class Columns:
         number = leading_number(self.headings[column])
         return Match(previous) if previous and number and number == leading_number(self.headings[column - 1]) else None
 
+    def _corrected(self, column: int, position: int | None) -> int | None:
+        position = self.corrections.get(self.headings[column], position)
+        position = position if position and 0 < position <= len(self.sheet.finder.questions) else None
+        self.taken_for[self.headings[column]] = position
+        return position
+
     def _take(self, column: int, match: Match | None) -> int | None:
         heading = self.headings[column]
-        position = self.corrections.get(heading, match.position if match else None)
-        if position is not None and not 0 < position <= len(self.sheet.finder.questions):
-            position = None
-        self.taken_for[heading] = position
-        if position:
-            self.answers[position].append(column)
+        position = self._corrected(column, match.position if match else None)
+        if position and not match and (mark := _MARK.search(self.folded[column])) and label_in(heading[: mark.start()]):
+            self.marks[position] = column
+        elif position:
+            self.answers.setdefault(position, []).append(column)
         if heading not in self.corrections and match:
             self.sheet.doubt_if_loose(match, heading)
         elif heading not in self.corrections:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from hashlib import sha256
-from itertools import count, pairwise
+from itertools import accumulate, count, pairwise
 
 from django.utils.translation import gettext as _
 
+from grading_site.files.amounts import tidy
 from grading_site.files.notices import Notices
 from grading_site.files.responses.labels import HAN_NUMBERS, folded
 from grading_site.files.values import PaperQuestion, Response, UndividedAnswer
@@ -62,6 +64,12 @@ def divide_answers(
     for compound in compounds_of(questions):
         wholes = [answers.pop(key) for student in students if (key := (student, compound.position)) in answers]
         parts = [questions[position - 1] for position in compound.questions]
+        if spread := {whole.student for whole in wholes if _spread_mark(whole, compound, parts, answers)}:
+            message = _(
+                "Marks for the whole of question %(label)s were spread over its parts, in proportion to their points."
+            )
+            notices.add(message % {"label": compound.label}, compound.questions[0])
+            wholes = [whole for whole in wholes if whole.student not in spread]
         unclear = [found for whole in wholes if (found := _share(whole, compound, parts, answers, divisions))]
         _report(compound, wholes, [one for one in unclear if not divisions.get(one.key)], notices)
         undivided += unclear
@@ -94,6 +102,20 @@ def divide(text: str, parts: Sequence[PaperQuestion]) -> list[str] | None:
     return _cut(text, markers, parts) if is_clear and are_parts and not is_listed_otherwise else None
 
 
+def _spread_mark(
+    whole: Response, compound: Compound, parts: Sequence[PaperQuestion], answers: dict[tuple[str, int], Response]
+) -> bool:
+    """Only a mark with no answer, as from an exam marked on paper: the grader would learn from any other."""
+    keys = [(whole.student, position) for position in compound.questions]
+    maxima = [part.max_score for part in parts if part.max_score]
+    if not whole.is_mark_alone or whole.mark is None or len(maxima) < len(parts) or any(key in answers for key in keys):
+        return False
+    running = [tidy(whole.mark * points / sum(maxima)) for points in accumulate(maxima, initial=Decimal(0))]
+    for key, (before, after) in zip(keys, pairwise(running), strict=True):
+        answers[key] = replace(whole, question=key[1], mark=after - before)
+    return True
+
+
 def _share(
     whole: Response,
     compound: Compound,
@@ -120,7 +142,9 @@ def _share(
         )
         texts = divisions.get(key) or [one.text or whole.text for one in own]
     for one, text in zip(own, texts, strict=True):
-        answers[one.student, one.question] = replace(one, text=text or one.text)
+        answers[one.student, one.question] = replace(
+            one, text=text or one.text, is_mark_alone=one.is_mark_alone and whole.is_mark_alone
+        )
     return undivided
 
 

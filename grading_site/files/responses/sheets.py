@@ -34,10 +34,15 @@ class ResponseSheet:
                 continue
             yield row, RosterEntry(number=self._known_by(row, number, name), name=name)
 
-    def response(self, row: Row, student: RosterEntry, position: int, text: str, mark: str) -> Response:
-        points = mark_in(row, mark, self.finder.labels[position - 1], self.finder.questions[position - 1].max_score)
+    def response(self, row: Row, student: RosterEntry, position: int, text: str | None, mark: str) -> Response:
+        """`text` is None if the sheet has no column for it."""
         return Response(
-            student=student.number, name=student.name, question=position, text=answer_in(row, text), mark=points
+            student=student.number,
+            name=student.name,
+            question=position,
+            text=answer_in(row, text or ""),
+            mark=mark_in(row, mark, self.finder.labels[position - 1], self.finder.questions[position - 1].max_score),
+            is_mark_alone=text is None,
         )
 
     def settle_numbering(self, texts: list[str]) -> None:

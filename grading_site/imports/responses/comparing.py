@@ -44,8 +44,10 @@ def answer_effect(question: Question, given: ImportedAnswer, stored: StoredAnswe
     if stored is None:
         return Effect.NEW_ANSWER
     text = given.text.strip()
-    if text == stored.text.strip() or (
-        text and given.text == kind_of(question.type).stored_answer(question, stored.text)
+    if (
+        given.is_mark_alone
+        or text == stored.text.strip()
+        or (text and given.text == kind_of(question.type).stored_answer(question, stored.text))
     ):
         return Effect.SAME_ANSWER
     if stored.text.strip() and stored.writer != WRITER and text:

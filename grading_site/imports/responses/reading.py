@@ -164,7 +164,7 @@ def _by_question(
                 question_id=entry.question_id,
                 question=entry.question,
                 answers=len(written),
-                blank=sum(not response.text for response in written),
+                blank=sum(not (response.text or response.is_mark_alone) for response in written),
                 marks=sum(response.mark is not None for response in written),
                 unreadable=unreadable,
                 example=_cut(
@@ -179,7 +179,7 @@ def _by_question(
 def _in_site_form(question: Question, written: Sequence[Response]) -> tuple[list[ImportedAnswer], int]:
     """Also counts the answers that could not be read, and so stay as written."""
     form_of = cache(lambda text: question.kind.stored_answer(question.rubric.spec, text))
-    given = [ImportedAnswer(one.student, form_of(one.text) or one.text, one.mark) for one in written]
+    given = [ImportedAnswer(one.student, form_of(one.text) or one.text, one.mark, one.is_mark_alone) for one in written]
     return given, sum(form_of(one.text) is None for one in written)
 
 

@@ -25,6 +25,7 @@ class ImportedAnswer:
     student: str
     text: str
     mark: Decimal | None
+    is_mark_alone: bool = False
 
 
 @dataclass(frozen=True)
