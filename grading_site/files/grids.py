@@ -25,7 +25,8 @@ def read_grids(data: bytes, notices: Notices) -> list[Grid]:
             return workbook_grids(data, notices)
         case Kind.TEXT:
             return text_grids(page_text(data))
-    return _document_grids(document_lines(data))
+    notices.about_file(lines := document_lines(data))
+    return _document_grids(lines)
 
 
 def workbook_grids(data: bytes, notices: Notices) -> list[Grid]:

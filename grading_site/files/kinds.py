@@ -10,13 +10,15 @@ from grading_site.files.limits import check_size
 from grading_site.files.values import BadFile
 
 _OLE = b"\xd0\xcf\x11\xe0"
-_UNSUPPORTED = re.compile(rb"%PDF-|\x89PNG|\xff\xd8\xff|GIF8[79]a|\{\\rtf|Rar!|7z\xbc\xaf")
+_PICTURE = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*")
+_UNSUPPORTED = re.compile(rb"\{\\rtf|Rar!|7z\xbc\xaf")
 
 
 class Kind(Enum):
     WORKBOOK = auto()
     DOCX = auto()
     DOC = auto()
+    PDF = auto()
     TEXT = auto()
 
 
@@ -28,13 +30,17 @@ def kind_of(data: bytes) -> Kind:
         return _archive_kind(data)
     if data.startswith(_OLE):
         return _ole_kind(data)
+    if data.lstrip().startswith(b"%PDF-"):
+        return Kind.PDF
+    if _PICTURE.match(data):
+        raise BadFile(_("This is a scan or a photograph, whose text cannot be read here. Use the original file."))
     if _UNSUPPORTED.match(data):
         raise _wrong_kind()
     return Kind.TEXT
 
 
 def _wrong_kind() -> BadFile:
-    return BadFile(_("This kind of file cannot be read. Use a Word, Excel, CSV or text file."))
+    return BadFile(_("This kind of file cannot be read. Use a Word, PDF, Excel, CSV or text file."))
 
 
 def _archive_kind(data: bytes) -> Kind:

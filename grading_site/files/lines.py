@@ -14,6 +14,8 @@ UNDERLINE_START, UNDERLINE_END = "\ufdd0", "\ufdd1"
 OUTLINE = "#"
 # The `style` of a line in a text box.
 TEXT_BOX = "textbox"
+# The `style` of a line that is not in the document, and only carries doubts about the file as a whole.
+FILE_NOTE = "note"
 GAP = "______"
 
 

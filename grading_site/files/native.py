@@ -1,4 +1,4 @@
-"""Reads workbooks and binary Word files in a process of their own: `python -m grading_site.files.native`.
+"""Reads workbooks, binary Word files and PDFs in a process of their own: `python -m grading_site.files.native`.
 
 A damaged file, or one cell in a sheet's far corner, can make their libraries abort or ask for gigabytes, which no
 `except` could survive.
@@ -9,6 +9,7 @@ import re
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
 from datetime import datetime, time
 from pathlib import Path
 
@@ -112,6 +113,12 @@ def binary_document(data: bytes) -> tuple[bytes, bytes]:
         return full.read_bytes() if full.exists() else b"", rough.read_bytes() if rough.exists() else b""
 
 
+def pdf_text(data: bytes) -> object:
+    from grading_site.files.pdf.layout import read_text
+
+    return read_text(data)
+
+
 def _limit_memory() -> None:
     if sys.platform == "linux":
         import resource
@@ -124,5 +131,6 @@ def _limit_memory() -> None:
 if __name__ == "__main__":
     _limit_memory()
     given = sys.stdin.buffer.read()
-    result = binary_document(given) if sys.argv[1] == "doc" else workbook(given, *map(int, sys.argv[2:]))
+    readers: dict[str, Callable[..., object]] = {"workbook": workbook, "doc": binary_document, "pdf": pdf_text}
+    result = readers[sys.argv[1]](given, *map(int, sys.argv[2:]))
     sys.stdout.buffer.write(msgspec.msgpack.encode(result))

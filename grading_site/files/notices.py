@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.lines import plain
+from grading_site.files.lines import FILE_NOTE, Line, plain
 from grading_site.files.values import Notice
 
 MAX_NOTICES = 500
@@ -13,6 +13,10 @@ def excerpt(text: str) -> str:
     """Enough of a text to find it by."""
     words = " ".join(plain(text[:1000]).split())
     return words if len(words) <= EXCERPT_CHARS else words[:EXCERPT_CHARS] + "…"
+
+
+def redrawn_doubt() -> str:
+    return _("It has a drawing or a formula that was redrawn as a picture. Compare it with the original.")
 
 
 def left_out_doubt(text: str) -> str:
@@ -32,6 +36,10 @@ class Notices:
             self._kept[notice] = None
         else:
             self._more += 1
+
+    def about_file(self, lines: list[Line]) -> None:
+        for doubt in (doubt for line in lines if line.style == FILE_NOTE for doubt in line.doubts):
+            self.add(doubt)
 
     def skipped_sheet(self, name: str) -> None:
         self.add(_("Sheet “%(sheet)s” has no header that fits, and was left out.") % {"sheet": name})

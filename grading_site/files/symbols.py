@@ -39,4 +39,8 @@ def with_doubt(run: Run, written: str = "") -> Iterator[Run | str]:
     """The run, and a doubt if it has UNREAD where the file does not."""
     yield run
     if run.text.count(UNREAD) > written.count(UNREAD):
-        yield _("It has a formula, symbol or object that could not be read, shown as □.")
+        yield unread_doubt()
+
+
+def unread_doubt() -> str:
+    return _("It has a formula, symbol or object that could not be read, shown as □.")

@@ -65,7 +65,7 @@ LAUGHS = '<!DOCTYPE quiz [<!ENTITY a "ha"><!ENTITY b "&a;&a;&a;&a;">]><quiz><que
 REFUSED = {
     "empty.paper": (lambda: b" \n", "is empty"),
     "too large.roster": (lambda: b"1" * (20 * MEGABYTE + 1), "at most 20 MB"),
-    "a pdf.paper": (lambda: b"%PDF-1.7", "kind of file"),
+    "a pdf.paper": (lambda: b"%PDF-1.7", "damaged"),
     "a picture.roster": (png, "kind of file"),
     "another archive.paper": (lambda: zipped({"ppt/slides.xml": ""}), "kind of file"),
     "binary noise.paper": (lambda: bytes(range(256)) * 4, "not a text file"),

@@ -11,7 +11,7 @@ from grading_site.files.grids import text_grids, workbook_grids
 from grading_site.files.headings import count_known
 from grading_site.files.kinds import Kind, kind_of
 from grading_site.files.limits import check_paper_length
-from grading_site.files.lines import Line
+from grading_site.files.lines import FILE_NOTE, Line
 from grading_site.files.markup import is_markup, parse_xml, root_name
 from grading_site.files.papers import documents, gift, moodle, table
 from grading_site.files.papers.drafts import DraftPaper
@@ -52,7 +52,10 @@ def read_document(document: Document, answers: Document | None = None, correctio
     if isinstance(document, Paper) or isinstance(answers, Paper):
         raise BadFile(_("A paper and its answers can be two files only if both are documents, not tables."))
     with _refusals_as_bad_files():
-        return finish(documents.read(document, answers or [], corrections))
+        lines, key = ([line for line in each if line.style != FILE_NOTE] for each in (document, answers or []))
+        draft = documents.read(lines, key, corrections)
+        draft.notices.about_file(document + (answers or []))
+        return finish(draft)
 
 
 def no_questions(name: str) -> BadFile:

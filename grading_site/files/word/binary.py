@@ -6,7 +6,7 @@ from collections import defaultdict
 from django.utils.translation import gettext as _
 
 from grading_site.files.isolation import read_apart
-from grading_site.files.lines import TEXT_BOX, Line
+from grading_site.files.lines import FILE_NOTE, TEXT_BOX, Line
 from grading_site.files.word.document import docx_lines
 
 # In either width of character. The conversion keeps such a formula, but not the sub- and superscripts typed in it.
@@ -19,7 +19,7 @@ def doc_lines(data: bytes) -> list[Line]:
     lines = _with_text_boxes(full, rough) if full else rough
     if rough or _EQ_FIELD.search(data):
         doubt = _("This .doc file could be read only in part. Check its numbers and formulas, or save it as .docx.")
-        return [Line("", doubts=[doubt]), *lines]
+        return [Line("", doubts=[doubt], style=FILE_NOTE), *lines]
     return lines
 
 

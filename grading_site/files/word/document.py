@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from grading_site import richtext
 from grading_site.files.archives import Archive, damaged
 from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
-from grading_site.files.lines import TEXT_BOX, Line, lines_of
+from grading_site.files.lines import FILE_NOTE, TEXT_BOX, Line, lines_of
 from grading_site.files.markup import Element, attribute, name_of, parse_xml, whole_number
-from grading_site.files.notices import left_out_doubt
+from grading_site.files.notices import left_out_doubt, redrawn_doubt
 from grading_site.files.pictures import Album, Size, is_metafile
 from grading_site.files.runs import Mark, Run
 from grading_site.files.symbols import UNREAD, as_shown, symbol, with_doubt
@@ -110,7 +110,8 @@ class _Reader:
             return []
         self.pages_read.add(data)
         if not data or data.startswith((b"PK", b"{\\rtf")):
-            return [Line("", doubts=[_("It has an embedded document, which was left out. Save it again in Word.")])]
+            doubt = _("The file has an embedded document, which was left out. Save it again in Word.")
+            return [Line("", doubts=[doubt], style=FILE_NOTE)]
         return page_lines(data, self.album)
 
     def _table(self, table: Element) -> Iterator[Line]:
@@ -262,8 +263,7 @@ def _is_positioned(shape: Element) -> bool:
 
 
 def _redrawn(picture: bytes) -> list[str]:
-    doubt = _("It has a drawing or a formula that was redrawn as a picture. Compare it with the original.")
-    return [doubt] if is_metafile(picture) else []
+    return [redrawn_doubt()] if is_metafile(picture) else []
 
 
 def _formula(mathml: str, look: RunProperties) -> Run:
