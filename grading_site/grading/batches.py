@@ -9,6 +9,7 @@ from grading_site.files.values import Response
 from grading_site.grading.wording import group_name
 from grading_site.sheets.values import is_whole
 from termsim_engine.learning.apportioning import apportion
+from termsim_engine.learning.grade import Grade
 from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
 from termsim_engine.scoring.rubric import Question
 
@@ -65,13 +66,17 @@ class Result:
     moved_by: list[str]
 
 
+def despite_doubt(grade: Grade, reasons: Sequence[str]) -> Grade:
+    """A doubtful grade can be accepted in bulk, so a misread answer gets none that could be a 0 or miss part of it."""
+    return grade if grade.points and is_whole(reasons) else replace(grade, points=None)
+
+
 def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "Grader") -> Iterator[Result]:
     from termsim_engine.grader import grade_class
 
     grades = grade_class(asked.question, asked.texts, assessments, asked.marks, referred=asked.referred)
     for index, reasons in asked.misread.items():
-        if not (grades[index].points and is_whole(reasons)):
-            grades[index] = replace(grades[index], points=None)
+        grades[index] = despite_doubt(grades[index], reasons)
     groups = grader.group(asked.question, asked.texts, assessments)
     group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}
     for index, (response, assessment, given) in enumerate(zip(asked.responses, assessments, grades, strict=True)):

@@ -11,7 +11,6 @@ from grading_site.attempts.models import Attempt
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.exams.numbering import lock_exam
-from grading_site.imports.strays import check_movable
 from grading_site.refusals import Conflict, Refusal
 from grading_site.scans import placing
 from grading_site.scans.models import Clip, ScannedPage
@@ -45,7 +44,9 @@ def give_pages(exam: Exam, page_ids: Collection[int], student: Student, question
     with _deciding(exam, page_ids) as pages:
         if not student.active:
             raise Refusal(_("Choose a student who is on the roster."))
+        clips = Clip.objects.filter(page__in=pages)
         if question_ids:
+            placing.withdraw(exam, clips.exclude(answer__attempt__student=student))
             for page in pages:
                 placing.attach_page(exam, page, student, question_ids)
                 page.ignored = page.checked = True
@@ -53,6 +54,7 @@ def give_pages(exam: Exam, page_ids: Collection[int], student: Student, question
         if any(page.reading.problem for page in pages):
             raise Refusal(_("This page was not recognised. Say which questions it goes with."))
         placed = [page for page in pages if page.clips.filter(place__isnull=False).exists()]
+        placing.withdraw(exam, clips.exclude(page__in=placed))
         if placed:
             placing.move_pages(exam, placed, student, exam.printed_sheets.get(code=placed[0].reading.code))
         _displace(exam, student, [page for page in pages if page not in placed])
@@ -71,19 +73,14 @@ def _displace(exam: Exam, student: Student, new: list[ScannedPage]) -> None:
         for page in ScannedPage.objects.filter(pk__in=clips.values("page"))
         if page.reading.page in numbers or page.reading.code != new[0].reading.code
     ]
-    placing.take_out(old)
+    placing.take_out(Clip.objects.filter(page__in=old))
     ScannedPage.objects.filter(pk__in=[page.pk for page in old]).update(student=None, ignored=True)
 
 
 def set_aside(exam: Exam, page_ids: Collection[int]) -> None:
     """They stay on the list of unused pages, from which they can be given to a student again."""
     with _deciding(exam, page_ids) as pages:
-        holders = [attempt for attempt in placing.holders_of(pages) if not attempt.deleted]
-        if holders:
-            check_movable(exam)
-        placing.take_out(pages)
-        for attempt in holders:
-            placing.drop_if_empty(attempt)
+        placing.withdraw(exam, Clip.objects.filter(page__in=pages))
         for page in pages:
             page.student, page.ignored, page.checked, page.refusal = None, True, True, ""
 
@@ -111,6 +108,7 @@ def delete_unused_pages(exam: Exam) -> int:
     for ids in chunks(unused, MAX_PAGES_AT_ONCE):
         with transaction.atomic():
             lock_exam(exam)
+            Clip.objects.filter(page__in=ids, answer__attempt__deleted=True).delete()
             deleted += ScannedPage.objects.filter(pk__in=ids, clips=None).delete()[0]
     delete_unused_pictures(unused.values())
     request_sorting(exam.pk)

@@ -30,9 +30,9 @@ def photos_of(attempt: Attempt) -> QuerySet[Clip]:
     return photos.annotate(question_id=F("answer__question")).defer("content").order_by("pk")
 
 
-def late_photos(exam: Exam) -> QuerySet[Clip]:
-    """Those that the teacher can still accept."""
-    late = Clip.objects.filter(state=Clip.State.LATE, answer__attempt__exam=exam, answer__attempt__deleted=False)
+def late_photos(exam: Exam, state: Clip.State = Clip.State.LATE) -> QuerySet[Clip]:
+    """Those that wait for the teacher, or with `state` that were dismissed. There are none after release."""
+    late = Clip.objects.filter(state=state, answer__attempt__exam=exam, answer__attempt__deleted=False)
     return late.filter(answer__attempt__exam__released_at=None, answer__question__removed_at=None).order_by("pk")
 
 

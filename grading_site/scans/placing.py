@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 
 import msgspec
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -97,16 +97,30 @@ def _write_answers(attempt: Attempt, sheet: PrintedSheet, new: dict[int, list[Cl
     Clip.objects.bulk_create(clip for clips in new.values() for clip in clips)
 
 
-def holders_of(pages: Collection[ScannedPage]) -> list[Attempt]:
-    """The papers that show these pages, locked."""
-    shown_in = Clip.objects.filter(page__in=pages).values("answer__attempt")
-    return list(Attempt.with_deleted.select_for_update(no_key=True).filter(pk__in=shown_in).order_by("pk"))
+def _holders(clips: QuerySet[Clip]) -> list[Attempt]:
+    """The papers that show these clips, locked."""
+    holders = Attempt.with_deleted.filter(pk__in=clips.values("answer__attempt"))
+    return list(holders.select_for_update(no_key=True).order_by("pk"))
 
 
-def take_out(pages: Collection[ScannedPage]) -> None:
-    """Their answers stay, with their marks, and wait for the missing page."""
-    holders, clips = holders_of(pages), Clip.objects.filter(page__in=pages)
-    answer_ids = set(clips.values_list("answer", flat=True))
+def withdraw(exam: Exam, clips: QuerySet[Clip]) -> None:
+    """Take them out. A paper that has nothing else is deleted whole instead, so its marks return if its pages do."""
+    for attempt in _holders(clips.filter(answer__attempt__deleted=False)):
+        check_movable(exam)
+        if _has_content(attempt, besides=clips):
+            take_out(clips.filter(answer__attempt=attempt))
+        else:
+            delete_paper(attempt, remove_student=False)
+
+
+def _has_content(attempt: Attempt, besides: QuerySet[Clip]) -> bool:
+    typed = attempt.answers.filter(text__gt="", handwriting__sheet=None)
+    return typed.exists() or Clip.objects.filter(answer__attempt=attempt).exclude(pk__in=besides).exists()
+
+
+def take_out(clips: QuerySet[Clip]) -> None:
+    """Their answers stay, with their marks, and are read again without them."""
+    holders, answer_ids = _holders(clips), set(clips.values_list("answer", flat=True))
     clips.delete()
     read_again(answer_ids)
     for attempt in holders:
@@ -116,20 +130,15 @@ def take_out(pages: Collection[ScannedPage]) -> None:
 def move_pages(exam: Exam, pages: Collection[ScannedPage], to: Student, sheet: PrintedSheet) -> None:
     """Placed pages take their answers and marks along. Any that the other student has in their place come back."""
     check_movable(exam)
-    for attempt in holders_of(pages):
+    for attempt in _holders(Clip.objects.filter(page__in=pages)):
         if attempt.student_id == to.pk:
             continue
         if to.attempts.filter(exam=exam).exclude(ending=Attempt.Ending.SCAN).exists():
             raise Refusal(_("%(student)s already has answers that were typed or imported.") % {"student": to})
         questions = attempt.answers.filter(clips__page__in=pages).values_list("question", flat=True)
         exchange_answers(attempt, place_pages(exam, to, sheet, []), set(questions))
-        drop_if_empty(attempt)
-
-
-def drop_if_empty(attempt: Attempt) -> None:
-    """A student whose last page has gone is absent again."""
-    if not attempt.answers.filter(Q(clips__isnull=False) | Q(text__gt="", handwriting__sheet=None)).exists():
-        delete_paper(attempt, remove_student=False)
+        if not _has_content(attempt, besides=Clip.objects.none()):
+            delete_paper(attempt, remove_student=False)
 
 
 def attach_page(exam: Exam, page: ScannedPage, student: Student, question_ids: Collection[int]) -> None:

@@ -1,10 +1,14 @@
 """Students' sheets with their released scores and comments, as a PDF."""
 
+import io
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
+from typing import NamedTuple
 
 from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
+from PIL import Image, ImageOps
 
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.downloads import pdf
@@ -12,10 +16,19 @@ from grading_site.exams.models import Exam
 from grading_site.filters import points
 from grading_site.grading.scores import answers_on_record
 from grading_site.refusals import Refusal
-from grading_site.scans.models import Clip
+from grading_site.scans.models import Clip, ScannedPage
 from grading_site.scans.pictures import jpeg_of
 from grading_site.scans.transcripts import shown_clips
+from grading_site.sheets.drawing import as_jpeg
+from grading_site.sheets.layout import SIZES
 from grading_site.sheets.marked import MarkedPage, Note, marked_pdf
+from grading_site.sheets.pictures import SCALE
+
+
+class _Score(NamedTuple):
+    label: str
+    text: str
+    comment: str
 
 
 def marked_sheets(exam: Exam, only: Attempt | None = None) -> HttpResponseBase:
@@ -31,24 +44,43 @@ def marked_sheets(exam: Exam, only: Attempt | None = None) -> HttpResponseBase:
 
 
 def _marked_pages(exam: Exam, attempt: Attempt) -> Iterator[MarkedPage]:
-    answers = answers_on_record(attempt=attempt).values_list(
-        "pk", "uncounted", "question__max_score", "standing__released__points", "standing__released__mark__comment"
-    )
-    notes, counted = {}, []
-    for pk, uncounted, most, score, comment in answers:
-        if uncounted:
-            notes[pk] = "–", str(Answer.Uncounted(uncounted).label)
-        else:
-            notes[pk] = f"{points(score)}/{points(most)}", comment or ""
-            counted.append(score)
-    total = None if None in counted else sum(counted)
+    scores, total = _scores(attempt)
     heading = f"{attempt.student}  {_('Total')} {points(total)}/{points(exam.total)}"
-    clips = shown_clips().filter(answer__attempt=attempt, page__isnull=False).defer("content")
     by_page = defaultdict(list)
-    for clip in clips:
+    for clip in shown_clips().filter(answer__attempt=attempt, page__isnull=False).defer("content"):
         by_page[clip.page_id].append(clip)
-    for on_page in by_page.values():
-        # An answer with several boxes has its score at the first.
-        boxed = (clip for clip in on_page if clip.box and clip.answer_id in notes)
-        marks = [Note(tuple(clip.box), *notes.pop(clip.answer_id)) for clip in boxed]
-        yield MarkedPage(jpeg_of(on_page[0]), heading, marks)
+    for page_id, clips in by_page.items():
+        page, notes = ScannedPage.objects.get(pk=page_id), list[Note]()
+        reading, jpeg = page.reading, jpeg_of(page)
+        for clip in clips:
+            # An answer with several boxes has its score at the first.
+            if (score := scores.pop(clip.answer_id, None)) is None:
+                continue
+            if clip.box is None:
+                notes.append(Note((0, 20 + 8 * len(notes), 12, 8), "", f"{score.label}: {score.text} {score.comment}"))
+            else:
+                box = tuple(clip.box) if clip.writing is None else reading.writings[clip.writing].box
+                notes.append(Note(box, score.text, score.comment))
+        yield MarkedPage(_on_a4(jpeg) if reading.problem else jpeg, heading, notes)
+
+
+def _scores(attempt: Attempt) -> tuple[dict[int, _Score], Decimal | None]:
+    """By answer, and the total. An answer that came after the release has no score yet, and then neither has that."""
+    rows = answers_on_record(attempt=attempt).values_list(
+        *("pk", "uncounted", "question__full_label", "question__max_score"),
+        *("standing__released__points", "standing__released__mark__comment"),
+    )
+    scores, counted = {}, []
+    for pk, uncounted, label, most, earned, comment in rows:
+        if uncounted:
+            scores[pk] = _Score(label, str(Answer.Uncounted(uncounted).label), "")
+        else:
+            scores[pk] = _Score(label, f"{points(earned)}/{points(most)}", comment or "")
+            counted.append(earned)
+    return scores, None if None in counted else sum(counted, Decimal(0))
+
+
+def _on_a4(jpeg: bytes) -> bytes:
+    """A page that was not recognised can be of any size."""
+    width, height = SIZES["A4"]
+    return as_jpeg(ImageOps.pad(Image.open(io.BytesIO(jpeg)), (width * SCALE, height * SCALE), color="white"))

@@ -53,17 +53,17 @@ class Survey:
         self.pages = {page.pk: page for page in ScannedPage.objects.filter(file__exam=exam) if page.file_id in files}
         for page in self.pages.values():
             page.file = files[page.file_id]
-        # By page: whose answers have its boxes, whose show it whole, and whether a deleted paper has it.
+        # By page: whose answers have its boxes, whose show it whole, and whether a deleted paper has its boxes.
         self.owners: dict[int, Student] = {}
         self.attached: dict[int, Student] = {}
         self.deleted: set[int] = set()
         clips = Clip.objects.filter(page__file__exam=exam)
         shown = clips.values_list("page", "place", "answer__attempt__student", "answer__attempt__deleted").distinct()
         for page_id, place, student_id, deleted in shown:
-            if deleted:
-                self.deleted.add(page_id)
-            else:
+            if not deleted:
                 (self.owners if place else self.attached)[page_id] = self.students[student_id]
+            elif place:
+                self.deleted.add(page_id)
 
     @cached_property
     def holders(self) -> dict[int, Student]:

@@ -49,8 +49,10 @@ def _read_pages(file: ScanFile, claimed: QuerySet[ScanFile]) -> bool:
     """Whether the last page has been read."""
     from grading_site.sheets.reading import read_page
 
+    if file.pages_read == file.page_count:
+        return True
     if file.tries > MAX_TRIES:
-        if file.page_count in (None, file.pages_read):
+        if file.page_count is None:
             raise BadFile(_("Something went wrong. The server's log has the details."))
         _store_page(file, claimed, file.name, PageReading(problem=Problem.DAMAGED))
         return False

@@ -84,7 +84,9 @@ def read_again(answer_ids: Collection[int]) -> None:
 
 def typed_text(handwriting: Handwriting) -> str:
     """What the student typed before their photos."""
-    return "" if handwriting.sheet_id else handwriting.answer.text.removesuffix(handwriting.text).rstrip()
+    if handwriting.sheet_id:
+        return ""
+    return f"\n{handwriting.answer.text}".removesuffix(f"\n{handwriting.text}")[1:]
 
 
 def handwriting_to_read() -> QuerySet[Handwriting]:
@@ -141,10 +143,9 @@ def correct_transcript(answer: Answer, text: str, *, revision: int | None = None
     `revision` is that of the answer which the teacher looked at, if they say.
     """
     _lock(answer)
-    handwriting = Handwriting.objects.select_related("answer").filter(answer=answer).first()
-    if handwriting is None:
-        raise Refusal(_("This answer was not written by hand."))
-    if revision not in (None, handwriting.answer.revision):
+    submitted = Handwriting.objects.filter(answer=answer, answer__attempt__submitted_at__isnull=False)
+    handwriting = submitted.select_related("answer").first()
+    if handwriting is None or revision not in (None, handwriting.answer.revision):
         raise Conflict(_("This answer has just changed. Look at it again."))
     checked_text(text, _("Transcript"), longest=MAX_ANSWER_CHARS, required=False)
     # A first blank that was left empty is an empty first line.

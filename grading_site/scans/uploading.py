@@ -79,15 +79,12 @@ def add_bytes(file: ScanFile, start: int, data: bytes) -> ScanFile:
 
 def finish_file(file: ScanFile, error: str = "") -> None:
     """Its pages, if it has any, are now sorted with the rest of its batch."""
-    with transaction.atomic():
-        ScanFile.objects.filter(pk=file.pk, finished=False).update(finished=True, error=error, claimed_by=None)
-        request_sorting(file.exam_id)
-    delete_parts(file)
-
-
-def delete_parts(file: ScanFile) -> None:
     for ids in chunks(file.parts.values_list("pk", flat=True), PARTS_A_WRITE):
         file.parts.filter(pk__in=ids).delete()
+    with transaction.atomic():
+        ScanFile.objects.filter(pk=file.pk, finished=False).update(finished=True, error=error, claimed_by=None)
+        file.parts.all().delete()
+        request_sorting(file.exam_id)
 
 
 def stop_uploads(exam: Exam) -> None:

@@ -2,15 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 from django import template
 
 from grading_site.attempts.models import Answer, Attempt
-from grading_site.exams.models import Exam
+from grading_site.exams.models import Exam, Question
 from grading_site.exams.types.base import Choice
 from grading_site.grading.desk.groups import IdenticalAnswers
-from grading_site.grading.evidence import Evidence
+from grading_site.grading.evidence import Evidence, apportion_stored, show_evidence
+from grading_site.grading.models import Assessment
 from grading_site.scans.display import Picture, Written, written_answers
 from grading_site.scans.models import Sorting
 from grading_site.scans.photos import late_photos, photos_of
@@ -27,6 +27,13 @@ def of_answer(written: dict[int, Written], answer_id: int) -> Written | None:
 @register.filter
 def member_ids(members: Iterable[IdenticalAnswers]) -> list[int]:
     return [pk for copies in members for pk in copies.ids]
+
+
+@register.filter
+def shared_evidence(copies: IdenticalAnswers, question: Question) -> Evidence | None:
+    assessed = Assessment.objects.filter(answer=copies.first, answer__pending=False).defer("features")
+    stored = assessed.select_related("rubric").first()
+    return stored and show_evidence(copies.text, apportion_stored(stored, None), question_type=question.type)
 
 
 @register.simple_tag
@@ -51,5 +58,5 @@ def pages_to_sort(exam: Exam) -> int:
 
 
 @register.filter
-def photo_counts(attempt: Attempt) -> dict[str, Any]:
+def photo_counts(attempt: Attempt) -> dict[str, int]:
     return dict(Counter(photos_of(attempt).values_list("state", flat=True)))

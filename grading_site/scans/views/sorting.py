@@ -24,13 +24,14 @@ from grading_site.jobs.models import Worker
 from grading_site.refusals import Refusal
 from grading_site.scans import decisions
 from grading_site.scans.access import taught_clip
-from grading_site.scans.models import ScannedPage
+from grading_site.scans.models import Clip, ScannedPage
 from grading_site.scans.overview import doubtful_bubbles, missing_pages, scan_progress
 from grading_site.scans.photos import decide_late_photo, late_photos
-from grading_site.scans.sorting import PageDoubt, Survey, current_survey
+from grading_site.scans.sorting import PageDoubt, Survey, current_survey, request_sorting
 from grading_site.scans.uploading import stop_uploads
 
 LISTED = 20
+PHOTO_DETAILS = ("answer__question", "answer__attempt__student")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ def scans(request: HttpRequest, exam_id: int) -> HttpResponse:
         "missing": missing_pages(exam),
         "bubbles": bubbles[:LISTED],
         "bubble_count": bubbles.count(),
-        "late_photos": late_photos(exam).select_related("answer__question", "answer__attempt__student")[:LISTED],
+        "late_photos": late_photos(exam).select_related(*PHOTO_DETAILS)[:LISTED],
+        "dismissed_photos": late_photos(exam, Clip.State.DISMISSED).select_related(*PHOTO_DETAILS),
         "failed_files": exam.scan_files.exclude(error=""),
         "page_count": len(survey.pages),
         "unused_count": sum(len(each.pages) for each in survey.unused),
@@ -148,6 +150,11 @@ def _carry_out(request: HttpRequest, exam: Exam) -> str:
             decisions.count_as_blank(taught_attempt(teacher, read_id(sent.get("attempt"))))
         case "accept_photo" | "dismiss_photo" as action:
             decide_late_photo(taught_clip(teacher, read_id(sent.get("photo"))), accept=action == "accept_photo")
+        case "accept_photos":
+            for photo in late_photos(exam):
+                decide_late_photo(photo, accept=True)
+        case "sort":
+            request_sorting(exam.pk)
         case "stop":
             stop_uploads(exam)
         case "forget_failed":

@@ -72,8 +72,9 @@ export class PhotoOutbox {
       redirect: "manual",
       signal: timeout.signal,
     });
-    // A proxy's or a captive portal's reply is neither a refusal nor a receipt.
+    // A captive portal's reply is neither a refusal nor a receipt.
     if ([400, 409].includes(response.status) && response.headers.get("Content-Type")?.startsWith("text/plain")) throw new Refused(await response.text());
+    if (response.status === 413) throw new Refused(byId("trouble").dataset.failed);
     const { photos } = await response.json();
     if (!Array.isArray(photos)) throw new Error(`The server answered ${response.status}.`);
     if (attempt === this.attempt) this.stored = photos;
@@ -120,8 +121,10 @@ export class Photos extends PhotoOutbox {
     let asking;
     byId("paper").addEventListener("click", ({ target }) => {
       const question = Number(target.closest("[data-photos]")?.dataset.photos);
-      if (target.matches("[data-add-photo]")) [asking] = [question, picker.click()];
       if (target.matches("[data-remove-photo]")) this.remove(question, target.closest("[data-photo]").dataset.photo);
+      if (!target.matches("[data-add-photo]")) return;
+      asking = question;
+      picker.click();
     });
     picker.addEventListener("change", () => {
       for (const file of picker.files) this.add(asking, file);
@@ -157,7 +160,7 @@ export class Photos extends PhotoOutbox {
       await this.call(this.attempt, `?question=${question}&key=${key}`, { method: "DELETE" });
       this.say(question, "");
     } catch (error) {
-      this.say(question, error instanceof Refused ? error.message : byId("photo-picker").dataset.offline);
+      this.say(question, error instanceof Refused ? error.message : byId("trouble").dataset.failed);
     }
   }
 

@@ -103,7 +103,7 @@ def test_a_double_bubble_is_asked_about(teacher, scanner, work):
     assert not scanner.page().context["bubbles"]
 
 
-def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam, scanner):
+def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam, teacher, scanner):
     enrol(cast.course, "00125", "00126")
     pages = [*scanner.fill("00123", {2: "A"}), *scanner.fill("00123", {2: "B"}), *scanner.fill("77777", {2: "C"})]
     scanner.upload([*pages, scribbled_note()])
@@ -121,8 +121,9 @@ def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam,
     scanner.work()
     assert scanner.texts("77777")[1] == "C"
     [note] = doubts["unrecognised"]
-    scanner.decide("give", pages=note, student="00124", questions=exam.paper()[0].pk)
-    assert scanner.scores("00124")[0] is None
+    for number in ("77777", "00124"):
+        scanner.decide("give", pages=note, student=number, questions=exam.paper()[0].pk)
+    assert (scanner.scores("77777")[0], scanner.scores("00124")[0]) == (0, None)
     assert not readiness(exam).scans_to_sort
 
     # A sheet takes its marks along, and leaves its first student absent.
@@ -132,9 +133,16 @@ def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam,
     assert scanner.answers("00123") == []
     scanner.decide("set_aside", pages=first)
     assert scanner.answers("00125") == []
+    scanner.decide("give", pages=first, student="00126")
+    assert scanner.answers("00126")[0].current_mark == 4
+    scanner.decide("set_aside", pages=first)
     assert scanner.page().context["unused_count"] == 1
     assert "1 page was deleted" in scanner.decide("delete_unused")
     assert ScannedPage.objects.count() == ScanPicture.objects.count() == 3
+    mark(scanner.answers("00124")[0], 2, cast.teacher)
+    scanner.work()
+    release(teacher, exam)
+    assert len(pdfium.PdfDocument(teacher.get(reverse("scans:class_marked", args=[exam.pk])).getvalue())) == 3
 
 
 def test_scanning_again_doubles_nothing_and_fills_in_a_missing_back(cast, exam, teacher, work):
