@@ -66,7 +66,7 @@ REFUSED = {
     "empty.paper": (lambda: b" \n", "is empty"),
     "too large.roster": (lambda: b"1" * (20 * MEGABYTE + 1), "at most 20 MB"),
     "a pdf.paper": (lambda: b"%PDF-1.7", "damaged"),
-    "a picture.roster": (png, "kind of file"),
+    "a picture.roster": (png, "is a scan"),
     "another archive.paper": (lambda: zipped({"ppt/slides.xml": ""}), "kind of file"),
     "binary noise.paper": (lambda: bytes(range(256)) * 4, "not a text file"),
     "encrypted.roster": (encrypted, "password"),
