@@ -42,7 +42,8 @@ PILES = [("A4", False, 2, 2 / 3), ("A4", True, 2, 7 / 30), ("A3", True, 4, 1 / 1
 BUBBLE_HABITS = {"plain": 0.904, "none": 0.03, "rubbed": 0.05, "crossed": 0.005, "faint": 0.005, "tick": 0.003}
 BUBBLE_HABITS["double"] = 1 - sum(BUBBLE_HABITS.values())
 NUMBER_HABITS = {"plain": 0.9, "rubbed": 0.06, "gap": 0.02, "unknown": 0.01, "another's": 0.01}
-BOX_HABITS = ["plain", "plain", "plain", "struck", "struck", "inserted", "outside", "diagram"]
+BOX_HABITS = ["plain"] * 5 + ["struck once"] * 2 + ["struck twice", "struck aslant", "struck zigzag"]
+BOX_HABITS += ["inserted", "outside", "diagram"]
 
 
 @dataclass
@@ -190,13 +191,9 @@ def fill_box(page: np.ndarray, box: Box, lines: list[WrittenLine], habit: str, r
         x, y = left + random.uniform(2, 5), top + 11 + 11 * row
         width, _height = write(page, line, x, y, pitch, room - 8)
         each, is_last = width / len(line.text), row == len(lines) - 1
-        if habit == "struck" and is_last:
-            length = each * random.integers(2, min(7, len(line.text) + 1))
-            start, level = x + random.uniform(0, width - length), y + random.uniform(-0.7, 0.7)
-            for offset in [[0], [0], [-0.6, 0.6]][random.integers(3)]:
-                stroke(
-                    page, [(start + length * n / 2, level + offset + random.normal(0, 0.35)) for n in range(3)], random
-                )
+        if habit.startswith("struck") and is_last:
+            count = int(random.integers(2, min(9, len(line.text) + 1)))
+            strike(page, x + random.uniform(0, width - each * count), y, count, each, habit.split()[1], random)
         if habit == "inserted" and is_last:
             at, words = x + width * random.uniform(0.3, 0.7), cut(lines[0], 3)
             write(page, words, at - 4, y - 5.3, 3.8, room)
@@ -208,6 +205,20 @@ def fill_box(page: np.ndarray, box: Box, lines: list[WrittenLine], habit: str, r
         triangle = [(x, y + side), (x + side, y), (x + 2 * side, y + side), (x, y + side)]
         axes = [(x, y), (x, y + side), (x + 2 * side, y + side), (x, y + side), (x + 1.5 * side, y + 2)]
         stroke(page, [triangle, axes][random.integers(2)], random)
+
+
+def strike(page: np.ndarray, x: float, y: float, count: int, each: float, style: str, random: Generator) -> None:
+    """Through `count` characters, each `each` millimetres wide."""
+    heights = {
+        "once": [np.zeros(count + 1)],
+        "twice": [np.full(count + 1, -0.6), np.full(count + 1, 0.6)],
+        "aslant": [np.linspace(2, -2, count + 1)],
+        "zigzag": [np.resize([1.7, -1.7], 4 * count)],
+    }
+    level = y + random.uniform(-0.7, 0.7)
+    for path in heights[style]:
+        across = np.linspace(x, x + each * count, len(path))
+        stroke(page, list(zip(across, level + path + random.normal(0, 0.25, len(path)), strict=True)), random)
 
 
 def cut(line: WrittenLine, count: int) -> WrittenLine:
@@ -254,7 +265,14 @@ def measure_handwriting(lines: list[WrittenLine], sheets: int, seed: int) -> Non
             elif sheet == 0:
                 bare(crop(page, writing.box))
             kind = habit if habit != "plain" else "plain, random characters" if source == "chars" else "plain, prose"
-            found[kind].update(["boxes", *["flagged"] * bool(transcript.reasons), *map(str, transcript.reasons)])
+            found[kind].update(
+                [
+                    "boxes",
+                    *["flagged"] * bool(transcript.reasons),
+                    *["flagged for its ink"] * bool(set(transcript.reasons) - {"unsure"}),
+                    *map(str, transcript.reasons),
+                ]
+            )
             if habit == "plain":
                 wrong[source] += errors(text, transcript.text)
     for kind, counts in sorted(found.items()):

@@ -8,10 +8,12 @@ import numpy as np
 
 from grading_site.sheets.ink import INK_LEVEL, Pixels, is_outlined, part
 from grading_site.sheets.layout import Box, Page
+from grading_site.sheets.pictures import SCALE
 from grading_site.sheets.values import Choice, Reason
 
 # A bubble's fill runs from 0, as printed, to 1, all black.
 EMPTY = 0.08
+LIGHT = 0.2
 FILLED = 0.35
 # Shares of the fill of the same student's other bubbles.
 FIRM = 0.65
@@ -28,18 +30,19 @@ class _Mark:
     crossed: bool = False
 
 
-def read_bubbles(grey: Pixels, ink: Pixels, printed: Pixels, page: Page) -> tuple[str, list[Choice]]:
+def read_bubbles(grey: Pixels, printed: Pixels, page: Page) -> tuple[str, list[Choice]]:
     """The student number and the choices."""
     fills = _fills(grey, printed, [digit.box for digit in page.digits] + [bubble.box for bubble in page.bubbles])
-    dark = [fill for fill in fills.values() if fill >= FILLED]
-    firm = max(FILLED, FIRM * float(np.median(dark))) if dark else FILLED
+    # A light mark counts only where enough others show that this student's pencil is light.
+    marked = [fill for fill in fills.values() if fill >= LIGHT]
+    firm = max(LIGHT if len(marked) > 4 else FILLED, FIRM * float(np.median(marked or [0])))
     number = ""
     for _place, digits in groupby(page.digits, lambda digit: digit.place):
-        text, doubt = _decide([_Mark(str(d.digit), fills[d.box], not is_outlined(ink, d.box)) for d in digits], firm)
+        text, doubt = _decide([_Mark(str(d.digit), fills[d.box], not is_outlined(grey, d.box)) for d in digits], firm)
         number += "?" if doubt else text or " "
     choices = []
     for (question, several), bubbles in groupby(page.bubbles, lambda bubble: (bubble.question, bubble.several)):
-        marks = [_Mark(b.option, fills[b.box], not is_outlined(ink, b.box), _is_crossed(grey, b.box)) for b in bubbles]
+        marks = [_Mark(b.option, fills[b.box], not is_outlined(grey, b.box), _is_crossed(grey, b.box)) for b in bubbles]
         choices.append(Choice(question, *_decide(marks, firm, several=several)))
     return number.strip(), choices
 
@@ -55,9 +58,11 @@ def _fills(grey: Pixels, printed: Pixels, boxes: list[Box]) -> dict[Box, float]:
 
 
 def _is_crossed(grey: Pixels, box: Box) -> bool:
-    x, y, width, height = box
-    strips = [part(grey, (x - 0.8, top, width + 1.6, 0.75)) for top in (y - 1.6, y + height + 0.85)]
-    return all((strip < INK_LEVEL - 10).mean() > 0.03 for strip in strips)
+    """Thin strokes count, and anything that reaches far out. A fill that only spills over does not."""
+    dark = (cv2.blur(part(grey, box, 1.75), (2, 2)) < INK_LEVEL - 10).astype(np.uint8)
+    thin, out = cv2.morphologyEx(dark, cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8)), round(0.9 * SCALE)
+    sides = [(thin[:out], dark[:2]), (thin[-out:], dark[-2:])]
+    return all(strokes.mean() > 0.02 or edge.mean() > 0.2 for strokes, edge in sides)
 
 
 def _decide(marks: list[_Mark], firm: float, *, several: bool = False) -> tuple[str, Reason | None]:

@@ -16,7 +16,7 @@ from grading_site.sheets.ink import Pixels, blots, evenly_lit, ink_of, part
 from grading_site.sheets.layout import Box
 from grading_site.sheets.pictures import SCALE
 from grading_site.sheets.reading import FRAME
-from grading_site.sheets.strokes import struck_spans, without_rules
+from grading_site.sheets.strokes import struck_spans, tangled_spans, without_rules
 from grading_site.sheets.values import Reason, Transcript, Writing
 
 SURE = 0.8
@@ -50,6 +50,7 @@ class _Line:
 
     characters: list[_Character]
     size: float
+    scribbled: bool = False
 
     @property
     def left(self) -> float:
@@ -122,12 +123,12 @@ def _transcribe(grey: Pixels, *, one_line: bool) -> Transcript:
     size = float(np.median([line.size for line in found for _character in line.characters]))
     scores = [character.score for character in characters if character.text.isalnum() and not character.struck]
     checks = {
-        Reason.STRUCK_OUT: any(character.struck for character in characters),
+        Reason.STRUCK_OUT: any(each.struck for each in characters) or any(line.scribbled for line in found),
         Reason.INSERTION: inserted,
         Reason.UNSURE: sum(score < SURE for score in scores) >= UNSURE_SHARE * len(scores),
         **_other_ink(without_rules(ink, size), characters, size),
     }
-    text, boxes = "", []
+    text, boxes, margin = "", [], max(line.right for line in lines)
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         live = [character for character in line.characters if not character.struck]
         for character in live:
@@ -135,8 +136,8 @@ def _transcribe(grey: Pixels, *, one_line: bool) -> Transcript:
             text += character.text
             boxes.append(tuple(round(v, 4) for v in (x / width, y / height, across / width, down / height)))
         if live and following:
-            # A line that runs to the right edge goes on in the next; one that stops short was ended on purpose.
-            goes_on = one_line or line.right + left > 0.85 * width
+            # A line that runs to the right margin goes on in the next; one that stops short was ended on purpose.
+            goes_on = one_line or line.right > max(margin - 2.5 * size, 0.6 * width - left)
             gap = " " * (text[-1] + following.characters[0].text).isascii() if goes_on else "\n"
             text, boxes = text + gap, boxes + [NOWHERE] * len(gap)
     return Transcript(text, tuple(boxes), tuple(reason for reason, holds in checks.items() if holds))
@@ -147,9 +148,10 @@ def _find_lines(grey: Pixels, one_line: bool) -> list[NDArray]:
     height, width = grey.shape
     found = _engine()(grey, use_det=True, use_rec=False).boxes
     runs = [] if found is None else list(found)
-    is_stacked = any(a[:, 1].mean() > b[:, 1].max() for a in runs for b in runs)
+    is_stacked = one_line and any(a[:, 1].mean() > b[:, 1].max() for a in runs for b in runs)
     if (one_line and not is_stacked) or (not runs and height < 20 * SCALE):
-        edge = PADDING - (height - 2 * PADDING) // 6 - 2
+        tall = height - 2 * PADDING
+        edge = max(PADDING - max(tall // 6 + 2, (5 * SCALE - tall) // 2), 0)
         return [np.float32([(edge, edge), (width - edge, edge), (width - edge, height - edge), (edge, height - edge)])]
     return runs
 
@@ -182,7 +184,9 @@ def _read_line(grey: Pixels, ink: Pixels, corners: NDArray) -> _Line | None:
             characters.append(_Character(character, score, cv2.perspectiveTransform(box, to_picture)[0], struck))
         elif characters and (characters[-1].text + text[at + 1 : at + 2]).isascii() and text[at + 1 : at + 2].strip():
             characters.append(replace(characters[-1], text=" "))
-    return _Line(characters, size)
+    scores = np.array([character.score for character in characters if character.text != " "])
+    tangles = [scores[(centres > first) & (centres < last)] for first, last in tangled_spans(strip, top, top + size)]
+    return _Line(characters, size, scribbled=any(not len(each) or each.min() < SURE for each in tangles))
 
 
 def _rows(runs: list[_Line]) -> list[_Line]:

@@ -48,8 +48,8 @@ def blots(mask: Pixels, least: float = SPECK) -> NDArray:
     return stats[stats[:, 2:4].max(axis=1) >= least]
 
 
-def is_outlined(ink: Pixels, box: Box) -> bool:
+def is_outlined(grey: Pixels, box: Box) -> bool:
     """Whether the box's printed frame is all there. If not, it is covered, folded away or out of the picture."""
-    around, reach = part(ink, box, 0.75), round(1.5 * SCALE)
+    around, reach = part(grey, box, 0.75) < INK_LEVEL - 10, round(1.5 * SCALE)
     sides = [around[:reach].T, around[-reach:].T, around[:, :reach], around[:, -reach:]]
     return all(side[reach // 2 : -reach // 2].any(axis=1).mean() > 0.75 for side in sides)

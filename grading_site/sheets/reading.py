@@ -34,7 +34,7 @@ def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageRead
         return PageReading(problem=registered), as_jpeg(picture)
     layout, page, grey = registered
     ink = ink_of(grey)
-    number, choices = read_bubbles(grey, ink, template(layout, page.number), page)
+    number, choices = read_bubbles(grey, template(layout, page.number), page)
     strays = _stray_ink(ink, layout, page)
     writings = [
         Writing(
@@ -43,7 +43,7 @@ def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageRead
             view=union([area.box, *strays.get(area.box, ())], margin=2),
             inked=len(blots(part(ink, area.box, -FRAME))) > 0,
             outside=area.box in strays,
-            hidden=not is_outlined(ink, area.box),
+            hidden=not is_outlined(grey, area.box),
             blank=area.blank,
         )
         for area in page.areas
