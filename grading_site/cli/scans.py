@@ -58,7 +58,7 @@ def read_scans(files: Sequence[Path], paper: Paper, digits: int | None = None) -
         readings = {at: page.scan.reading for at, page in own.items()}
         for one in answers_of(layout, readings, {at: page.transcripts for at, page in own.items()}):
             if student or one.question in sources:
-                reasons = (*doubts, *one.reasons)
+                reasons: tuple[Reason | DoubtKind, ...] = (*doubts, *one.reasons)
                 answers.append(ScannedAnswer(student, one.question, one.text, reasons, sources.get(one.question, "")))
 
     for found in assembly.papers:

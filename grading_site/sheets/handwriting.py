@@ -1,9 +1,11 @@
 """Transcribing handwriting with RapidOCR. It never sees the key, so a wrong character is not read as the right one."""
 
 import io
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import cv2
 import numpy as np
@@ -12,7 +14,7 @@ from PIL import Image
 from rapidocr import RapidOCR
 
 from grading_site.sheets.drawing import in_pixels
-from grading_site.sheets.ink import Pixels, blots, evenly_lit, ink_of, part
+from grading_site.sheets.ink import Pixels, blots, corners_of, evenly_lit, ink_of, part
 from grading_site.sheets.layout import Box
 from grading_site.sheets.pictures import SCALE
 from grading_site.sheets.reading import FRAME
@@ -72,7 +74,7 @@ def read_writing(page: bytes, writing: Writing) -> Transcript:
         inside = np.full_like(grey, 255)
         part(inside, writing.box, -FRAME)[:] = part(grey, writing.box, -FRAME)
         left, top, right, bottom = in_pixels(writing.view, SCALE)
-        transcript = _transcribe(inside[top:bottom, left:right], one_line=writing.blank)
+        transcript = _transcribe(inside[top:bottom, left:right], 7 * SCALE, one_line=writing.blank)
     reasons = [Reason.OUTSIDE] * writing.outside + [Reason.HIDDEN] * writing.hidden
     return replace(transcript, reasons=(*transcript.reasons, *reasons))
 
@@ -83,11 +85,11 @@ def read_photo(photo: bytes) -> Transcript:
     picture.thumbnail((PHOTO_SIDE, PHOTO_SIDE))
     if min(picture.size) < PADDING:
         return Transcript(reasons=(Reason.UNREAD,))
-    return _transcribe(evenly_lit(np.asarray(picture)), one_line=False)
+    return _transcribe(evenly_lit(np.asarray(picture)), PHOTO_SIDE / 12, one_line=False)
 
 
 @cache
-def _engine() -> RapidOCR:
+def _engine() -> Callable[..., Any]:
     # Given its models' paths, RapidOCR downloads nothing.
     models = files("rapidocr") / "models"
     settings = {
@@ -106,8 +108,11 @@ def _engine() -> RapidOCR:
     return RapidOCR(params=settings)
 
 
-def _transcribe(grey: Pixels, *, one_line: bool) -> Transcript:
-    """Of a picture that is known to hold something, so that finding no text is itself a doubt."""
+def _transcribe(grey: Pixels, largest: float, *, one_line: bool) -> Transcript:
+    """Of a picture that is known to hold something, so that finding no text is itself a doubt.
+
+    `largest` is the height of large writing, by which a drawing is known even if it is read as one huge letter.
+    """
     height, width = grey.shape
     pieces = blots(ink_of(grey))
     if not len(pieces):
@@ -126,13 +131,13 @@ def _transcribe(grey: Pixels, *, one_line: bool) -> Transcript:
         Reason.STRUCK_OUT: any(each.struck for each in characters) or any(line.scribbled for line in found),
         Reason.INSERTION: inserted,
         Reason.UNSURE: sum(score < SURE for score in scores) >= UNSURE_SHARE * len(scores),
-        **_other_ink(without_rules(ink, size), characters, size),
+        **_other_ink(without_rules(ink, size), characters, size, largest),
     }
     text, boxes, margin = "", [], max(line.right for line in lines)
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         live = [character for character in line.characters if not character.struck]
         for character in live:
-            x, y, across, down = cv2.boundingRect(character.corners + np.float32([left - PADDING, top - PADDING]))
+            x, y, across, down = cv2.boundingRect(character.corners + np.array([left, top], np.float32) - PADDING)
             text += character.text
             boxes.append(tuple(round(v, 4) for v in (x / width, y / height, across / width, down / height)))
         if live and following:
@@ -152,14 +157,13 @@ def _find_lines(grey: Pixels, one_line: bool) -> list[NDArray]:
     if (one_line and not is_stacked) or (not runs and height < 20 * SCALE):
         tall = height - 2 * PADDING
         edge = max(PADDING - max(tall // 6 + 2, (5 * SCALE - tall) // 2), 0)
-        return [np.float32([(edge, edge), (width - edge, edge), (width - edge, height - edge), (edge, height - edge)])]
+        return [corners_of((edge, edge, width - 2 * edge, height - 2 * edge))]
     return runs
 
 
 def _read_line(grey: Pixels, ink: Pixels, corners: NDArray) -> _Line | None:
     width, height = (max(int(np.linalg.norm(corners[at] - corners[0])), 8) for at in (1, 3))
-    upright = np.float32([(0, 0), (width, 0), (width, height), (0, height)])
-    to_line = cv2.getPerspectiveTransform(np.float32(corners), upright)
+    to_line = cv2.getPerspectiveTransform(corners.astype(np.float32), corners_of((0, 0, width, height)))
     strip = cv2.warpPerspective(grey, to_line, (width, height), flags=cv2.INTER_CUBIC, borderValue=255)
     result = _engine()(strip, use_det=False, use_rec=True, return_word_box=True)
     if not getattr(result, "txts", None) or not (text := result.txts[0]).strip():
@@ -178,7 +182,7 @@ def _read_line(grey: Pixels, ink: Pixels, corners: NDArray) -> _Line | None:
     for at, (character, score) in enumerate(zip(text, info.confs, strict=True)):
         if not character.isspace():
             start, end = next(places)
-            box = np.float32([[(start, top), (end, top), (end, bottom), (start, bottom)]])
+            box = corners_of((start, top, end - start, bottom - top))[None]
             margin = (end - start) / 3
             struck = any(first < end - margin and last > start + margin for first, last in spans)
             characters.append(_Character(character, score, cv2.perspectiveTransform(box, to_picture)[0], struck))
@@ -222,7 +226,7 @@ def _with_insertions(rows: list[_Line]) -> tuple[list[_Line], bool]:
     return lines[::-1], len(lines) < len(rows)
 
 
-def _other_ink(ink: Pixels, characters: list[_Character], size: float) -> dict[Reason, bool]:
+def _other_ink(ink: Pixels, characters: list[_Character], size: float, largest: float) -> dict[Reason, bool]:
     """Whether there are strokes too large for writing, and ink that no character accounts for."""
     read = np.zeros_like(ink)
     for character in characters:
@@ -232,6 +236,5 @@ def _other_ink(ink: Pixels, characters: list[_Character], size: float) -> dict[R
     unread = blots(ink & (1 - cv2.dilate(read, np.ones((reach, reach), np.uint8))), 0.35 * size)
     # What is flat is the rest of a ruled line.
     unread = unread[unread[:, 3] > 0.25 * size]
-    large = blots(ink, 2.8 * size)
-    is_drawn = bool((large[:, 3] > 2.8 * size).any())
+    is_drawn = bool((blots(ink)[:, 3] > 2.8 * min(size, largest)).any())
     return {Reason.DIAGRAM: is_drawn, Reason.UNREAD: not is_drawn and bool(unread[:, 4].sum() > 0.4 * usual)}

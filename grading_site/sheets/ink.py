@@ -26,6 +26,12 @@ def part(pixels: Pixels, box: Box, margin: float = 0, scale: float = SCALE) -> P
     return pixels[max(top, 0) : bottom, max(left, 0) : right]
 
 
+def corners_of(box: Box) -> NDArray:
+    """Clockwise from the top left."""
+    x, y, width, height = box
+    return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float32)
+
+
 def evenly_lit(grey: Pixels) -> Pixels:
     """The picture divided by the brightness of its paper, which removes shadows and tints."""
     small = cv2.resize(grey, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)

@@ -13,7 +13,7 @@ from PIL import Image
 from grading_site.sheets.bubbles import read_bubbles
 from grading_site.sheets.drawing import as_jpeg
 from grading_site.sheets.ink import Pixels, blots, ink_of, is_outlined, part
-from grading_site.sheets.layout import COLUMN, HEADER_HEIGHT, SIZES, TOP, Box, Layout, Page, corner_marks, union
+from grading_site.sheets.layout import COLUMN, HEADER_HEIGHT, SIZES, TOP, Area, Box, Layout, Page, corner_marks, union
 from grading_site.sheets.pictures import PHOTO_SIDE, SCALE
 from grading_site.sheets.printing import footer_box, title_box
 from grading_site.sheets.registration import register, template
@@ -36,18 +36,7 @@ def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageRead
     ink = ink_of(grey)
     number, choices = read_bubbles(grey, template(layout, page.number), page)
     strays = _stray_ink(ink, layout, page)
-    writings = [
-        Writing(
-            question=area.question,
-            box=area.box,
-            view=union([area.box, *strays.get(area.box, ())], margin=2),
-            inked=len(blots(part(ink, area.box, -FRAME))) > 0,
-            outside=area.box in strays,
-            hidden=not is_outlined(grey, area.box),
-            blank=area.blank,
-        )
-        for area in page.areas
-    ]
+    writings = [_writing(area, grey, ink, strays.get(area.box, [])) for area in page.areas]
     choices = [
         replace(choice, doubt=choice.doubt or Reason.OUTSIDE) if page.box_of(choice.question) in strays else choice
         for choice in choices
@@ -62,6 +51,22 @@ def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageRead
         signature=_signature(ink, page),
     )
     return reading, as_jpeg(Image.fromarray(grey))
+
+
+def _writing(area: Area, grey: Pixels, ink: Pixels, strays: list[Box]) -> Writing:
+    x, y, width, height = area.box
+    pieces = blots(part(ink, area.box, -FRAME))
+    # Most of a box is usually empty, and is not shown.
+    used = float((pieces[:, 1] + pieces[:, 3]).max()) / SCALE + 5 if len(pieces) else height
+    return Writing(
+        question=area.question,
+        box=area.box,
+        view=union([(x, y, width, min(max(used, 12), height)), *strays], margin=2),
+        inked=len(pieces) > 0,
+        outside=bool(strays),
+        hidden=not is_outlined(grey, area.box),
+        blank=area.blank,
+    )
 
 
 def _stray_ink(ink: Pixels, layout: Layout, page: Page) -> dict[Box | None, list[Box]]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
 
-from grading_site.sheets.ink import Pixels, blots, evenly_lit, ink_of, part
+from grading_site.sheets.ink import Pixels, blots, corners_of, evenly_lit, ink_of, part
 from grading_site.sheets.layout import SIZES, Box, Layout, Page, corner_marks, union
 from grading_site.sheets.pictures import SCALE
 from grading_site.sheets.printing import draw_page
@@ -35,7 +35,7 @@ def register(grey: Pixels, layouts: Sequence[Layout]) -> tuple[Layout, Page, Pix
         return Problem.UNRECOGNISED
     layout, page, marks = candidates[counts.index(max(counts))]
     seen = np.concatenate([corners for marker, corners in found if marker in marks])
-    printed = np.concatenate([_corners(marks[marker]) for marker in ids if marker in marks]) * SCALE - 0.5
+    printed = np.concatenate([corners_of(marks[marker]) for marker in ids if marker in marks]) * SCALE - 0.5
     transform = cv2.findHomography(seen, printed)[0]
     if (
         transform is None
@@ -81,11 +81,6 @@ def _is_empty(grey: Pixels) -> bool:
     return bool(np.median(page) > 160) and not len(blots(ink_of(evenly_lit(page)), 2 * SCALE))
 
 
-def _corners(box: Box) -> NDArray:
-    x, y, width, height = box
-    return np.array([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], np.float32)
-
-
 def _unbent(grey: Pixels, layout: Layout, page: Page) -> Pixels:
     """Paper curls and feeders slip, so printed parts are looked for near their places and the page is bent to fit."""
     scale = SCALE / 2
@@ -95,7 +90,7 @@ def _unbent(grey: Pixels, layout: Layout, page: Page) -> Pixels:
         scores = cv2.matchTemplate(part(seen, box, REACH, scale), part(printed, box, 0, scale), cv2.TM_CCOEFF_NORMED)
         _worst, best, _where, at = cv2.minMaxLoc(scores)
         if best > 0.5:
-            centres.append(_corners(box).mean(axis=0))
+            centres.append(corners_of(box).mean(axis=0))
             shifts.append((np.array(at) / scale - REACH) * SCALE)
     if len(centres) < 6 or abs(np.array(shifts)).max() <= 2:
         return grey
@@ -113,5 +108,5 @@ def _landmarks(layout: Layout, page: Page) -> list[Box]:
     for first in range(0, len(page.digits), 40):
         boxes.append(union(digit.box for digit in page.digits[first : first + 40]))
     for frame in filter(None, [page.name, *(area.box for area in page.areas)]):
-        boxes += [(x - 3, y - 3, 6, 6) for x, y in _corners(frame).tolist()]
+        boxes += [(x - 3, y - 3, 6, 6) for x, y in corners_of(frame).tolist()]
     return [union([box], margin=1) for box in boxes]

@@ -23,7 +23,7 @@ WANDER = 1.5
 def level_strokes(ink: Pixels, least: float) -> Iterator[tuple[NDArray, NDArray]]:
     """The columns and rows of each unbroken, nearly level stroke that is at least `least` pixels long."""
     height, width = ink.shape
-    solid = ink[:, : width // STEP * STEP].reshape(height, -1, STEP).all(axis=2)
+    solid: Pixels = ink[:, : width // STEP * STEP].reshape(height, -1, STEP).min(axis=2)
     # The longest stroke that ends in each cell, with a border of none.
     lengths = np.zeros((height + 2, solid.shape[1] + 1), int)
     for x, column in enumerate(solid.T):

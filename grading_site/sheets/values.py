@@ -77,7 +77,7 @@ class Choice:
 
 @dataclass(frozen=True, kw_only=True)
 class Writing:
-    """One area of a page. `view` is the part to show: the box, and any ink `outside` it."""
+    """One area of a page. `view` is the part to show: the box down to its last line, and any ink `outside` it."""
 
     question: int
     box: Box
