@@ -33,10 +33,11 @@ def inspect() -> None:
 
 @inspect.command()
 @click.argument("file", type=FILE)
+@click.option("--answers", "answers_file", type=FILE, help="The paper's answers, if they are a document of their own.")
 @json_option
-def paper(file: Path, as_json: bool) -> None:
+def paper(file: Path, answers_file: Path | None, as_json: bool) -> None:
     """The questions, keys and points."""
-    read = read_paper(read_file(file), file.name)
+    read = read_paper(read_file(file), file.name, answers=answers_file and read_file(answers_file))
     shown = ("type", "prompt", "options", "reference", "max_score", "explanation")
     questions = [{name: getattr(question, name) for name in shown} for question in read.questions]
     if as_json:
@@ -56,6 +57,7 @@ def _place(question: PaperQuestion) -> dict[str, Any]:
         "section": question.section.heading if question.section else "",
         "material": richtext.to_text(question.material),
         "pictures": len(question.pictures),
+        "confidence": round(question.confidence, 2),
     }
 
 

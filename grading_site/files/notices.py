@@ -30,8 +30,8 @@ class Notices:
         self._kept: dict[Notice, None] = {}
         self._more = 0
 
-    def add(self, message: str, question: int | None = None) -> None:
-        notice = Notice(message=message, question=question)
+    def add(self, message: str, question: int | None = None, *, line: int | None = None) -> None:
+        notice = Notice(message=message, question=question, line=line)
         if len(self._kept) < MAX_NOTICES or notice in self._kept:
             self._kept[notice] = None
         else:

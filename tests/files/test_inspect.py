@@ -39,6 +39,7 @@ def test_choices_that_can_be_read_two_ways_are_not_guessed(saved):
 def test_a_paper_is_shown_as_json(saved):
     shown = json.loads(run("paper", saved("试卷.txt", PAPER), "--json").stdout)
 
+    assert shown["questions"][0].pop("confidence") > 0.9
     assert shown["questions"][0] == {
         "type": "single",
         "prompt": "最轻的是（　）",

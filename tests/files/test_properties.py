@@ -81,7 +81,7 @@ def test_a_document_with_a_damaged_part_is_read_or_refused(data):
     read_every_way(zipped(members | {name: data.draw(damaged(members[name]))}))
 
 
-@pytest.mark.parametrize("original", BINARIES, ids=["xlsx", "doc", "ods", "xls"])
+@pytest.mark.parametrize("original", BINARIES, ids=range(len(BINARIES)))
 @settings(derandomize=True, max_examples=6, deadline=None)
 @given(data=st.data())
 def test_a_damaged_binary_file_is_read_or_refused(original, data):

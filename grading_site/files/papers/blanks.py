@@ -22,8 +22,10 @@ _WIDE_SPACE = re.compile(r"[ \xa0]{4,}|\u3000[ \u3000]+")
 _BETWEEN_SPACES = re.compile(r"(?<=[\u4e00-\u9fff、：，])[ \xa0\u3000]++(\S{1,30})[ \xa0\u3000]++(?![ -~])")
 _HINT = re.compile(r"填|写|保留|单位|精确|用.*表示|[“\"]")
 _CONJUNCTION = re.compile("[和与及或、]|以及|and|or")
-_BLANK_NUMBER = r"(?:[①-⑳]|[(（]\d{1,2}[)）]|第[一二三四五六七八九十\d]{1,2}空[:：]?|填?空\d{1,2}[:：])"
-_SCORING_NOTE = re.compile(r"[(（](?:每空[^()（）]{1,12}|[\d.]{1,5}分)[)）]")
+_BLANK_NUMBER = r"(?:[①-⑳](?:[.．](?!\d))?|[(（]\d{1,2}[)）]|第[一二三四五六七八九十\d]{1,2}空[:：]?|填?空\d{1,2}[:：])"
+_SCORING_NOTE = re.compile(
+    r"[(（](?:每空[^()（）]{1,20}|[\d.]{1,5}分|[^()（）]{0,8}(?:顺序|互换|先后)[^()（）]{0,6})[)）]"
+)
 _ALTERNATIVE = re.compile(r" ?[(（]或者?([^()（）]{1,40})[)）]| 或 ")
 # The strongest first.
 _SEPARATORS = (

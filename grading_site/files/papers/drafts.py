@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.papers.source import Source
-from grading_site.files.values import BadFile, PaperQuestion, Picture, Section
+from grading_site.files.values import BadFile, PaperQuestion, Picture, ReadLine, Section
 from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 CHOICES = (QuestionType.SINGLE, QuestionType.MULTIPLE)
@@ -39,6 +39,10 @@ class Draft:
     """Set if nothing is left to work out, as in an exported row that nobody has edited."""
     source: Source = field(default_factory=Source)
     """Where it has any lines, `html` is made from them."""
+    rules: str = ""
+    """What a key says about the marking of its section."""
+    start: tuple[int, int] | None = None
+    confidence: float = 1.0
 
     @property
     def is_answered(self) -> bool:
@@ -76,11 +80,17 @@ class DraftPaper:
     instructions: str = ""
     declared_total: Decimal | None = None
     notices: Notices = field(default_factory=Notices)
+    lines: tuple[ReadLine, ...] = ()
+    pictures: tuple[Picture, ...] = ()
 
     def add(self, draft: Draft) -> None:
         if len(self.questions) >= MAX_QUESTIONS:
-            raise BadFile(_("A paper can have at most %(limit)d questions.") % {"limit": MAX_QUESTIONS})
+            raise too_many_questions()
         self.questions.append(draft)
 
-    def leave_out(self, text: str) -> None:
-        self.notices.add(_("“%(text)s” is not a question, and was left out.") % {"text": excerpt(text)})
+    def leave_out(self, text: str, line: int | None = None) -> None:
+        self.notices.add(_("“%(text)s” is not a question, and was left out.") % {"text": excerpt(text)}, line=line)
+
+
+def too_many_questions() -> BadFile:
+    return BadFile(_("A paper can have at most %(limit)d questions.") % {"limit": MAX_QUESTIONS})

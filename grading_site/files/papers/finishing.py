@@ -15,6 +15,8 @@ from grading_site.files.lines import plain
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.blanks import SPEAKS_OF_UNDERLINE, UNDERLINED, blanks_key
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
+from grading_site.files.papers.key_rules import with_key_rules
+from grading_site.files.papers.leaks import shown_key
 from grading_site.files.papers.wording import letters, verdict
 from grading_site.files.pictures import too_many_pictures
 from grading_site.files.text import half_width
@@ -34,12 +36,16 @@ _CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A
 
 def finish(paper: DraftPaper) -> Paper:
     _check_size(paper)
-    formatted = [draft.finished or _formatted(_question(draft), draft) for draft in paper.questions]
+    formatted = [
+        draft.finished or _formatted(with_key_rules(_question(draft), draft), draft) for draft in paper.questions
+    ]
     # Sub-questions share a source, so only now is it known which of its pictures found no place.
     questions = tuple(map(_with_pictures, formatted, paper.questions))
     has_points = any(question.max_score for question in questions)
     for position, (draft, question) in enumerate(zip(paper.questions, questions, strict=True), 1):
         _doubt_what_is_missing(draft, question)
+        if key := shown_key(question):
+            draft.doubts.append(_("Students would see “%(text)s”, which looks like a key.") % {"text": excerpt(key)})
         if has_points and question.max_score is None:
             draft.doubts.append(_("No points are given."))
         for doubt in draft.doubts:
@@ -56,6 +62,8 @@ def finish(paper: DraftPaper) -> Paper:
         instructions=plain(paper.instructions)[:MAX_ANSWER_CHARS],
         declared_total=paper.declared_total,
         warnings=paper.notices.all(),
+        lines=paper.lines,
+        pictures=paper.pictures,
     )
 
 
@@ -102,6 +110,8 @@ def _question(draft: Draft) -> PaperQuestion:
         material=draft.material,
         html=draft.html,
         exact=draft.exact,
+        start=draft.start,
+        confidence=draft.confidence,
     )
 
 

@@ -1,27 +1,16 @@
-"""The numbers of sections, questions and their parts."""
+"""The numbers of sections, questions, parts and lists."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from enum import IntEnum, auto
+from itertools import pairwise
+from typing import NamedTuple
 
 from grading_site.files.text import half_width
 
-LOOK_AHEAD = 30
-OPENING_CHARS = 20
 HAN_DIGITS = "一二三四五六七八九十"
+ENGLISH_COUNTS = ("one", "two", "three", "four", "five", "six")
+_ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 
-SECTION_NUMBER = re.compile(
-    rf"""\s*
-    (?: (?P<part> 第\s*[{HAN_DIGITS}\dⅠ-ⅫIV]{{1,3}}\s*(?:部分|大题|卷|节)
-              | (?i:part|section)\s+(?:\w|[IVX]+|One|Two|Three)\b )
-      | 第(?P<ordinal>[{HAN_DIGITS}]{{1,2}})题
-      | (?P<han>[{HAN_DIGITS}]{{1,2}}) \s* [、.．,，:：\s]
-      | [(（] (?P<bracketed>[{HAN_DIGITS}]) [)）]
-      | (?P<roman>[IVX]{{1,4}}|[Ⅰ-Ⅻ]) \s* [.．、]
-    ) [\s.:：、]*""",
-    re.VERBOSE,
-)
 PART_NUMBER = re.compile(r"\s*(?:[(（]\d{1,2}[)）]|\d{1,2}[)）]|[①-⑩⑴-⑽]|问题\s*[\d一二三四五][:：]|[(（][a-f][)）])")
 # In half width, where ⑴ is (1) and ① is 1. The outermost way comes first.
 _PART_NUMBERINGS = (
@@ -30,38 +19,31 @@ _PART_NUMBERINGS = (
     [f"({letter})" for letter in "abcdef"],
     [str(number) for number in range(1, 11)],
 )
-LIST_ITEM = re.compile(r"(?<![\d.(（])(\d{1,3})\s*(?:[．、)）]|\.(?!\d))")
-_BRACKETED_ITEM = re.compile(r"[(（](\d{1,3})[)）]")
-
-# The ways of numbering questions. A section keeps to one.
-PLAIN = re.compile(
-    r"""(?P<indent>\s*+)
-    (?P<word> 第(?=\s*\d+\s*题) | [【\[]第? | (?i:question|q|no\.) | 题目 | 问题 | 试题 | [题问] )? \s*+
-    (?P<number>\d{1,4}) \s*+
-    (?P<sign>
-      (?(word) (?: 题[】\]]? | [】\]] | (?<=\s) | (?=[.．、:：)(（]|$) )
-        | (?: [．、)）] | [.，,:：](?!\d)
-            | (?=[(（【]\s*[\d本单多判填简])   # 3（5分）
-            | (?<=\s)(?=[\u4e00-\u9fff]{2})  # only a space
-            | (?P<decimal>\.)                # 3.1949年…, unless it is a decimal fraction
-      ) )
-    ) (?(word)[\s.．、:：)]*|\s*)""",
-    re.VERBOSE,
-)
-BRACKETED = re.compile(r"(?P<indent>\s*+)[(（](?P<number>\d{1,3})(?P<sign>[)）])[\s.、]*")
-BY_CHAPTER = re.compile(r"(?P<indent>\s*+)(?P<chapter>\d{1,2}[.-])(?P<number>\d{1,3})(?P<sign>[\s、．]|\.(?!\d))\s*")
 
 
-@dataclass(frozen=True)
-class Number:
-    """A number at the start of a line. `rest` is the text after it."""
+class Family(IntEnum):
+    """The kinds of number. Each is counted apart from the others, and those from HAN on are those of headings."""
 
+    PLAIN = 0
+    PART = auto()
+    CIRCLED = auto()
+    LETTER = auto()
+    HAN = auto()
+    BRACKETED_HAN = auto()
+    ROMAN = auto()
+    DIVISION = auto()
+    SUBDIVISION = auto()
+
+
+class Number(NamedTuple):
+    """One way to read the start of a text. It ends at `end`, and is `weak` if it may as well be part of the wording."""
+
+    family: Family
     value: int
-    chapter: str
     style: str
-    indent: int
-    may_be_decimal: bool
-    rest: str
+    end: int = 0
+    chapter: str = ""
+    weak: bool = False
 
     @property
     def label(self) -> str:
@@ -70,52 +52,81 @@ class Number:
     def follows(self, previous: "Number") -> bool:
         return self.value == (previous.value + 1 if self.chapter == previous.chapter else 1)
 
-    def looks_like(self, previous: "Number") -> bool:
-        return self.style == previous.style and self.indent <= previous.indent + 1
 
-
-def number_of(text: str, pattern: re.Pattern[str] = PLAIN) -> Number | None:
-    if not (match := pattern.match(text)):
-        return None
-    found = match.groupdict("")
-    return Number(
-        value=int(found["number"]),
-        chapter=found.get("chapter", ""),
-        style=found.get("word") or ("bracket" if found["sign"] in (")", "）") else found["sign"].replace("．", ".")),
-        indent=len(found["indent"]),
-        may_be_decimal=bool(found.get("decimal")),
-        rest=text[match.end() :],
+_HAN = f"[{HAN_DIGITS}]{{1,3}}"
+# `n` is the numeral, and `style` whatever tells one manner of numbering from another.
+_PATTERNS = [
+    (family, re.compile(f"\\s*+(?:{pattern}\n)\\s*", re.VERBOSE))
+    for family, pattern in (
+        (Family.PLAIN, r"(?P<chapter>\d{1,2}[.-]) (?P<n>\d{1,3}) (?:[\s、．]|\.(?!\d))"),
+        (
+            Family.PLAIN,
+            r"""(?P<style> 第(?=\s*\d+\s*小?题) | [【\[]第? | (?i:question|q|no\.) | 题目 | 问题 | 试题 | [题问] ) \s*+
+                (?P<n>\d{1,4}) \s*+ (?: 小?题[】\]]? | [】\]] | (?<=\s) | (?=[.．、:：)(（]|$) ) [\s.．、:：)]*""",
+        ),
+        (
+            Family.PLAIN,
+            r"""(?P<n>\d{1,4}) \s*+
+                (?: (?P<style> [．、)）] | [.，,:：](?!\d) )
+                  | (?=[(（【]\s*[\d本单多判填简]) | (?<=\s)(?=[\u4e00-\u9fff]{2}|A[.．])
+                  | (?P<weak> \. | (?=[^\W\d]) ) )  # 3.1949年…, or a decimal fraction""",
+        ),
+        (Family.PART, r"(?P<style>[(（]) \s? (?P<n>\d{1,3}|[a-f]) \s? [)）] [.．、]?"),
+        (Family.PART, r"(?P<n>[⑴-⒇])"),
+        (Family.PART, r"(?P<n>\d{1,2}) (?P<style>[)）])"),
+        (Family.PART, r"(?P<style>问题) \s* (?P<n>[\d一二三四五]) [:：]"),
+        (Family.CIRCLED, "(?P<n>[①-⑳])"),
+        (Family.LETTER, r"[(（\[【]? (?P<n>[A-Ha-hＡ-Ｈ]) [ ]? [.．、)）:：\]】]"),
+        (Family.LETTER, r"(?P<n>[A-HＡ-Ｈ]) (?P<weak>(?![A-Za-z]))"),
+        (Family.HAN, rf"(?:第(?=.{{1,3}}大?题))? (?P<n>{_HAN}) \s* (?:大?题[\s.:：、]*|[、.．,，:：\s])"),
+        (Family.BRACKETED_HAN, rf"[(（] (?P<n>{_HAN}) [)）] [.．、]?"),
+        (Family.ROMAN, r"(?P<n>[IVX]{1,4}(?=\s*[.．、])|[Ⅰ-Ⅻ]) \s* [.．、]?"),
+        *(
+            (family, rf"{pattern} [\s.:：、]*")
+            for family, han, english in ((Family.DIVISION, "部分|卷", "part"), (Family.SUBDIVISION, "节", "section"))
+            for pattern in (
+                rf"第 \s* (?P<n>{_HAN}|[\dⅠ-ⅫIV]{{1,3}}) \s* (?:{han})",
+                rf"(?i:{english}) \s+ (?P<n>[IVX]+|One|Two|Three|Four|[A-H\d]) \b",
+            )
+        ),
     )
+]
+_STYLES = str.maketrans("．（）：，", ".():,")
+
+
+def numbers_at(text: str) -> list[Number]:
+    """Each way to read a number at the start of the text."""
+    found: list[Number] = []
+    for family, pattern in _PATTERNS:
+        if match := pattern.match(text):
+            parts = match.groupdict()
+            style, chapter = (parts.get("style") or parts.get("weak") or "").translate(_STYLES), parts.get("chapter")
+            style = "(" if family is Family.PART and not style else style
+            value = ord(half_width(match["n"]).upper()) - 64 if family is Family.LETTER else value_of(match["n"])
+            found.append(Number(family, value, style, match.end(), chapter or "", parts.get("weak") is not None))
+    return found[:1] if found and found[0].family is Family.LETTER else found
 
 
 def sure_number_of(text: str) -> Number | None:
-    number = number_of(text)
-    return number if number and not number.may_be_decimal else None
+    """Its plain number, such as 3. or 第3题."""
+    return next((n for n in numbers_at(text) if n.family is Family.PLAIN and not (n.weak or n.chapter)), None)
 
 
-def next_list_item(text: str, expected: int, pattern: re.Pattern[str] = PLAIN) -> int:
-    """The number that a list within an answer would have next, after this text."""
-    for item in _items(text, pattern):
-        if item in (1, expected):
-            expected = item + 1
-    return expected
+def heading_number_of(text: str) -> Number | None:
+    return next((number for number in numbers_at(text) if number.family >= Family.HAN), None)
 
 
-def comes_again(number: Number, later: Iterable[str], pattern: re.Pattern[str]) -> bool:
-    """Before any new list begins. Then this one is an item of a list, and the later one numbers a question."""
-    if 1 in _items(number.rest[:OPENING_CHARS], pattern):
-        return False
-    for text in islice(later, LOOK_AHEAD):
-        if (other := number_of(text, pattern)) and other.value == number.value and not other.may_be_decimal:
-            return True
-        if 1 in _items(text[:OPENING_CHARS], pattern):
-            break
-    return False
-
-
-def _items(text: str, pattern: re.Pattern[str]) -> list[int]:
-    """Those numbers in the text that could be mistaken for questions numbered by this pattern."""
-    return [int(item) for item in (_BRACKETED_ITEM if pattern is BRACKETED else LIST_ITEM).findall(text)]
+def value_of(numeral: str) -> int:
+    """Of figures, a Chinese or Roman numeral, an English word or a letter."""
+    numeral = half_width(numeral).strip("()").lower()
+    if numeral.isdecimal():
+        return int(numeral)
+    for names in (ENGLISH_COUNTS, _ROMAN, tuple("abcdefgh")):
+        if numeral in names:
+            return names.index(numeral) + 1
+    tens, has_ten, ones = numeral.replace("两", "二").rpartition("十")
+    digits = {digit: value for value, digit in enumerate(HAN_DIGITS, 1)} | {"一百": 100}
+    return (10 * digits.get(tens, 1) if has_ten else 0) + digits.get(ones, 0)
 
 
 def split_parts(stem: str) -> tuple[str, list[str]]:
@@ -133,15 +144,3 @@ def split_parts(stem: str) -> tuple[str, list[str]]:
             lead, *parts = ("\n".join(lines[start:end]) for start, end in pairwise([0, *starts, len(lines)]))
             return lead, parts
     return stem, []
-
-
-def section_numeral(heading: str) -> str:
-    """一 for 一、 and for 第一题, but (一) for （一）. Empty if the text has no section number."""
-    if not (match := SECTION_NUMBER.match(heading)):
-        return ""
-    numeral = match[str(match.lastgroup)]
-    return f"({numeral})" if match["bracketed"] else numeral
-
-
-def without_section_number(heading: str) -> str:
-    return heading[match.end() :] if (match := SECTION_NUMBER.match(heading)) else heading

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from grading_site.files.amounts import read_amount, tidy
 from grading_site.files.notices import Notices
 from grading_site.files.papers.drafts import Draft
-from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER, split_parts
+from grading_site.files.papers.prose.numbers import HAN_DIGITS, PART_NUMBER, split_parts, value_of
 from grading_site.files.text import half_width
 from termsim_engine.scoring.keys import count_blanks
 from termsim_engine.scoring.rubric import QuestionType
@@ -49,17 +49,19 @@ _PAPER_TOTAL = (
 _BY_NUMBER = re.compile(rf"(\d{{1,3}})(?:\s*[-~—至、]\s*(\d{{1,3}}))?\s*小?题,?(?:每小?题|各)?\s*{_N}\s*分")
 _COUNT = rf"(?<!\d)([{HAN_DIGITS}两]{{1,2}}|\d{{1,2}})"
 _ANY_OF = re.compile(
-    rf"""(?:任意?选[择取做作答]?|[任只]做|选[做作答]|选择?(?=.{{2,5}}[作回解]答)) \s*(?:其中的?)?\s* {_COUNT} \s*
+    rf"""(?:任意?选[择取做作答]?|[任只]做|选[做作答]|选择?(?=.{{2,5}}[作回解]答)) \s*(?:其(?:中的?)?)?\s* {_COUNT} \s*
          (?: [道个]?[小大]?题 | [道个] (?=[\W作回解进加名词术概问]|$) | $ | (?=[),;。]) )
        | (?:answer|attempt|choose|do) [ ] (?:any|only) [ ] (\d|one|two|three|four|five|six)\b""",
     re.VERBOSE,
 )
 _OUT_OF = re.compile(rf"{_COUNT}\s*题?选\s*{_COUNT}")
-_ENGLISH_COUNTS = ("one", "two", "three", "four", "five", "six")
+_HOW_MANY = re.compile(rf"(?:共|本大?题有?|[(,])\s*{_COUNT}\s*[道个]?小?题(?!各|\d|,?每小?题\d+分,第)")
 
 
 def points_in(text: str) -> list[Decimal]:
-    matches = (match for line in text.split("\n") for match in POINTS.finditer(line))
+    """Of two amounts with nothing between them, the second is a correction of the first."""
+    found = (match for line in text.split("\n") for match in POINTS.finditer(line))
+    matches = (match for match in found if not POINTS.match(match.string, match.end()))
     return [amount for match in matches if (amount := read_amount(match[match.lastindex or 0]))]
 
 
@@ -67,13 +69,29 @@ def names_points(heading: str) -> bool:
     return bool(_first(heading, _EACH_QUESTION + _EACH_BLANK))
 
 
+def names_any_points(heading: str) -> bool:
+    return bool(_first(heading, _EACH_QUESTION + _EACH_BLANK + _TOTAL) or _by_number(heading))
+
+
+def each_points(text: str) -> Decimal | None:
+    return _first(text, _EACH_QUESTION)
+
+
+def stated_count(heading: str) -> int | None:
+    """How many questions a heading says that it has, outright or by its points."""
+    if stated := _HOW_MANY.search(_folded(heading)):
+        return value_of(stated[1])
+    each, total = each_points(heading), _first(heading, _TOTAL[:1])
+    return int(total / each) if each and total and not total % each and not number_to_answer(heading) else None
+
+
 def number_to_answer(heading: str, offered: int | None = None) -> int | None:
     """The k of 任选k题, if it is fewer than the questions on offer. 三选一 counts only where there are three."""
     text = half_width(heading[: 10 * HEADING_CHARS]).lower()
     if any_of := _ANY_OF.search(text):
-        count = _count(any_of[1] or any_of[2])
-    elif (out_of := _OUT_OF.search(text)) and _count(out_of[1]) == offered and not re.search("选择|单项?选", text):
-        count = _count(out_of[2])
+        count = value_of(any_of[1] or any_of[2])
+    elif (out_of := _OUT_OF.search(text)) and value_of(out_of[1]) == offered and not re.search("选择|单项?选", text):
+        count = value_of(out_of[2])
     else:
         return None
     return count if 0 < count < (offered or count + 1) else None
@@ -86,6 +104,9 @@ def paper_total(line: str) -> Decimal | None:
 def take_points(draft: Draft) -> None:
     """From the stem. The points of its parts stay there, for students to see."""
     if note := _NOTE.search(draft.prompt):
+        if each_points(note[0]) and (parts := split_parts(draft.prompt)[1]):
+            draft.points = tidy(len(parts) * (each_points(note[0]) or Decimal(0)))
+            return
         draft.points_per_blank, draft.points = _first(note[0], _EACH_BLANK), draft.points or _first(note[0], _TOTAL)
         if draft.points or draft.points_per_blank:
             draft.prompt = draft.prompt.replace(note[0], "")
@@ -164,16 +185,4 @@ def _first(text: str, patterns: tuple[str, ...]) -> Decimal | None:
 
 
 def _folded(heading: str) -> str:
-    return _HAN_AMOUNT.sub(lambda match: str(_han_value(match[1])), half_width(heading[:HEADING_CHARS]).lower())
-
-
-def _count(word: str) -> int:
-    if word in _ENGLISH_COUNTS:
-        return _ENGLISH_COUNTS.index(word) + 1
-    return int(word) if word.isdecimal() else _han_value(word)
-
-
-def _han_value(numeral: str) -> int:
-    tens, has_ten, ones = numeral.replace("两", "二").rpartition("十")
-    digits = {digit: value for value, digit in enumerate(HAN_DIGITS, 1)} | {"一百": 100}
-    return (10 * digits.get(tens, 1) if has_ten else 0) + digits.get(ones, 0)
+    return _HAN_AMOUNT.sub(lambda match: str(value_of(match[1])), half_width(heading[:HEADING_CHARS]).lower())
