@@ -18,7 +18,7 @@ SCRIPT_SIZE = 0.88
 RAGGED = 3.2
 
 # What starts a paragraph however full the line before it is: a number, an option's letter or a label.
-_OPENING = re.compile(
+OPENING = re.compile(
     r"\d{1,3}[.．、)）](?![\d%])|\d{1,3}[．、]|[(（][\d一二三四五六七八九十]{1,2}[)）]|[A-H][.．、]|[一二三四五六七八九十]{1,3}[、.．]"
     r"|[①-⑳【]|\[\w{2,4}\]|\w{0,2}(?:答案?|解析?)[:：]|参考答案|第.{1,3}(?:题|部分|卷)"
 )
@@ -93,7 +93,7 @@ def paragraphs(columns: Sequence[tuple[list[Phrase], Box]]) -> list[Paragraph]:
 def _runs_on(rows: list[Phrase], last_column: Box, row: Phrase, column: Box) -> bool:
     last, size = rows[-1], row.height
     is_far = column is last_column and row.top - last.bottom > MAX_LEADING * size
-    if is_far or abs(last.height - size) > 0.15 * size or _OPENING.match(row.text):
+    if is_far or abs(last.height - size) > 0.15 * size or OPENING.match(row.text):
         return False
     room = last_column.right - last.right
     if not last.text.endswith(tuple("。？！.?!：:”）)")):
@@ -104,7 +104,7 @@ def _runs_on(rows: list[Phrase], last_column: Box, row: Phrase, column: Box) -> 
         is_in_place = abs(indent - last_indent) < 1
     else:
         is_in_place = (last_indent < MAX_INDENT and indent < max(1, last_indent - 1)) or (
-            indent > last_indent + 0.5 and bool(_OPENING.match(last.text))
+            indent > last_indent + 0.5 and bool(OPENING.match(last.text))
         )
     return is_in_place and room < _first_word(row).width + 0.2 * size
 
@@ -134,8 +134,10 @@ def runs_of(row: Phrase) -> Iterator[Run]:
     for last, glyph in zip([None, *row.glyphs], row.glyphs, strict=False):
         run, rise = glyph.run, (row.bottom - glyph.bottom) / row.height
         if last:
-            gap, is_western = (glyph.left - last.right) / row.height, (last.run.text + run.text).isascii()
-            if (glyph.follows_space and gap > 0.05) or gap > (0.2 if is_western else 0.6):
+            gap, pair = (glyph.left - last.right) / row.height, last.run.text + run.text
+            # Some programs set no spaces, only distances.
+            space = 0.6 if not pair.isascii() else 0.12 if pair.isalpha() else 0.22
+            if (glyph.follows_space and gap > 0.05) or gap > space:
                 # A space between two underlined words is underlined too, but one between two blanks is not.
                 marks = last.run.marks & run.marks if gap < 0.6 else frozenset()
                 yield Run(" " if gap < WIDE_GAP else "  ", marks, last.run.coloured and run.coloured)

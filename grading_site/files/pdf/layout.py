@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import chain
 from statistics import median
+from typing import NamedTuple
 
 import pypdfium2
 
 from grading_site.files.limits import MAX_PDF_PAGES
-from grading_site.files.pdf.flow import RAGGED, paragraphs, rows_of
+from grading_site.files.pdf.flow import OPENING, RAGGED, paragraphs, rows_of
 from grading_site.files.pdf.pages import Page
 from grading_site.files.pdf.strokes import contents
 from grading_site.files.pdf.values import Box, PdfText, Phrase
@@ -22,6 +24,14 @@ MAX_CROSSING_SHARE = 0.1
 FULL_SHARE = 0.6
 
 _PAGE_NUMBER = re.compile(r"第#页|共#页|^[-—–·]*#(?:/#)?[-—–·]*$|(?i:page#)")
+
+
+class _Edge(NamedTuple):
+    """A page's first or last row, if that is in the margin, and how it compares with the page's text."""
+
+    row: Phrase
+    is_small: bool
+    is_apart: bool
 
 
 def read_text(data: bytes) -> PdfText:
@@ -45,30 +55,33 @@ def read_text(data: bytes) -> PdfText:
 
 
 def _without_furniture(pages: list[tuple[list[Phrase], Box]]) -> list[tuple[list[Phrase], Box]]:
-    """A page's first or last row goes if it has the page's number, or stands apart and recurs in the same place."""
+    """A page's first or last row goes if it has the page's number, or is unlike the text and recurs in one place.
+
+    On a single page nothing recurs, so it must be both smaller than the text and apart from it.
+    """
     edges = [_edge_rows(phrases, sheet) for phrases, sheet in pages]
-    recurring = Counter(_signature(row) for rows in edges for row, is_apart in rows if is_apart)
+    recurring = Counter(_signature(edge.row) for rows in edges for edge in rows if edge.is_small or edge.is_apart)
     furniture = {
         glyph
-        for rows in edges
-        for row, _is_apart in rows
-        if _PAGE_NUMBER.search(_signature(row)[0]) or recurring[_signature(row)] >= max(2, len(pages) // 3)
+        for row, is_small, is_apart in chain(*edges)
+        if (len(pages) == 1 and is_small and is_apart and not OPENING.match(row.text))
+        or _PAGE_NUMBER.search(_signature(row)[0])
+        or recurring[_signature(row)] >= max(2, len(pages) // 3)
         for glyph in row.glyphs
     }
     return [([each for each in phrases if furniture.isdisjoint(each.glyphs)], sheet) for phrases, sheet in pages]
 
 
-def _edge_rows(phrases: list[Phrase], sheet: Box) -> list[tuple[Phrase, bool]]:
-    """The outer rows that are in the margins, and whether their size or their distance sets them apart."""
-    if len(rows := rows_of(phrases)) < 3:
-        return [(row, True) for row in rows if row.top > (1 - MARGIN_SHARE) * sheet.height]
+def _edge_rows(phrases: list[Phrase], sheet: Box) -> list[_Edge]:
+    if len(rows := rows_of(phrases)) < 2:
+        return [_Edge(row, False, True) for row in rows if row.top > (1 - MARGIN_SHARE) * sheet.height]
     size = median(row.height for row in rows)
     outer = [(rows[0], rows[0].top, rows[1].top - rows[0].bottom)]
     outer += [(rows[-1], sheet.height - rows[-1].bottom, rows[-1].top - rows[-2].bottom)]
     return [
-        (row, gap > 1.4 * size or row.height < 0.95 * size)
+        _Edge(row, row.height < 0.95 * size, gap > 1.4 * size)
         for row, margin, gap in outer
-        if margin < MARGIN_SHARE * sheet.height and row.glyphs
+        if margin < MARGIN_SHARE * sheet.height and row.text
     ]
 
 

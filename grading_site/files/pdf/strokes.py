@@ -7,7 +7,7 @@ from html import unescape
 from itertools import groupby, pairwise
 
 from grading_site.files.lines import Line
-from grading_site.files.pdf.flow import paragraphs, phrase_of, phrases_of, rows_of, runs_of
+from grading_site.files.pdf.flow import SCRIPT_SIZE, paragraphs, phrase_of, phrases_of, rows_of, runs_of
 from grading_site.files.pdf.pages import Page
 from grading_site.files.pdf.values import Box, Glyph, Paragraph, Phrase
 from grading_site.files.runs import Mark, Run
@@ -146,19 +146,20 @@ def _take_root(glyphs: list[Glyph], bar: Box) -> bool:
 def _take_fraction(glyphs: list[Glyph], bar: Box) -> bool:
     """A rule is a fraction's bar if the text just above it and the text just below it both end where it does."""
     near = [glyph for glyph in glyphs if glyph.run.text and bar.grown(0.5 * glyph.height).touches(glyph)]
-    above = [glyph for glyph in near if glyph.bottom <= bar.top]
-    below = [
-        glyph
-        for glyph in near
-        if glyph.top + 0.35 * glyph.height >= bar.top and glyph.bottom > bar.top + 0.6 * glyph.height
+    size = max((glyph.height for glyph in near), default=0)
+    # A script stands further from the bar than its letter.
+    reach = Box(bar.left, bar.top - 1.5 * size, bar.right, bar.bottom + 1.5 * size)
+    near += [
+        each for each in filter(reach.has_middle_of, glyphs) if each.height < SCRIPT_SIZE * size and each not in near
     ]
-    if not (above and below) or not all(
-        bar.left - 1 < each.left and each.right < bar.right + NEAR for each in above + below
-    ):
+    above = [glyph for glyph in near if glyph.bottom <= bar.top]
+    below = [glyph for glyph in near if glyph.bottom > bar.top + 0.65 * glyph.height]
+    # An underline lies closer to its words.
+    if not (above and below) or bar.top - phrase_of(above).bottom < 0.17 * size:
         return False
-    size = max(glyph.height for glyph in above + below)
-    mathml = to_mathml(rf"\frac{{{_latex(above)}}}{{{_latex(below)}}}")
-    if not mathml or bar.width > Box.around(above + below).width + size:
+    text = Box.around(above + below)
+    fits = bar.left - 1 < text.left and text.right < bar.right + NEAR and bar.width < text.width + size
+    if not (fits and (mathml := to_mathml(rf"\frac{{{_latex(above)}}}{{{_latex(below)}}}"))):
         return False
     baseline = bar.top + 0.3 * size
     _replace(glyphs, above + below, Glyph(bar.left, baseline - size, bar.right, baseline, Run.formula(mathml)))
