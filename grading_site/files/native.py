@@ -7,11 +7,9 @@ A damaged file, or one cell in a sheet's far corner, can make their libraries ab
 import io
 import re
 import sys
-import tempfile
 import zipfile
 from collections.abc import Callable
 from datetime import datetime, time
-from pathlib import Path
 
 import msgspec
 
@@ -92,25 +90,10 @@ def _apply_formats(data: bytes, sheets: dict[str, Rows]) -> None:
                     row[column] = f"{cell_text(cell.value * 100)}%"
 
 
-def binary_document(data: bytes) -> tuple[bytes, bytes]:
-    """The document as .docx from doc2docx, and from office-oxide where that is needed. Either may be empty.
+def binary_document(data: bytes) -> object:
+    from grading_site.files.word.conversion import to_docx
 
-    doc2docx keeps far more, but refuses Word 95's files and slightly damaged ones, and drops every text box if one of
-    them is irregular.
-    """
-    import doc2docx
-    from office_oxide import Document
-
-    with tempfile.TemporaryDirectory() as folder:
-        source, full, rough = (Path(folder, name) for name in ("source.doc", "full.docx", "rough.docx"))
-        source.write_bytes(data)
-        try:
-            problems = {each["code"] for each in doc2docx.convert(source, full).report.to_dict()["diagnostics"]}
-        except doc2docx.errors.Doc2DocxError:
-            problems = set()
-        if not full.exists() or problems & {"MAIN_TEXTBOX_TABLE_MALFORMED", "GROUPED_MAIN_TEXTBOXES_DEFERRED"}:
-            Document.from_bytes(data, "doc").save_as(str(rough))
-        return full.read_bytes() if full.exists() else b"", rough.read_bytes() if rough.exists() else b""
+    return to_docx(data)
 
 
 def pdf_text(data: bytes) -> object:

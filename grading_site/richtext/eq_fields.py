@@ -66,7 +66,7 @@ def _instruction(switches: dict[str, str], arguments: list[str]) -> str:
             sign = "∑" if "su" in switches else "∏" if "pr" in switches else "∫"
             return notation.large_operator(switches.get("fc") or switches.get("vc") or sign, lower, upper, operand)
         case "x", _:
-            border = {("to",): "overline", ("bo",): "underline"}.get(tuple(switches)[1:], "boxed")
+            border = {"x to": "overline", "x bo": "underline"}.get(" ".join(switches), "boxed")
             return rf"\{border}{{{whole}}}"
         case "o", _:
             return _overstruck([argument.strip() for argument in arguments], is_left_aligned="al" in switches)

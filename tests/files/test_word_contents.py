@@ -176,11 +176,14 @@ def test_a_page_that_word_saved_is_not_taken_for_its_xml():
 
 
 def test_a_binary_doc_holds_as_much_as_a_docx():
-    """LibreOffice saved the file, with an Equation Editor object, and with an empty text box beside the full one."""
+    """LibreOffice saved the file, with an Equation Editor object, and with an empty text box beside the full one.
+
+    It writes no EQ field, so two characters were then changed to the marks that begin and end one.
+    """
     read = lines((Path(__file__).with_name("saved") / "contents.doc").read_bytes())
 
     assert [line.text for line in read if line.text] == [
-        *("甲、 公式(x²)/(√3)", "乙、 域6", "保留红色πα", "框外"),
+        *("甲、 公式(x²)/(√3)", "乙、 域6√(x²+1)", "保留红色πα", "框外"),
         *("题号\t1", "答案\tB", "文本框里的字", "完"),
     ]
     assert [line.coloured for line in read if line.coloured] == ["红色"]

@@ -1,6 +1,5 @@
 """A binary .doc document, which is converted to .docx and then read like any other."""
 
-import re
 from collections import defaultdict
 
 from django.utils.translation import gettext as _
@@ -9,15 +8,13 @@ from grading_site.files.isolation import read_apart
 from grading_site.files.lines import FILE_NOTE, TEXT_BOX, Line
 from grading_site.files.word.document import docx_lines
 
-# In either width of character. The conversion keeps such a formula, but not the sub- and superscripts typed in it.
-_EQ_FIELD = re.compile(rb"\x13[\0 ]*e\0?q[\0 ]+\\", re.IGNORECASE)
 _ENDING_CHARS = 8
 
 
 def doc_lines(data: bytes) -> list[Line]:
     full, rough = (docx_lines(docx) if docx else [] for docx in read_apart(data, "doc"))
     lines = _with_text_boxes(full, rough) if full else rough
-    if rough or _EQ_FIELD.search(data):
+    if rough:
         doubt = _("This .doc file could be read only in part. Check its numbers and formulas, or save it as .docx.")
         return [Line("", doubts=[doubt], style=FILE_NOTE), *lines]
     return lines

@@ -19,7 +19,7 @@ from grading_site.files.pictures import Album, Size, is_metafile
 from grading_site.files.runs import Mark, Run
 from grading_site.files.symbols import UNREAD, as_shown, symbol, with_doubt
 from grading_site.files.webpages import page_lines
-from grading_site.files.word import fields
+from grading_site.files.word import FIELD_MARKS, fields
 from grading_site.files.word.numbering import Numbering
 from grading_site.files.word.objects import equation_in
 from grading_site.files.word.styles import RunProperties, Styles, child, value
@@ -157,10 +157,7 @@ class _Reader:
                 case "r":
                     yield from self._run(element, paragraph)
                 case "t" | "instrText":
-                    written = (element.text or "").replace("\n", " ")
-                    yield from with_doubt(look.run(as_shown(written.replace(_LOST_PICTURE, ""), look.font)), written)
-                    if _LOST_PICTURE in written:
-                        yield _("It has a picture that could not be read.")
+                    yield from _text((element.text or "").replace("\n", " "), look)
                 case "sym":
                     code = (
                         int(digits, 16) if re.fullmatch("[0-9A-Fa-f]{1,4}", digits := attribute(element, "char")) else 0
@@ -209,7 +206,8 @@ class _Reader:
         if mathml := self.equation_in(self.embedded(attribute(ole, "id"))) or self.equation_in(preview):
             yield _formula(mathml, look)
         elif picture := self.album.add(preview, _inches(image)):
-            yield from (Run("", picture=picture), *_redrawn(preview))
+            yield Run("", picture=picture)
+            yield from _redrawn(preview)
         else:
             yield from with_doubt(Run(UNREAD))
 
@@ -227,10 +225,12 @@ class _Reader:
             elif not (picture := self.album.add(data, _inches(image))):
                 yield _("It has a picture that could not be read.")
             else:
+                yield from _redrawn(data)
                 # A floating picture is anchored anywhere in its paragraph, so it goes below.
-                floats = child(drawing, "anchor") is not None or any(map(_is_positioned, drawing))
-                paragraph.floating += [Run("", picture=picture)] if floats else []
-                yield from _redrawn(data) if floats else (Run("", picture=picture), *_redrawn(data))
+                if child(drawing, "anchor") is not None or any(map(_is_positioned, drawing)):
+                    paragraph.floating.append(Run("", picture=picture))
+                else:
+                    yield Run("", picture=picture)
 
 
 def _children(parent: Element, name: str) -> Iterator[Element]:
@@ -260,6 +260,16 @@ def _inches(image: Element | None) -> Size | None:
 
 def _is_positioned(shape: Element) -> bool:
     return "position:absolute" in shape.get("style", "")
+
+
+def _text(text: str, look: RunProperties) -> Iterator[Run | str]:
+    for part in filter(None, re.split(f"([{FIELD_MARKS}{_LOST_PICTURE}])", text)):
+        if part in FIELD_MARKS:
+            yield (fields.BEGIN, fields.SEPARATE, fields.END)[FIELD_MARKS.index(part)]
+        elif part == _LOST_PICTURE:
+            yield _("It has a picture that could not be read.")
+        else:
+            yield from with_doubt(look.run(as_shown(part, look.font)), part)
 
 
 def _redrawn(picture: bytes) -> list[str]:
