@@ -28,6 +28,8 @@ def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, Second
     rows = (
         with_scores(enrolled_answers(question__in=questions))
         .filter(HAS_CURRENT_MARK)
+        # A mark that was imported without its answer cannot be compared with anything.
+        .exclude(text="", standing__mark__source=Mark.Source.IMPORT)
         .order_by("pk")
         .values_list(
             "question",

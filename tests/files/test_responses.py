@@ -280,3 +280,9 @@ def test_a_mark_alone_for_a_question_in_parts_keeps_its_total():
 
     assert [str(one.mark) for one in read.answers] == ["1.67", "3.33", "2", "4"]
     assert "spread over its parts" in read.warnings[0].message
+
+
+def test_numbers_that_may_be_marks_are_doubted():
+    read = read_responses("学号,1,2,3\n01,2,0,4.5".encode(), "marks", paper_of(PAPER).questions)
+
+    assert any("If they are marks" in notice.message for notice in read.warnings if notice.question == 3)

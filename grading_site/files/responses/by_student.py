@@ -14,6 +14,7 @@ from grading_site.files.responses.labels import folded, label_in, leading_number
 from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Row
 from grading_site.files.values import Response
+from termsim_engine.scoring.rubric import QuestionType
 
 MOSTLY = 0.8
 
@@ -73,7 +74,10 @@ class Columns:
     def _decoder(self, position: int, columns: list[int]) -> Decoder:
         values = {row[column].strip() for row in self.sheet.grid.below(self.sheet.header) for column in columns}
         headings = [self.headings[column] for column in columns]
-        decoder, doubt = decoder_for(self.sheet.finder.questions[position - 1], headings, values)
+        decoder, doubt = decoder_for(question := self.sheet.finder.questions[position - 1], headings, values)
+        numbers = [read_amount(value) for value in values if value] if question.type is QuestionType.OPEN else []
+        if numbers and all(number is not None and number <= (question.max_score or 0) for number in numbers):
+            doubt = _("Its answers are all numbers. If they are marks, end their column's heading with 得分.")
         if doubt:
             self.sheet.notices.add(doubt, position)
         return decoder

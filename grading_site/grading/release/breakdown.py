@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from grading_site.exams.types import kind_of
 from grading_site.exams.types.base import Choice
 from grading_site.grading.evidence import Evidence, show_evidence
-from grading_site.grading.models import ReleasedScore
+from grading_site.grading.models import Mark, ReleasedScore
 from grading_site.grading.ticks import ticks_under
 from termsim_engine.learning.apportioning import Apportionment, apportion
 from termsim_engine.scoring.capping import ceiling_of, counted_ticks, standard_at
@@ -24,6 +24,7 @@ class Breakdown:
     points: tuple[PointEvidence, ...]
     """The evidence's points as they are stored, rather than worded for a page."""
     ticked: bool
+    mark_alone: bool
     choices: list[Choice]
     key: str
 
@@ -37,7 +38,9 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
     ticks = ticks_under(score.rubric, score.mark.points_met) if score.mark else None
     # Ticks that were made under another rubric name points that are not here.
     ticked = ticks is not None and set(ticks) <= {point.text for point in assessment.evidence}
-    if not ticked and score.points and not score.text.strip():
+    is_imported = score.mark is not None and score.mark.source == Mark.Source.IMPORT
+    mark_alone = (is_imported or score.points > 0) and not score.text.strip()
+    if mark_alone and not ticked:
         # A mark that was imported without the answer's text says nothing about which points were missed.
         assessment = replace(assessment, evidence=())
     if ticked:
@@ -49,6 +52,7 @@ def breakdown_of(score: ReleasedScore) -> Breakdown:
         evidence=show_evidence(score.text, shared, question_type=spec.type),
         points=shared.evidence,
         ticked=ticked,
+        mark_alone=mark_alone,
         choices=kind_of(spec.type).choices(spec, score.text),
         key=kind_of(spec.type).readable_key(spec),
     )
