@@ -67,7 +67,7 @@ def written_answers(**filters: Any) -> dict[int, Written]:
 
 def _evidence_in(read: str, evidence: Evidence) -> Iterator[tuple[ShownPoint, list[int]]]:
     """Each marked piece's offsets in the text as it was read, which a teacher may have corrected since."""
-    text, source = "".join(piece.text for piece in evidence.pieces), {}
+    text, source = "".join(piece.text for piece in evidence.pieces), dict[int, int]()
     for _tag, start, end, read_start, read_end in SequenceMatcher(None, text, read, autojunk=False).get_opcodes():
         source |= dict(zip(range(start, end), range(read_start, read_end), strict=False))
     start = 0

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.counting import recount_answers
@@ -27,7 +27,7 @@ KEY = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 def photos_of(attempt: Attempt) -> QuerySet[Clip]:
     photos = Clip.objects.filter(answer__attempt=attempt, page=None).exclude(state=Clip.State.REMOVED)
-    return photos.annotate(question_id=F("answer__question")).defer("content").order_by("pk")
+    return photos.select_related("answer").defer("content", "answer__text").order_by("pk")
 
 
 def late_photos(exam: Exam, state: Clip.State = Clip.State.LATE) -> QuerySet[Clip]:

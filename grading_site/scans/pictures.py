@@ -19,12 +19,12 @@ def store_picture(exam_id: int, jpeg: bytes) -> ScanPicture:
 
 
 def delete_unused_pictures(ids: Iterable[int | None]) -> None:
-    for some in chunks(ids, PICTURES_A_WRITE):
+    for some in chunks(filter(None, ids), PICTURES_A_WRITE):
         ScanPicture.objects.filter(pk__in=some, pages=None, clips=None).only("pk").delete()
 
 
 def jpeg_of(holder: Clip | ScannedPage) -> bytes:
-    data = ScanPicture.objects.filter(pk=holder.picture_id).values_list("data", flat=True).first()
+    data = ScanPicture.objects.filter(pk=holder.picture_id or 0).values_list("data", flat=True).first()
     if data is None:
         raise Http404
     return bytes(data)

@@ -48,7 +48,7 @@ def _marked_pages(exam: Exam, attempt: Attempt) -> Iterator[MarkedPage]:
     heading = f"{attempt.student}  {_('Total')} {points(total)}/{points(exam.total)}"
     by_page = defaultdict(list)
     for clip in shown_clips().filter(answer__attempt=attempt, page__isnull=False).defer("content"):
-        by_page[clip.page_id].append(clip)
+        by_page[clip.page_id or 0].append(clip)
     for page_id, clips in by_page.items():
         page, notes = ScannedPage.objects.get(pk=page_id), list[Note]()
         reading, jpeg = page.reading, jpeg_of(page)

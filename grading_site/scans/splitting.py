@@ -30,7 +30,7 @@ def files_to_split() -> QuerySet[ScanFile]:
 
 def split_next(exam_id: int, worker: Worker) -> None:
     first = files_to_split().filter(exam=exam_id).values_list("pk", flat=True).first()
-    if not claim(files_to_split().filter(pk=first), worker):
+    if first is None or not claim(files_to_split().filter(pk=first), worker):
         return
     claimed = ScanFile.objects.filter(pk=first, claimed_by=worker)
     file = claimed.get()

@@ -125,7 +125,8 @@ def _transcribe(claimed: QuerySet[Handwriting]) -> None:
         elif handwriting.corrected:
             _store(handwriting, handwriting.text, "")
         else:
-            _store(handwriting, *compose(question, sheet, sheet and moves_since(sheet, [question])[question.pk], clips))
+            moves = moves_since(sheet, [question])[question.pk] if sheet else None
+            _store(handwriting, *compose(question, sheet, moves, clips))
 
 
 def _read(clip: Clip) -> Transcript:

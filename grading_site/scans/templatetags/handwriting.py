@@ -32,8 +32,9 @@ def member_ids(members: Iterable[IdenticalAnswers]) -> list[int]:
 @register.filter
 def shared_evidence(copies: IdenticalAnswers, question: Question) -> Evidence | None:
     assessed = Assessment.objects.filter(answer=copies.first, answer__pending=False).defer("features")
-    stored = assessed.select_related("rubric").first()
-    return stored and show_evidence(copies.text, apportion_stored(stored, None), question_type=question.type)
+    if (stored := assessed.select_related("rubric").first()) is None:
+        return None
+    return show_evidence(copies.text, apportion_stored(stored, None), question_type=question.type)
 
 
 @register.simple_tag

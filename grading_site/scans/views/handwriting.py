@@ -50,7 +50,7 @@ def photos(request: HttpRequest, attempt_id: int) -> HttpResponse:
     listed = [
         {
             "key": each.key,
-            "question": each.question_id,
+            "question": each.answer.question_id,
             "state": each.state,
             "url": reverse("scans:own_clip", args=[each.pk]),
         }
