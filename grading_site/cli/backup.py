@@ -120,9 +120,9 @@ def _write_zip(path: Path, scratch: Path) -> Path:
     try:
         (scratch / DESTINATION).write_bytes(os.fsencode(path.absolute()))
         draft.touch(mode=0o600, exist_ok=False)
-        # SQLite's own backup takes the locks, so the copy is consistent even while the site writes.
-        with _open(settings.DATABASES["default"]["NAME"]) as live, _open(copy) as target:
-            live.backup(target)
+        # The copy is consistent even while the site writes, and holds nothing that was deleted, such as uploads.
+        with _open(settings.DATABASES["default"]["NAME"]) as live:
+            live.execute("VACUUM INTO ?", [str(copy)])
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "caifen": version("caifen")}))

@@ -14,6 +14,7 @@ from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.exams.numbering import lock_exam
 from grading_site.files.limits import MAX_FILE_BYTES
+from grading_site.jobs.steps import StepTimer
 from grading_site.jobs.tasks import request_turn
 from grading_site.refusals import Conflict, Refusal
 from grading_site.scans.models import ScanFile
@@ -21,7 +22,7 @@ from grading_site.scans.sorting import request_sorting
 from grading_site.sheets.sources import MAX_PAGES, MAX_SCAN_BYTES
 
 PART_BYTES = 2**20
-PARTS_A_WRITE = 8
+PARTS_A_WRITE = 4
 MAX_WAITING_BYTES = 4 * MAX_SCAN_BYTES
 
 
@@ -80,7 +81,9 @@ def add_bytes(file: ScanFile, start: int, data: bytes) -> ScanFile:
 def finish_file(file: ScanFile, error: str = "") -> None:
     """Its pages, if it has any, are now sorted with the rest of its batch."""
     for ids in chunks(file.parts.values_list("pk", flat=True), PARTS_A_WRITE):
+        timer = StepTimer()
         file.parts.filter(pk__in=ids).delete()
+        timer.rest()
     with transaction.atomic():
         ScanFile.objects.filter(pk=file.pk, finished=False).update(finished=True, error=error, claimed_by=None)
         file.parts.all().delete()
