@@ -29,7 +29,7 @@ def with_ruling(question: Question, local: Assessment, ruling: Ruling) -> Assess
     if total and not local.points and not features.estimated:
         return replace(local, doubts=(Doubt.UNSUPPORTED, *local.doubts))
     doubts = [each for each in local.doubts if each in _LASTING or (each in _GAMING and total > (local.points or 0))]
-    doubts += [Doubt.UNCERTAIN] * (2 * (total - (local.points or 0)) > question.max_score)
+    doubts += [Doubt.UNCERTAIN] * (2 * abs(total - (local.points or 0)) >= question.max_score)
     source = "by_words" if features.by_words is None else "by_entailment"
     share = round(float((local.points or 0) / question.max_score), 3)
     return Assessment(

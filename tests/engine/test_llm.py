@@ -21,7 +21,7 @@ from tests.marking import CLASS
 
 POINTS = tuple(ScoringPoint(text=text, weight=Decimal(2)) for text in ("吸收水分", "固定植株", "储存营养物质"))
 TEXT = "根能 喝水，也讓植物站穩。"
-LOCAL = Assessment(points=Decimal(1), doubts=(Doubt.NEGATED, Doubt.UNCHECKED_RUBRIC))
+LOCAL = Assessment(points=Decimal(2), doubts=(Doubt.NEGATED, Doubt.UNCHECKED_RUBRIC))
 
 
 def question(points=POINTS, **more):
@@ -123,8 +123,9 @@ def test_no_name_survives_anywhere_in_a_text_and_offsets_hold():
         assert all(after in (before, MASK) for before, after in zip(text, sent, strict=True))
 
 
-def test_a_grade_that_the_model_raises_by_over_half_is_doubtful():
+def test_a_grade_far_from_the_local_one_is_doubtful():
     assert Doubt.UNCERTAIN in assessed(ruling("根", "根", "根")).doubts
+    assert Doubt.UNCERTAIN in assessed(ruling("", "", ""), local=Assessment(points=Decimal(6))).doubts
 
 
 def test_a_fooled_model_cannot_credit_an_answer_with_nothing_on_the_topic(resources):
