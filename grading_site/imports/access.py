@@ -10,7 +10,7 @@ from grading_site.attempts.models import Attempt
 from grading_site.exams.access import taught_exams
 from grading_site.files.values import Picture
 from grading_site.imports.models import Upload
-from grading_site.imports.paper_preview import paper_preview, picture_of
+from grading_site.imports.paper_preview import as_read, picture_of
 
 
 def own_uploads(user: User) -> QuerySet[Upload]:
@@ -26,7 +26,7 @@ def own_upload(user: User, upload_id: UUID) -> Upload:
 def previewed_picture(user: User, digest: str) -> Picture:
     """A picture in a paper that the teacher has not confirmed yet."""
     for upload in own_uploads(user).filter(kind=Upload.Kind.PAPER, stage=Upload.State.READY).order_by("-created_at"):
-        if picture := picture_of(upload, paper_preview(upload), digest):
+        if picture := picture_of(upload, as_read(upload), digest):
             return picture
     raise Http404
 

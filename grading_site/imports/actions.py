@@ -1,45 +1,34 @@
 """Starting and abandoning uploads. `papers`, `rosters` and `responses` hold each kind's preview and confirmation."""
 
-from dataclasses import dataclass
-
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
-from grading_site.files.limits import check_size
-from grading_site.files.values import BadFile
-from grading_site.imports import papers, rosters, uploads
+from grading_site.imports import paper_reading, rosters, uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading
 from grading_site.imports.responses.values import NumberedQuestion
+from grading_site.imports.uploads import File
 from grading_site.refusals import Refusal
 
 MAX_OPEN_UPLOADS = 20
-READERS = {Upload.Kind.PAPER: papers.read, Upload.Kind.ROSTER: rosters.read, Upload.Kind.RESPONSES: reading.read}
-
-
-@dataclass(frozen=True)
-class File:
-    """Pasted text is a file too, in UTF-8."""
-
-    name: str
-    data: bytes
+READERS = {Upload.Kind.PAPER: paper_reading.read, Upload.Kind.ROSTER: rosters.read, Upload.Kind.RESPONSES: reading.read}
 
 
 @transaction.atomic
-def upload_paper(course: Course, file: File, *, teacher: User) -> Upload:
-    """For a new exam."""
-    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=course), file))
+def upload_paper(course: Course, file: File, answers: File | None = None, *, teacher: User) -> Upload:
+    """For a new exam. `answers` has its keys and standard answers, if they are a file of their own."""
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=course), file, answers))
 
 
 @transaction.atomic
-def upload_questions(exam: Exam, file: File, *, teacher: User) -> Upload:
+def upload_questions(exam: Exam, file: File, answers: File | None = None, *, teacher: User) -> Upload:
     """For the end of an exam's paper."""
     if exam.released_at:
         raise Refusal(_("The scores are released, so the paper's questions and points are fixed."))
-    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=exam.course, exam=exam), file))
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.PAPER, course=exam.course, exam=exam), file, answers))
 
 
 @transaction.atomic
@@ -68,14 +57,14 @@ def upload_both(paper: File, responses: File, *, teacher: User, course: Course |
 
 
 @transaction.atomic
-def replace_file(old: Upload, file: File) -> Upload:
+def replace_file(old: Upload, file: File, answers: File | None = None) -> Upload:
     """Try again with another file. It is a new upload, so that a page left open cannot confirm it unseen."""
     uploads.lock(old, Upload.State.READY, Upload.State.FAILED)
     new = Upload(owner=old.owner, kind=old.kind, course=old.course, course_name=old.course_name, exam=old.exam)
     if numbering := uploads.find(old, UploadData.Role.NUMBERING, list[NumberedQuestion]):
         new.save()
         uploads.put(new, UploadData.Role.NUMBERING, numbering)
-    _hold(new, file)
+    _hold(new, file, answers)
     old.followers.update(after=new)
     old.delete()
     return _read(new)
@@ -87,14 +76,12 @@ def discard_upload(upload: Upload) -> None:
     upload.delete()
 
 
-def _hold(upload: Upload, file: File) -> Upload:
-    try:
-        check_size(len(file.data))
-    except BadFile as fault:
-        raise Refusal(str(fault)) from fault
-    upload.name = "".join(filter(str.isprintable, file.name))[-200:]
+def _hold(upload: Upload, file: File, answers: File | None = None) -> Upload:
+    upload.name = file.checked().name
     upload.save()
     uploads.put(upload, UploadData.Role.FILE, file.data)
+    if answers:
+        uploads.put(upload, UploadData.Role.FILE, answers.checked(), start=paper_reading.ANSWERS)
     return upload
 
 

@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from grading_site.accounts.models import Course
 from grading_site.files.limits import MAX_FILE_BYTES, check_size
 from grading_site.files.values import BadFile
-from grading_site.imports.actions import File
 from grading_site.imports.models import Upload
+from grading_site.imports.uploads import File
 
 HINTS = {
-    Upload.Kind.PAPER: _("Word, Excel, text, Moodle XML or GIFT, with its keys and standard answers."),
+    Upload.Kind.PAPER: _("Word, PDF, Excel, text, Moodle XML or GIFT, with its keys and standard answers."),
     Upload.Kind.ROSTER: _("Excel or CSV, as the registrar gives it. Only student numbers and names are kept."),
     Upload.Kind.RESPONSES: _(
         "Excel or CSV: an export from Wenjuanxing or Moodle, or a row for each answer. Your marks in it are kept."
@@ -49,10 +49,13 @@ class FileForm(forms.Form):
     text = forms.CharField(
         label=_("Or paste the text"), required=False, strip=False, widget=forms.Textarea({"rows": 6})
     )
+    answers = WholeFile(label=_("Its keys and standard answers, if they are in another file"), required=False)
 
     def __init__(self, kind: Upload.Kind, *args: Any) -> None:
         super().__init__(*args)
         self.fields["file"].help_text = HINTS[kind]
+        if kind != Upload.Kind.PAPER:
+            del self.fields["answers"]
         if kind == Upload.Kind.RESPONSES:
             self.fields["file"].required = True
             del self.fields["text"]
@@ -65,6 +68,10 @@ class FileForm(forms.Form):
             raise forms.ValidationError(gettext("Either choose a file or paste the text."))
         if text.strip():
             self.cleaned_data["file"] = File(gettext("Pasted text"), text.encode("utf-8-sig"))
+
+    @property
+    def chosen_files(self) -> list[File]:
+        return [file for name in ("file", "answers") if (file := self.cleaned_data.get(name))]
 
 
 class QuickForm(forms.Form):

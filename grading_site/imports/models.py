@@ -46,9 +46,16 @@ class Upload(models.Model):
 
     @property
     def state(self) -> "Upload.State":
-        """The stage that it has reached, unless its job has given up."""
-        gave_up = self.job is not None and self.job.state == Job.State.FAILED
-        return self.State.FAILED if gave_up else self.State(self.stage)
+        """The stage that it has reached, unless its job has given up.
+
+        A job may also read a ready paper again. However that ends, the preview is still there.
+        """
+        job = self.job.state if self.job else Job.State.DONE
+        if self.stage == self.State.READY:
+            return self.State.READING if job == Job.State.PENDING else self.State.READY
+        return (
+            self.State.FAILED if job == Job.State.FAILED and self.stage != self.State.DONE else self.State(self.stage)
+        )
 
     @property
     def busy(self) -> bool:
@@ -60,6 +67,7 @@ class UploadData(models.Model):
 
     class Role(models.TextChoices):
         FILE = "file"
+        DOCUMENT = "document"
         PREVIEW = "preview"
         PICTURE = "picture"
         NUMBERING = "numbering"

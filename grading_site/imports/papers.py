@@ -1,9 +1,8 @@
-"""Reading an uploaded paper, and storing it as the teacher corrected it."""
+"""Storing an uploaded paper as the teacher corrected it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import PurePath
 from uuid import UUID
 
 from django.db import transaction
@@ -19,16 +18,16 @@ from grading_site.exams.specs import check_spec
 from grading_site.exams.transfer import append_questions
 from grading_site.exams.types import kind_of
 from grading_site.files.formatting import with_pictures
-from grading_site.files.papers import read_paper
 from grading_site.files.specs import from_spec, to_spec
 from grading_site.files.values import PaperQuestion
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
-from grading_site.imports.paper_preview import PaperPreview, as_read, open_preview, paper_preview, picture_of
+from grading_site.imports.paper_edits import FRONT, EditedPaper
+from grading_site.imports.paper_faults import FaultKind
+from grading_site.imports.paper_preview import PaperPreview, as_read, picture_of
 from grading_site.imports.responses import reading
 from grading_site.imports.responses.memory import SavedMatches, remember
 from grading_site.imports.responses.values import NumberedQuestion
-from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
 from termsim_engine.scoring.rubric import Question
 
@@ -36,40 +35,43 @@ from termsim_engine.scoring.rubric import Question
 class FaultyQuestions(Refusal):
     """`faults` says what is wrong, by position in the file."""
 
-    def __init__(self, faults: dict[int, str]) -> None:
-        line = _("Question %(number)d: %(fault)s")
-        super().__init__(" ".join(line % {"number": number, "fault": fault} for number, fault in faults.items()))
+    def __init__(self, faults: dict[int, list[str]]) -> None:
+        def place(number: int) -> str:
+            return _("Instructions") if number == FRONT else _("Question %(number)s") % {"number": number}
+
+        super().__init__(" ".join(f"{place(number)}: {' '.join(said)}" for number, said in faults.items()))
         self.faults = faults
 
 
-def read(job: Job) -> None:
-    if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
-        return
-    try:
-        paper = read_paper(uploads.get(upload, UploadData.Role.FILE, bytes), upload.name)
-    except Exception:
-        uploads.forget(upload, UploadData.Role.FILE)
-        raise
-    open_preview(upload, paper, title=paper.title or PurePath(upload.name).stem)
-
-
 def confirm_paper(
-    upload: Upload, *, title: str | None = None, corrections: Mapping[int, PaperQuestion | None] | None = None
+    upload: Upload,
+    *,
+    title: str | None = None,
+    corrections: Mapping[int, PaperQuestion | None] | None = None,
+    accepted: Collection[tuple[FaultKind, int | None]] = (),
+    revision: int | None = None,
 ) -> Exam:
     """`corrections` replaces questions by their position in the file, from 1; None leaves one out.
 
-    They come on top of those stored with the upload. Responses that came with the paper start to be read.
+    They come on top of those stored with the upload, and so do the faults `accepted` at a position or, with None,
+    everywhere. Responses that came with the paper start to be read.
     """
     if upload.exam and upload.state == Upload.State.DONE:
         return upload.exam
-    preview = paper_preview(upload)
+    paper = EditedPaper(upload)
+    (preview := paper.preview()).check_revision(revision)
     kept = _corrected(preview, corrections or {})
-    written = _with_pictures(upload, preview, _checked(kept))
-    numbered = as_read(upload).questions
+    found = {FRONT: preview.faults} | {at: paper.faults(at, question) for at, question in kept.items()}
+    faults = {
+        at: [str(one) for one in each if (one.kind, at) not in accepted and (one.kind, None) not in accepted]
+        for at, each in found.items()
+    }
+    written = _with_pictures(upload, preview, _checked(kept, faults))
     with transaction.atomic():
         uploads.lock(upload, Upload.State.READY, Upload.State.DONE)
         if upload.exam and upload.state == Upload.State.DONE:
             return upload.exam
+        as_read(upload).check_revision(preview.revision)
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
         is_new_exam = upload.exam is None
         title = preview.title if title is None else title
@@ -77,7 +79,7 @@ def confirm_paper(
         ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
         numbering = [
             NumberedQuestion(question_id=ids.get(position), question=item.question)
-            for position, item in enumerate(numbered, 1)
+            for position, item in enumerate(paper.read.questions, 1)
         ]
         if is_new_exam:
             remember(exam, SavedMatches(numbering=numbering))
@@ -121,16 +123,17 @@ def _without_stale_html(question: PaperQuestion, old: PaperQuestion) -> PaperQue
     return replace(question, html=html)
 
 
-def _checked(questions: dict[int, PaperQuestion]) -> list[PaperQuestion]:
-    checked, faults = [], {}
+def _checked(questions: dict[int, PaperQuestion], faults: dict[int, list[str]]) -> list[PaperQuestion]:
+    """`faults` are those found so far."""
+    checked = []
     for position, question in questions.items():
         place = {name: getattr(question, name) for name in ("explanation", "label", "section", "material")}
         try:
             checked.append(from_spec(_checked_spec(question), **place))
         except Refusal as fault:
-            faults[position] = str(fault)
-    if faults:
-        raise FaultyQuestions(faults)
+            faults[position].append(str(fault))
+    if any(faults.values()):
+        raise FaultyQuestions({position: said for position, said in faults.items() if said})
     return checked
 
 

@@ -1,19 +1,38 @@
 """What every kind of upload does: holding its parts, and moving from one stage to the next."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TypeVar
 
 import msgspec
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from grading_site.files.limits import check_size
+from grading_site.files.values import BadFile
 from grading_site.imports.models import Upload, UploadData
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
-from grading_site.refusals import Conflict
+from grading_site.refusals import Conflict, Refusal
 
 T = TypeVar("T")
 Step = Callable[[Job], None]
+
+
+@dataclass(frozen=True)
+class File:
+    """Pasted text is a file too, in UTF-8."""
+
+    name: str
+    data: bytes
+
+    def checked(self) -> "File":
+        """With a name that can be stored and shown."""
+        try:
+            check_size(len(self.data))
+        except BadFile as fault:
+            raise Refusal(str(fault)) from fault
+        return File("".join(filter(str.isprintable, self.name))[-200:], self.data)
 
 
 def put(upload: Upload, role: UploadData.Role, *values: object, start: int = 0) -> None:
@@ -64,10 +83,9 @@ def upload_of(job: Job, stage: Upload.State) -> Upload | None:
 
 
 @transaction.atomic
-def open_preview(upload: Upload, preview: object, *, pictures: Sequence[object] = (), keep_file: bool = False) -> None:
+def open_preview(upload: Upload, preview: object, *, keep_file: bool = False) -> None:
     lock(upload, Upload.State.READING)
     put(upload, UploadData.Role.PREVIEW, preview)
-    put(upload, UploadData.Role.PICTURE, *pictures)
     if not keep_file:
         forget(upload, UploadData.Role.FILE)
     upload.stage = Upload.State.READY

@@ -2,13 +2,6 @@
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-// Points set by type go to the questions that have none of their own.
-document.querySelector("[data-paper]")?.addEventListener("input", ({ target }) => {
-  delete target.dataset.suggested;
-  if (!target.dataset.pointsFor) return;
-  for (const points of all(`[data-type="${target.dataset.pointsFor}"] [data-suggested]`)) points.value = target.value;
-});
-
 document.addEventListener("change", ({ target }) => {
   if (target.dataset.mostBytes) {
     const tooLarge = target.files[0]?.size > Number(target.dataset.mostBytes);

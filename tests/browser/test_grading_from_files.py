@@ -36,6 +36,7 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
     press_and_wait("Read the files")
 
     expect(page.get_by_text("Differs")).to_be_visible(timeout=15_000)
+    expect(page.locator("#paper")).to_have_attribute("aria-busy", "false")
     page.locator("#question-3").get_by_label("Leave out").check()
     page.get_by_role("spinbutton", name="Open question").fill("5")
     page.keyboard.press("Enter")

@@ -21,13 +21,16 @@ from grading_site.api.viewsets import DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.exams.pictures import picture_response
-from grading_site.files.values import Section
-from grading_site.imports import actions, exports, papers, rosters
+from grading_site.files.values import Correction, Role, Section
+from grading_site.imports import actions, exports, paper_reading, papers, rosters
 from grading_site.imports.access import own_upload
 from grading_site.imports.models import Upload
-from grading_site.imports.paper_preview import PaperPreview, paper_preview, picture_of
+from grading_site.imports.paper_edits import paper_preview
+from grading_site.imports.paper_faults import FaultKind
+from grading_site.imports.paper_preview import PaperPreview, as_read, picture_of
 from grading_site.imports.responses.actions import confirm_responses, read_again, responses_preview
 from grading_site.imports.responses.values import Choices, ResponsesPreview
+from grading_site.imports.uploads import File
 from grading_site.refusals import Refusal
 from grading_site.reports.analysis import analyse_paper
 from grading_site.reports.exports import analysis_workbook, grade_workbook
@@ -74,6 +77,36 @@ class QuestionCorrectionSerializer(Serializer):
     material = TextField(required=False, help_text="HTML. Neighbours with the same one share it.")
 
 
+class AcceptanceSerializer(Serializer):
+    """A fault that is none. `position` is a question's, or 0 for the instructions; without it, everywhere."""
+
+    kind = EnumField(FaultKind)
+    position = serializers.IntegerField(min_value=0, default=None)
+
+
+class LineCorrectionSerializer(Serializer):
+    """What a line of `paper.lines`, or one `piece` of it, must be read as. Both count from 0."""
+
+    line = serializers.IntegerField(min_value=0)
+    piece = serializers.IntegerField(min_value=0, required=False)
+    role = EnumField(Role, required=False)
+    starts = serializers.BooleanField(required=False, help_text="True splits a question here, and false joins two.")
+    key_of = IterableField(
+        child=serializers.IntegerField(), container=tuple, required=False, help_text="The `start` of a question."
+    )
+
+
+class RepairSerializer(Serializer):
+    corrections = LineCorrectionSerializer(many=True)
+
+
+class PaperFilesSerializer(FileSerializer):
+    answers = serializers.FileField(required=False, help_text="Its keys and standard answers, if they are apart.")
+
+    def validate(self, attrs: dict[str, Any]) -> list[File]:  # type: ignore[override]
+        return [File(attrs[name].name, attrs[name].read()) for name in ("file", "answers") if name in attrs]
+
+
 class RowCorrectionSerializer(Serializer):
     """`position` counts the file's students from 1. What is not given stays as it is."""
 
@@ -89,10 +122,11 @@ class RosterCorrectionSerializer(Serializer):
 
 
 class ConfirmationSerializer(Serializer):
-    """`title` and `corrections` are for a paper, `create_accounts` for a roster, and `choices` for responses."""
+    """`create_accounts` is for a roster, `choices` for responses, and the rest for a paper."""
 
     title = TextField(default=None, allow_null=True)
     corrections = QuestionCorrectionSerializer(many=True, default=list)
+    accept = AcceptanceSerializer(many=True, default=list)
     create_accounts = serializers.BooleanField(default=True)
     choices = ChoicesSerializer(default=None, allow_null=True)
 
@@ -118,17 +152,18 @@ def _accepted(upload: Upload) -> Response:
 
 
 takes_upload = extend_schema(request=FileSerializer, responses={202: UploadSerializer})
+takes_paper = extend_schema(request=PaperFilesSerializer, responses={202: UploadSerializer})
 
 
 class CourseFileViewSet(ViewSet):
     parser_classes = [MultiPartParser]
 
-    @takes_upload
+    @takes_paper
     @action(["post"], detail=False)
     def paper(self, request: Request, course_id: int) -> Response:
         """Upload a paper as a new exam."""
         course = taught_course(self.user, course_id)
-        return _accepted(actions.upload_paper(course, self.body(FileSerializer), teacher=self.user))
+        return _accepted(actions.upload_paper(course, *self.body(PaperFilesSerializer), teacher=self.user))
 
     @extend_schema(responses=DOWNLOAD)
     @action(detail=False)
@@ -155,12 +190,12 @@ class ExamFileViewSet(ViewSet):
         exam = taught_exam(self.user, exam_id)
         return download(exports.paper_workbook(exam), exam.title)
 
-    @takes_upload
+    @takes_paper
     @paper.mapping.post
     def upload_questions(self, request: Request, exam_id: int) -> Response:
         """Upload more questions."""
         exam = taught_exam(self.user, exam_id)
-        return _accepted(actions.upload_questions(exam, self.body(FileSerializer), teacher=self.user))
+        return _accepted(actions.upload_questions(exam, *self.body(PaperFilesSerializer), teacher=self.user))
 
     @extend_schema(responses=DOWNLOAD)
     @action(detail=False)
@@ -226,9 +261,45 @@ class UploadViewSet(ViewSet):
         """Download a picture of a paper's preview."""
         upload = own_upload(self.user, upload_id)
         is_previewed = (upload.kind, upload.state) == (Kind.PAPER, Upload.State.READY)
-        if not (is_previewed and (picture := picture_of(upload, paper_preview(upload), digest))):
+        if not (is_previewed and (picture := picture_of(upload, as_read(upload), digest))):
             raise Http404
         return picture_response(picture)
+
+    @extend_schema(request=RepairSerializer)
+    @action(["post"], detail=True)
+    def repair(self, request: Request, upload_id: UUID) -> Response:
+        """Correct how a paper's lines are read."""
+        upload, given = own_upload(self.user, upload_id), self.body(RepairSerializer)
+        paper_reading.repair(upload, [Correction(**each) for each in given["corrections"]])
+        return self.retrieve(request, upload_id)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def repeat(self, request: Request, upload_id: UUID) -> Response:
+        """Do a paper's last repair to similar lines."""
+        paper_reading.repeat_repair(own_upload(self.user, upload_id))
+        return self.retrieve(request, upload_id)
+
+    @extend_schema(request=None)
+    @action(["post"], detail=True)
+    def undo(self, request: Request, upload_id: UUID) -> Response:
+        """Undo a paper's last repair."""
+        paper_reading.undo_repair(own_upload(self.user, upload_id))
+        return self.retrieve(request, upload_id)
+
+    @takes_upload
+    @action(["post"], detail=True, parser_classes=[MultiPartParser])
+    def answers(self, request: Request, upload_id: UUID) -> Response:
+        """Add a paper's keys and standard answers from another file."""
+        paper_reading.add_answers(upload := own_upload(self.user, upload_id), self.body(FileSerializer))
+        return _accepted(upload)
+
+    @extend_schema(request=None, responses={202: UploadSerializer})
+    @action(["post"], detail=True, url_path="ask-model")
+    def ask_model(self, request: Request, upload_id: UUID) -> Response:
+        """Send a paper's text to the site's language model, which says what each line is."""
+        paper_reading.ask_model(upload := own_upload(self.user, upload_id))
+        return _accepted(upload)
 
     @extend_schema(request=ConfirmationSerializer)
     @action(["post"], detail=True)
@@ -237,7 +308,8 @@ class UploadViewSet(ViewSet):
         upload, given = own_upload(self.user, upload_id), self.body(ConfirmationSerializer)
         if upload.kind == Kind.PAPER:
             corrections = _corrected_paper(upload, given["corrections"]) if upload.state == Upload.State.READY else {}
-            papers.confirm_paper(upload, title=given["title"], corrections=corrections)
+            accepted = {(each["kind"], each["position"]) for each in given["accept"]}
+            papers.confirm_paper(upload, title=given["title"], corrections=corrections, accepted=accepted)
         elif upload.kind == Kind.ROSTER:
             rosters.confirm_roster(upload, create_accounts=given["create_accounts"])
         else:

@@ -52,5 +52,5 @@ def sent(request: HttpRequest) -> tuple[Any, ...]:
 def _choose(request: HttpRequest, kind: Upload.Kind, start: Callable[..., Upload], **place: object) -> HttpResponse:
     form = FileForm(kind, *sent(request))
     if form.is_valid():
-        return redirect("imports:upload", start(form.cleaned_data["file"], teacher=signed_in(request)).pk)
+        return redirect("imports:upload", start(*form.chosen_files, teacher=signed_in(request)).pk)
     return render(request, "imports/choose.html", {"form": form, "kind": kind, **place})

@@ -14,10 +14,12 @@ from grading_site.imports.access import own_upload
 from grading_site.imports.actions import discard_upload, replace_file
 from grading_site.imports.forms import FileForm
 from grading_site.imports.models import Upload
+from grading_site.imports.paper_reading import is_asking_model
 from grading_site.imports.responses.actions import can_read_again, read_again, responses_outcome
 from grading_site.imports.views import paper, responses, roster
 from grading_site.imports.views.pages import upload_page
 from grading_site.imports.views.starting import sent
+from grading_site.llm.connection import current_endpoint
 
 PAGES = {Upload.Kind.PAPER: paper, Upload.Kind.ROSTER: roster, Upload.Kind.RESPONSES: responses}
 
@@ -25,6 +27,8 @@ PAGES = {Upload.Kind.PAPER: paper, Upload.Kind.ROSTER: roster, Upload.Kind.RESPO
 def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     upload = own_upload(signed_in(request), upload_id)
     pages = PAGES[Upload.Kind(upload.kind)]
+    if "HX-Request" in request.headers and upload.state != Upload.State.READY:
+        return HttpResponseClientRefresh()
     match upload.state:
         case Upload.State.WAITING:
             return redirect("imports:upload", upload.after_id)
@@ -36,7 +40,7 @@ def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
             return _another_file(request, upload, FileForm(Upload.Kind(upload.kind)))
     if request.method == "POST":
         return redirect("imports:upload", upload.pk)
-    return upload_page(request, upload, "busy")
+    return upload_page(request, upload, "busy", endpoint=is_asking_model(upload) and current_endpoint())
 
 
 @require_safe
@@ -51,7 +55,7 @@ def replace(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     upload = own_upload(signed_in(request), upload_id)
     form = FileForm(Upload.Kind(upload.kind), *sent(request))
     if form.is_valid():
-        return redirect("imports:upload", replace_file(upload, form.cleaned_data["file"]).pk)
+        return redirect("imports:upload", replace_file(upload, *form.chosen_files).pk)
     return _another_file(request, upload, form)
 
 

@@ -52,7 +52,7 @@ def contents(exam):
 
 def test_a_pasted_paper_is_stored_only_once_confirmed(desk, cast):
     paste(desk, cast.course)
-    assert "Total points8" in desk.text and "The paper says10" in desk.text
+    assert "Total points 8" in desk.text and "The paper says 10" in desk.text
     assert "out of 10, but its questions add up to 8" in desk.text
     assert not Exam.objects.exists()
 
@@ -123,12 +123,12 @@ def test_a_faulty_correction_stores_nothing_and_loses_no_other_correction(desk, 
 
 def test_sections_and_materials_are_shown_once_and_can_be_corrected(desk, cast):
     paste(desk, cast.course, STRUCTURED)
-    assert desk.text.count("某厂排放污水") == 1 and "Question 1（2）" in desk.text
-    assert "Answer 1 of these 3" in desk.text and "Total points20" in desk.text
+    assert desk.response.text.partition('id="reading"')[2].count("某厂排放污水") == 1 and "Question 1（2）" in desk.text
+    assert "Answer 1 of these 3" in desk.text and "Total points 20" in desk.text
 
     edit(desk, "section-3", {"heading": "二、选做题", "choose": "2"})
     edit(desk, "material-1", {"html": "<p>某厂<u>偷排</u>污水。</p>"})
-    assert "Total points30" in desk.text
+    assert "Total points 30" in desk.text
     desk.confirm()
 
     exam = Exam.objects.get()
@@ -142,7 +142,7 @@ def test_sections_and_materials_are_shown_once_and_can_be_corrected(desk, cast):
 def test_corrected_labels_make_two_questions_the_parts_of_one(desk, cast):
     paste(desk, cast.course, STRUCTURED)
     edit(edit(desk, "question-4", {"label": "3(1)"}), "question-5", {"label": "(2)"})
-    assert "Answer 1 of these 2" in desk.text and "Questions3" in desk.text
+    assert "Answer 1 of these 2" in desk.text and "Questions 3" in desk.text
     desk.confirm()
     assert [question.label for question in Exam.objects.get().paper()] == ["1（1）", "1（2）", "2", "3（1）", "3（2）"]
 
@@ -153,13 +153,13 @@ def test_points_by_type_spare_those_that_the_teacher_typed(desk, cast):
         totals = desk.client.post(desk.url, desk.fields() | change, headers={"HX-Request": "true"})
         desk.look()
 
-    assert "<dd>11</dd>" in totals.text and not Exam.objects.exists()
+    assert "<b>11</b>" in totals.text and not Exam.objects.exists()
     assert [desk.fields()[name] for name in ("points-1", "points-2")] == [["7"], ["4"]]
 
 
 def test_a_previews_pictures_are_for_its_owner_and_more_can_be_added(desk, cast, client_of):
     desk.upload("paper", cast.course, docx(paragraph("1.如图", DRAWING, "是什么？（2分）"), "答：方块"), "卷.docx")
-    [address] = re.findall('<img src="(/pictures/[^"]+)"', desk.response.text)
+    [address] = set(re.findall('<img src="(/pictures/[^"]+)"', desk.response.text))
     added = desk.client.post(f"{desk.url}picture/", {"file": desk.file(png("blue"))}).json()["src"]
     assert [desk.client.get(each).content for each in (address, added)] == [png(), png("blue")]
     assert {client_of(user).get(address).status_code for user in (cast.student, cast.admin)} == {404}
