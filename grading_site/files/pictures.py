@@ -4,6 +4,9 @@ import base64
 import io
 import re
 import struct
+from collections.abc import Sequence
+from dataclasses import replace
+from math import ceil, floor
 
 from django.utils.translation import gettext as _
 from PIL import Image
@@ -86,6 +89,18 @@ class Album:
         if self._uses > MAX_PAPER_PICTURES or self._pixels > MAX_PAPER_PIXELS:
             raise too_many_pictures()
         return self._read[data]
+
+    def cropped(self, picture: Picture, shares: Sequence[float]) -> Picture:
+        """Without these shares of its left, top, right and bottom. What a teacher cut off may be the answer."""
+        left, top, right, bottom = shares
+        if not any(shares) or left + right >= 1 or top + bottom >= 1:
+            return picture
+        image = Image.open(io.BytesIO(picture.data))
+        width, height = image.size
+        self._pixels += width * height
+        box = floor(left * width), floor(top * height), ceil((1 - right) * width), ceil((1 - bottom) * height)
+        image.crop(box).save(data := io.BytesIO(), picture.content_type.removeprefix("image/"), quality=95)
+        return replace(picture, data=data.getvalue())
 
     def add_base64(self, text: str) -> Picture | None:
         try:

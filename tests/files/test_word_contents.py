@@ -150,6 +150,15 @@ def test_a_group_keeps_its_pictures_beside_its_text_box():
     assert [(line.text, len(line.pictures)) for line in lines(docx(paragraph(group)))] == [("", 1), ("图甲", 0)]
 
 
+@pytest.mark.parametrize(
+    "crop", ['<a:blip r:embed="image"/><a:srcRect b="75000"/>', '<a:imagedata r:id="image" cropbottom="49152f"/>']
+)
+def test_what_was_cropped_from_a_picture_is_gone(crop):
+    [line] = lines(docx(paragraph(f"<w:r><w:drawing>{crop}</w:drawing></w:r>")))
+
+    assert Image.open(io.BytesIO(line.pictures[0].data)).size == (8, 2)
+
+
 def test_the_copy_for_older_programs_is_read_if_the_newer_cannot_be():
     both = f"<mc:Choice><w:drawing/></mc:Choice><mc:Fallback>{DRAWING}</mc:Fallback>"
     [line] = lines(docx(paragraph(f"<mc:AlternateContent>{both}</mc:AlternateContent>")))

@@ -19,8 +19,8 @@ RAGGED = 3.2
 
 # What starts a paragraph however full the line before it is: a number, an option's letter or a label.
 OPENING = re.compile(
-    r"\d{1,3}[.．、)）](?![\d%])|\d{1,3}[．、]|[(（][\d一二三四五六七八九十]{1,2}[)）]|[A-H][.．、]|[一二三四五六七八九十]{1,3}[、.．]"
-    r"|[①-⑳【]|\[\w{2,4}\]|\w{0,2}(?:答案?|解析?)[:：]|参考答案|第.{1,3}(?:题|部分|卷)"
+    r"\d{1,3}[.．、)）](?![\d%])|\d{1,3}[．、]|[(（][\d一二三四五六七八九十]{1,2}[)）]|[(（]?[A-H][.．、)）]|[一二三四五六七八九十]{1,3}[、.．]"
+    r"|[①-⑳【]|\[\w{2,4}\]|\w{0,2}(?:答案?|解析?)[:：]|参考答案|故选|第.{1,3}(?:题|节|部分|卷)"
 )
 
 
@@ -44,9 +44,10 @@ def _follows(last: Glyph, glyph: Glyph) -> bool:
 
 
 def phrase_of(glyphs: list[Glyph]) -> Phrase:
-    """As high as its largest letter, and on that letter's baseline."""
+    """As high as its largest letters, and on their baseline. A stray large sign does not count."""
     box = Box.around(glyphs)
-    main = max((glyph for glyph in glyphs if glyph.run.text), key=lambda glyph: round(glyph.height), default=box)
+    letters = sorted((glyph for glyph in glyphs if glyph.run.text), key=lambda glyph: -round(glyph.height))
+    main = letters[len(letters) // 5] if letters else box
     return Phrase(box.left, main.top, box.right, main.bottom, sorted(glyphs, key=lambda glyph: glyph.left))
 
 
@@ -106,7 +107,8 @@ def _runs_on(rows: list[Phrase], last_column: Box, row: Phrase, column: Box) -> 
         is_in_place = (last_indent < MAX_INDENT and indent < max(1, last_indent - 1)) or (
             indent > last_indent + 0.5 and bool(OPENING.match(last.text))
         )
-    return is_in_place and room < _first_word(row).width + 0.2 * size
+    starts_anew = row.text[0] in "ABCDEFGH" or Mark.BOLD in row.glyphs[0].run.marks - last.glyphs[-1].run.marks
+    return is_in_place and not starts_anew and room < _first_word(row).width + 0.2 * size
 
 
 def _first_word(row: Phrase) -> Box:

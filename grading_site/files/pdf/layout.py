@@ -1,7 +1,7 @@
 """A PDF's pages in reading order: column by column, without their headers, footers and seal lines."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 from dataclasses import replace
 from itertools import chain
 from statistics import median
@@ -36,16 +36,19 @@ class _Edge(NamedTuple):
 
 def read_text(data: bytes) -> PdfText:
     document = pypdfium2.PdfDocument(data)
-    text, pages = PdfText(len(document)), []
-    for number, source in enumerate(document if len(document) <= MAX_PDF_PAGES else (), 1):
-        page = Page(source)
-        is_picture = sum(image.width * image.height for image in page.images) > page.width * page.height / 2
+    text = PdfText(len(document))
+    waiting = deque(map(Page, document) if len(document) <= MAX_PDF_PAGES else ())
+    images, pages = Counter(key for page in waiting for key in page.images), []
+    for number in range(1, len(waiting) + 1):
+        # A page that is done with frees its picture.
+        page = waiting.popleft()
+        is_picture = sum(box.width * box.height for box in page.images.values()) > page.width * page.height / 2
         if is_picture and len(page.glyphs) <= MAX_SCAN_GLYPHS:
             text.scanned.append(number)
-        else:
-            text.is_recognised |= is_picture and page.has_unseen_text
-            pages.append((contents(page), Box(0, 0, page.width, page.height)))
-        source.close()
+            continue
+        text.is_recognised |= is_picture and page.has_unseen_text
+        page.images = {key: box for key, box in page.images.items() if not _recurs(images[key], text.pages)}
+        pages.append((contents(page), Box(0, 0, page.width, page.height)))
     # A header or a footer may have two lines.
     for _line in range(2):
         pages = _without_furniture(pages)
@@ -66,10 +69,15 @@ def _without_furniture(pages: list[tuple[list[Phrase], Box]]) -> list[tuple[list
         for row, is_small, is_apart in chain(*edges)
         if (len(pages) == 1 and is_small and is_apart and not OPENING.match(row.text))
         or _PAGE_NUMBER.search(_signature(row)[0])
-        or recurring[_signature(row)] >= max(2, len(pages) // 3)
+        or _recurs(recurring[_signature(row)], len(pages))
         for glyph in row.glyphs
     }
     return [([each for each in phrases if furniture.isdisjoint(each.glyphs)], sheet) for phrases, sheet in pages]
+
+
+def _recurs(times: int, pages: int) -> bool:
+    """Odd and even pages may differ, and so may the first."""
+    return times >= max(2, pages // 3)
 
 
 def _edge_rows(phrases: list[Phrase], sheet: Box) -> list[_Edge]:

@@ -54,7 +54,8 @@ class Page:
         self.glyphs = list(self._glyphs([at for at, angle in enumerate(angles) if self._is_upright(at, angle)]))
         self.rules: list[Box] = []
         self.shapes: list[Box] = []
-        self.images: list[Box] = []
+        self.images: dict[tuple[int, ...], Box] = {}
+        """By place and size in bytes, which are the same for a logo on every page."""
         for each in page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE]):
             self._add(each)
 
@@ -122,7 +123,8 @@ class Page:
         if drawn.type == raw.FPDF_PAGEOBJ_IMAGE:
             box = _box_of(matrix.on_rect(0, 0, 1, 1))
             box = Box(max(box.left, 0), max(box.top, 0), min(box.right, self.width), min(box.bottom, self.height))
-            self.images += [box] if min(box.width, box.height) > MAX_RULE_THICKNESS else []
+            if min(box.width, box.height) > MAX_RULE_THICKNESS:
+                self.images[round(box.left), round(box.top), raw.FPDFImageObj_GetImageDataRaw(drawn, None, 0)] = box
             return
         _fill, is_stroked = _returned(raw.FPDFPath_GetDrawMode, ctypes.c_int, 2, drawn)
         colour = bytes(_returned(raw.FPDFPageObj_GetFillColor, ctypes.c_uint, 4, drawn)[:3]).hex()

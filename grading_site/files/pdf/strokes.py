@@ -34,7 +34,7 @@ def contents(page: Page) -> list[Phrase]:
             straight = [box for box in group if box not in shapes]
             grids += [cells] if (cells := _cells(straight, page.height)) else []
             rules += [rule for rule in straight if not (cells and _is_border(rule, cells))]
-    for image in page.images:
+    for image in page.images.values():
         _take_figure(page, image, is_image=True)
     for rule in (rule for rule in rules if rule.width > max(rule.height, NEAR)):
         _draw_along(page.glyphs, rule)

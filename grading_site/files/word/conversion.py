@@ -2,14 +2,15 @@
 
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import doc2docx
 from doc2docx import converter, model
-from doc2docx.msdoc import header_textboxes
+from doc2docx.msdoc import header_textboxes, officeart, pictures
 from office_oxide import Document
 
 from grading_site.files.word import FIELD_MARKS
@@ -23,7 +24,10 @@ def to_docx(data: bytes) -> tuple[bytes, bytes]:
     doc2docx keeps far more, but refuses Word 95's files and slightly damaged ones, and drops every text box if one of
     them is irregular.
     """
+    # Three of the library's functions are wrapped, so a new version of it must be tried against the saved .doc files.
     converter.parse_main_story = header_textboxes.parse_main_story = _parse_with_formulas_as_text
+    officeart._read_blip_store = partial(_read_recounted, officeart._read_blip_store)
+    pictures.parse_inline_picture = partial(_parse_without_old_fields, pictures.parse_inline_picture)
     with tempfile.TemporaryDirectory() as folder:
         source, full, rough = (Path(folder, name) for name in ("source.doc", "full.docx", "rough.docx"))
         source.write_bytes(data)
@@ -47,3 +51,16 @@ def _parse_with_formulas_as_text(story: Sequence[model.StoryCharacter], *argumen
         if character.text == "\x15":
             del is_formula[-1:]
     return model.parse_main_story(characters, *arguments, **options)
+
+
+def _read_recounted(read: Callable[..., Any], data: memoryview, group: Any, **options: Any) -> Any:
+    """LibreOffice miscounts the floating pictures, for which doc2docx would drop them all."""
+    children = tuple(replace(child, instance=len(child.children)) for child in group.children)
+    return read(data, replace(group, children=children), **options)
+
+
+def _parse_without_old_fields(parse: Callable[..., Any], stream: bytes, offset: int, **options: Any) -> Any:
+    """A cropped picture's header may fill fields that are no longer used, for which doc2docx would drop it."""
+    picture = bytearray(stream[offset : offset + int.from_bytes(stream[offset : offset + 4], "little")])
+    picture[36:45], picture[62:68] = bytes(9), bytes(6)
+    return replace(parse(bytes(picture), 0, **options), source_offset=offset)

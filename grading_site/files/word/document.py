@@ -15,25 +15,25 @@ from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
 from grading_site.files.lines import FILE_NOTE, TEXT_BOX, Line, lines_of
 from grading_site.files.markup import Element, attribute, name_of, parse_xml, whole_number
 from grading_site.files.notices import left_out_doubt, redrawn_doubt
-from grading_site.files.pictures import Album, Size, is_metafile
+from grading_site.files.pictures import Album, is_metafile
 from grading_site.files.runs import Mark, Run
 from grading_site.files.symbols import UNREAD, as_shown, symbol, with_doubt
+from grading_site.files.values import Picture
 from grading_site.files.webpages import page_lines
 from grading_site.files.word import FIELD_MARKS, fields
+from grading_site.files.word.images import IMAGES, crop_of, floats, inches_of, reference_of
 from grading_site.files.word.numbering import Numbering
 from grading_site.files.word.objects import equation_in
 from grading_site.files.word.styles import RunProperties, Styles, child, value
 
 MAX_PARAGRAPHS = 5 * MAX_PAPER_LINES
 MAX_MERGED_CHARS = 500
-EMU_PER_INCH = 914_400
 
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _FIELD_MARKS = {"begin": fields.BEGIN, "separate": fields.SEPARATE, "end": fields.END}
 # Properties, and text that was deleted or moved away with changes tracked.
 _UNSEEN = {"pPr", "rPr", "del", "moveFrom"}
 _LOST_PICTURE = "\ufffc"
-_IMAGES = ("{*}blip", "{*}imagedata")
 
 
 def docx_lines(data: bytes) -> list[Line]:
@@ -87,9 +87,7 @@ class _Reader:
             raise paper_too_long()
         for alternatives in list(body.iter("{*}AlternateContent")):
             # The same content for newer and for older programs, of which the first that can be read is kept.
-            readable = [
-                each for each in alternatives if next(each.iter("{*}t", "{*}oMath", *_IMAGES), None) is not None
-            ]
+            readable = [each for each in alternatives if next(each.iter("{*}t", "{*}oMath", *IMAGES), None) is not None]
             alternatives[:] = (readable or list(alternatives))[:1]
         return list(self._blocks(body))
 
@@ -201,11 +199,11 @@ class _Reader:
 
     def _object(self, element: Element, look: RunProperties) -> Iterator[Run | str]:
         """An equation as a formula if it can be read, and anything else as the picture that Word shows of it."""
-        ole, image = element.find(".//{*}OLEObject"), next(element.iter(*_IMAGES), None)
-        preview = self.embedded(_reference(image))
+        ole, image = element.find(".//{*}OLEObject"), next(element.iter(*IMAGES), None)
+        preview = self.embedded(reference_of(image))
         if mathml := self.equation_in(self.embedded(attribute(ole, "id"))) or self.equation_in(preview):
             yield _formula(mathml, look)
-        elif picture := self.album.add(preview, _inches(image)):
+        elif picture := self._picture(image):
             yield Run("", picture=picture)
             yield from _redrawn(preview)
         else:
@@ -214,23 +212,27 @@ class _Reader:
     def _drawing(self, drawing: Element, look: RunProperties, paragraph: _Paragraph) -> Iterator[Run | str]:
         """One picture or text box, or a group of them."""
         paragraph.text_boxes += (boxes := list(_children(drawing, "txbxContent")))
-        in_boxes = {image for box in boxes for image in box.iter(*_IMAGES)}
+        in_boxes = {image for box in boxes for image in box.iter(*IMAGES)}
         # WPS gives every shape an empty reference to a picture.
-        images = [image for image in drawing.iter(*_IMAGES) if image not in in_boxes and _reference(image)]
+        images = [image for image in drawing.iter(*IMAGES) if image not in in_boxes and reference_of(image)]
         if not (images or boxes):
             yield _("It has a picture that could not be read.")
         for image in images:
-            if mathml := self.equation_in(data := self.embedded(_reference(image))):
+            if mathml := self.equation_in(data := self.embedded(reference_of(image))):
                 yield _formula(mathml, look)
-            elif not (picture := self.album.add(data, _inches(image))):
+            elif not (picture := self._picture(image)):
                 yield _("It has a picture that could not be read.")
             else:
                 yield from _redrawn(data)
                 # A floating picture is anchored anywhere in its paragraph, so it goes below.
-                if child(drawing, "anchor") is not None or any(map(_is_positioned, drawing)):
+                if floats(drawing):
                     paragraph.floating.append(Run("", picture=picture))
                 else:
                     yield Run("", picture=picture)
+
+    def _picture(self, image: Element | None) -> Picture | None:
+        picture = self.album.add(self.embedded(reference_of(image)), inches_of(image))
+        return self.album.cropped(picture, crop_of(image)) if picture and image is not None else None
 
 
 def _children(parent: Element, name: str) -> Iterator[Element]:
@@ -240,26 +242,6 @@ def _children(parent: Element, name: str) -> Iterator[Element]:
             yield element
         elif name_of(element) not in _UNSEEN:
             yield from _children(element, name)
-
-
-def _reference(image: Element | None) -> str:
-    return next(filter(None, (attribute(image, name) for name in ("embed", "id", "src", "link"))), "")
-
-
-def _inches(image: Element | None) -> Size | None:
-    """The size that the document gives a picture, in either of its two ways."""
-    for shape in image.iterancestors("{*}shape", "{*}inline", "{*}anchor") if image is not None else ():
-        sides = dict(re.findall(r"\b(width|height):(\d{1,4}(?:\.\d+)?)pt", shape.get("style", "")))
-        if len(sides) == 2:
-            return float(sides["width"]) / 72, float(sides["height"]) / 72
-        if (extent := child(shape, "extent")) is not None:
-            width, height = (whole_number(extent.get(side, "")) / EMU_PER_INCH for side in ("cx", "cy"))
-            return width, height
-    return None
-
-
-def _is_positioned(shape: Element) -> bool:
-    return "position:absolute" in shape.get("style", "")
 
 
 def _text(text: str, look: RunProperties) -> Iterator[Run | str]:
