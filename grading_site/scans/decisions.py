@@ -1,4 +1,4 @@
-"""What a teacher decides about scanned pages. No decision destroys a page, an answer or a mark."""
+"""What a teacher decides about scanned pages. No decision destroys an answer or a mark."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
