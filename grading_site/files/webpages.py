@@ -52,9 +52,8 @@ class _Look:
     def within(self, element: Element) -> "_Look":
         tag, css = str(element.tag), element.get("style", "")
         given = dict(element.items()) | dict(_PROPERTY.findall(css.lower()))
-        marks = {mark for mark, style in _STYLES.items() if style.search(css)} | (
-            {_MARKS[tag]} if tag in _MARKS else set()
-        )
+        marks = {mark for mark in Mark if _MARKS.get(tag) is mark or (mark in _STYLES and _STYLES[mark].search(css))}
+        alignment = (given.get("text-align") or given.get("align") or tag).strip()
         background = given.get("background") or given.get("background-color", "")
         return _Look(
             marks=self.marks | marks,
@@ -62,8 +61,7 @@ class _Look:
             highlight=self.highlight or tag == "mark" or (tag not in _BLOCKS | {"td", "body"} and _is_hue(background)),
             font=given.get("font-family") or given.get("face") or self.font,
             style=tag if tag in _HEADINGS else self.style,
-            centred=(given.get("text-align") or given.get("align") or tag).strip() == "center"
-            or (self.centred and tag != "p"),
+            centred=alignment == "center" or (self.centred and tag != "p"),
         )
 
 

@@ -126,7 +126,7 @@ def _columns(phrases: list[Phrase], room: Box) -> list[tuple[list[Phrase], Box]]
         _columns([each for each in rest if each.right <= gutter], Box(room.left, 0, gutter, room.bottom)),
         _columns([each for each in rest if each.left >= gutter], Box(gutter, 0, room.right, room.bottom)),
     )
-    across, columns, top = rows_of(list(set(phrases) - set(rest))), [], 0.0
+    across, columns, top = rows_of([each for each in phrases if each not in rest]), [], 0.0
     for row in (*across, None):
         bottom = row.bottom if row else float("inf")
         for rows, column in (each for side in sides for each in side):
