@@ -36,7 +36,7 @@ def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Questi
         spec = replace(spec, key=replace(old.key, text=question.reference))
     elif question.reference:
         key = Key(text=question.reference, partial_credit=question.partial_credit, any_order=question.any_order)
-        spec = replace(spec, key=key)
+        spec = replace(spec, key=replace(key, tolerance=question.tolerance))
     fits = len(question.html.standard_answers) == len(spec.rubric.standard_answers)
     spec = in_step(replace(spec, html=question.html if fits else replace(question.html, standard_answers=())))
     shown = richtext.picture_digests(question.material + question.html.joined)

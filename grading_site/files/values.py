@@ -70,6 +70,7 @@ class PaperQuestion:
     """The question with its edited rubric and key settings, if the file was written by Caifen."""
     partial_credit: PartialCredit = PartialCredit.NONE
     any_order: bool = False
+    tolerance: Decimal = Decimal(0)
     """These two are the key's settings, as the paper's rules give them."""
     start: tuple[int, int] | None = field(default=None, compare=False)
     """The line and the piece at which it starts in a document. It identifies the question across corrections."""

@@ -1,5 +1,7 @@
 from base64 import b64encode
 
+from grading_site.files.specs import to_spec
+from termsim_engine.scoring.objective import assess_closed
 from tests.files.making import paper_of, png
 from tests.files.summaries import summary
 
@@ -85,8 +87,47 @@ $CATEGORY: 物理
         "blank - | 圆周率约为 => 3.14",
         "open - | 简述熔化。 => 吸热",
         "blank - | 水由______和______组成。 => 氢⏎氧",
-        "! 5 Its numeric tolerance is not imported. Set it in the question's editor.",
         "! 6 Its standard answer was taken from its explanation or feedback.",
         "! 7 Its embedded answers were turned into plain blanks.",
         "! - The file gives no points for its questions.",
     ]
+
+
+def earns(question, answer):
+    return assess_closed(to_spec(question), answer).points > 0
+
+
+def test_a_gift_stems_format_holds_for_its_options_and_feedback():
+    paper = paper_of("[html]<p>水是</p>{=<p>H<sub>2</sub>O</p>#<b>对</b> ~[plain]a<b ####<p>氢&amp;氧</p>}")
+
+    assert (paper.questions[0].options, paper.questions[0].explanation) == (("H₂O", "a<b"), "氢&氧")
+
+
+def test_several_equals_signs_among_options_are_still_single_choice():
+    assert summary(paper_of("选一个偶数{=2 =4 ~3}"))[:2] == [
+        "single - | 选一个偶数 | 2 / 4 / 3 => A",
+        "! 1 Moodle accepts any one of A, B, but a single choice has one key. The first was kept.",
+    ]
+
+
+def test_a_stem_may_ask_for_the_answer_and_prose_may_have_braces():
+    gift = paper_of("选出正确答案:{=甲 ~乙}\n\n1加1是几？\n答案：{#2}")
+    prose = paper_of("1.空集怎样写？\n答案：{}")
+
+    assert [question.reference for question in gift.questions + prose.questions] == ["A", "2", "{}"]
+
+
+def test_typed_keys_can_be_matched():
+    cloze, number, starred = quiz(
+        question("cloze", r"<p>{1:SA:=C\##对~=a\~b\}~%0%*}在{:NUMERICAL:=100:0.5#好~%50%100:5}度</p>"),
+        question(
+            "numerical", "圆周率", '<answer fraction="100"><text>3.14</text><tolerance>0.005</tolerance></answer>'
+        ),
+        question("shortanswer", "叶的作用", answers(("*光合作用*", 100), ("2*3", 100), (r"\*号", 100), ("*", 0))),
+    ).questions
+    [between] = paper_of("一到五之间的数{#1..5}").questions
+
+    assert (cloze.prompt, cloze.reference) == ("______在______度", "C#|a~b}\n100")
+    assert starred.reference == "光合作用|2*3|*号"
+    assert earns(cloze, "错\n100.4") and earns(number, "3.142") and earns(between, "1")
+    assert not (earns(cloze, "错\n101") or earns(number, "3.15") or earns(between, "6"))

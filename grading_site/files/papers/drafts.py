@@ -24,6 +24,7 @@ class Draft:
     options: list[str] = field(default_factory=list)
     answer: str = ""
     blanks: list[str] = field(default_factory=list)
+    tolerance: Decimal = Decimal(0)
     correct: list[int] = field(default_factory=list)
     explanation: str = ""
     points: Decimal | None = None
@@ -68,9 +69,6 @@ class Draft:
         self.answer = "\n".join(f"{left} → {right}" for left, right in pairs if left)
         message = _("The type “%(type)s” is not supported, so it was taken as an open question.")
         self.doubts.append(message % {"type": excerpt(unsupported_type)})
-
-    def doubt_tolerance(self) -> None:
-        self.doubts.append(_("Its numeric tolerance is not imported. Set it in the question's editor."))
 
 
 @dataclass

@@ -105,6 +105,7 @@ def _question(draft: Draft) -> PaperQuestion:
         options=tuple(draft.options) if kind in CHOICES else (),
         explanation=plain(draft.explanation),
         pictures=tuple(draft.pictures),
+        tolerance=draft.tolerance,
         label=draft.label,
         section=draft.section,
         material=draft.material,

@@ -1,13 +1,14 @@
 """Moodle's GIFT format."""
 
 import re
-from typing import NamedTuple
+from decimal import Decimal
 
 from django.utils.translation import gettext as _
 
 from grading_site.files.amounts import read_amount
 from grading_site.files.lines import GAP
 from grading_site.files.papers.drafts import Draft, DraftPaper
+from grading_site.files.papers.moodle_answers import Answer, as_number, set_blanks, set_choices
 from grading_site.files.papers.wording import verdict, without_answer_label
 from grading_site.files.webpages import html_text
 from termsim_engine.scoring.rubric import QuestionType
@@ -19,12 +20,9 @@ _ANSWERS = re.compile(r"\{\s*+(?:[=~#][^{}]*|(?:T|F|TRUE|FALSE)\s*(?:#[^{}]*)?)?
 _TITLE = re.compile(r"\A::.*?::\s*", re.DOTALL)
 _BRACES = re.compile(r"\{([^{}]*)\}")
 _CHOICE = re.compile(r"([=~])\s*(?:%(-?[\d.]{1,12})%)?([^=~#]*)(?:#[^=~]*)?")
-
-
-class _Choice(NamedTuple):
-    sign: str
-    share: str
-    text: str
+_FORMAT = re.compile(r"\s*\[(html|plain|moodle|markdown)\]")
+_LABEL = re.compile(r"答案?[:：】]")
+_LABELLED_LINE = re.compile(r"^\W?\w{0,2}答案?[:：】]", re.MULTILINE)
 
 
 def _blocks(text: str) -> list[str]:
@@ -35,8 +33,14 @@ def _blocks(text: str) -> list[str]:
 
 def is_gift(text: str) -> bool:
     blocks = _blocks(text)
-    marked = sum(1 for block in blocks if _ANSWERS.search(block))
-    return 2 * marked > len(blocks) and not re.search(r"答案?[:：】]", _BRACES.sub("", "\n".join(blocks)))
+    return 2 * sum(map(_is_question, blocks)) > len(blocks)
+
+
+def _is_question(block: str) -> bool:
+    """A paper in prose may have braces too, but it gives its answers after a label. A stem may only ask for one."""
+    if (answers := _ANSWERS.search(block)) is None or _LABEL.search(_BRACES.sub("", block[answers.end() :])):
+        return False
+    return len(_LABELLED_LINE.findall(block[: answers.start()])) <= bool(answers[0].strip("{ \n}"))
 
 
 def read(text: str) -> DraftPaper:
@@ -48,7 +52,7 @@ def read(text: str) -> DraftPaper:
         elif len(rest) > 2 and all(text.startswith("\n") for text in rest[1:-1:2]):
             # Several questions with no empty line between them.
             for prompt, body in zip([stem, *rest[1::2]], rest[::2], strict=False):
-                paper.add(_draft(_plain(prompt), body))
+                paper.add(_draft(prompt, body))
         else:
             paper.add(_with_gaps(stem, bodies=rest[::2], texts=rest[1::2]))
         if rest and "<img" in block:
@@ -58,55 +62,50 @@ def read(text: str) -> DraftPaper:
 
 def _with_gaps(stem: str, bodies: list[str], texts: list[str]) -> Draft:
     """Answers within the text leave gaps in it."""
-    prompt = _plain(GAP.join([stem, *texts]) if len(bodies) > 1 or texts[0].strip() else stem)
-    draft, *others = (_draft(prompt, body) for body in bodies)
-    if others:
-        keys = [each.blanks or [each.options[index] for index in each.correct] for each in (draft, *others)]
-        draft = Draft(prompt=prompt, type=QuestionType.BLANK, blanks=["|".join(key) for key in keys])
-        draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
+    prompt = GAP.join([stem, *texts]) if len(bodies) > 1 or _plain(texts[0], stem) else stem
+    if len(bodies) == 1:
+        return _draft(prompt, bodies[0])
+    draft = Draft(prompt=_plain(prompt))
+    set_blanks(draft, [_answers(body.strip().partition("####")[0], prompt) for body in bodies])
+    draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
     return draft
 
 
-def _draft(prompt: str, body: str) -> Draft:
+def _draft(stem: str, body: str) -> Draft:
     body, _marker, feedback = body.strip().partition("####")
-    draft = Draft(prompt=prompt, explanation=_plain(feedback))
-    choices = [_Choice(sign, share, _plain(text)) for sign, share, text in _CHOICE.findall(body)]
+    draft = Draft(prompt=_plain(stem), explanation=_plain(feedback, stem))
     if not body.strip():
         draft.type = QuestionType.OPEN
         draft.take_feedback_as_answer()
         draft.answer = without_answer_label(draft.answer)
-    elif body.startswith("#"):
-        _read_number(draft, body)
     elif verdict(body.partition("#")[0]):
         draft.type, draft.answer = QuestionType.TRUE_FALSE, body.partition("#")[0]
-    elif any(choice.sign == "~" for choice in choices):
-        _read_choices(draft, choices)
+    elif "~" in body and not body.startswith("#"):
+        # As in Moodle, only a question with no = lets a student choose several.
+        answers = _answers(body, stem)
+        is_single = any(sign == "=" and not share for sign, share, _text in _CHOICE.findall(body))
+        set_choices(draft, answers, single=is_single or sum(answer.share > 0 for answer in answers) < 2)
     elif "->" in body:
-        pairs = (choice.text.partition("->") for choice in choices)
-        draft.take_as_open("matching", [(left.strip(), right.strip()) for left, _arrow, right in pairs])
+        pairs = (text.partition("->") for _sign, _share, text in _CHOICE.findall(body))
+        draft.take_as_open("matching", [(_plain(left, stem), _plain(right)) for left, _arrow, right in pairs])
     else:
-        right = [choice.text for choice in choices if choice.share in ("", "100")]
-        draft.type, draft.blanks = QuestionType.BLANK, ["|".join(right) or _plain(body)]
+        set_blanks(draft, [_answers(body, stem)])
     return draft
 
 
-def _read_number(draft: Draft, body: str) -> None:
-    first = re.split(r"[#=]", body.lstrip("#= \n").removeprefix("%100%"))[0]
-    value, _colon, tolerance = first.partition(":")
-    draft.type, draft.blanks = QuestionType.BLANK, [_plain(value)]
-    if tolerance.strip(" \n0.") or ".." in value:
-        draft.doubt_tolerance()
+def _answers(body: str, stem: str) -> list[Answer]:
+    written = body.removeprefix("#").strip()
+    # Only options are formatted. What a student must type is plain.
+    format_from = stem if "~" in written else ""
+    answers = [
+        Answer(_plain(text, format_from), read_amount(share or ("100" if sign == "=" else "")) or Decimal(0))
+        for sign, share, text in _CHOICE.findall(written if written.startswith(("=", "~")) else f"={written}")
+    ]
+    return list(map(as_number, answers)) if body.startswith("#") else answers
 
 
-def _read_choices(draft: Draft, choices: list[_Choice]) -> None:
-    marked = [index for index, choice in enumerate(choices) if choice.sign == "=" and choice.share in ("", "100")]
-    earning = [index for index, choice in enumerate(choices) if read_amount(choice.share)]
-    draft.options, draft.correct = [choice.text for choice in choices], marked or earning
-    draft.type = QuestionType.MULTIPLE if len(draft.correct) > 1 else QuestionType.SINGLE
-
-
-def _plain(text: str) -> str:
-    text = text.strip().translate(_RESTORED)
-    if text.startswith("[html]"):
-        return html_text(text.removeprefix("[html]"))
-    return re.sub(r"^\[(?:plain|moodle|markdown)\]", "", text)
+def _plain(text: str, stem: str = "") -> str:
+    """A text that names no format of its own has its stem's."""
+    named = _FORMAT.match(text) or _FORMAT.match(stem)
+    text = text[own.end() if (own := _FORMAT.match(text)) else 0 :].strip().translate(_RESTORED)
+    return html_text(text) if named and named[1] == "html" else text

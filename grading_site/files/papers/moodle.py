@@ -11,16 +11,16 @@ from grading_site.files.limits import MAX_PAPER_CHARS, paper_too_long
 from grading_site.files.lines import GAP, Line
 from grading_site.files.markup import Element
 from grading_site.files.papers.drafts import Draft, DraftPaper
+from grading_site.files.papers.moodle_answers import FULL_CREDIT, Answer, as_number, set_blanks, set_choices
 from grading_site.files.papers.wording import without_answer_label
 from grading_site.files.pictures import Album
 from grading_site.files.values import Picture
 from grading_site.files.webpages import html_lines, html_text, text_of
 from termsim_engine.scoring.rubric import QuestionType
 
-FULL_CREDIT = 100
-
-_CLOZE = re.compile(r"\{\d{0,3}:[A-Z_]{1,20}:([^{}]*)\}")
-_RIGHT_IN_CLOZE = re.compile(r"(?:^|~)(?:=|%100%)([^~#]*)")
+_CLOZE = re.compile(r"\{\d{0,3}:([A-Z_]{1,20}):((?:\\.|[^\\}]){0,5000}+)\}")
+# Each answer's credit and text, before any feedback.
+_IN_CLOZE = re.compile(r"(?:^|~)\s*(=|%-?[\d.]{1,12}%)?((?:\\.|[^\\~#])*)(?:\\.|[^\\~])*")
 _INLINE_PICTURE = re.compile(r"data:image/\w+;base64,([\w+/=]+)")
 _FORMULA = re.compile(r"\\\(\s*(.{1,2000}?)\s*\\\)|\\\[(.{1,2000}?)\\\]")
 
@@ -49,18 +49,21 @@ def _draft(element: Element, kind: str, album: Album) -> Draft:
         return text_of(lines)
 
     draft.prompt = text(element.find("questiontext")) or text(element.find("name"))
-    answers = [(text(each), read_amount(each.get("fraction", "")) or Decimal(0)) for each in element.findall("answer")]
+    answers = [
+        Answer(text(each), read_amount(each.get("fraction", "")) or Decimal(0)) for each in element.findall("answer")
+    ]
     draft.explanation = text(element.find("generalfeedback"), secret=True)
-    right = [answer for answer, share in answers if share == FULL_CREDIT]
     match kind:
         case "multichoice" | "multichoiceset":
-            _read_choice(draft, answers, single=kind == "multichoice" and _is_single(element))
+            set_choices(draft, answers, single=kind == "multichoice" and _is_single(element))
         case "truefalse":
-            draft.type, draft.answer = QuestionType.TRUE_FALSE, "".join(right[:1])
-        case "shortanswer" | "numerical":
-            draft.type, draft.blanks = QuestionType.BLANK, ["|".join(right)] if right else []
-            if any(read_amount(tolerance.text or "") for tolerance in element.iter("tolerance")):
-                draft.doubt_tolerance()
+            draft.type = QuestionType.TRUE_FALSE
+            draft.answer = next((answer.text for answer in answers if answer.share == FULL_CREDIT), "")
+        case "shortanswer":
+            set_blanks(draft, [answers])
+        case "numerical":
+            tolerances = (each.findtext("tolerance") or "" for each in element.findall("answer"))
+            set_blanks(draft, [list(map(_with_tolerance, answers, tolerances))])
         case "cloze" | "multianswer":
             _read_cloze(draft)
         case "essay":
@@ -70,8 +73,6 @@ def _draft(element: Element, kind: str, album: Album) -> Draft:
         case _:
             pairs = [(text(part), text(part.find("answer"), secret=True)) for part in element.findall("subquestion")]
             draft.take_as_open(kind, pairs)
-    if kind in ("shortanswer", "numerical") and any(0 < share < FULL_CREDIT for _text, share in answers):
-        draft.doubts.append(_("Its answers that earn only part of the points were left out."))
     return draft
 
 
@@ -79,16 +80,20 @@ def _is_single(element: Element) -> bool:
     return (element.findtext("single") or "").strip().lower() not in ("false", "0")
 
 
-def _read_choice(draft: Draft, answers: list[tuple[str, Decimal]], *, single: bool) -> None:
-    draft.type = QuestionType.SINGLE if single else QuestionType.MULTIPLE
-    draft.options = [text for text, _share in answers]
-    least = FULL_CREDIT if single else 1
-    draft.correct = [index for index, (_option, share) in enumerate(answers) if share >= least]
+def _with_tolerance(answer: Answer, tolerance: str) -> Answer:
+    number = as_number(Answer(f"{answer.text}:{tolerance}", answer.share))
+    return number if number.tolerance else answer
 
 
 def _read_cloze(draft: Draft) -> None:
-    draft.type = QuestionType.BLANK
-    draft.blanks = ["|".join(_RIGHT_IN_CLOZE.findall(gap)) for gap in _CLOZE.findall(draft.prompt)]
+    def answers(kind: str, body: str) -> list[Answer]:
+        shares = (("100" if credit == "=" else credit.strip("%"), text) for credit, text in _IN_CLOZE.findall(body))
+        found = [
+            Answer(re.sub(r"\\([^*])", r"\1", text).strip(), read_amount(share) or Decimal(0)) for share, text in shares
+        ]
+        return list(map(as_number, found)) if kind in ("NUMERICAL", "NM") else found
+
+    set_blanks(draft, [answers(kind, body) for kind, body in _CLOZE.findall(draft.prompt)])
     draft.prompt = _CLOZE.sub(GAP, draft.prompt)
     draft.doubts.append(_("Its embedded answers were turned into plain blanks."))
 
