@@ -19,7 +19,8 @@ HINTS = {
     Upload.Kind.PAPER: _("Word, PDF, Excel, text, Moodle XML or GIFT, with its keys and standard answers."),
     Upload.Kind.ROSTER: _("Excel or CSV, as the registrar gives it. Only student numbers and names are kept."),
     Upload.Kind.RESPONSES: _(
-        "Excel or CSV: an export from Wenjuanxing or Moodle, or a row for each answer. Your marks in it are kept."
+        "Excel or CSV: an export from Wenjuanxing or Moodle, or a row for each answer. Your marks in it are kept, "
+        "and may come alone, under 学号, 第1题得分, 第2题得分…"
     ),
 }
 
