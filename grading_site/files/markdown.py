@@ -16,6 +16,8 @@ _LEAD = re.compile(
 # Not between two words, where it raises to a power.
 _MARKED = re.compile(r"(?<![A-Za-z0-9)])\*\*([^*\n]{1,2000}?)\*\*|`([^`\n]{1,200})`")
 _ESCAPED = re.compile(r"\\([_.*()\[\]#-])")
+# Answers are often folded away in these.
+_FOLD = re.compile(r"</?(?:details|summary)\b[^<>]{0,20}>")
 _TABLE_RULE = re.compile(r"[|:\- ]+")
 
 
@@ -31,6 +33,7 @@ def text_lines(text: str) -> list[Line]:
         elif in_fence:
             read += lines_of([Run(line, frozenset({Mark.CODE}))])
         elif not _TABLE_RULE.fullmatch(line):
+            line = _FOLD.sub("", line)
             heading = re.match("#{1,6}(?= )", line)
             read.append(replace(_line(_LEAD.sub("", line)), style=f"h{len(heading[0])}" if heading else ""))
     return read

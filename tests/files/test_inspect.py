@@ -56,6 +56,12 @@ def test_a_paper_is_shown_as_json(saved):
     assert shown["warnings"] == ["Question 2: No points are given."]
 
 
+def test_a_paper_is_shown_with_the_answers_of_a_second_file(saved):
+    result = run("paper", saved("试卷.txt", "1.什么是蒸发？（5分）"), "--answers", saved("答案.txt", "1.表面的汽化。"))
+
+    assert result.stdout == "1 | open | 什么是蒸发？ | 表面的汽化。 | 5\n"
+
+
 def test_a_roster_is_shown_as_json(saved):
     shown = json.loads(run("roster", saved("名单.csv", "学号,姓名,电话\n007,张三,1"), "--json").stdout)
 

@@ -88,7 +88,7 @@ def test_what_is_drawn_or_printed_around_the_questions_is_no_part_of_them():
     answer = paragraph("答：放热", f"<w:r><w:pict><w:txbxContent>{margin}</w:txbxContent></w:pict></w:r>")
     data = docx(HEADING, rule, "1.凝固时怎样？", answer, "第 1 页 共 1 页", "——试卷完——", "命题教师：某某")
 
-    assert summary(paper_of(data)) == ["open 5 | 凝固时怎样？ => 放热"]
+    assert summary(paper_of(data)) == ["open 5 | 凝固时怎样？ => 放热", "! - It has a picture that could not be read."]
 
 
 def test_underlined_words_are_the_keys_of_blanks_and_leave_the_stem():
@@ -165,6 +165,17 @@ def test_a_key_may_be_a_table_of_answers_and_points():
     data = docx("一、简答题", "1.熔化怎样？", "2.凝固怎样？", "参考答案及评分标准", key)
 
     assert summary(paper_of(data)) == ["open 4 | 熔化怎样？ => 吸热⏎温度不变", "open 6 | 凝固怎样？ => 放热"]
+
+
+def test_a_key_may_be_a_table_with_a_column_of_sections():
+    rows = [["大题", "小题", "答案", "分值"], ["一", "1", "B", "2"], ["二", "1", "吸热", "4"], ["", "2", "放热", "6"]]
+    questions = ["一、选择题", "1.甲是（ ）", "A.一 B.二", "二、简答题", "1.熔化怎样？", "2.凝固怎样？"]
+
+    assert summary(paper_of(docx(*questions, "标准答案", word_table(*rows)))) == [
+        "single 2 | 甲是（ ） | 一 / 二 => B",
+        "open 4 | 熔化怎样？ => 吸热",
+        "open 6 | 凝固怎样？ => 放热",
+    ]
 
 
 def test_a_paper_laid_out_inside_a_table_is_read_as_prose():

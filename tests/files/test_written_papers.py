@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from grading_site.files.specs import to_spec
 from tests.files.making import docx, paper_of
 from tests.files.summaries import summary
 
@@ -75,4 +76,28 @@ def test_a_section_keeps_its_heading_and_instruction_but_never_an_answer():
     assert [(q.section.heading, q.section.instruction, q.type, q.prompt, q.material) for q in paper.questions] == [
         ("一、判断题（每题2分）", "先判断正误，再说明理由。", "open", "冰比水重。", ""),
         ("二", "", "open", "什么是惯性？", ""),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("rule", "credit", "doubts"),
+    [
+        ("少选得1.5分，错选不得分", "half", 0),
+        ("全部选对的得3分，选对但不全的得1分，有选错的得0分", "half", 1),
+        ("少选时每个选项得0.5分", "proportional", 0),
+        ("多选、少选、错选均不得分", "none", 0),
+    ],
+)
+def test_a_headings_rule_for_incomplete_answers_is_the_keys_setting(rule, credit, doubts):
+    paper = paper_of(f"一、多选题（每题3分，{rule}）\n1.金属有（AC）\nA.铜 B.硫 C.铝")
+
+    assert (to_spec(paper.questions[0]).key.partial_credit, len(paper.warnings)) == (credit, doubts)
+
+
+def test_blanks_take_any_order_if_their_key_says_so():
+    paper = paper_of("一、填空题\n1.水由____和____组成。\n答案：氢；氧（顺序不限）\n2.先____后____。\n答案：熔化；沸腾")
+
+    assert [(key.text, key.any_order) for key in (to_spec(q).key for q in paper.questions)] == [
+        ("氢\n氧", True),
+        ("熔化\n沸腾", False),
     ]

@@ -23,6 +23,7 @@ _BETWEEN_SPACES = re.compile(r"(?<=[\u4e00-\u9fff、：，])[ \xa0\u3000]++(\S{1
 _HINT = re.compile(r"填|写|保留|单位|精确|用.*表示|[“\"]")
 _CONJUNCTION = re.compile("[和与及或、]|以及|and|or")
 _BLANK_NUMBER = r"(?:[①-⑳](?:[.．](?!\d))?|[(（]\d{1,2}[)）]|第[一二三四五六七八九十\d]{1,2}空[:：]?|填?空\d{1,2}[:：])"
+_NUMBERED_GAP = re.compile(rf"{UNDERLINE_START}[\s_＿]*[(（](\d{{1,2}})[)）][\s_＿]*{UNDERLINE_END}")
 _SCORING_NOTE = re.compile(
     r"[(（](?:每空[^()（）]{1,20}|[\d.]{1,5}分|[^()（）]{0,8}(?:顺序|互换|先后)[^()（）]{0,6})[)）]"
 )
@@ -55,6 +56,7 @@ def share_numbered_blanks(key: str, drafts: list[Draft]) -> bool:
 
 def blanks_key(draft: Draft) -> str:
     """One blank a line, with | between its alternatives."""
+    draft.prompt = _NUMBERED_GAP.sub(rf"(\1){GAP}", draft.prompt)
     if draft.blanks:
         return "\n".join(plain(blank).replace("\n", " ") for blank in draft.blanks)
     if draft.answer:

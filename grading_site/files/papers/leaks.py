@@ -16,7 +16,7 @@ _SOME_TEXT = r"\s*[^\s_＿(（.…].{0,30}"
 _ANYWHERE = re.compile(
     rf"""(?: [【\[〖] \s* (?:参考|标准|正确|\d+题)? (?:答案|解析|详解|解答) \s* [】\]〗]
            | (?<![^\W\dA-Z]) (?:参考|标准|正确)?答案\s*[:：] | (?<!\w) (?:解析|评分标准)[:：]
-           | (?im:^answers?:) ) {_SOME_TEXT}
+           | (?im:^answers?:) | (?m:^\W*(?:参考)?答案$) ) {_SOME_TEXT}
        | 故选\s*[:：]?\s*[A-H]
        | (?<![\d.]) \d{{1,3}}\s*[-~～—]\s*\d{{1,3}} [\s.:：、]* [A-H√×]{{3,}} (?![A-Za-z])
        | (?: (?<![\d.]) \d{{1,3}}\s*[.．、]\s*[A-H√×]{{1,4}} (?:[\s,，;；]+|$) ){{3}}""",
@@ -25,6 +25,7 @@ _ANYWHERE = re.compile(
 # A material may be an interview.
 _IN_QUESTION = re.compile(rf"(?<!\w)答[:：]{_SOME_TEXT}")
 _BRACKETED = re.compile(r"[(（]\s*([^()（）\n]{1,12}?)\s*[)）]")
+_AFTER_BRACKETS = re.compile(r"[(（]\s*[)）][。.\s]*(?:[A-H]{1,8}|[√×])[。.\s]*$")
 _EMPTY_BRACKETS = re.compile(r"[(（]\s*[)）]")
 
 
@@ -45,6 +46,8 @@ def _own_key(question: PaperQuestion) -> str:
     if question.type is QuestionType.OPEN:
         words = bare_words(question.reference)
         return question.reference if len(words) >= MIN_ANSWER_CHARS and words in bare_words(question.prompt) else ""
+    if beside := _AFTER_BRACKETS.search(question.prompt):
+        return beside[0]
     if question.type is QuestionType.BLANK or _EMPTY_BRACKETS.search(question.prompt):
         return ""
     for bracketed in _BRACKETED.finditer(question.prompt):

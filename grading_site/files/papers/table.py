@@ -260,6 +260,8 @@ def _literal(prompt: str, draft: Draft) -> Html:
 
 def _even_out(draft: Draft) -> None:
     """Platforms and teachers put some things in another's column."""
+    if draft.options in (["/"], ["-"], ["—"], ["无"]):
+        draft.options = []
     if draft.type is QuestionType.BLANK and draft.options and not draft.blanks:
         # 学习通 keeps each blank's answers in an option's column, with semicolons between them.
         draft.blanks, draft.options = [option.replace(";", "|") for option in draft.options], []

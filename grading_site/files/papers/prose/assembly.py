@@ -24,8 +24,9 @@ from grading_site.files.papers.prose.points import (
     share_out,
     take_points,
 )
-from grading_site.files.papers.prose.search import STARTS, Step, is_part, text_of
+from grading_site.files.papers.prose.search import Step, is_part, text_of
 from grading_site.files.papers.prose.sections import name_of, section_of, type_of
+from grading_site.files.papers.prose.state import STARTS
 from grading_site.files.papers.prose.sub_questions import divide
 from grading_site.files.papers.stem_keys import take_key_from_stem
 from grading_site.files.papers.wording import bare_words
@@ -69,6 +70,9 @@ def assemble(steps: Sequence[Step], rules: Mapping[Span, Correction]) -> tuple[D
                 drafts[index].confidence = min(drafts[index].confidence, 1 / (1 + 2**-step.margin))
             for draft in drafts:
                 paper.add(draft)
+    for step in steps:
+        for doubt in step.span.line.doubts if not step.span.index and step.span not in positions else ():
+            paper.notices.add(doubt, line=step.span.line.place)
     return paper, positions
 
 

@@ -13,7 +13,7 @@ from grading_site.files.papers.prose.sections import name_of, type_of
 from grading_site.files.text import half_width
 
 SIGN = "[A-HTＡ-Ｈ√×✓✗X对错]"
-ROW_OF_NUMBERS = re.compile(r"[题序]\s*号|小?题目?|(?i:no\.?|question)")
+ROW_OF_NUMBERS = re.compile(r"[题序]\s*号|[大小]?题目?|(?i:no\.?|question)")
 SCORE_BOX = re.compile(
     rf"题\s*号|得\s*分|分\s*[数值]|总\s*分|合\s*计|[评阅]卷\w{{1,2}}|[复核统总]\w人|签\s*名|[{HAN_DIGITS}]|"
 )
@@ -25,6 +25,7 @@ _NUMBER_WITHIN = re.compile(
     rf"(?:(?<=[\s,，;；。:：)）])|(?<={SIGN}))\d{{1,3}}\s*(?:[．、.:：]|题[:：])|[(（]\d{{1,2}}[)）]|(?<=\s)第\d{{1,3}}题"
 )
 _FIRST_OPTION = re.compile(r"(?<=[\s)）?？:：。_])(?:[(（][AＡ][)）]|[AＡ] ?[.．、)）:：])(?![A-Z][^.．、])")
+_NEXT_NUMERAL = re.compile(rf"(?<=\s\s)(?:[{HAN_DIGITS}]、|[Ⅰ-Ⅻ][.．、])")
 _NOTES = re.compile(r"[\s:：.。]*(?:[(（][^()（）]{0,120}[)）][\s:：.。]*)*")
 _POINTS = r"(?:\s*[(（][\d.]{1,4}分[)）])?"
 # A term before its definition, and a question before its answer.
@@ -53,6 +54,11 @@ class Cut(NamedTuple):
 
 
 def cuts_of(line: Line, above: Line | None) -> list[Cut]:
+    cells = line.cell_texts
+    is_header = cells and (ROW_OF_NUMBERS.fullmatch(cells[0]) or (len(cells[0]) > 1 and SCORE_BOX.fullmatch(cells[0])))
+    if is_header or numbers_in_row(line):
+        # A marker's box may share its row with a section's heading.
+        return [Cut(0), *(Cut(line.text.find(cell)) for cell in cells if len(cell) > 3 and heading_number_of(cell))]
     cuts = list(_cells(line, above)) or [*_within(line.text), *_runs(line.text)]
     by_start = {cut.start: cut for cut in sorted(cuts, key=lambda cut: cut.number is not None)}
     kept = [by_start.get(0, Cut(0))]
@@ -82,10 +88,6 @@ def _cells(line: Line, above: Line | None) -> Iterator[Cut]:
     """The keys in a table's row: under their numbers, or beside them."""
     numbers = numbers_in_row(above) if above else []
     cells = line.cell_texts or (line.text.split() if numbers else [])
-    if not cells or numbers_in_row(line) or SCORE_BOX.fullmatch(cells[0] or "-"):
-        # A marker's box may share its row with a section's heading.
-        yield from (Cut(line.text.find(cell)) for cell in cells if heading_number_of(cell))
-        return
     starts = list(accumulate(cells, lambda at, cell: line.text.find(cell, at) + len(cell), initial=0))
     if numbers:
         # Only one of the two rows may have a heading, so they are lined up from the right.
@@ -98,14 +100,18 @@ def _cells(line: Line, above: Line | None) -> Iterator[Cut]:
                 yield from _run(line.text, span, start, line.text.find(cell, start) + len(cell))
             elif number.isdecimal() and cell:
                 yield _given(start, number, cell)
-    elif not re.fullmatch(r"\d{1,3}", cells[0]):
         return
-    elif len(cells) % 2 == 0 and all(re.fullmatch(r"\d{,3}", cell) for cell in cells[::2]):
+    if len(cells) > 2 and re.fullmatch(f"[{HAN_DIGITS}]{{,2}}", cells[0]):
+        # A column of sections' numerals.
+        cells, starts = cells[1:], [starts[1] + 1, *starts[2:]]
+    if not cells or not re.fullmatch(r"\d{1,3}", cells[0]):
+        return
+    if len(cells) % 2 == 0 and all(re.fullmatch(r"\d{,3}", cell) for cell in cells[::2]):
         yield from (_given(starts[at], cells[at], cells[at + 1]) for at in range(0, len(cells), 2) if cells[at])
     elif len(cells) > 2 and (points := read_amount(cells[-1])):
-        yield _given(0, cells[0], f"({points}分)" + "\n".join(cells[1:-1]))
+        yield _given(starts[0], cells[0], f"({points}分)" + "\n".join(cells[1:-1]))
     else:
-        yield _given(0, cells[0], "\n".join(cells[1:]))
+        yield _given(starts[0], cells[0], "\n".join(cells[1:]))
 
 
 def _runs(text: str) -> Iterator[Cut]:
@@ -126,11 +132,10 @@ def _run(text: str, span: re.Match[str], start: int, end: int, opening: int | No
 
 def _within(text: str) -> Iterator[Cut]:
     starts = [0, *label_starts(text)]
-    heading = heading_number_of(text)
-    if heading:
+    if heading := heading_number_of(text):
         name = text.find(name_of(text)[-1:], heading.end + len(name_of(text)) - 1) + 1 if type_of(text) else 0
         notes = _NOTES.match(text, max(name, heading.end))
-        starts.append(notes.end() if notes else 0)
+        starts += [notes.end() if notes else 0, *(at for found in _NEXT_NUMERAL.finditer(text) for at in found.span())]
     last = {Family.PLAIN: 0} if heading else {}
     for start, end in pairwise([*sorted(set(starts)), len(text)]):
         yield from _stretch(text, start, end, last)

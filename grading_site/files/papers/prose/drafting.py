@@ -67,8 +67,8 @@ def draft_of(question: Question, kind: QuestionType | None, before: Question | N
     steps = sorted([*question.above, *question.steps], key=lambda step: step.span.place)
     asking = [step for step in steps if step.role in (Role.STEM, Role.OPTION, Role.INSTRUCTION) and not step.in_key]
     draft = _asked(asking, Draft(label=question.label, type=kind))
-    if question.material and not draft.prompt:
-        draft.prompt = question.material.around(draft.label)
+    if question.material and not bare_words(draft.prompt):
+        draft.prompt = question.material.around(draft.label) or draft.prompt
     for step in steps:
         _take_line(step, draft)
         if step.span.label is Part.TYPE:
@@ -104,12 +104,7 @@ def _asked(steps: list[Step], draft: Draft) -> Draft:
     """The stem and the options, and any key that is marked among them."""
     listed = [step for step in steps if step.role is Role.OPTION]
     draft.options = _options(listed, draft)
-    parts = split_parts(text_of(steps, _words))[1]
-    if (
-        len(draft.options) < 2
-        or steps[-1].role is Role.STEM
-        or (parts and (all(map(points_in, parts)) or any(split_options(part)[1] for part in parts[:-1])))
-    ):
+    if len(draft.options) < 2 or steps[-1].role is Role.STEM or _has_options_in_parts(text_of(steps, _words)):
         draft.options, listed = [], []
     draft.prompt = text_of([step for step in steps if not (listed and step.role is Role.OPTION)], _words)
     if draft.options and (points := POINTS.search(draft.options[-1])) and points.start() and points[1]:
@@ -122,15 +117,21 @@ def _asked(steps: list[Step], draft: Draft) -> Draft:
     return draft
 
 
+def _has_options_in_parts(text: str) -> bool:
+    """As opposed to numbered statements with one list of options below them."""
+    parts = split_parts(text)[1]
+    is_own = parts and (all(map(points_in, parts)) or re.search(r"[(（]\s*[)）]", parts[-1].partition("\n")[0]))
+    return bool(is_own) or any(split_options(part)[1] for part in parts[:-1])
+
+
 def _options(steps: list[Step], draft: Draft) -> list[str]:
     text = text_of(steps)
     lead, options = split_options(text)
     if lead.strip() or not options:
         # Their letters are missing or wrong, so each line is one.
-        options = [text]
         lines = text.split("\n")
         options = [_BULLET.sub("", _without_letter(line)).strip() for line in lines] if text else []
-        is_astray = any(map(_without_letter, lines)) and any(_without_letter(line) != line for line in lines)
+        is_astray = any(_without_letter(line) != line for line in lines)
     else:
         count = len(options)
         options = [each.strip() for option in options for each in re.split(r"\n\s*[A-J][.．、)）]", option)]

@@ -33,14 +33,15 @@ def _label(
 _LABELS = {
     Part.ATTEMPT: _label(r"(?:我的|你的|您的|学生|考生)(?:答案|作答|回答) | (?i:your[ ]answer)"),
     Part.ANSWER: _label(
-        r"""(?:参考|标准|正确|本题|试题|空\d)?(?:答[ \u3000]{0,2}案|解答)(?:要点|提示|示例|[是为]|\d{1,3})?
+        r"""(?:参考|标准|正确|本题|试题|(?:点击)?查看|空\d)?(?:答[ \u3000]{0,2}案|解答)
+            (?:要点|提示|示例|[是为]|\d{1,3})?
           | 正确选项 | 答题要点 | 參考答案 | 答\d{0,3}
           | (?i: (?:(?:model|sample|correct|suggested|reference)[ ])? (?:answers?|ans|key|solution) )""",
         leading="解 | 证 | 参考译文 | 参考范文 | 参考例文 | 参考要点 | 参考程序 | 参考代码",
         bracketed=r"第?\d{1,3}题答案 | 范文 | 例文",
         spaced=r"[解证答](?=\s+\S{2})",
     ),
-    Part.MARKING: _label("评分要点", leading="评分标准 | 评分参考 | 评分细则 | 采分点 | 得分点 | 要点"),
+    Part.MARKING: _label("评分要点", leading="评分标准 | 评分参考 | 评分细则 | 采分点 | 得分点"),
     Part.EXPLANATION: _label(
         r"(?:答案|试题|题目)?解析 | 详解 | (?i:explanation|feedback|rationale)",
         leading="点拨 | 解题思路 | 答案说明 | 答案解释",

@@ -71,6 +71,7 @@ _PATTERNS = [
                   | (?=[(（【]\s*[\d本单多判填简]) | (?<=\s)(?=[\u4e00-\u9fff]{2}|A[.．])
                   | (?P<weak> \. | (?=[^\W\d]) ) )  # 3.1949年…, or a decimal fraction""",
         ),
+        (Family.PLAIN, "(?P<n>[⒈-⒛])"),
         (Family.PART, r"(?P<style>[(（]) \s? (?P<n>\d{1,3}|[a-f]) \s? [)）] [.．、]?"),
         (Family.PART, r"(?P<n>[⑴-⒇])"),
         (Family.PART, r"(?P<n>\d{1,2}) (?P<style>[)）])"),
@@ -83,7 +84,10 @@ _PATTERNS = [
         (Family.ROMAN, r"(?P<n>[IVX]{1,4}(?=\s*[.．、])|[Ⅰ-Ⅻ]) \s* [.．、]?"),
         *(
             (family, rf"{pattern} [\s.:：、]*")
-            for family, han, english in ((Family.DIVISION, "部分|卷", "part"), (Family.SUBDIVISION, "节", "section"))
+            for family, han, english in (
+                (Family.DIVISION, "部分|卷|关|板块", "part"),
+                (Family.SUBDIVISION, "节", "section"),
+            )
             for pattern in (
                 rf"第 \s* (?P<n>{_HAN}|[\dⅠ-ⅫIV]{{1,3}}) \s* (?:{han})",
                 rf"(?i:{english}) \s+ (?P<n>[IVX]+|One|Two|Three|Four|[A-H\d]) \b",
@@ -118,7 +122,7 @@ def heading_number_of(text: str) -> Number | None:
 
 def value_of(numeral: str) -> int:
     """Of figures, a Chinese or Roman numeral, an English word or a letter."""
-    numeral = half_width(numeral).strip("()").lower()
+    numeral = half_width(numeral).strip("().").lower()
     if numeral.isdecimal():
         return int(numeral)
     for names in (ENGLISH_COUNTS, _ROMAN, tuple("abcdefgh")):

@@ -46,7 +46,9 @@ _PAPER_TOTAL = (
     rf"(?:满分|总分|(?:total|full)(?: marks| points| score)?)[值为:\s]*{_N}",
     rf"(?:全卷|试卷|本卷)[^。]{{0,30}}共\s*{_N}{_POINTS}",
 )
-_BY_NUMBER = re.compile(rf"(\d{{1,3}})(?:\s*[-~—至、]\s*(\d{{1,3}}))?\s*小?题,?(?:每小?题|各)?\s*{_N}\s*分")
+_BY_NUMBER = re.compile(
+    rf"(?P<named>第)?(\d{{1,3}}(?:\s*[-~—至、]\s*\d{{1,3}})*)\s*小?题(?:[^\d;。()]{{0,24}}每小?题|,?各?)\s*{_N}\s*分"
+)
 _COUNT = rf"(?<!\d)([{HAN_DIGITS}两]{{1,2}}|\d{{1,2}})"
 _ANY_OF = re.compile(
     rf"""(?:任意?选[择取做作答]?|[任只]做|选[做作答]|选择?(?=.{{2,5}}[作回解]答)) \s*(?:其(?:中的?)?)?\s* {_COUNT} \s*
@@ -170,11 +172,14 @@ def _add_up_from_answer(draft: Draft) -> None:
 
 
 def _by_number(heading: str) -> dict[str, Decimal]:
-    """As in 第1题4分，第2-3题各6分. One such phrase alone is a count: 共5题10分."""
+    """As in 第1题4分，第2-3题各6分. A plain number that stands alone is a count: 共5题10分."""
     phrases = _BY_NUMBER.findall(_folded(heading))
+    counts = [numbers for is_named, numbers, _points in phrases if not is_named and numbers.isdecimal()]
     return {
         str(number): Decimal(points)
-        for first, last, points in (phrases if len(phrases) > 1 else ())
+        for is_named, numbers, points in phrases
+        if is_named or len(counts) != 1 or numbers not in counts
+        for first, last in re.findall(r"(\d+)(?:\s*[-~—至]\s*(\d+))?", numbers)
         for number in range(int(first), int(last or first) + 1)
     }
 

@@ -1,5 +1,6 @@
 """The best reading of a whole document, by beam search, and how far each piece's next best reading lies behind."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -10,14 +11,15 @@ from typing import NamedTuple
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.files.papers.drafts import too_many_questions
 from grading_site.files.papers.prose.cues import Span
-from grading_site.files.papers.prose.moves import FUTURE, ROLE_OF, Habits, Move, State, after, ending, fit_of, moves
+from grading_site.files.papers.prose.moves import Habits, ending, fit_of, moves
 from grading_site.files.papers.prose.numbers import Family, Number
+from grading_site.files.papers.prose.state import FUTURE, KEY_FILE, ROLE_OF, STARTS, Move, State, after
 from grading_site.files.values import Correction, Role
 
 BEAM_WIDTH = 16
 BEAM_DEPTH = 13
 RIVAL_PIECES = 60
-STARTS = ("question", "gap")
+MAX_CORRECTION_COST = 3
 
 
 @dataclass(slots=True)
@@ -53,18 +55,12 @@ def best_reading(spans: Sequence[Span], rules: Mapping[Span, Correction], answer
     bare = {step.question for step in steps if step.mode == "bare"}
     if not bare:
         return steps
-    keyed = frozenset(
-        step.question for step in steps if step.question and step.in_key and step.role is not Role.HEADING
-    )
+    keyed = frozenset(step.question for step in steps if step.in_key and step.role is not Role.HEADING)
     answered = {step.question for step in steps if step.role is Role.ANSWER}
-    unanswered = [
-        s
-        for s in steps
-        if s.kind == "question" and s.span not in answered and not s.span.cues & {"key_in_stem", "underlined"}
-    ]
+    unanswered = {s.span for s in steps if s.kind == "question" and not s.span.cues & {"key_in_stem", "underlined"}}
     labelled = {step.question for step in steps if step.mode == "answer"}
     count = len(bare - keyed)
-    habit = False if count < len(unanswered) else True if 2 * count >= len(labelled) else None
+    habit = False if count < len(unanswered - answered) else True if 2 * count >= len(labelled) else None
     return _search(spans, fits, rules, answers_start, Habits(habit, keyed))
 
 
@@ -77,19 +73,21 @@ def _search(
 ) -> list[Step]:
     beam = [_Node(0, State(), None, None, [])]
     for span, fit in zip(spans, fits, strict=True):
-        if span.start == (answers_start, 0):
-            beam = [_in_answers(node, span) for node in beam]
-        tried = [
-            (node.score + score, node, move)
-            for node in beam
-            for score, move in _allowed(node.state, span, fit, habits, rules.get(span))
-        ]
+        tried = []
+        for node in beam:
+            state, total = node.state, node.score
+            if span.start == (answers_start, 0):
+                # The file of answers is a key, whatever it starts with.
+                total += ending(state)
+                state = after(state._replace(key=0), span, Move("key_title"))._replace(key=KEY_FILE)
+            allowed = _allowed(state, span, fit, habits, rules.get(span))
+            tried += [(total + score, node, state, move) for score, move in allowed]
         tried.sort(key=itemgetter(0), reverse=True)
         kept: dict[tuple[object, ...], _Node] = {}
-        for score, parent, move in tried:
+        for score, parent, state, move in tried:
             if score < tried[0][0] - BEAM_DEPTH or len(kept) == BEAM_WIDTH:
                 break
-            node = _Node(score, after(parent.state, span, move), move, parent, [])
+            node = _Node(score, after(state, span, move), move, parent, [])
             if (winner := kept.setdefault(node.state[:FUTURE], node)) is not node and len(winner.rivals) < 2:
                 winner.rivals.append(node)
         beam = list(kept.values())
@@ -101,35 +99,27 @@ def _search(
     return _steps(spans, best._replace(rivals=best.rivals + others))
 
 
-def _in_answers(node: _Node, span: Span) -> _Node:
-    """The file of answers is a key, whatever it starts with."""
-    state = after(node.state._replace(key=0), span, Move("key_title"))._replace(key=3)
-    return node._replace(score=node.score + ending(node.state), state=state)
-
-
 def _allowed(
     state: State, span: Span, fit: dict[str, float], habits: Habits, rule: Correction | None
 ) -> list[tuple[float, Move]]:
-    if state.key == 3:
+    if state.key == KEY_FILE:
         fit = {kind: score for kind, score in fit.items() if kind not in ("heading", "material", *STARTS)}
     if rule is None:
         return list(moves(state, span, fit, habits, -BEAM_DEPTH))
     if rule.key_of:
-        target = next(
-            (at for at in reversed(range(len(state.asked))) if state.asked[at].span.start <= rule.key_of), None
-        )
-        number = next((number for number in span.numbers if number.family <= Family.PART and not number.weak), None)
-        return [(0, Move("entry", number, target if rule.key_of < span.start else None))]
+        target = bisect_right(state.asked, rule.key_of, key=lambda asked: asked.span.start) - 1
+        number = next((number for number in span.question_numbers if not number.weak), None)
+        return [(0, Move("entry", number, target if target >= 0 and rule.key_of < span.start else None))]
     every = dict.fromkeys(("heading", "key_heading", "question"), 0.0) | fit
-    obeying = [
-        (score, move) for score, move in moves(state, span, every, habits, -inf) if _obeys(state, span, move, rule)
-    ]
-    return obeying or [(0, Move("furniture"))]
+    obeying = [each for each in moves(state, span, every, habits, -inf) if _obeys(state, span, each[1], rule)]
+    # An unlikely role that was ordered must cost little, or the lines around it would be misread to save the cost.
+    refund = max(-max((score for score, _move in obeying), default=0) - MAX_CORRECTION_COST, 0)
+    return [(score + refund, move) for score, move in obeying] or [(0, Move("furniture"))]
 
 
 def _obeys(state: State, span: Span, move: Move, rule: Correction) -> bool:
     starts = move.kind in STARTS
-    if rule.starts and is_part(span) and state.current >= 0 and state.asked[-1].heading is state.heading:
+    if rule.starts and is_part(span) and state.count:
         numbered = state.asked[-1].number
         starts = starts if numbered and numbered.family is Family.PART else move.kind == "stem"
     return rule.role in (None, ROLE_OF[move.kind]) and rule.starts in (None, starts)

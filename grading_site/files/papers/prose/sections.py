@@ -17,11 +17,11 @@ _SPACED_OUT = re.compile(r"(?<=[\u4e00-\u9fff])\s+(?=[\u4e00-\u9fff](?:\s|$))")
 _SURE_NAME = re.compile(r"[\u4e00-\u9fffA-Z\d /、]{1,9}(?<!问)[题題]|.{0,4}名[词詞]解[释釋]")
 _POSSIBLE_NAME = re.compile(r"[\u4e00-\u9fff]{2,6}|[A-Za-z /-]{4,30}|判断.{0,12}|.{0,8}(?:问题|名词|术语|概念)")
 _UNNUMBERED_HEADING = re.compile(
-    r"""\W* (?: [\u4e00-\u9fffA-Z\d]{2,7}(?<![问下小各])题 | .{0,4}名词解释 | [单多]项?选择?
+    r"""\W* (?: [\u4e00-\u9fffA-Z\d/]{2,7}(?<![问下小各])题 | .{0,4}名词解释 | [单多]项?选择?
               | 判断 | 填空 | 简答 | 论述
               | (?i: multiple[ -]choice | true\W(?:or\W)?false | short[ -]answer | essay | fill[ ]in[ ]the[ ]blanks?)
                 (?i:[ ]questions?)? )
-    [】\]:：\s]* (?:[(（].{0,120}[)）] | (?<=[:：\s])[本每共].{0,120})? [:：\s]*""",
+    [】\]:：\s]* (?:[(（].{0,120}[)）] | (?<=[:：\s】])[本每共].{0,120})? [:：\s]*""",
     re.VERBOSE,
 )
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from grading_site.files.lines import UNDERLINE_END, UNDERLINE_START, Line, plain
 from grading_site.files.papers.prose.labels import ANSWER, starts_with_label
-from grading_site.files.papers.prose.numbers import heading_number_of
+from grading_site.files.papers.prose.numbers import numbers_at
 from grading_site.files.papers.wording import letters, verdict
 
 _KEY_BEFORE_NUMBER = re.compile(
@@ -28,7 +28,7 @@ def tidy_lines(lines: Iterable[Line]) -> list[Line]:
 def _out_of_frames(lines: Iterable[Line]) -> Iterator[Line]:
     """A table whose cells hold several paragraphs only lays out the page, unless each row is a numbered entry."""
     for line in lines:
-        if any(len(cell) > 1 for cell in line.cells) and not line.cell_texts[0].isdecimal():
+        if any(len(cell) > 1 for cell in line.cells) and not any(map(str.isdecimal, line.cell_texts[:2])):
             yield from _out_of_frames(inner for cell in line.cells for inner in cell)
         else:
             yield line
@@ -53,12 +53,17 @@ def _evened(line: Line) -> Line:
     # Markdown that was pasted into Word keeps its # signs.
     if heading := _MARKDOWN_HEADING.match(text):
         text, style = text[heading.end() :], f"h{len(heading[1])}"
-    if text.lstrip().startswith(UNDERLINE_START) and (starts_with_label(plain(text)) or heading_number_of(plain(text))):
+    if text.lstrip().startswith(UNDERLINE_START) and _opens_with_marker(plain(text.partition(UNDERLINE_END)[0])):
         text = plain(text)
     text = _BRACKETED_ANSWER.sub(r" \1", text)
     text = _KEY_WITHOUT_COLON.sub(r"答案：\1", text)
     text = _STARRED_OPTION.sub(r"\1(correct)", text)
     return replace(line, text=_number_first(text), style=style)
+
+
+def _opens_with_marker(text: str) -> bool:
+    """Then underlining sets the line off, and marks no blank."""
+    return starts_with_label(text) or any(not number.weak and text[number.end :] for number in numbers_at(text))
 
 
 def _number_first(text: str) -> str:
