@@ -91,6 +91,12 @@ def test_a_title_across_two_columns_comes_before_both():
     assert [text.partition("．")[0] for text in read] == ["期末试卷横跨两栏的标题", *map(str, range(1, 13))]
 
 
+def test_a_list_that_is_wrapped_at_a_number_stays_one_line():
+    first, second = f"答案：（1）{'甲' * 34}；", f"（2）{'乙' * 37}；"
+
+    assert texts(pdf((80, 100, first), (80, 115, second), (80, 130, "2．丙"))) == [first + second, "2．丙"]
+
+
 def test_a_roster_may_be_a_pdf():
     rows = [
         (x, 100 + 15 * row, cell)

@@ -94,7 +94,7 @@ def paragraphs(columns: Sequence[tuple[list[Phrase], Box]]) -> list[Paragraph]:
 def _runs_on(rows: list[Phrase], last_column: Box, row: Phrase, column: Box) -> bool:
     last, size = rows[-1], row.height
     is_far = column is last_column and row.top - last.bottom > MAX_LEADING * size
-    if is_far or abs(last.height - size) > 0.15 * size or OPENING.match(row.text):
+    if is_far or abs(last.height - size) > 0.15 * size or _opens(row, rows):
         return False
     room = last_column.right - last.right
     if not last.text.endswith(tuple("。？！.?!：:”）)")):
@@ -107,8 +107,16 @@ def _runs_on(rows: list[Phrase], last_column: Box, row: Phrase, column: Box) -> 
         is_in_place = (last_indent < MAX_INDENT and indent < max(1, last_indent - 1)) or (
             indent > last_indent + 0.5 and bool(OPENING.match(last.text))
         )
-    starts_anew = row.text[0] in "ABCDEFGH" or Mark.BOLD in row.glyphs[0].run.marks - last.glyphs[-1].run.marks
+    starts_anew = row.text[0] in "ABCDEFGH" or row.glyphs[0].run.marks != last.glyphs[-1].run.marks
     return is_in_place and not starts_anew and room < _first_word(row).width + 0.2 * size
+
+
+def _opens(row: Phrase, above: list[Phrase]) -> bool:
+    """A number opens no paragraph if it goes on with a list that runs along the lines above: 答案：(1)…(2)…"""
+    if (opening := OPENING.match(row.text)) is None:
+        return False
+    number = re.fullmatch(r"([(（])(\d+)([)）])", opening[0])
+    return not (number and f"{number[1]}{int(number[2]) - 1}{number[3]}" in "".join(each.text for each in above)[1:])
 
 
 def _first_word(row: Phrase) -> Box:
@@ -121,7 +129,7 @@ def _paragraph(rows: list[Phrase], column: Box) -> Paragraph:
     runs: list[Run] = []
     for last, row in zip([None, *rows], rows, strict=False):
         is_western = last and re.fullmatch(r"[A-Za-z0-9,.;:?!][A-Za-z(]", last.text[-1] + row.text[0])
-        runs += [*([Run(" ")] if is_western else []), *runs_of(row)]
+        runs += [*([Run(" ", row.glyphs[0].run.marks)] if is_western else []), *runs_of(row)]
     [line] = lines_of(runs)
     first, glyphs = rows[0], [glyph for row in rows for glyph in row.glyphs]
     before, after = first.left - column.left, column.right - first.right
@@ -137,9 +145,9 @@ def runs_of(row: Phrase) -> Iterator[Run]:
         run, rise = glyph.run, (row.bottom - glyph.bottom) / row.height
         if last:
             gap, pair = (glyph.left - last.right) / row.height, last.run.text + run.text
-            # Some programs set no spaces, only distances.
+            # Some programs set no spaces, only distances, and PDFium finds spaces in a justified line.
             space = 0.6 if not pair.isascii() else 0.12 if pair.isalpha() else 0.22
-            if (glyph.follows_space and gap > 0.05) or gap > space:
+            if gap > (space / 3 if glyph.follows_space else space):
                 # A space between two underlined words is underlined too, but one between two blanks is not.
                 marks = last.run.marks & run.marks if gap < 0.6 else frozenset()
                 yield Run(" " if gap < WIDE_GAP else "  ", marks, last.run.coloured and run.coloured)
