@@ -213,17 +213,19 @@ def _with_insertions(rows: list[_Line]) -> tuple[list[_Line], bool]:
     lines: list[_Line] = []
     for row in reversed(rows):
         below = lines[-1] if lines else None
-        if (
-            below
-            and below.left + below.size < row.left < below.right
-            and len(row.characters) < len(below.characters) / 2
-            and below.y_at(row.left) - row.characters[0].y < 1.3 * below.size
-        ):
+        if below and _is_inserted(row, below):
             at = sum(character.x < row.left for character in below.characters)
             below.characters[at:at] = row.characters
         else:
             lines.append(row)
     return lines[::-1], len(lines) < len(rows)
+
+
+def _is_inserted(row: _Line, below: _Line) -> bool:
+    is_indented, is_smaller = row.left > below.left + 1.3 * below.size, row.size < 0.75 * below.size
+    is_short = row.left < below.right and len(row.characters) <= max(len(below.characters) / 2, 4)
+    gap = (below.y_at(row.left) - row.characters[0].y) / below.size
+    return is_short and ((is_indented and gap < 2) or (is_smaller and gap < 1.2))
 
 
 def _other_ink(ink: Pixels, characters: list[_Character], size: float, largest: float) -> dict[Reason, bool]:

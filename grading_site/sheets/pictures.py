@@ -38,7 +38,7 @@ def clean_photo(data: bytes) -> bytes:
 
 
 @contextmanager
-def opened(file: IO[bytes]) -> Iterator[Image.Image]:
+def opened(file: IO[bytes], refusal: str = "") -> Iterator[Image.Image]:
     """Pillow decodes lazily, so whatever goes wrong inside the block is a refusal too."""
     try:
         picture = Image.open(file, formats=READ)
@@ -47,7 +47,7 @@ def opened(file: IO[bytes]) -> Iterator[Image.Image]:
     except Image.DecompressionBombError as error:
         raise _too_many_pixels() from error
     except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error) as error:
-        raise BadFile(_("This is not a PNG, JPEG, GIF, WebP, BMP or TIFF picture.")) from error
+        raise BadFile(refusal or _("This is not a PNG, JPEG, GIF, WebP, BMP or TIFF picture.")) from error
 
 
 def upright(picture: Image.Image, mode: str, side: int) -> Image.Image:

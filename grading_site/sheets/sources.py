@@ -157,7 +157,7 @@ def _count(file: IO[bytes]) -> int:
     if _is_pdf(file):
         with _document(file) as document:
             return len(document)
-    with opened(file) as picture:
+    with opened(file, _("Scans must be a PDF, a JPEG, PNG or TIFF picture, or a zip of these.")) as picture:
         # A phone's JPEG may hold a depth map as a second frame. Only a TIFF's frames are pages.
         return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
 
