@@ -5,6 +5,7 @@ No error carries the server's own words, since they can repeat the key.
 
 import os
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -125,8 +126,8 @@ def read_reply(text: str, reply: type[T]) -> T:
         raise ChatError(Failure.NONSENSE) from None
 
 
-def complete(endpoint: Endpoint, prompt: Prompt) -> str:
-    """The text of the model's reply. It blocks, for minutes if the server is slow."""
+def complete(endpoint: Endpoint, prompt: Prompt, wait: Callable[[float], None] = time.sleep) -> str:
+    """The text of the model's reply. It blocks, for minutes if the server is slow. `wait` may raise to stop a retry."""
     if len(prompt.instructions) + len(prompt.data) > MAX_REQUEST_CHARS:
         raise ChatError(Failure.TOO_LONG)
     for pause in PAUSES:
@@ -136,7 +137,7 @@ def complete(endpoint: Endpoint, prompt: Prompt) -> str:
             # A request that timed out may have been charged for, so it is not sent again.
             if error.failure not in (Failure.BUSY, Failure.UNREACHABLE):
                 raise
-            time.sleep(pause if error.retry_after is None else min(error.retry_after, LONGEST_PAUSE))
+            wait(pause if error.retry_after is None else min(error.retry_after, LONGEST_PAUSE))
     return _negotiate(endpoint, prompt)
 
 

@@ -7,7 +7,7 @@ from grading_site.grading.learning import ready_to_learn
 from grading_site.grading.tasks import consult, grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
-from grading_site.llm.tasks import send, take_next
+from grading_site.llm.sending import send, take_next
 from grading_site.scans.tasks import scan_turns
 
 

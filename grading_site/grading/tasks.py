@@ -24,7 +24,7 @@ from grading_site.jobs.models import Worker
 from grading_site.jobs.sharing import OTHER_WORK, FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
 from grading_site.jobs.worker import can_grade, careful_version, this_worker
-from grading_site.llm.tasks import open_requests
+from grading_site.llm.sending import open_requests
 from termsim_engine.clustering.group import Grouping
 
 _share, _careful_share = FairShare(), FairShare()

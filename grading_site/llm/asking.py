@@ -22,7 +22,9 @@ def ask_in_job(job: Job, instructions: str, data: str, reply: type[T]) -> T:
 
 def reply_in_job(job: Job, prompt: Prompt) -> str:
     """The job's step is run again from its start until the reply is there. A failure is a refusal that says why."""
-    if not (endpoint := current_endpoint()):
+    endpoint = current_endpoint()
+    # Its owner was told of the model that it began with, so it goes on with no other.
+    if not endpoint or Request.objects.filter(job=job).exclude(url=endpoint.url, model=endpoint.model).exists():
         raise Refusal(FAILURES[Failure.NOT_SET_UP])
     new = Request.of(prompt, url=endpoint.url, model=endpoint.model, job_id=job.pk)
     if not (request := Request.objects.filter(key=new.key).first()):

@@ -16,7 +16,7 @@ from grading_site.jobs.access import own_job
 from grading_site.jobs.models import Job
 from grading_site.llm.connection import current_endpoint, remove_connection, save_connection
 from grading_site.llm.forms import ConnectionForm
-from grading_site.llm.trial import QUESTION, run_test, start_test
+from grading_site.llm.samples import QUESTION, run_test, start_test
 
 
 @require_http_methods(["GET", "POST"])

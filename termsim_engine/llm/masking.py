@@ -50,6 +50,8 @@ def _squeezed(text: str) -> str:
 
 
 def _as_typed(identity: str) -> str:
-    """A pattern that allows spaces. A name in letters is not looked for inside a longer word."""
+    """A pattern that allows spaces. A name in letters is not looked for inside a longer word, nor 001 in 0.001."""
+    if re.fullmatch(r"\d{1,4}", identity):
+        return rf"(?<!\d)(?<!\d\.){identity}(?!\.?\d)"
     spaced = r"\s{0,3}".join(map(re.escape, identity))
     return f"(?<![a-z]){spaced}(?![a-z])" if identity.isascii() and identity.isalpha() else spaced

@@ -108,10 +108,11 @@ def test_ordinary_words_are_not_orders(text):
         ("姓名：王五，学号 7。电话13912345678", "姓名：██，学号 █。电话███████████"),
         ("Li Ming at li.m@example.com, a slim ingot", "███████ at ████████████████, a slim ingot"),
         ("李白说有12条根，共2024条", "李白说有12条根，共2024条"),
+        ("001答：0.001克，记作10010，即0 0 1", "███答：0.001克，记作10010，即0 0 1"),
     ],
 )
 def test_names_and_numbers_are_hidden_but_not_the_questions_own_or_small_numbers(text, sent):
-    assert Masker(question(), ["张三", "2024001", "欧阳小明", "Li Ming", "李白", "12", ""])(text) == sent
+    assert Masker(question(), ["张三", "2024001", "欧阳小明", "Li Ming", "李白", "12", "001", ""])(text) == sent
 
 
 def test_no_name_survives_anywhere_in_a_text_and_offsets_hold():

@@ -1,6 +1,7 @@
 """The language model on the site, against a stand-in server on loopback. The answers are model-written."""
 
 import json
+import threading
 from dataclasses import replace
 from datetime import timedelta
 
@@ -8,11 +9,14 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from grading_site.grading.tasks import consult, sweep
+from grading_site.grading.careful.consent import turn_on
+from grading_site.grading.tasks import consult
+from grading_site.jobs.models import Job
+from grading_site.jobs.tasks import run_job
 from grading_site.llm.connection import current_endpoint
 from grading_site.llm.models import Connection, Request
-from grading_site.llm.tasks import take_next
-from grading_site.llm.trial import DESERVED
+from grading_site.llm.samples import DESERVED
+from grading_site.llm.sending import send, take_next, tend
 from tests.api_client import Api
 from tests.cast import hand_in
 from tests.chat_server import KEY, answer_in, chat_server, ruling
@@ -130,31 +134,64 @@ def test_consent_is_for_one_model_at_one_address(cast, exam, server, work, setti
     assert (answer["score"], answer["grade"]["by_llm"], server.requests[0]["model"]) == (6, True, "other")
 
 
-def test_only_so_many_requests_are_out_at_once_and_a_dead_workers_are_taken_over(exam, teacher, server, work):
-    answers = sit(exam, [RIGHT + "吧" * count for count in range(4)])
-    work()
-    press(teacher, exam, "on")
-    sweep()
-    consult()
-    assert [bool(take_next()) for _ in range(3)] == [True, True, False]
+def agree(cast, exam, server):
+    turn_on(exam, teacher=cast.teacher, url=server.endpoint.url, model=server.endpoint.model)
+
+
+def let_holds_lapse():
     Request.objects.exclude(held_until=None).update(held_until=timezone.now() - timedelta(seconds=1))
-    work()
-    assert {scored(each).score for each in answers} == {6}
 
 
-def test_turning_off_or_deleting_the_exam_stops_what_is_queued(exam, teacher, server, work):
-    sit(exam, [RIGHT])
+def test_threads_send_so_many_at_once_each_once_and_take_over_from_a_dead_worker(
+    transactional_db, cast, exam, server, work
+):
+    answers = sit(exam, [RIGHT + "吧" * count for count in range(3)])
     work()
-    for stop in (
-        lambda: press(teacher, exam, "off"),
-        lambda: Api(exam.course.teachers.get())("delete", f"exams/{exam.pk}/", status=204),
-    ):
-        press(teacher, exam, "on")
+    agree(cast, exam, server)
+    consult()
+    assert take_next()
+    may_reply, threads = threading.Event(), {}
+    server.reply = lambda data: may_reply.wait() and judge(data)
+    try:
+        tend(threads)
+        assert len(threads) == 1
+        let_holds_lapse()
+        tend(threads)
+        assert len(threads) == 2
+    finally:
+        may_reply.set()
+    while threads:
+        for thread in threads.values():
+            thread.join()
+        tend(threads)
+    work()
+    assert ({scored(each).score for each in answers}, len(server.requests)) == ({6}, 3)
+
+
+def test_turning_off_or_deleting_the_exam_stops_what_is_queued_taken_or_being_retried(cast, exam, server, work):
+    sit(exam, [RIGHT + "吧" * count for count in range(3)])
+    work()
+    server.reply = lambda _: 429
+    for address in (f"exams/{exam.pk}/language-model/", f"exams/{exam.pk}/"):
+        agree(cast, exam, server)
         consult()
-        assert Request.objects.exists()
-        stop()
+        being_sent, _of_a_dead_worker = take_next(), take_next()
+        Api(cast.teacher)("delete", address, status=204)
+        send(*being_sent)
+        let_holds_lapse()
         work()
+    assert len(server.requests) == 2
+
+
+def test_a_job_does_not_follow_the_model_to_where_nobody_agreed(cast, exam, teacher, client_of, server, work, settings):
+    agree(cast, exam, server)
+    client_of(cast.admin).post(reverse("llm:connection"), {"action": "test"})
+    run_job(str(Job.objects.get().pk), 0)
+    draft = Editor.of(teacher, exam.paper()[0]).send("draft").context["url"]
+    settings.LLM_ENDPOINT = replace(server.endpoint, model="other")
+    work()
     assert not server.requests
+    assert "Turn the language model on" in teacher.get(draft).text
 
 
 def test_an_admin_sets_it_up_and_tests_it_and_the_key_is_never_shown_or_passed_on(cast, client_of, work):

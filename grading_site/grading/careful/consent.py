@@ -16,7 +16,7 @@ from grading_site.grading.scores import submitted_answers
 from grading_site.grading.tasks import request_grading
 from grading_site.llm.connection import current_endpoint
 from grading_site.llm.models import Consent, Request
-from grading_site.llm.tasks import unheld_requests
+from grading_site.llm.sending import unheld_requests
 from grading_site.llm.wording import FAILURES
 from grading_site.refusals import Conflict, Refusal
 from termsim_engine.chat import Failure
@@ -66,7 +66,7 @@ def fallbacks(exam: Exam) -> list[Fallback]:
     return [Fallback(failure=Failure(cause), reason=str(FAILURES[cause]), answers=count) for cause, count in counts]
 
 
-def is_on(exam: Exam) -> bool:
+def is_on(exam: Exam | int) -> bool:
     """Whether the exam may use the model that the site has now."""
     endpoint = current_endpoint()
     return bool(endpoint and Consent.objects.filter(exam=exam, url=endpoint.url, model=endpoint.model).exists())

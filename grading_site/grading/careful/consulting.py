@@ -1,8 +1,9 @@
 """The language model's part in the careful pass: queue a request for each open answer, and use the replies.
 
-Nothing here waits for the model. `llm/tasks.py` sends the requests.
+Nothing here waits for the model. `llm/sending.py` sends the requests.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,12 +18,15 @@ from grading_site.grading.models import Assessment, Consulting, Judging, Questio
 from grading_site.grading.scores import UP_TO_DATE, submitted_answers
 from grading_site.jobs.steps import BATCH_TEXTS, StepTimer, next_batch
 from grading_site.llm.models import Request
-from grading_site.llm.tasks import unheld_requests
+from grading_site.llm.sending import unheld_requests
 from termsim_engine.chat import ChatError, Failure
 from termsim_engine.llm.judging import judging_prompt, read_ruling
 from termsim_engine.llm.masking import Masker
 
+# Masking a text and checking a reply are about this much quicker than grading it, so a batch holds more.
 TIMES_QUICKER_THAN_GRADING = 10
+
+logger = logging.getLogger(__name__)
 
 
 def answers_to_consult(**filters: Any) -> QuerySet[Any]:
@@ -80,11 +84,14 @@ def _use_replies(question: Question, answers: Sequence[tuple[Assessment, str]]) 
         assert row.request
         try:
             ruling = read_ruling(spec, text, row.request.reply)
-        except ChatError:
+            value = with_ruling(spec, replace(row.value, features=bytes(row.features)), ruling)
+        except Exception as error:
+            # Whatever the cause: an answer that stayed waiting would hold up every exam's, and their release.
+            if not isinstance(error, ChatError):
+                logger.exception("Could not use the language model's reply about answer %d", row.pk)
             Request.objects.filter(pk=row.request.pk, failure="").update(failure=Failure.NONSENSE)
             Assessment.objects.filter(pk=row.pk).update(consulting=Consulting.FAILED)
         else:
-            value = with_ruling(spec, replace(row.value, features=bytes(row.features)), ruling)
             Assessment.objects.filter(pk=row.pk).update(**Assessment.columns_of(value), consulting=Consulting.DONE)
     is_last = not answers_to_consult(question=question).exists()
     request_relearning(QuestionState.objects.filter(pk=question.pk), regroup=is_last)

@@ -21,20 +21,25 @@ from termsim_engine.scoring.rubric import Question, Rubric, StandardAnswer
 
 
 def start_draft(exam: Exam, spec: Question, *, teacher: User) -> Job:
-    if not is_on(exam):
-        raise Refusal(_("Turn the language model on for this exam first."))
+    _require_consent(exam.pk)
     if not any(standard.text for standard in spec.rubric.standard_answers):
         raise Refusal(_("Write the standard answer first."))
-    return start_job(run_draft, owner=teacher, spec=spec)
+    return start_job(run_draft, owner=teacher, exam_id=exam.pk, spec=spec)
 
 
-def run_draft(job: Job, spec: dict[str, Any]) -> Rubric:
+def run_draft(job: Job, exam_id: int, spec: dict[str, Any]) -> Rubric:
+    _require_consent(exam_id)
     question = msgspec.convert(spec, Question)
     drafts = (
         _adding_up(draft_with_model(question, each.text, partial(ask_in_job, job)), question) if each.text else each
         for each in question.rubric.standard_answers
     )
     return Rubric(standard_answers=tuple(drafts), cap=question.rubric.cap)
+
+
+def _require_consent(exam_id: int) -> None:
+    if not is_on(exam_id):
+        raise Refusal(_("Turn the language model on for this exam first."))
 
 
 def draft_of(job: Job) -> Rubric:

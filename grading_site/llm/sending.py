@@ -3,13 +3,14 @@
 import logging
 import random
 import threading
+import time
 from datetime import timedelta
 from typing import Any
 
 import msgspec
 from celery.signals import worker_ready
 from django.db import close_old_connections, connection
-from django.db.models import Min, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
 from django.utils import timezone
 
 from grading_site.jobs.models import Job
@@ -24,7 +25,7 @@ POLL_SECONDS = 0.5
 HOLD = timedelta(seconds=60)
 
 logger = logging.getLogger(__name__)
-_room_made = threading.Event()
+_thread_ended = threading.Event()
 
 
 def open_requests() -> QuerySet[Request]:
@@ -35,35 +36,49 @@ def unheld_requests() -> QuerySet[Request]:
     return open_requests().exclude(held_until__gt=timezone.now())
 
 
+def _addressed_to(endpoint: Endpoint | None) -> Q:
+    return Q(url=endpoint.url, model=endpoint.model) if endpoint else Q(pk=None)
+
+
+def _permitted(endpoint: Endpoint | None) -> Q:
+    """Asked before every try, since a teacher or an admin can withdraw their leave at any time."""
+    agreed = Q(question__exam__llm__url=F("url"), question__exam__llm__model=F("model"))
+    return _addressed_to(endpoint) & (Q(question=None) | agreed & Q(question__exam__deleted_at=None))
+
+
 def take_next() -> tuple[Endpoint, Request] | None:
     """Hold the next request, if the endpoint has room. One that a person waits for goes first, with room of its own."""
     if not unheld_requests().exists():
         return None
     endpoint = current_endpoint()
-    ours = Q(url=endpoint.url, model=endpoint.model) if endpoint else Q(pk=None)
-    if (elsewhere := unheld_requests().exclude(ours)).exists():
-        _fail(elsewhere, Failure.NOT_SET_UP)
+    if (elsewhere := unheld_requests().exclude(_addressed_to(endpoint))).exists():
+        _finish(elsewhere, failure=Failure.NOT_SET_UP)
     for kind in (~Q(job=None), Q(job=None)):
         if endpoint and open_requests().filter(kind, held_until__gt=timezone.now()).count() < endpoint.parallel:
-            due = unheld_requests().filter(kind, ours, question__exam__deleted_at=None)
+            due = unheld_requests().filter(kind, _permitted(endpoint))
             # Any exam's oldest, so that a small exam does not wait for a large one.
             oldest = [pk for _, pk in due.values_list("question__exam").annotate(Min("pk")).order_by()]
             request = due.filter(pk=random.choice(oldest)).first() if oldest else None
-            if request and due.filter(pk=request.pk).update(held_until=timezone.now() + HOLD):
+            # With a join this would be a subquery, which PostgreSQL does not check again after another worker's update.
+            if request and unheld_requests().filter(pk=request.pk).update(held_until=timezone.now() + HOLD):
                 return endpoint, request
     return None
 
 
 def send(endpoint: Endpoint, request: Request) -> None:
-    row = Request.objects.filter(pk=request.pk)
+    row = open_requests().filter(pk=request.pk)
+
+    def pause(seconds: float) -> None:
+        time.sleep(seconds)
+        if not row.filter(_permitted(current_endpoint())).exists():
+            raise ChatError(Failure.NOT_SET_UP)
+
     try:
-        reply = chat.complete(endpoint, msgspec.convert(request.prompt, chat.Prompt))
+        _finish(row, reply=chat.complete(endpoint, msgspec.convert(request.prompt, chat.Prompt), pause))
     except ChatError as error:
         logger.warning("The language model gave no reply: %s", error.failure)
-        _fail(row, error.failure)
+        _finish(row, failure=error.failure)
         _give_up_in_an_outage(error.failure)
-    else:
-        row.update(reply=reply, failure="", prompt=None, finished_at=timezone.now())
     if request.job_id:
         Job.objects.filter(pk=request.job_id).update(not_before=None)
         request_turn()
@@ -74,11 +89,12 @@ def _give_up_in_an_outage(failure: Failure) -> None:
     sent = Request.objects.exclude(finished_at=None).exclude(held_until=None).order_by("-finished_at")
     latest = sent.values_list("failure", flat=True)[: chat.FAILURES_IN_AN_OUTAGE]
     if sum(each in chat.OUTAGES for each in latest) == chat.FAILURES_IN_AN_OUTAGE:
-        _fail(unheld_requests(), failure)
+        _finish(unheld_requests(), failure=failure)
 
 
-def _fail(requests: QuerySet[Request], failure: Failure) -> None:
-    requests.filter(finished_at=None).update(failure=failure, prompt=None, finished_at=timezone.now())
+def _finish(requests: QuerySet[Request], **outcome: str) -> None:
+    """`requests` are open ones, so an outcome that has been acted on is never replaced by a late one."""
+    requests.update(**outcome, prompt=None, finished_at=timezone.now())
 
 
 def _send_in_thread(endpoint: Endpoint, request: Request) -> None:
@@ -86,10 +102,21 @@ def _send_in_thread(endpoint: Endpoint, request: Request) -> None:
         send(endpoint, request)
     except Exception:
         logger.exception("Could not send a request to the language model")
-        _fail(Request.objects.filter(pk=request.pk), Failure.UNREACHABLE)
+        _finish(open_requests().filter(pk=request.pk), failure=Failure.UNREACHABLE)
     finally:
         connection.close()
-        _room_made.set()
+        _thread_ended.set()
+
+
+def tend(threads: dict[int, threading.Thread]) -> None:
+    """Renew the holds of the living `threads`, which are by request id, and start as many more as there is room for."""
+    for pk in [pk for pk, thread in threads.items() if not thread.is_alive()]:
+        del threads[pk]
+    if (ending := open_requests().filter(pk__in=threads, held_until__lt=timezone.now() + HOLD / 2)).exists():
+        ending.update(held_until=timezone.now() + HOLD)
+    while taken := take_next():
+        threads[taken[1].pk] = thread = threading.Thread(target=_send_in_thread, args=taken, daemon=True)
+        thread.start()
 
 
 def keep_sending() -> None:
@@ -97,16 +124,11 @@ def keep_sending() -> None:
     while True:
         try:
             close_old_connections()
-            while taken := take_next():
-                threads[taken[1].pk] = thread = threading.Thread(target=_send_in_thread, args=taken, daemon=True)
-                thread.start()
-            threads = {pk: thread for pk, thread in threads.items() if thread.is_alive()}
-            if (ending := open_requests().filter(pk__in=threads, held_until__lt=timezone.now() + HOLD / 2)).exists():
-                ending.update(held_until=timezone.now() + HOLD)
+            tend(threads)
         except Exception:
             logger.exception("Could not look for requests to the language model")
-        _room_made.wait(POLL_SECONDS)
-        _room_made.clear()
+        _thread_ended.wait(POLL_SECONDS)
+        _thread_ended.clear()
 
 
 @worker_ready.connect
