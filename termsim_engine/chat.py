@@ -85,7 +85,7 @@ class Endpoint:
         if not given["url"]:
             return None
         numbers = {name: int(n) if n.isdecimal() else 0 for name in ("parallel", "timeout") if (n := given[name])}
-        return cls(url=given["url"].rstrip("/"), model=given["model"], key=given["key"], **numbers)
+        return cls(url=base_url(given["url"]), model=given["model"], key=given["key"], **numbers)
 
     @property
     def host(self) -> str:
@@ -172,8 +172,9 @@ def _post(endpoint: Endpoint, body: dict[str, Any]) -> str:
 
     headers = {"Accept-Encoding": "identity"} | ({"Authorization": f"Bearer {endpoint.key}"} if endpoint.key else {})
     timeout, deadline = httpx2.Timeout(endpoint.timeout, connect=CONNECT_SECONDS), time.monotonic() + endpoint.timeout
-    # Plain HTTP is for the school's own network, and a proxy must not read it.
-    client = httpx2.Client(headers=headers, timeout=timeout, trust_env=endpoint.url.startswith("https:"))
+    # Plain HTTP is for the school's own network. A proxy must not read it, and certificates are slow to load.
+    is_https = urlsplit(endpoint.url).scheme != "http"
+    client = httpx2.Client(headers=headers, timeout=timeout, trust_env=is_https, verify=is_https)
     received = bytearray()
     try:
         with client, client.stream("POST", f"{endpoint.url}/chat/completions", json=body) as response:
@@ -197,6 +198,11 @@ def _post(endpoint: Endpoint, body: dict[str, Any]) -> str:
         raise ChatError(Failure.UNREACHABLE) from None
     except (msgspec.MsgspecError, ValueError, RecursionError, IndexError):
         raise ChatError(Failure.NONSENSE) from None
+
+
+def base_url(typed: str) -> str:
+    """Services often give the whole address of the request instead."""
+    return typed.strip().rstrip("/").removesuffix("/chat/completions")
 
 
 def _is_plain_url(url: str) -> bool:

@@ -9,8 +9,9 @@ from nacl.exceptions import CryptoError
 from nacl.secret import SecretBox
 
 from grading_site.llm.models import Connection
-from grading_site.refusals import Refusal
-from termsim_engine.chat import Endpoint
+from grading_site.llm.wording import FAILURES
+from grading_site.refusals import Conflict, Refusal
+from termsim_engine.chat import Endpoint, Failure, base_url
 
 
 def current_endpoint() -> Endpoint | None:
@@ -24,10 +25,18 @@ def current_endpoint() -> Endpoint | None:
     return Endpoint(url=row.url, model=row.model, key=key, parallel=row.parallel, timeout=row.timeout)
 
 
+def check_destination(url: str, model: str) -> None:
+    """Refuse unless the site's model is still the one that a teacher was told of."""
+    if not (endpoint := current_endpoint()):
+        raise Refusal(FAILURES[Failure.NOT_SET_UP])
+    if (url, model) != (endpoint.url, endpoint.model):
+        raise Conflict(_("The language model has changed since you looked. Read where the text would go."))
+
+
 def save_connection(*, url: str, model: str, key: str, parallel: int, timeout: int) -> None:
     """An empty `key` keeps the old one, but never for another address, which could then read it."""
     _refuse_if_from_environment()
-    old, url = current_endpoint(), url.strip().rstrip("/")
+    old, url = current_endpoint(), base_url(url)
     key = key.strip() or (old.key if old and old.url == url else "")
     values: dict[str, Any] = {"url": url, "model": model.strip(), "parallel": parallel, "timeout": timeout}
     try:

@@ -93,21 +93,18 @@ def test_no_name_number_or_mark_is_sent(cast, exam, teacher, server, work):
     assert "Met by “吸管”" in teacher.get(reverse("grading:answer", args=[answer.pk])).text
 
 
-@pytest.mark.parametrize(
-    ("reply", "reason", "requests"), [(429, "is busy", 12), (ruling("捏造", "", ""), "could not be used", 6)]
-)
-def test_a_fault_leaves_the_local_grades_says_so_and_can_be_retried(
-    exam, teacher, server, work, caplog, reply, reason, requests
-):
-    answers = sit(exam, [RIGHT + "。" * count + "吧" * count for count in range(6)])
+def test_a_fault_leaves_the_local_grades_says_so_and_can_be_retried(exam, teacher, server, work, caplog):
+    answers = sit(exam, [RIGHT + "吧" * count for count in range(4)])
     work()
     local = [scored(each).score for each in answers]
-    server.reply = lambda _: reply
-    press(teacher, exam, "on")
-    work()
-    assert ([scored(each).score for each in answers], len(server.requests)) == (local, requests)
-    assert "6 answers keep their local grades" in page(teacher, exam, "release:release")
-    assert reason in page(teacher, exam)
+    # A busy server gets four tries at each of three requests, and then no more.
+    for reply, reason, requests in ((429, "is busy", 12), (ruling("捏造", "", ""), "could not be used", 4)):
+        server.reply, server.requests = lambda _, reply=reply: reply, []
+        press(teacher, exam, "on")
+        work()
+        assert ([scored(each).score for each in answers], len(server.requests)) == (local, requests)
+        assert reason in page(teacher, exam)
+    assert "4 answers keep their local grades" in page(teacher, exam, "release:release")
     assert KEY not in caplog.text
     release(teacher, exam)
     assert exam.released_at
@@ -207,7 +204,7 @@ def test_an_admin_sets_it_up_and_tests_it_and_the_key_is_never_shown_or_passed_o
         refused = admin.post(url, form | {"url": "localhost"}).text
         assert "must start with http" in refused
         admin.post(url, form)
-        admin.post(url, form | {"key": "", "timeout": 30})
+        admin.post(url, form | {"url": f"{form['url']}/chat/completions", "key": "", "timeout": 30})
         assert current_endpoint() == replace(server.endpoint, timeout=30)
         assert "did not mark all three rightly" in tested()
         server.reply = lambda data: ruling(*(answer_in(data) * (DESERVED[answer_in(data)] > n) for n in (0, 2)))

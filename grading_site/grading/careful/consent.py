@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Count
-from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
@@ -14,11 +13,10 @@ from grading_site.grading.locks import lock_scores
 from grading_site.grading.models import Assessment, Consulting
 from grading_site.grading.scores import submitted_answers
 from grading_site.grading.tasks import request_grading
-from grading_site.llm.connection import current_endpoint
+from grading_site.llm.connection import check_destination, current_endpoint
 from grading_site.llm.models import Consent, Request
 from grading_site.llm.sending import unheld_requests
 from grading_site.llm.wording import FAILURES
-from grading_site.refusals import Conflict, Refusal
 from termsim_engine.chat import Failure
 from termsim_engine.llm.judging import expected_tokens
 from termsim_engine.scoring.rubric import is_judged
@@ -75,10 +73,7 @@ def is_on(exam: Exam | int) -> bool:
 @transaction.atomic
 def turn_on(exam: Exam, *, teacher: User, url: str, model: str) -> None:
     """`url` and `model` are what the teacher was told. If it is on already, what failed is tried again."""
-    if not (endpoint := current_endpoint()):
-        raise Refusal(FAILURES[Failure.NOT_SET_UP])
-    if (url, model) != (endpoint.url, endpoint.model):
-        raise Conflict(_("The language model has changed since you looked. Read where the answers would go."))
+    check_destination(url, model)
     lock_scores(exam)
     if not is_on(exam):
         turn_off(exam)

@@ -31,6 +31,7 @@ from grading_site.imports.uploads import File
 from grading_site.imports.views.pages import upload_page
 from grading_site.imports.views.paper_editing import edit_page, seen_revision
 from grading_site.imports.views.paper_layout import page_context, summary_context
+from grading_site.llm.connection import check_destination
 from grading_site.outline import main_questions
 from grading_site.refusals import Conflict, Refusal
 
@@ -98,7 +99,9 @@ def add_answers(request: HttpRequest, upload_id: UUID) -> HttpResponse:
 
 @require_POST
 def ask_model(request: HttpRequest, upload_id: UUID) -> HttpResponse:
-    reading.ask_model(own_upload(signed_in(request), upload_id))
+    upload = own_upload(signed_in(request), upload_id)
+    check_destination(request.POST.get("url", ""), request.POST.get("model", ""))
+    reading.ask_model(upload)
     return redirect("imports:upload", upload_id)
 
 

@@ -230,9 +230,10 @@ def test_the_language_model_assigns_roles_only_when_asked_and_the_teacher_outran
     roles = ["instruction", "heading", *["stem", "option"] * 2, "heading", *["stem"] * 4, "heading"]
     ranges = [{"first": at, "last": at, "role": role} for at, role in enumerate(roles + ["answer"] * 4)]
     with chat_server(lambda data: {"ranges": ranges, "question_starts": [2, 4, 7, 9]}) as server:
-        settings.LLM_ENDPOINT = server.endpoint
+        settings.LLM_ENDPOINT, told = server.endpoint, {"url": server.endpoint.url, "model": "small"}
+        assert desk.client.post(f"{desk.url}model/", told | {"model": "an earlier one"}).status_code == 409
         assert "is sent to the model small at 127.0.0.1" in desk.look().text and not server.requests
-        assert "is reading" in desk.send(f"{desk.url}model/", {}, work=False).look().text
+        assert "is reading" in desk.send(f"{desk.url}model/", told, work=False).look().text
         work()
         assert ["改编" in stem for stem in stems()[2:]] == [False, True]
         assert "Undo the model's reading" in desk.look().text
@@ -240,11 +241,11 @@ def test_the_language_model_assigns_roles_only_when_asked_and_the_teacher_outran
         before = read()
 
         server.reply = lambda data: {"ranges": ranges[:-1], "question_starts": []}
-        desk.send(f"{desk.url}model/", {}, work=False)
+        desk.send(f"{desk.url}model/", told, work=False)
         work()
         assert "The preview is as it was" in desk.look().text and read() == before
 
         server.requests.clear()
-        desk.send(f"{desk.url}model/", {}, work=False).send(f"{desk.url}stop/", {}).confirm()
+        desk.send(f"{desk.url}model/", told, work=False).send(f"{desk.url}stop/", {}).confirm()
         work()
         assert Exam.objects.exists() and not server.requests
