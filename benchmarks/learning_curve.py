@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 import pygal
-from marked_sets import Graded, Marked, agreement, load, unmarked
+from marked_sets import Graded, MarkedAnswer, agreement, load, unmarked
 from pygal.style import Style
 
 from termsim_engine.grader import Grader, grade_class
@@ -27,7 +27,7 @@ DRAWS = 3
 COLOURS = ("#1f5fa8", "#c2571a", "#2e7d4f")
 
 
-def marking(marked: Marked, assessments: list[Assessment], most: int, seed: int | None) -> Iterator[list[Graded]]:
+def marking(marked: MarkedAnswer, assessments: list[Assessment], most: int, seed: int | None) -> Iterator[list[Graded]]:
     """The unmarked answers' grades after 0, 5, 10… marks, picked by the grader or, given a seed, at random."""
     given, everyone = {}, range(len(assessments))
     drawn = random.Random(seed).sample(everyone, len(everyone))
@@ -38,7 +38,7 @@ def marking(marked: Marked, assessments: list[Assessment], most: int, seed: int 
         given |= {index: marked.marks[index] for index in asked[:AT_A_TIME]}
 
 
-def curve(assessed: list[tuple[Marked, list[Assessment]]], most: int, seed: int | None) -> list[float]:
+def curve(assessed: list[tuple[MarkedAnswer, list[Assessment]]], most: int, seed: int | None) -> list[float]:
     stages = zip(*(marking(marked, assessments, most, seed) for marked, assessments in assessed), strict=True)
     return [agreement([each for question in stage for each in question])["qwk"] for stage in stages]
 

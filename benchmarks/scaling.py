@@ -15,7 +15,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import psutil
-from marked_sets import Marked, load, open_question
+from marked_sets import MarkedAnswer, load, open_question
 
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.lexicons.resources import Resources
@@ -41,16 +41,16 @@ def timed(title: str) -> Iterator[None]:
     print(f"{title}: {wall:.2f} s ({cpu:.2f} s of CPU), at most {max(sizes) / 2**20:.0f} MB", flush=True)
 
 
-def spliced(marked: Marked, size: int) -> Marked:
+def spliced(marked: MarkedAnswer, size: int) -> MarkedAnswer:
     chance, answers = random.Random(size), list(zip(marked.texts, marked.marks, strict=True))
     made: dict[str, Decimal] = {}
     while len(made) < size:
         (one, mark), (other, _) = chance.sample(answers, 2)
         made[one[: chance.randint(0, len(one))] + other[chance.randint(0, len(other)) :]] = mark
-    return Marked(marked.question, list(made), list(made.values()))
+    return MarkedAnswer(marked.question, list(made), list(made.values()))
 
 
-def time_class(language: Language, marked: Marked, size: int) -> None:
+def time_class(language: Language, marked: MarkedAnswer, size: int) -> None:
     grader, large = Grader(language), spliced(marked, min(size, 3000))
     with timed(f"assess {len(large.texts)} answers"):
         assessments = grader.assess(large.question, large.texts)
