@@ -14,8 +14,8 @@ from fit_credit import Table, examine_all
 from marked_sets import MarkedAnswer, after_marking, agreement, load
 from tricky_answers import measure
 
+from termsim_engine import tuning
 from termsim_engine.grader import Grader
-from termsim_engine.learning import prediction
 from termsim_engine.lexicons.resources import Resources
 from termsim_engine.scoring import credit
 from termsim_engine.scoring.evidence import Assessment
@@ -36,7 +36,7 @@ def row(title: str, grader: Grader, data: Path) -> None:
     cells = [*(figure(*column) for column in COLUMNS), tricky["right"], tricky["wrong"]]
     print("|", " | ".join([title, *(f"{cell:.2f}" for cell in cells)]), "|", flush=True)
     if not grader.language.without:
-        with patch.object(prediction, "SMALLEST_CLASS", float("inf")):
+        with patch.object(tuning, "SMALLEST_CLASS", float("inf")):
             print("| no consensus |", " | ".join(f"{figure(*column):.2f}" for column in COLUMNS), "|")
         print(f"| no marks | ads qwk {figure('ads', 0, 'qwk'):.2f} |", flush=True)
 

@@ -35,10 +35,10 @@ from termsim_engine.scoring.rubric import Question
 from termsim_engine.similarity.language import Language
 
 # How much each set's marks count in all, against 1 for the clauses' labels.
-PULL = {"labelled": 1.0, "ads": 1.5, "le": 1.5, "mohler": 2.0, "tricky": 1.0}
+PULL = {"labelled": 1.0, "long": 0.6, "ads": 1.5, "le": 1.5, "mohler": 2.0, "tricky": 1.0}
 # These teachers give about this share for any attempt. That is theirs to teach by marking, so the fit sets it aside.
 LENIENCE = {"ads": 0.3, "mohler": 0.55}
-SIGNAL_RIDGE, STATE_RIDGE = 0.002, 0.03
+SIGNAL_RIDGE, STATE_RIDGE = 0.002, 0.025
 TARGETS = {"stated": {"S": 1.0, "P": 0.5}, "contradicted": {"C": 1.0}}
 SIGNALS = 2 * (1 + len(head.Signals._fields))
 
@@ -59,7 +59,8 @@ class Row:
 
 def questions(data: Path) -> Iterator[tuple[str, Question, list[LabelledAnswer]]]:
     for path in sorted(FOLDER.glob("*.toml")):
-        yield from (("labelled", each.by_clause, each.answers) for each in load_labelled(path))
+        source = "long" if path.stem == "long" else "labelled"
+        yield from ((source, each.by_clause, each.answers) for each in load_labelled(path))
     for question, cases in load_cases(Path(__file__).parent / "tricky" / "tuning.toml"):
         yield "tricky", question, [LabelledAnswer(case.kind, case.text, "", case.deserved) for case in cases]
     for name in ("ads", "le", "mohler"):
@@ -144,12 +145,26 @@ class Table:
         return best
 
 
+def examine_all(data: Path, language: Language) -> list[Row]:
+    embed, read = Embedder(language.encoder.encode if language.encoder else None), PairReader(language, DiskCache())
+    return [
+        row
+        for source, question, answers in questions(data)
+        for row in rows(source, question, answers, PointsAssessor(question, language, embed), read)
+    ]
+
+
+def held_out_heads(examined: Sequence[Row]) -> list[Array]:
+    """For each fold, a head that was fitted without its questions."""
+    tables = (Table([row for row in examined if row.fold != fold]) for fold in range(FOLDS))
+    return [np.array([table.fit(output) for output in head.OUTPUTS]) for table in tables]
+
+
 def validate(examined: Sequence[Row]) -> None:
     graded: dict[str, list[Graded]] = {name: [] for name in PULL}
-    for fold in range(FOLDS):
-        held_out = [row for row in examined if row.fold == fold]
-        table, coefficients = Table(held_out), Table([row for row in examined if row.fold != fold]).fit("stated")
-        grades = table.grades(head.credits(table.inputs, head.chances(table.inputs, coefficients), table.lengths))
+    for fold, (stated, _) in enumerate(held_out_heads(examined)):
+        table = Table(held_out := [row for row in examined if row.fold == fold])
+        grades = table.grades(head.credits(table.inputs, head.chances(table.inputs, stated), table.lengths))
         for row, grade in zip(held_out, grades, strict=True):
             graded[row.source].append(Graded(grade, row.answer.share, False))
     for source, each in graded.items():
@@ -157,7 +172,7 @@ def validate(examined: Sequence[Row]) -> None:
 
 
 def fit(examined: Sequence[Row]) -> str:
-    table = Table([row for row in examined if (row.source, row.fold) != ("labelled", TEST_FOLD)])
+    table = Table([row for row in examined if row.fold != TEST_FOLD or row.source not in ("labelled", "long")])
     return json.dumps({output: [float(f"{each:.4g}") for each in table.fit(output)] for output in head.OUTPUTS}) + "\n"
 
 
@@ -166,13 +181,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--write", action="store_true", help="replace the engine's coefficients")
     arguments = parser.parse_args()
-    language = Language(Resources.from_environment())
-    embed, read = Embedder(language.encoder.encode if language.encoder else None), PairReader(language, DiskCache())
-    examined = [
-        row
-        for source, question, answers in questions(arguments.data)
-        for row in rows(source, question, answers, PointsAssessor(question, language, embed), read)
-    ]
+    examined = examine_all(arguments.data, Language(Resources.from_environment()))
     validate(examined)
     if arguments.write:
         Path(str(files("termsim_engine.scoring") / "head.json")).write_text(fit(examined), encoding="utf-8")

@@ -30,6 +30,7 @@ class LabelledAnswer:
 
 @dataclass(frozen=True)
 class LabelledQuestion:
+    topic: str
     prompt: str
     material: str
     key: str
@@ -59,14 +60,20 @@ def fold_of(prompt: str) -> int:
 
 
 def load_labelled(path: Path) -> list[LabelledQuestion]:
-    """Each question is also given its neighbours' keys as answers, one short and one long, which deserve nothing."""
+    """Each question is also given answers to other questions, which deserve nothing.
+
+    They are the keys and first answers of its topic's other questions or, with no topic, its neighbours' keys.
+    """
     questions = [_question(entry) for entry in tomllib.loads(path.read_text(encoding="utf-8"))["question"]]
+    keys = ["，".join(question.clauses) + "。" for question in questions]
     with_strays = []
     for place, question in enumerate(questions):
-        keys = ["，".join(questions[(place + step) % len(questions)].clauses) + "。" for step in (1, -1, 2)]
-        strays = [
-            LabelledAnswer("stray", text, "A" * len(question.clauses), 0) for text in (keys[0], keys[1] + keys[2])
-        ]
+        if question.topic:
+            siblings = [each for each in questions if each.topic == question.topic and each is not question]
+            texts = [each.key for each in siblings] + [each.answers[0].text for each in siblings]
+        else:
+            texts = [keys[(place + 1) % len(keys)], keys[place - 1] + keys[(place + 2) % len(keys)]]
+        strays = [LabelledAnswer("stray", text, "A" * len(question.clauses), 0) for text in texts]
         with_strays.append(replace(question, answers=[*question.answers, *strays]))
     return with_strays
 
@@ -78,5 +85,11 @@ def _question(entry: dict) -> LabelledQuestion:
     ]
     max_score = Decimal(str(entry["max_score"]))
     return LabelledQuestion(
-        entry["prompt"], entry.get("material", ""), entry["key"], max_score, entry["clauses"], answers
+        entry.get("topic", ""),
+        entry["prompt"],
+        entry.get("material", ""),
+        entry["key"],
+        max_score,
+        entry["clauses"],
+        answers,
     )

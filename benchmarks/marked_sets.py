@@ -13,8 +13,7 @@ from termsim_engine.learning.grade import Grade
 from termsim_engine.scoring.drafting import draft_rubric
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.rubric import Question, QuestionType
-
-LARGE_ERROR = 0.3
+from termsim_engine.tuning import LARGE_ERROR
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def agreement(graded: Sequence[Graded]) -> dict[str, float]:
         "qwk": 2 * covariance[0, 1] / (covariance.trace() + (grades.mean() - marks.mean()) ** 2),
         "mae": errors.mean(),
         "flagged": flagged.mean(),
-        "large_errors_flagged": flagged[errors >= LARGE_ERROR - 1e-9].mean(),
+        "silent": ((errors > LARGE_ERROR) * (1 - flagged)).mean(),
     }
 
 

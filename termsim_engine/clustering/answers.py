@@ -8,6 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
+from termsim_engine import tuning
 from termsim_engine.clustering.group import Group
 from termsim_engine.clustering.naming import Namer
 from termsim_engine.scoring.answers import distinct_answers
@@ -15,11 +16,6 @@ from termsim_engine.scoring.evidence import Assessment, Outcome
 from termsim_engine.scoring.features import Features, Vectors, claims_of
 from termsim_engine.scoring.profiles import Indices, Profiles, profile
 
-# How much a difference counts: in wording, in meaning, in the parts earned and in the grade.
-WITH_RUBRIC = (0.45, 0.6, 0.7, 1.2)
-WITHOUT_RUBRIC = (0.95, 0.95, 0, 0)
-# Distances shrink between answers that earn everything, and stretch as they earn less.
-NEAR, FAR = 0.1, 2.15
 _APART = 1e9
 _LARGEST_BLOCK = 1000
 
@@ -76,7 +72,9 @@ def _blocks(assessed: Sequence[Assessment], profiles: Profiles) -> Iterator[Indi
 
 def _distances(profiles: Profiles, shares: Vectors, block: Indices) -> Vectors:
     """Answers nearer than 1 belong together. With no rubric to vouch for them, they must be closer in wording."""
-    wording, meaning, credit, share = WITH_RUBRIC if profiles.credits.size else WITHOUT_RUBRIC
+    wording, meaning, credit, share = (
+        tuning.GROUPING_WITH_RUBRIC if profiles.credits.size else tuning.GROUPING_WITHOUT_RUBRIC
+    )
     distances = (
         wording * profiles.runs.gap(block, block)
         + meaning * np.maximum(1 - profiles.meaning(block, block), 0) * bool(profiles.vectors.size)
@@ -85,7 +83,9 @@ def _distances(profiles: Profiles, shares: Vectors, block: Indices) -> Vectors:
     )
     if profiles.credits.size:
         # Answers that earn everything deserve one score however they are worded; middling ones must be more alike.
-        distances *= NEAR + (FAR - NEAR) * np.sqrt(1 - np.minimum(shares[:, None], shares))
+        distances *= tuning.DISTANCE_AT_FULL_MARKS + (
+            tuning.DISTANCE_AT_NOTHING - tuning.DISTANCE_AT_FULL_MARKS
+        ) * np.sqrt(1 - np.minimum(shares[:, None], shares))
     np.fill_diagonal(distances, 0)
     return distances
 

@@ -7,10 +7,10 @@ from functools import partial
 from statistics import median_high, median_low
 from typing import NamedTuple
 
+from termsim_engine import tuning
 from termsim_engine.learning.apportioning import to_step
 from termsim_engine.learning.grade import Grade, MarkDetails
 from termsim_engine.learning.prediction import ClassPredictor
-from termsim_engine.learning.second_look import FAR
 from termsim_engine.learning.ticks import as_ticked
 from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
 from termsim_engine.scoring.capping import ceiling_of
@@ -64,7 +64,9 @@ def grade_class(
         with one_blas_thread():
             decisions, asked = _learn(question, distinct, assessments, marked, settled)
         for place, given in marked.items():
-            outvoted = (at for at in given if abs(marks[at] - settled[place][0]) / question.max_score > FAR)
+            outvoted = (
+                at for at in given if abs(marks[at] - settled[place][0]) / question.max_score > tuning.LARGE_ERROR
+            )
             decisions |= {at: decisions[at]._replace(outlying=True) for at in outvoted}
     else:
         decisions = {

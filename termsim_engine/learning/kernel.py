@@ -5,27 +5,13 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from termsim_engine import tuning
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.profiles import Indices, Profiles
 
 Matrix = NDArray[np.float64]
 
-# Each row weights the similarities that a teacher may go by: characters, phrases, meaning and clauses earned.
-BLENDS = np.array(
-    [
-        [0.60, 0.25, 0.20, 0.20],
-        [1.00, 0.40, 0.07, 0.10],
-        [0.20, 0.10, 0.50, 0.10],
-        [0.30, 0.10, 0.10, 0.60],
-    ]
-)
-# Variances of the trends: the teacher's lenience, trust in the rubric, taste for long or typical answers, and the
-# benefit of the doubt for words that the rubric could not place.
-LENIENCE_VARIANCE, RUBRIC_VARIANCE, STYLE_VARIANCE, UNMATCHED_VARIANCE = 0.5, 1.5, 0.01, 3.0
-# How far marks may move a grade toward that of an earlier source of evidence, or away from it.
-SOURCE_VARIANCE = 3.0
-_CHARACTER_REACH = 2.0
-_CREDIT_REACH = 0.1
+BLENDS = np.array(tuning.BLENDS)
 # A class of up to this many answers is compared once, as a whole, which is quicker than piece by piece.
 _COMPARED_WHOLE = 500
 
@@ -33,14 +19,15 @@ _COMPARED_WHOLE = 500
 class Kernel:
     def __init__(self, profiles: Profiles, shares: Matrix) -> None:
         self._profiles = profiles
-        styles = [STYLE_VARIANCE**0.5 * _standardized(trait) for trait in (profiles.lengths, profiles.typicality)]
+        lenience = tuning.LENIENCE_VARIANCE if profiles.credits.size else tuning.LENIENCE_VARIANCE_WITHOUT_STANDARD
         self._trends = np.column_stack(
             [
-                np.full(len(shares), LENIENCE_VARIANCE**0.5),
-                RUBRIC_VARIANCE**0.5 * (shares - shares.mean()),
-                *styles,
-                UNMATCHED_VARIANCE**0.5 * profiles.estimated * (1 - shares),
-                SOURCE_VARIANCE**0.5 * profiles.toward_earlier(shares),
+                np.full(len(shares), lenience**0.5),
+                tuning.RUBRIC_VARIANCE**0.5 * (shares - shares.mean()),
+                tuning.LENGTH_VARIANCE**0.5 * _standardized(profiles.lengths),
+                tuning.TYPICALITY_VARIANCE**0.5 * _standardized(profiles.typicality),
+                tuning.UNMATCHED_VARIANCE**0.5 * profiles.estimated * (1 - shares),
+                np.sqrt(tuning.SOURCE_VARIANCES) * profiles.toward_earlier(shares),
             ]
         ).astype(np.float32)
 
@@ -68,10 +55,10 @@ class Kernel:
         meaning = self._profiles.meaning(rows, columns)
         return np.stack(
             [
-                np.exp(-self._profiles.characters.gap(rows, columns) / _CHARACTER_REACH),
+                np.exp(-self._profiles.characters.gap(rows, columns) / tuning.CHARACTER_REACH),
                 self._profiles.runs.overlap(rows, columns),
                 meaning * (1 + meaning),
-                np.exp(-self._profiles.credit_gap(rows, columns) / _CREDIT_REACH),
+                np.exp(-self._profiles.credit_gap(rows, columns) / tuning.CREDIT_REACH),
             ]
         )
 

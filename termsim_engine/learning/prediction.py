@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtr
 
+from termsim_engine import tuning
 from termsim_engine.learning import review
 from termsim_engine.learning.apportioning import reach_of
 from termsim_engine.learning.asking import asking_order
@@ -21,12 +22,7 @@ from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
-_WORDING, _TYPICALITY = 0.7, 2.0
-SMALLEST_CLASS = 10
-_UNSHRINK, _UNSHRINK_WITHOUT_STANDARD = 0.25, 0.55
 _MOST_MARKS_LEARNT = 600
-_MARKS_TO_JUDGE_RISK = 5
-_MARKS_TO_SETTLE_A_DOUBT = 3
 
 
 @dataclass(frozen=True)
@@ -85,10 +81,12 @@ class ClassPredictor:
         means = prior + self._posterior.gaps
         # The regression shrinks each prediction toward the mean mark. Adding some of that back undoes it.
         shrinkage = others / (others + 10) * (means - (learnt @ given)[rows] / np.maximum(others, 1))
-        means += (_UNSHRINK if self._has_standard else _UNSHRINK_WITHOUT_STANDARD) * profiles.estimated * shrinkage
-        for end in (0, 1):
-            plain = (shares == end) & (profiles.estimated == 0)
-            # A plain full or zero score moves no further than the teacher has moved another like it.
+        unshrink = tuning.UNSHRINK if self._has_standard else tuning.UNSHRINK_WITHOUT_STANDARD
+        means += unshrink * profiles.estimated * shrinkage
+        denied = np.array([_contradicts(each) for each in assessed])
+        for end, is_plain in ((0, denied), (0, profiles.estimated == 0), (1, profiles.estimated == 0)):
+            plain = (shares == end) & is_plain
+            # A plain full, zero or contradicting answer moves no further than the teacher has moved another like it.
             reach = (learnt * plain[marked] * np.abs(given - end)).max(1, initial=0)[rows]
             means = np.where(plain & ((means - end) * (1 - 2 * end) > reach), np.abs(end - reach), means)
         self._means = means
@@ -109,39 +107,39 @@ class ClassPredictor:
         )
 
     def asking_order(self) -> list[int]:
-        """The places of the unmarked answers, the most useful to mark first."""
+        """The places of the unmarked answers: the doubted first, and by the error that a mark would remove."""
         # A careful grade is often all or nothing. Where the words disagree with it, the answer is still worth a mark.
         means, deviations = self._means + self._toward_words / 2, self._posterior.deviations
+        openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
         unmarked = np.array([place for place in range(len(means)) if place not in self._marks], np.intp)
         copies = np.array([len(members) for members in self._distinct.members], float)
-        openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
-        return asking_order(self._kernel, self._marked, unmarked, copies, openness).tolist()
+        doubted = np.array([bool(self._doubts(place)) for place in range(len(copies))])
+        return asking_order(self._kernel, self._marked, unmarked, copies, openness, doubted).tolist()
 
     @cached_property
     def grades(self) -> Matrix:
         return np.clip(np.round(self._means / self._step) * self._step, 0, 1)
 
     @cached_property
-    def risk_features(self) -> Matrix:
-        return review.risk_features(self._posterior, self._means, self.grades, self._marked, self._given)
+    def risk_features(self) -> dict[str, Matrix]:
+        expected = self._posterior
+        return review.risk_features(self._profiles, expected, self._means, self.grades, self._marked, self._given)
 
     @cached_property
     def _risky(self) -> list[bool]:
-        return (review.risks(self.risk_features) > review.RISKY).tolist()
+        risky = review.is_risky(review.risks(self.risk_features), self.risk_features["taught"])
+        # With no standard answer, a few marks are too little to go by.
+        return (risky | (self._others < tuning.MARKS_TO_JUDGE_BY * (not self._has_standard))).tolist()
 
     @cached_property
     def _doubts_marked(self) -> Counter[Doubt]:
         return Counter(doubt for place in self._marked for doubt in self._assessed[place].doubts)
 
     def _doubts(self, place: int) -> tuple[Doubt, ...]:
-        assessment, others = self._assessed[place], self._others[place]
-        own = place in self._marks
+        assessment, own = self._assessed[place], place in self._marks
         doubts = [doubt for doubt in assessment.doubts if _stands(doubt, self._doubts_marked[doubt] - own)]
-        if others >= _MARKS_TO_JUDGE_RISK:
-            doubts += [Doubt.UNCERTAIN] * self._risky[place]
-        elif (others or self._has_standard) and self._profiles.features[place].by_words is None:
-            doubts += [Doubt.UNCERTAIN] * _is_a_guess(assessment)
-        doubts += [Doubt.UNCERTAIN] * (place in self.outliers)
+        if (self._risky[place] and (self._others[place] or self._has_standard)) or place in self.outliers:
+            doubts.append(Doubt.UNCERTAIN)
         return tuple(dict.fromkeys(doubts))
 
 
@@ -151,26 +149,24 @@ def _with_consensus(question: Question, shares: Matrix, profiles: Profiles, asse
     None is lifted past what those best answers earned, so a class that is all wrong gains nothing. Nor does any
     move further than its partly met points can account for.
     """
-    if len(shares) < SMALLEST_CLASS:
+    if len(shares) < tuning.SMALLEST_CLASS:
         return shares
-    support = _WORDING * profiles.runs.likeness_to_others(shares**2) + _TYPICALITY * profiles.typicality
-    open_to_it = [not any(point.outcome is Outcome.CONTRADICTED for point in each.evidence) for each in assessed]
+    support = (
+        tuning.SUPPORT_FROM_WORDING * profiles.runs.likeness_to_others(shares**2)
+        + tuning.SUPPORT_FROM_MEANING * profiles.typicality
+    )
+    open_to_it = [not _contradicts(each) for each in assessed]
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
     least, most = np.array([reach_of(question, each) for each in assessed], float).T / float(question.max_score)
     return np.clip(shares + room * np.minimum(support, 1), np.minimum(least, shares), np.maximum(most, shares))
 
 
-def _is_a_guess(assessment: Assessment) -> bool:
-    """Whether it is a low grade that rests mostly on points partly met. Used until there are marks to judge by."""
-    if assessment.points is None:
-        return True
-    whole = sum(point.weight for point in assessment.evidence)
-    partly = sum(point.weight for point in assessment.evidence if point.outcome is Outcome.PARTLY)
-    return 2 * partly > whole and 10 * assessment.points < 6 * whole
+def _contradicts(assessment: Assessment) -> bool:
+    return any(point.outcome is Outcome.CONTRADICTED for point in assessment.evidence)
 
 
 def _stands(doubt: Doubt, marked_alike: int) -> bool:
     """Whether a doubt still holds. It is dropped once the teacher has marked a few answers that raised it."""
     if doubt in (Doubt.PERSON_ONLY, Doubt.UNCHECKED_RUBRIC):
         return True
-    return marked_alike < (1 if doubt is Doubt.NO_STANDARD else _MARKS_TO_SETTLE_A_DOUBT)
+    return marked_alike < (1 if doubt is Doubt.NO_STANDARD else tuning.MARKS_TO_SETTLE_A_DOUBT)

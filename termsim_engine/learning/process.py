@@ -10,15 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from termsim_engine import tuning
 from termsim_engine.learning.kernel import Kernel, Matrix
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.profiles import Indices
 
 Mask = NDArray[np.bool_]
 
-NOISES = (0.08, 0.03, 0.2)
-PRIOR_VARIANCE = 0.04
-PRIOR_STRENGTH = 4.0
 _ROWS_AT_ONCE = 1000
 _MOVERS = 3
 _NEIGHBOURS = 16
@@ -44,7 +42,7 @@ def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix, learnt:
     because if it is no slip, the grades near it are wrong.
     """
     if not len(marked):
-        deviations = np.sqrt(PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + NOISES[0]))
+        deviations = np.sqrt(tuning.PRIOR_VARIANCE * (kernel.variances(np.arange(count))[0] + tuning.NOISES[0]))
         nobody = np.zeros((count, 0), np.intp)
         return Posterior(np.zeros(count), deviations, nobody, nobody, np.zeros((count, 0)))
     ensemble, kept = _Ensemble(kernel, marked, gaps), learnt[-1]
@@ -67,10 +65,10 @@ class _Ensemble:
         self._kernel, self._marked, self._gaps = kernel, marked, gaps
         self._covariances = kernel.between(marked, marked)
         values, self._basis = np.linalg.eigh(self._covariances.astype(np.float64))
-        self._noises = np.array(NOISES)[:, None]
+        self._noises = np.array(tuning.NOISES)[:, None]
         self._precisions = 1 / (np.maximum(values, 0)[:, None] + self._noises)
         self._dual_weights = (self._precisions * (gaps @ self._basis)[:, None]) @ self._basis.mT
-        self._misfit = PRIOR_STRENGTH * PRIOR_VARIANCE + (self._dual_weights @ gaps)[..., None]
+        self._misfit = tuning.PRIOR_STRENGTH * tuning.PRIOR_VARIANCE + (self._dual_weights @ gaps)[..., None]
         self._log_volume = -np.log(self._precisions).sum(-1, keepdims=True)
         # The first model explains the moves: its weights, unlike the average's, depend on no mark.
         self._inverse = ((self._basis[0] * self._precisions[0, 0]) @ self._basis[0].T).astype(np.float32)
@@ -143,7 +141,7 @@ class _Ensemble:
 
 
 def _average(means: Matrix, spreads: Matrix, misfit: Matrix, log_volume: Matrix, marks: int) -> tuple[Matrix, Matrix]:
-    freedom = PRIOR_STRENGTH + marks
+    freedom = tuning.PRIOR_STRENGTH + marks
     weights = softmax(-0.5 * (log_volume + freedom * np.log(misfit)), axis=(0, 1))
     mean = (weights * means).sum((0, 1))
     variance = (weights * (spreads * misfit / freedom + (means - mean) ** 2)).sum((0, 1))

@@ -5,9 +5,8 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import median_high, median_low
 
-FAR = 0.3 - 1e-9
-DEVIATIONS = 2.0
-MARKS_TO_JUDGE_BY = 5
+from termsim_engine import tuning
+
 _OTHERS_NAMED = 3
 
 
@@ -37,12 +36,14 @@ class Look:
 
 def second_looks(marked: Sequence[MarkedAnswer]) -> list[Look]:
     """The furthest from its grade first."""
-    unlike = dict(_out_of_line(marked, [each.group for each in marked], FAR))
+    unlike = dict(_out_of_line(marked, [each.group for each in marked], tuning.LARGE_ERROR))
     unlike |= _out_of_line(marked, [each.text.strip() for each in marked], 1e-9)
     gaps = [0 if each.grade is None else abs(each.mark - each.grade) for each in marked]
     looks = []
     for index, each in enumerate(marked):
-        far = len(marked) > MARKS_TO_JUDGE_BY and gaps[index] > max(FAR, DEVIATIONS * each.deviation)
+        far = len(marked) > tuning.MARKS_TO_JUDGE_BY and gaps[index] > max(
+            tuning.LARGE_ERROR, tuning.SECOND_LOOK_DEVIATIONS * each.deviation
+        )
         if far or each.outlying or index in unlike:
             looks.append(Look(index, far, unlike.get(index, ())))
     return sorted(looks, key=lambda look: -gaps[look.index])

@@ -4,12 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
+from termsim_engine import tuning
 from termsim_engine.learning.kernel import Kernel
-from termsim_engine.learning.process import NOISES
 from termsim_engine.scoring.evidence import Assessment, Outcome
-
-# Ticks overrule the reading of a point once they would move it by this share of its weight.
-TAUGHT = 0.4
 
 
 def as_ticked(assessment: Assessment, ticks: Collection[str]) -> dict[str, bool]:
@@ -32,7 +29,7 @@ def taught_points(
         [[(text in ticks[at]) - read[at][text] if text in read[at] else 0 for text in texts] for at in ticked]
     )
     likeness = kernel.likeness(np.arange(len(assessed)), ticked)
-    inverse = np.linalg.inv(likeness[ticked] + NOISES[0] * np.eye(len(ticked)))
+    inverse = np.linalg.inv(likeness[ticked] + tuning.NOISES[0] * np.eye(len(ticked)))
     weights = inverse @ gaps
     shifts = likeness @ weights
     shifts[ticked] = gaps - weights / inverse.diagonal()[:, None]
@@ -40,7 +37,7 @@ def taught_points(
         {
             text: shift > 0
             for text, shift in zip(texts, row, strict=True)
-            if text in shares and abs(shift) >= TAUGHT and shares[text] != (shift > 0)
+            if text in shares and abs(shift) >= tuning.TAUGHT and shares[text] != (shift > 0)
         }
         for shares, row in zip(read, shifts.tolist(), strict=True)
     ]

@@ -9,18 +9,13 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
+from termsim_engine import tuning
 from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.wording import RubricClause, Term
 from termsim_engine.text.reading import Role, Word
 
 _ANCHORS_TRIED = 4
-_PROMISING = 0.55
 _HITS_TRIED = 40
-_SURE = 0.7
-_WORTH_FETCHING = 0.5
-_NEXT_CLAUSE = 0.8
-_ELSEWHERE = 0.4
-_OTHER_TOPIC = 0.9
 _COMPARED_WITH = ("比", "于", "与", "和", "较", "比在", "than ")
 _ECHO = (-1, -1)
 
@@ -46,7 +41,7 @@ class Hit(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        return self.strength >= _SURE
+        return self.strength >= tuning.SURE_HIT
 
 
 @dataclass(frozen=True)
@@ -125,7 +120,7 @@ class _Aligner:
         start, end = alignment.near[0].hit, alignment.near[-1].hit
         denied = any(word.role is Role.NEGATOR for word in self._answer.words[max(start.first - 1, 0) : end.last])
         disagrees = denied != any(word.role is Role.NEGATOR for word in alignment.part.words)
-        fit = alignment.fit * (_OTHER_TOPIC if alignment.is_off_topic else 1) - 0.02 * disagrees
+        fit = alignment.fit * (tuning.OTHER_TOPIC_CREDIT if alignment.is_off_topic else 1) - 0.02 * disagrees
         size = sum(pair.hit.end - pair.hit.start for pair in alignment.near if pair.hit.exact)
         reversals = sum(one.term.word.start > other.term.word.start for one, other in pairwise(alignment.near))
         return -round(fit, 6), -size, reversals, end.end - start.start
@@ -162,7 +157,7 @@ class _Aligner:
                     stretch[term.word.key] = term.importance * hit.strength, hit
         worths = {place: sum(worth for worth, _ in stretch.values()) for place, stretch in stretches.items()}
         best = sorted(worths, key=worths.__getitem__, reverse=True)[:_ANCHORS_TRIED]
-        promising = (stretches[place] for place in best if worths[place] >= _PROMISING * worths[best[0]])
+        promising = (stretches[place] for place in best if worths[place] >= tuning.PROMISING_STRETCH * worths[best[0]])
         return [max(stretch.values(), key=itemgetter(0))[1] for stretch in promising]
 
     def _around(self, anchor: Hit, part: RubricClause, usable: list[tuple[Term, list[tuple[Hit, bool]]]]) -> Alignment:
@@ -175,9 +170,11 @@ class _Aligner:
             for hit, free in hits:
                 word = words[hit.first]
                 near = word.clause == home.clause and abs(hit.first - anchor.first) <= reach
-                if near or (hit.strength >= _WORTH_FETCHING and not hit.opposite):
+                if near or (hit.strength >= tuning.DISTANT_HIT and not hit.opposite):
                     beside = abs(word.clause - home.clause) <= 1 and word.sentence == home.sentence
-                    credit = hit.strength * (1 if near else _NEXT_CLAUSE if beside else _ELSEWHERE)
+                    credit = hit.strength * (
+                        1 if near else tuning.NEXT_CLAUSE_CREDIT if beside else tuning.ELSEWHERE_CREDIT
+                    )
                     astray = min(abs(hit.start - expected), 40) / 200 + 0.05 * (word.phrase != home.phrase)
                     options.append((astray - credit + 0.01 * (not free), term, hit, credit, near))
         pairs: dict[Term, Pair] = {}

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from itertools import groupby
 
+from termsim_engine import tuning
 from termsim_engine.scoring import rules
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.instructions import INVITES_JUDGEMENT, WEIGHT, Instruction
@@ -12,8 +13,6 @@ from termsim_engine.scoring.parsed_key import ParsedKey
 from termsim_engine.scoring.sections import Section, itemized
 from termsim_engine.scoring.weighting import Pool, reachable, share_the_rest
 
-_VERDICT_SHARE = 0.4
-_RESULT_SHARE = 0.7
 _ASKS_FOR_VALUE = re.compile(r"多少|(?<![需要供追请])求(?!解)|计算(?!机)|how (?:many|much)|calculate|compute\b", re.I)
 _ASKS_FOR_WORKING = re.compile("理由|原因|过程|步骤|说明|解释|公式|为什么|证明|why|explain|show", re.I)
 _SEVERAL = re.compile(r"分别|各|(?:求|计算)[^，。？]*[和及与、](?![是为？。])|\band\b")
@@ -150,9 +149,9 @@ class Allotter:
         if len(items) < 2:
             return
         if is_verdict(items[0].text) and not is_verdict(items[1].text):
-            chief, share = items[0], _VERDICT_SHARE
+            chief, share = items[0], tuning.VERDICT_SHARE
         elif asks_only_for_value(self._key.prompt) and re.search(r"\d", items[-1].text):
-            chief, share = items[-1], _RESULT_SHARE
+            chief, share = items[-1], tuning.RESULT_SHARE
         else:
             return
         spare = {item for pool in pools if pool.best for item in pool.items[pool.best :]}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from statistics import fmean
 
+from termsim_engine import tuning
 from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.capping import counted
 from termsim_engine.scoring.evidence import Doubt, Match, MatchKind, Outcome, PointEvidence
@@ -15,15 +16,7 @@ from termsim_engine.scoring.wording import RubricClause, Wording
 from termsim_engine.text.normalize import Normalized
 from termsim_engine.text.verdict import Verdict
 
-_MET = 0.85
-_MISSED = 0.1
-_FORFEITS = 0.85
-_WORTH_SHOWING = 0.5
 _MOST_MATCHES = 40
-# What is left of the reasons when they lead to the wrong conclusion, and of words that say nothing.
-_AFTER_WRONG_CONCLUSION = 0.25
-_AFTER_GAMING = 0.25
-_UNSPOKEN_VERDICT = 0.5
 
 
 @dataclass(frozen=True)
@@ -71,8 +64,8 @@ def share_kept(examination: Examination) -> float:
     standard, findings = examination.standard, examination.findings
     wrong_verdicts = sum(verdict.holds != standard.verdicts[point] for point, verdict in examination.verdicts.items())
     wrong_result = any(each.contradiction and standard.result in part.terms for part, each in findings.items())
-    kept = _AFTER_WRONG_CONCLUSION if wrong_result or wrong_verdicts == len(standard.verdicts) == 1 else 1
-    return kept * _AFTER_GAMING if examination.gaming else kept
+    kept = tuning.AFTER_WRONG_CONCLUSION if wrong_result or wrong_verdicts == len(standard.verdicts) == 1 else 1
+    return kept * tuning.AFTER_GAMING if examination.gaming else kept
 
 
 def part_shares(wording: Wording, examination: Examination) -> list[float]:
@@ -84,7 +77,7 @@ def part_shares(wording: Wording, examination: Examination) -> list[float]:
 
 
 def _is_said(finding: Finding) -> bool:
-    return not finding.contradiction and (finding.settled == 1 or finding.alignment.fit >= _FORFEITS)
+    return not finding.contradiction and (finding.settled == 1 or finding.alignment.fit >= tuning.FORFEITING_FIT)
 
 
 def _of_wording(
@@ -94,7 +87,7 @@ def _of_wording(
     share = sum(share * credits[part] for share, part in zip(shares, wording.parts, strict=True))
     findings = [examination.findings[part] for part in wording.parts]
     doubt = next((finding.contradiction.doubt for finding in findings if finding.contradiction), None)
-    if not doubt and share >= _MISSED and any(finding.changed for finding in findings):
+    if not doubt and share >= tuning.MISSED and any(finding.changed for finding in findings):
         doubt = Doubt.UNCERTAIN
     matches = {
         match for each in findings for match in _matches(each, credits[each.alignment.part], examination, source)
@@ -123,7 +116,7 @@ def _matches(finding: Finding, credit: float, examination: Examination, source: 
         return
     if not credit:
         return
-    shown = [pair for pair in finding.alignment.pairs if pair.credit >= _WORTH_SHOWING]
+    shown = [pair for pair in finding.alignment.pairs if pair.credit >= tuning.SHOWN_HIT]
     for pair in shown:
         word = answer.words[pair.hit.first]
         start, end = (pair.hit.start, pair.hit.end) if pair.hit.exact else (word.start, word.end)
@@ -142,18 +135,18 @@ def _of_verdict(
 ) -> _Credit:
     """A verdict left unsaid is partly implied by good reasons."""
     if not verdict:
-        return _Credit(_UNSPOKEN_VERDICT * reasons if reasons >= _WORTH_SHOWING else 0)
+        return _Credit(tuning.UNSPOKEN_VERDICT * reasons if reasons >= tuning.GOOD_REASONS else 0)
     match = _match(source, verdict.start, verdict.end, MatchKind.SAME, point.text)
     return _Credit(1, (match,)) if verdict.holds == holds else _Credit(0, (match,), Doubt.WRONG_VERDICT)
 
 
 def _evidence(point: ScoringPoint, credit: _Credit, kept: float, gaming: Doubt | None) -> PointEvidence:
     share = credit.share * kept
-    if share >= _MET and not credit.doubt:
+    if share >= tuning.MET and not credit.doubt:
         outcome, share = Outcome.MET, 1
     elif credit.doubt not in (None, Doubt.PERSON_ONLY, Doubt.UNCERTAIN) and share < 0.5:
         outcome, share = Outcome.CONTRADICTED, 0
-    elif share < _MISSED:
+    elif share < tuning.MISSED:
         outcome, share = Outcome.MISSED, 0
     else:
         outcome = Outcome.PARTLY

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
+from termsim_engine import tuning
 from termsim_engine.scoring.keys import GAP
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.numbers import Notation, Number, read_number, unit_symbol
@@ -28,7 +29,6 @@ _WORDS = re.compile(rf"(?:[A-Za-z' -]|{HAN}|(?<=[A-Z]{{2}})/)+")
 _SERIES = re.compile(r"(?i:(?:([a-z])\1++)+|a?b?c?d?e?f?g?h?|[xyz]+)|[A-H]+|[ACGTU]+")
 _ELEMENTS = re.compile("[BCFHIKNOPS]+")
 _NUMERAL = re.compile("[零〇一二两三四五六七八九十百千万亿半壹贰叁肆伍陆柒捌玖拾]")
-_NEAR_IN_HAN, _NEAR_IN_LETTERS = 0.5, 0.7
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def is_near(wanted: Wording, text: str) -> bool:
     if (one in other and (len(one) > 1 or len(other) <= 4)) or (other in one and len(one) <= 2 * len(other)):
         return True
     shared = (Counter(one) & Counter(other)).total()
-    least = _NEAR_IN_HAN if re.search(HAN, one) else _NEAR_IN_LETTERS
+    least = tuning.NEAR_IN_HAN if re.search(HAN, one) else tuning.NEAR_IN_LETTERS
     return 2 * shared >= least * (len(one) + len(other)) or _equal_formulas(wanted, given)
 
 

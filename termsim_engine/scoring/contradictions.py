@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Alignment, Answer
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.roles import RoleSwapDetector, is_turned_round
 from termsim_engine.text.reading import Role, Word
 from termsim_engine.text.wordlists import word_set
 
-_SAME_STATEMENT = 0.7
 _LOOK_BACK = 4
 _LONGEST_PHRASE = 12
 
@@ -76,7 +76,7 @@ def _bare_denial(alignment: Alignment, answer: Answer, asked: frozenset[str]) ->
 def _is_the_same_statement(alignment: Alignment, answer: Answer) -> bool:
     """Nearly all of the part's words with few others among them, as a contradiction must have to be believed."""
     sure, terms = [pair for pair in alignment.near if pair.hit.sure], alignment.part.terms
-    if sum(pair.term.importance for pair in sure) < _SAME_STATEMENT * alignment.part.importance:
+    if sum(pair.term.importance for pair in sure) < tuning.SAME_STATEMENT * alignment.part.importance:
         return False
     between = sum(word.is_content for word in answer.words[sure[0].hit.first : sure[-1].hit.last + 1])
     agreeing = sum(not pair.hit.opposite for pair in sure)

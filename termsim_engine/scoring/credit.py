@@ -12,10 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from termsim_engine import tuning
+
 CURVES = ("statement", "name")
-# The ends of a curve are flattened, so that a clear match earns all and a faint one nothing.
-_MARGIN = 0.1
-_OFF_TOPIC, _ON_TOPIC = 0.25, 0.45
 
 
 class Measures(NamedTuple):
@@ -33,7 +32,7 @@ class Measures(NamedTuple):
 
     @property
     def is_on_topic(self) -> bool:
-        return self.on_topic > _OFF_TOPIC
+        return self.on_topic > tuning.OFF_TOPIC
 
     @property
     def leaves_room(self) -> bool:
@@ -55,5 +54,5 @@ def credits(measures: ArrayLike, coefficients: NDArray[np.float64]) -> NDArray[n
     rows = np.reshape(measures, (-1, len(Measures._fields)))
     values, is_name, on_topic = rows[:, :-2], rows[:, -2], rows[:, -1]
     curve = 1 / (1 + np.exp(-(is_name * (values @ coefficients[1]) + (1 - is_name) * (values @ coefficients[0]))))
-    gate = np.clip((on_topic - _OFF_TOPIC) / (_ON_TOPIC - _OFF_TOPIC), 0, 1)
-    return gate * np.clip((curve - _MARGIN) / (1 - 2 * _MARGIN), 0, 1)
+    gate = np.clip((on_topic - tuning.OFF_TOPIC) / (tuning.ON_TOPIC - tuning.OFF_TOPIC), 0, 1)
+    return gate * np.clip((curve - tuning.CREDIT_MARGIN) / (1 - 2 * tuning.CREDIT_MARGIN), 0, 1)

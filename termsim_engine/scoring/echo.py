@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from termsim_engine import tuning
 from termsim_engine.text.reading import letters
 
 _SHORTEST = 5
 _SHORTEST_IN_ENGLISH = 20
-_MOST_OF_THE_QUESTION = 0.6
 # This many letters before a stem's last sentence make a passage, which the key may quote.
 _SHORTEST_PASSAGE = 50
 _PASSAGE = re.compile(r".*[。!?.\n](?=.*\w{4})", re.DOTALL)
@@ -34,7 +34,7 @@ class PromptEchoes:
     def is_a_copy(self, text: str) -> bool:
         """Whether `text` is most of the question and nothing else."""
         written = letters(text).removeprefix("答").removesuffix("答")
-        if len(written) < _MOST_OF_THE_QUESTION * len(self._prompt) or not written:
+        if len(written) < tuning.COPIED_QUESTION * len(self._prompt) or not written:
             return False
         return written == self._prompt or (written in self._prompt and written not in self._wordings)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Alignment, Answer, align
 from termsim_engine.scoring.contradictions import Contradiction, find_contradiction
 from termsim_engine.scoring.credit import Measures
@@ -17,10 +18,6 @@ from termsim_engine.scoring.roles import RoleSwapDetector, changed_term, displac
 from termsim_engine.scoring.wording import Prompt, RubricClause, Standard, Term
 from termsim_engine.text.reading import Word
 from termsim_engine.text.verdict import Verdict, find_verdicts
-
-_RECITED = 0.55
-_WITH_A_TERM_CHANGED = 0.5
-_WORD_FOR_WORD = 0.7
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Examiner:
         extractor = FeatureExtractor(answer, echoes, vector, aligned, self._meaning)
         displaced = displaced_terms(list(aligned.values()), answer)
         # Only in an answer that recites the rubric is one changed word a sign of anything.
-        recites = sum(word.key in self._keys for word in answer.words) >= _RECITED * len(answer.words)
+        recites = sum(word.key in self._keys for word in answer.words) >= tuning.RECITED * len(answer.words)
         findings = {}
         for part in self._parts:
             contradiction, settled = self._settle(aligned[part], answer, displaced.get(part))
@@ -83,7 +80,7 @@ class Examiner:
                 alignment=aligned[part],
                 span=extractor.similarities[part].span,
                 measures=extractor.measures(part, self._name_list_weight),
-                ceiling=min(extractor.ceiling(part), _WITH_A_TERM_CHANGED if changed else 1),
+                ceiling=min(extractor.ceiling(part), tuning.WITH_A_TERM_CHANGED if changed else 1),
                 settled=settled,
                 contradiction=contradiction,
                 changed=changed,
@@ -111,4 +108,4 @@ def _is_word_for_word(alignment: Alignment) -> bool:
     """Words that the question gives may be left out, if they are not most of what the part says."""
     found = {pair.term for pair in alignment.near if pair.hit.exact}
     needed = [term for term in alignment.part.terms if not term.given] or alignment.part.terms
-    return found.issuperset(needed) and alignment.fit >= _WORD_FOR_WORD
+    return found.issuperset(needed) and alignment.fit >= tuning.WORD_FOR_WORD_FIT

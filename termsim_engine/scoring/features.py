@@ -21,6 +21,7 @@ class Features(msgspec.Struct, array_like=True, frozen=True):
 
     `estimated` is the share of the rubric where the answer's own words had to be weighed, no rule deciding.
     `by_words` and `by_entailment` are the shares of the maximum that those sources gave, where a later one followed.
+    `indecision` runs from 0, where each clause was plainly stated or plainly not, to 1.
     """
 
     vector: bytes = b""
@@ -29,6 +30,7 @@ class Features(msgspec.Struct, array_like=True, frozen=True):
     estimated: float = 0
     by_words: float | None = None
     by_entailment: float | None = None
+    indecision: float = 0
 
 
 _DECODER = msgspec.msgpack.Decoder(Features)
@@ -40,12 +42,14 @@ def pack(
     words: Sequence[Word],
     estimated: float,
     by_words: float | None = None,
-    by_entailment: float | None = None,
+    indecision: float = 0,
 ) -> bytes:
     scaled = np.rint(vector * (127 / (np.abs(vector).max(initial=0) or 1))).astype(np.int8)
     earned = bytes(round(255 * credit) for credit in credits)
     claims = _claims(words).tobytes()
-    features = Features(scaled.tobytes(), earned, claims, round(estimated, 2), by_words, by_entailment)
+    features = Features(
+        scaled.tobytes(), earned, claims, round(estimated, 2), by_words, indecision=round(indecision, 2)
+    )
     return msgspec.msgpack.encode(features)
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Set
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Alignment, Answer, Hit
 from termsim_engine.scoring.contradictions import Contradiction
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.wording import Term
 
-_SAME_SUBJECT = 0.4
 _REACH = 4
 
 
@@ -22,7 +22,10 @@ def wrong_quantity(alignment: Alignment, answer: Answer, rubric: Set[str], known
         return slip
     missing = [term for term in strict if term.word.key not in found]
     rest = part.importance - sum(term.importance for term in missing)
-    if not missing or sum(pair.term.importance for pair in alignment.near if pair.hit.sure) < _SAME_SUBJECT * rest:
+    if (
+        not missing
+        or sum(pair.term.importance for pair in alignment.near if pair.hit.sure) < tuning.SAME_SUBJECT * rest
+    ):
         return None
     first, last = alignment.near[0].hit.first, alignment.near[-1].hit.last
     own = {word.key for word in part.words}

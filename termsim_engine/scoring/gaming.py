@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise, permutations
 from statistics import fmean
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.evidence import Doubt
 from termsim_engine.scoring.measuring import name_list_weight
@@ -11,11 +12,7 @@ from termsim_engine.scoring.wording import Standard
 from termsim_engine.text.reading import Role, Word
 
 _FEWEST_WORDS = 6
-_MOSTLY = 0.8
-_NEARLY_ALL = 0.9
-_IN_ORDER = 0.45
 _SAMPLE = 30
-_STRAY_ITEMS = 0.4
 
 
 class _Order:
@@ -41,7 +38,7 @@ class _Order:
             return False
         sample = [one for one, _ in pairs[:_SAMPLE]]
         chance = fmean(self._follows(one, other) for one, other in permutations(sample, 2))
-        return fmean(self._follows(*pair) for pair in pairs) < chance + _IN_ORDER * (1 - chance)
+        return fmean(self._follows(*pair) for pair in pairs) < chance + tuning.SHUFFLED_ORDER * (1 - chance)
 
     def _follows(self, one: Word, other: Word) -> bool:
         return (one.key, other.key) in self._pairs or (one.key in self._closers and other.key in self._openers)
@@ -69,7 +66,7 @@ class GamingDetector:
 
     def _is_shuffled(self, words: Sequence[Word]) -> bool:
         """The rubric's own words and no others, in an order that is not the rubric's even if grammar is ignored."""
-        if sum(word.text in self._text for word in words) < _NEARLY_ALL * len(words):
+        if sum(word.text in self._text for word in words) < tuning.SHUFFLED_WORDS * len(words):
             return False
         content_words = [word for word in words if word.role is Role.CONTENT]
         return self._order.is_lost_in(words) and self._content_order.is_lost_in(content_words)
@@ -81,13 +78,19 @@ class GamingDetector:
         items = [list(item) for _, item in groupby(range(len(words)), key=lambda index: words[index].phrase)]
         if len(items) == 1:
             strays = fmean(index not in matched for index in items[0])
-            return len(words) >= 2 * _FEWEST_WORDS and not grammar and _STRAY_ITEMS <= strays < _MOSTLY
+            return (
+                len(words) >= 2 * _FEWEST_WORDS
+                and not grammar
+                and tuning.STRAY_KEYWORDS <= strays < tuning.LISTED_KEYWORDS
+            )
         strays = fmean(matched.isdisjoint(item) for item in items)
         if (
             len(items) < _FEWEST_WORDS
             or grammar > 0.2
-            or fmean(len(item) <= 2 for item in items) < _MOSTLY
+            or fmean(len(item) <= 2 for item in items) < tuning.LISTED_KEYWORDS
             or strays == 1
         ):
             return False
-        return strays >= _STRAY_ITEMS or (not self._asks_for_names and fmean(len(item) == 1 for item in items) >= 0.7)
+        return strays >= tuning.STRAY_KEYWORDS or (
+            not self._asks_for_names and fmean(len(item) == 1 for item in items) >= 0.7
+        )

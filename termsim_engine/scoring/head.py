@@ -6,25 +6,18 @@ Its coefficients, in `head.json`, are written by `benchmarks/fit_head.py`.
 import json
 from functools import cache
 from importlib.resources import files
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
+from termsim_engine import tuning
+
 Array = NDArray[np.float64]
+Share = TypeVar("Share", float, Array)
 
 OUTPUTS = ("stated", "contradicted")
-# A clause earns nothing up to the first chance of being stated, and all from the second.
-ABSENT, STATED = 0.3, 0.76
-CONTRADICTED = 0.8
-# Hardly any labelled clauses are in English, so there the words' credit keeps this much of the say.
-WORDS_IN_ENGLISH = 0.5
-# The model misses what a long answer says. Between these lengths the words gain this much say, where they give more.
-LONG, WORDS_WHEN_LONG = (80, 150), 0.5
-# A grade is doubted past MOST_RISK: the head's indecision over the clauses, plus these times its distance from the
-# words' grade and its nearness to half marks.
-DISAGREEMENT, MIDDLING, MOST_RISK = 0.5, 0.3, 0.85
 
 
 class Signals(NamedTuple):
@@ -54,10 +47,13 @@ class Signals(NamedTuple):
     answer_contradicted: float  # the share of the standard answer that the rules found contradicted
 
 
-def inputs(signals: Signals, state: NDArray[np.float32], *, english: bool) -> Array:
-    """A bias and the signals, then both again for a clause in English, then the hidden state."""
+def inputs(signals: Signals, state: NDArray[np.float32], usual: NDArray[np.float32], *, english: bool) -> Array:
+    """A bias and the signals, then both again for a clause in English, then the hidden state and the `usual` one.
+
+    That is the mean over the answer's clauses, which tells whether it is an answer to this question at all.
+    """
     row = np.array([1, *signals], float)
-    return np.concatenate([row, row * english, state])
+    return np.concatenate([row, row * english, state, usual])
 
 
 def chances(rows: Array, coefficients: Array) -> Array:
@@ -68,16 +64,13 @@ def chances(rows: Array, coefficients: Array) -> Array:
 def credits(rows: Array, stated: Array, answer_lengths: ArrayLike) -> Array:
     """What each row's clause earns, from 0 to 1, given its chance of being stated."""
     by_words, english = rows[:, 1 + Signals._fields.index("by_words")], rows[:, 1 + len(Signals._fields)]
-    by_head = np.clip((stated - ABSENT) / (STATED - ABSENT), 0, 1)
-    when_long = np.interp(np.asarray(answer_lengths), LONG, (0, WORDS_WHEN_LONG)) * (by_words > by_head)
-    return by_head + np.where(english, WORDS_IN_ENGLISH, when_long) * (by_words - by_head)
+    by_head = np.clip((stated - tuning.ABSENT) / (tuning.STATED - tuning.ABSENT), 0, 1)
+    when_long = np.interp(np.asarray(answer_lengths), tuning.LONG_ANSWER, (0, tuning.WORDS_WHEN_LONG))
+    when_long *= by_words > by_head
+    return by_head + np.where(english, tuning.WORDS_IN_ENGLISH, when_long) * (by_words - by_head)
 
 
-def is_unsure(indecision: float, grade: float, by_words: float) -> bool:
-    return indecision + DISAGREEMENT * abs(grade - by_words) + MIDDLING * spread(grade) > MOST_RISK
-
-
-def spread(share: float) -> float:
+def spread(share: Share) -> Share:
     """1 at a half, falling to 0 at nothing and at all."""
     return 4 * share * (1 - share)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
+from termsim_engine import tuning
 from termsim_engine.scoring import head
 from termsim_engine.scoring.awarding import part_shares
 from termsim_engine.scoring.contradictions import Contradiction
@@ -23,11 +24,11 @@ Credits = dict[RubricClause, float]
 
 
 class Judgement(NamedTuple):
-    """An answer against one standard answer. `is_unsure` asks for a person to look."""
+    """An answer against one standard answer. `indecision` is 0 if every clause was plainly said or plainly not."""
 
     examination: Examination
     credits: Credits
-    is_unsure: bool = False
+    indecision: float = 0
 
 
 def judge(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextPair, Readings]) -> Judgement:
@@ -41,14 +42,13 @@ def judge(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextP
     earned = head.credits(rows, chances[:, 0], length_of(examination.answer.text)).tolist()
     for (part, _, span), (stated, contradicted), credit in zip(queries, chances.tolist(), earned, strict=True):
         credits[part], indecision[part] = credit, head.spread(stated)
-        if contradicted >= head.CONTRADICTED and stated <= head.ABSENT:
+        if contradicted >= tuning.CONTRADICTED and stated <= tuning.ABSENT:
             credits[part] = 0
             found = Contradiction(Doubt.CONTRADICTS, words[span[0]].start, words[span[1] - 1].end)
             findings[part] = replace(findings[part], contradiction=found, changed=None)
         elif not any(findings[part].span):
             findings[part] = replace(findings[part], span=span)
-    unsure = head.is_unsure(*(_overall(examination, each) for each in (indecision, credits, by_words.credits)))
-    return Judgement(replace(examination, findings=findings), credits, unsure)
+    return Judgement(replace(examination, findings=findings), credits, overall(examination, indecision))
 
 
 def head_inputs(by_words: Judgement, queries: Sequence[Query], readings: Mapping[TextPair, Readings]) -> head.Array:
@@ -58,12 +58,12 @@ def head_inputs(by_words: Judgement, queries: Sequence[Query], readings: Mapping
     entailed = credits | {query.part: float(softmax(readings[query.pair][:3])[0]) for query in queries}
     points_entailed, points_by_words = _by_point(examination, entailed), _by_point(examination, credits)
     of_answer = {
-        "answer_by_words": _overall(examination, credits),
+        "answer_by_words": overall(examination, credits),
         "answer_contradicted": fmean(bool(each.contradiction) for each in findings.values()),
     }
     wanted = Counter(each.span for each in findings.values())
     wanted_by_point = Counter((part.point, each.span) for part, each in findings.items())
-    rows = []
+    rows, usual = [], np.mean([readings[query.pair][3:] for query in queries], axis=0)
     for part, pair, _ in queries:
         finding, (entailment, neutral, contradiction) = findings[part], readings[pair][:3]
         measures, found = finding.measures, {each.term for each in finding.alignment.pairs}
@@ -84,7 +84,8 @@ def head_inputs(by_words: Judgement, queries: Sequence[Query], readings: Mapping
             point_by_words=points_by_words[part.point],
             **of_answer,
         )
-        rows.append(head.inputs(signals, readings[pair][3:], english=(pair.premise + pair.hypothesis).isascii()))
+        english = (pair.premise + pair.hypothesis).isascii()
+        rows.append(head.inputs(signals, readings[pair][3:], usual, english=english))
     return np.array(rows)
 
 
@@ -99,7 +100,7 @@ def _by_point(examination: Examination, values: Credits) -> dict[int, float]:
     return means
 
 
-def _overall(examination: Examination, values: Credits) -> float:
+def overall(examination: Examination, values: Credits) -> float:
     """The weighted mean of a value over the points, or over the highest N where only N count."""
     source, means = examination.standard.source, _by_point(examination, values)
     counted = sorted(means, key=lambda point: -means[point])[: source.best_n]

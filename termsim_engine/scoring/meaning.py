@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.features import Vectors, unit
 from termsim_engine.scoring.wording import Prompt, RubricClause, Standard
@@ -15,8 +16,6 @@ from termsim_engine.text.reading import Word
 _REMEMBERED = 30_000
 _LONGEST_CLAUSE = 30
 _CLAUSES_JOINED = 3
-_GIVEN_AWAY = 0.7
-_FREE_ENOUGH = 0.3
 
 Span = tuple[int, int]
 
@@ -32,7 +31,7 @@ class Embedder:
         wanted = list(texts)
         if not wanted or not self._encode:
             return np.zeros((len(wanted), 0), np.float32)
-        if new := sorted(set(wanted) - self._known.keys()):
+        if new := sorted({text for text in wanted if text not in self._known}):
             self._known.update(zip(new, unit(np.asarray(self._encode(new), np.float32)), strict=True))
         return np.array([self._known[text] for text in wanted])
 
@@ -88,7 +87,7 @@ def pooled(texts: Sequence[str], embed: Embedder) -> Vectors:
 
 def _residual(question: Vectors, vectors: Vectors) -> Vectors:
     shared = (vectors @ question)[..., None] * question
-    return unit(np.subtract(vectors, _GIVEN_AWAY * shared, dtype=np.float32))
+    return unit(np.subtract(vectors, tuning.QUESTION_REMOVED * shared, dtype=np.float32))
 
 
 class SemanticMatcher:
@@ -126,7 +125,7 @@ class SemanticMatcher:
         closest = np.array([cosines[self._points == point].max(0) for point in points])
         runner_up, first = np.sort(np.vstack([closest, np.zeros(len(spans))]), axis=0)[-2:]
         for point, own in zip(points, closest, strict=True):
-            free = (taken <= (1 - _FREE_ENOUGH) * sizes) | (count(word_points == point) > 0)
+            free = (taken <= (1 - tuning.FREE_SPAN) * sizes) | (count(word_points == point) > 0)
             rows = np.flatnonzero(self._points == point)
             behind = np.maximum(np.where(own == first, runner_up, first) - cosines[rows], 0)
             best = np.where(free, cosines[rows] - behind, -np.inf).argmax(1)

@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Alignment, Answer
 from termsim_engine.scoring.credit import Measures
 from termsim_engine.scoring.features import Vectors
@@ -14,21 +15,15 @@ from termsim_engine.scoring.meaning import SemanticMatcher
 from termsim_engine.scoring.roles import substitutions
 from termsim_engine.scoring.wording import RubricClause, Standard
 
-_EARNS = 0.5
 _MOST_SPARE_WORDS = 40
-_NAME, _STATEMENT = 2.0, 3.2
 _AND = ("和", "与", "及", "以及", "and")
-# Ceilings on a part's credit.
-_WITHOUT_ITS_VALUE, _HALF_A_PAIR, SAID_AGAIN = 0.5, 0.6, 0.1
-_FAINT = 0.3
-_MAY_GO_UNSAID = 0.3
 
 
 def name_list_weight(standard: Standard) -> float:
     """From 1 where the standard answer is a list of short items or a single word, to 0 where it makes statements."""
     sizes = [sum(part.importance for part in wording.parts) for wording in standard.wordings if wording.parts]
-    size = median(sizes or [_STATEMENT]) * (2 if len(standard.source.points) == 1 else 1)
-    return min(max((_STATEMENT - size) / (_STATEMENT - _NAME), 0), 1)
+    size = median(sizes or [tuning.STATEMENT_IMPORTANCE]) * (2 if len(standard.source.points) == 1 else 1)
+    return min(max((tuning.STATEMENT_IMPORTANCE - size) / (tuning.STATEMENT_IMPORTANCE - tuning.NAME_IMPORTANCE), 0), 1)
 
 
 class FeatureExtractor:
@@ -76,13 +71,13 @@ class FeatureExtractor:
         """The most that the clause can earn, given a missing value, words left out, or another point said twice."""
         alignment = self._aligned[part]
         found = {pair.term for pair in alignment.pairs}
-        if alignment.fit < _FAINT and not any(self.similarities[part].span):
+        if alignment.fit < tuning.FAINT_FIT and not any(self.similarities[part].span):
             return 0
         return min(
-            1 - max(self._unsaid(part) - _MAY_GO_UNSAID, 0),
-            _HALF_A_PAIR if _gives_half_a_pair(alignment, self._answer) else 1,
-            _WITHOUT_ITS_VALUE if any(term.strict and term not in found for term in part.terms) else 1,
-            SAID_AGAIN if self._repeats_another_point(part) else 1,
+            1 - max(self._unsaid(part) - tuning.MAY_GO_UNSAID, 0),
+            tuning.WITH_HALF_A_PAIR if _gives_half_a_pair(alignment, self._answer) else 1,
+            tuning.WITHOUT_ITS_VALUE if any(term.strict and term not in found for term in part.terms) else 1,
+            tuning.SAID_AGAIN if self._repeats_another_point(part) else 1,
         )
 
     def _unsaid(self, part: RubricClause) -> float:
@@ -105,7 +100,7 @@ def _point_of_each_word(alignments: Iterable[Alignment], words: int) -> list[int
     """For each word of the answer, the point that it has earned for, or -1."""
     word_points = [-1] * words
     for alignment in sorted(alignments, key=lambda alignment: alignment.fit):
-        for pair in alignment.near if alignment.fit >= _EARNS else ():
+        for pair in alignment.near if alignment.fit >= tuning.EARNING_FIT else ():
             for index in range(pair.hit.first, pair.hit.last + 1):
                 word_points[index] = alignment.part.point
     return word_points

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.examining import Examination, Finding
 from termsim_engine.scoring.features import Vectors
 from termsim_engine.scoring.inferences import TextPair
 from termsim_engine.scoring.meaning import Embedder, Span, clauses, span_texts
-from termsim_engine.scoring.measuring import SAID_AGAIN
 from termsim_engine.scoring.wording import RubricClause, Standard, Wording
 
 _TOKEN = re.compile(r"[a-z]{1,4}|\S")
@@ -20,8 +20,6 @@ _REPEATED_SIGN = re.compile(r"([\W_])\1+")
 _SHORTEST_HYPOTHESIS = 6
 _LONGEST_PREMISE = 110
 _MOST_CLAUSES_ASKED = 40
-# What a piece of a long answer gains from its neighbours' likeness to the clause, and from holding the clause's terms.
-_FROM_NEIGHBOURS, _FROM_TERMS = 0.3, 0.5
 
 
 class Query(NamedTuple):
@@ -71,9 +69,9 @@ class _Pieces:
         scores = cosines.astype(float)
         for pair in finding.alignment.pairs:
             share = pair.credit * pair.term.importance / finding.alignment.part.importance
-            scores[self._piece_of[pair.hit.first]] += _FROM_TERMS * share
+            scores[self._piece_of[pair.hit.first]] += tuning.PREMISE_FROM_TERMS * share
         beside = np.pad(scores, 1)
-        scores += _FROM_NEIGHBOURS * np.maximum(beside[:-2], beside[2:])
+        scores += tuning.PREMISE_FROM_NEIGHBOURS * np.maximum(beside[:-2], beside[2:])
         return np.argsort(-scores.round(2), kind="stable").tolist()
 
     def premise(self, order: Sequence[int]) -> str:
@@ -84,7 +82,7 @@ class _Pieces:
 
 def _is_open(finding: Finding) -> bool:
     """No rule has settled the clause, and the answer has words on the topic that are not just another point's."""
-    return finding.settled is None and finding.measures.is_on_topic and finding.ceiling > SAID_AGAIN
+    return finding.settled is None and finding.measures.is_on_topic and finding.ceiling > tuning.SAID_AGAIN
 
 
 def _hypotheses(wording: Wording) -> Iterator[tuple[RubricClause, str]]:

@@ -3,15 +3,13 @@
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
+from termsim_engine import tuning
 from termsim_engine.scoring.amounts import even_shares
 from termsim_engine.scoring.evidence import Assessment, Doubt, Match, MatchKind, Outcome, PointEvidence
 from termsim_engine.scoring.rubric import Question, StandardAnswer
 from termsim_engine.similarity.language import Language
 from termsim_engine.similarity.sentences import Sentence, SentenceMatcher, sentence_matcher
 from termsim_engine.text.sentences import sentence_spans
-
-# Only the label depends on this: a sentence earns its similarity either way.
-_MET = 0.85
 
 
 def assess_by_paper(question: Question, texts: Sequence[str], language: Language) -> list[Assessment]:
@@ -61,7 +59,7 @@ def _match_greedily(
                 text=wanted,
                 weight=weight,
                 earned=min(weight, round(weight * Decimal(best), 2)),
-                outcome=Outcome.MET if best >= _MET else Outcome.PARTLY if best else Outcome.MISSED,
+                outcome=Outcome.MET if best >= tuning.MET else Outcome.PARTLY if best else Outcome.MISSED,
                 matches=matches,
             )
         )

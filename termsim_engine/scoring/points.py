@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
+from termsim_engine import tuning
 from termsim_engine.scoring import credit, features
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.awarding import award
@@ -13,8 +14,9 @@ from termsim_engine.scoring.drafting import is_unsure, unconfirmed_drafts
 from termsim_engine.scoring.echo import PromptEchoes
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.examining import Examination, Examiner
+from termsim_engine.scoring.head import spread
 from termsim_engine.scoring.inferences import PairReader
-from termsim_engine.scoring.judging import Judgement, judge
+from termsim_engine.scoring.judging import Judgement, judge, overall
 from termsim_engine.scoring.meaning import Embedder, pooled, span_texts
 from termsim_engine.scoring.pairing import Query, QueryMaker
 from termsim_engine.scoring.quoting import Quotations
@@ -30,8 +32,6 @@ from termsim_engine.text.reading import Word, fine_cut, read
 from termsim_engine.text.typos import Respeller
 
 _BATCH = 128
-_KEY_MUST_EARN = Decimal("0.9")
-_WORTH_A_LOOK = Decimal("0.85")
 _CAREFUL_BATCH = 32
 
 
@@ -122,7 +122,7 @@ class PointsAssessor:
             examination, standard = examinations[index], examinations[index].standard.source
             evidence = award(examination, judge_by_words(examination).credits, parsed.source, ceiling)
             due = counted([point.weight * (not point.person_only) for point in standard.points], standard, ceiling)
-            if sum(point.earned for point in evidence) < _KEY_MUST_EARN * sum(due):
+            if sum(point.earned for point in evidence) < tuning.KEY_MUST_EARN * sum(due):
                 return True
         return is_unsure(self._question)
 
@@ -140,7 +140,6 @@ class PointsAssessor:
         vector: features.Vectors,
         judgements: Sequence[Judgement],
         by_words: float | None = None,
-        by_entailment: float | None = None,
     ) -> Assessment:
         examinations, credits = [each.examination for each in judgements], [each.credits for each in judgements]
         earned = [credit for each in credits for credit in each.values()]
@@ -154,11 +153,12 @@ class PointsAssessor:
         awards = [award(*each, parsed.source, ceiling) for each in zip(examinations, credits, strict=True)]
         totals = [sum((point.earned for point in evidence), Decimal(0)) for evidence in awards]
         best = totals.index(max(totals))
-        # The head calls a contradiction only when it is sure, so that needs no second look.
-        doubts: list[Doubt | None] = [point.doubt for point in awards[best] if point.doubt is not Doubt.CONTRADICTS]
+        # These two findings are seldom wrong, so they need no second look.
+        sure = (Doubt.CONTRADICTS, Doubt.WRONG_VERDICT)
+        doubts: list[Doubt | None] = [point.doubt for point in awards[best] if point.doubt not in sure]
         doubts += [examinations[best].gaming]
-        doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy + [Doubt.UNCERTAIN] * judgements[best].is_unsure
-        if examinations[best].standard.source.open_ended and totals[best] <= _WORTH_A_LOOK * ceiling:
+        doubts += [Doubt.COPIED_QUESTION] * parsed.is_a_copy
+        if examinations[best].standard.source.open_ended and totals[best] <= tuning.UNFORESEEN_UP_TO * ceiling:
             doubts += [Doubt.UNFORESEEN] * says_something_else(examinations[best])
         doubts += [Doubt.UNCHECKED_RUBRIC] * self._draft_is_in_doubt
         return Assessment(
@@ -166,7 +166,9 @@ class PointsAssessor:
             evidence=awards[best],
             standard_answer=best,
             doubts=() if is_blank else tuple(dict.fromkeys(filter(None, doubts))),
-            features=features.pack(vector, earned, parsed.words, examinations[best].estimated, by_words, by_entailment),
+            features=features.pack(
+                vector, earned, parsed.words, examinations[best].estimated, by_words, judgements[best].indecision
+            ),
         )
 
 
@@ -177,4 +179,4 @@ def judge_by_words(examination: Examination) -> Judgement:
         part: float(estimate * finding.ceiling if finding.settled is None else finding.settled)
         for (part, finding), estimate in zip(findings.items(), estimates, strict=True)
     }
-    return Judgement(examination, credits)
+    return Judgement(examination, credits, overall(examination, {part: spread(credits[part]) for part in credits}))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from termsim_engine import tuning
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.features import Features, Vectors, stack, unit, unpack
 
@@ -18,7 +19,6 @@ RUNS = ((0,), (0, 1), (0, 2), (0, 3))
 _BITS = 19
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _ROWS_AT_ONCE = 2000
-_LONGEST = 3.0
 _COMMON = 0.05
 
 
@@ -32,7 +32,7 @@ class NgramIndex:
         shared = np.flatnonzero(texts_with > 1)
         rows = rows[:, shared]
         counts = np.diff(rows.indptr)
-        self.sizes = np.minimum(counts / max(counts.mean(), 1), _LONGEST).astype(np.float32)
+        self.sizes = np.minimum(counts / max(counts.mean(), 1), tuning.LONGEST_PROFILE).astype(np.float32)
         rows.data = np.repeat(np.sqrt(self.sizes / np.maximum(counts, 1), dtype=np.float32), counts)
         # Common grams make nearly all the products, and are multiplied far sooner as a dense matrix.
         common = texts_with[shared] > _COMMON * len(texts)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from termsim_engine import tuning
 from termsim_engine.text.normalize import fold
 
 _RUN = 4
@@ -10,7 +11,6 @@ _TOKEN = re.compile(r"[a-z\d]+|[^\W_]")
 # A sentence quoted round a short key is still a quotation.
 _LONGEST_SENTENCE = 50
 _TIMES_THE_KEY = 2
-_MOST = 0.7
 
 
 class Quotations:
@@ -30,10 +30,12 @@ class Quotations:
             return False
         tokens = _tokens(text)
         quoted = _covered(tokens, self._in_material)
-        if len(quoted) < _MOST * len(tokens):
+        if len(quoted) < tuning.COPIED_MATERIAL * len(tokens):
             return False
         surplus = len(quoted - _covered(tokens, self._in_key))
-        is_nearly_all = surplus >= _MOST * self._outside_key and self._outside_key > (1 - _MOST) * len(self._material)
+        is_nearly_all = surplus >= tuning.COPIED_MATERIAL * self._outside_key and self._outside_key > (
+            1 - tuning.COPIED_MATERIAL
+        ) * len(self._material)
         return is_nearly_all or surplus > max(_LONGEST_SENTENCE, _TIMES_THE_KEY * self._key_length)
 
 

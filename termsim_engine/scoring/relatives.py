@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Hit, occurrences
 from termsim_engine.scoring.evidence import MatchKind
 from termsim_engine.scoring.meaning import Embedder
@@ -16,12 +17,6 @@ from termsim_engine.similarity.language import Language
 from termsim_engine.text.opposites import SYMBOL, agree, are_opposites, poles
 from termsim_engine.text.reading import Role, Word, stem
 
-SYNONYM = 0.9
-OPPOSITE = 0.85
-ABBREVIATION = 0.8
-ALIKE_FROM, ALIKE_TO = 0.55, 0.95
-_GAP = 0.25
-_WEAKEST = 0.2
 _MOST_RELATIVES = 8
 
 
@@ -51,7 +46,7 @@ class TermFinder:
         vectors = self._embed(new if self._words else ())
         cosines = vectors @ self._vectors.T if vectors.size else np.zeros((len(new), len(self._words)))
         for word, row in zip(new.values(), cosines, strict=True):
-            places = set(np.flatnonzero(row > ALIKE_FROM).tolist()).union(
+            places = set(np.flatnonzero(row > tuning.UNLIKE_COSINE).tolist()).union(
                 *(self._by_clue.get(clue, ()) for clue in self._clues(word.text))
             )
             related = [
@@ -61,7 +56,9 @@ class TermFinder:
             ]
             related.sort(key=lambda each: -each[1].strength)
             best = max((relation.strength for _, relation in related if not relation.opposite), default=0)
-            self._relations[word.text] = [each for each in related[:_MOST_RELATIVES] if each[1].strength > best - _GAP]
+            self._relations[word.text] = [
+                each for each in related[:_MOST_RELATIVES] if each[1].strength > best - tuning.RUNNER_UP_GAP
+            ]
 
     def hits(self, text: str, words: Sequence[Word]) -> dict[str, list[Hit]]:
         """By each term's key. The words must have been learnt."""
@@ -102,41 +99,46 @@ class TermFinder:
         if term.key == word.key or (not term.text.isascii() and term.text in word.text):
             return None
         if are_opposites(term.text, word.text):
-            return _Relation(OPPOSITE, MatchKind.SAME, opposite=True)
+            return _Relation(tuning.OPPOSITE_STRENGTH, MatchKind.SAME, opposite=True)
         relation = max(self._likenesses(term.text, word.text, cosine))
         # A word that the teacher uses for something else is no other name for this term.
         if word.key in self._spoken_for and not agree(term.text, word.text):
             relation = relation._replace(strength=relation.strength / 2)
-        return relation if relation.strength >= _WEAKEST else None
+        return relation if relation.strength >= tuning.WEAKEST_HIT else None
 
     def _likenesses(self, term: str, word: str, cosine: float) -> Iterator[_Relation]:
         cilin, hownet = self._language.cilin, self._language.hownet
-        alike = min(max((cosine - ALIKE_FROM) / (ALIKE_TO - ALIKE_FROM), 0), 1) if self._vectors.size else 0.5
+        alike = (
+            min(max((cosine - tuning.UNLIKE_COSINE) / (tuning.ALIKE_COSINE - tuning.UNLIKE_COSINE), 0), 1)
+            if self._vectors.size
+            else 0.5
+        )
         # The encoder knows little of a lone character.
         trusted = bool(self._vectors.size) and min(len(term), len(word)) > 1
         # A Cilin line ends in = if its words are synonyms, and in # if they are only of one kind.
         lines = {code[-1] for code in cilin.codes(term) if code in cilin.codes(word)} if cilin else set()
         siblings = lines == {"#"}
-        yield _Relation(ABBREVIATION * alike * (0.5 if siblings else 1) * trusted, MatchKind.MEANING)
+        yield _Relation(tuning.ABBREVIATION_STRENGTH * alike * (0.5 if siblings else 1) * trusted, MatchKind.MEANING)
         if agree(term, word):
-            yield _Relation(SYNONYM, MatchKind.MEANING)
+            yield _Relation(tuning.SYNONYM_STRENGTH, MatchKind.MEANING)
         # A lexicon lists every sense of a word; the encoder says whether the shared one is the usual one.
         if "=" in lines:
-            yield _Relation(SYNONYM * (0.6 + 0.4 * alike), MatchKind.CILIN)
+            yield _Relation(tuning.SYNONYM_STRENGTH * (0.6 + 0.4 * alike), MatchKind.CILIN)
         if hownet and not siblings and not set(hownet.senses(term)).isdisjoint(hownet.senses(word)):
-            yield _Relation(SYNONYM * (0.4 + 0.55 * alike), MatchKind.HOWNET)
+            yield _Relation(tuning.SYNONYM_STRENGTH * (0.4 + 0.55 * alike), MatchKind.HOWNET)
         if term.isascii():
             if min(len(term), len(word)) > 4 and SequenceMatcher(None, term, word).ratio() >= 0.85:
-                yield _Relation(SYNONYM, MatchKind.SOUND)
+                yield _Relation(tuning.SYNONYM_STRENGTH, MatchKind.SOUND)
             elif min(len(stem(term)), len(stem(word))) > 3 and (
                 word.startswith(stem(term)) or term.startswith(stem(word))
             ):
-                yield _Relation(ABBREVIATION, MatchKind.MEANING)
+                yield _Relation(tuning.ABBREVIATION_STRENGTH, MatchKind.MEANING)
         elif shared := len(set(term) & set(word)):
             shortens = self._characters.issuperset(word)
             share = shared / len(set(term))
             yield _Relation(
-                ABBREVIATION * (share**0.15 if shortens else share * (0.6 + 0.6 * alike)), MatchKind.MEANING
+                tuning.ABBREVIATION_STRENGTH * (share**0.15 if shortens else share * (0.6 + 0.6 * alike)),
+                MatchKind.MEANING,
             )
 
 

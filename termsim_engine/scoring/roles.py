@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Alignment, Answer, Pair
 from termsim_engine.scoring.wording import RubricClause, Term
 from termsim_engine.similarity.language import Language
@@ -11,7 +12,6 @@ from termsim_engine.text.wordlists import word_set
 
 _PASSIVE = frozenset(("被", "由", "by"))
 _COMPARES = frozenset(("比", "高于", "低于", "大于", "小于", "than"))
-_WELL_MATCHED = 0.5
 
 
 class RoleSwapDetector:
@@ -63,7 +63,7 @@ def displaced_terms(alignments: Sequence[Alignment], answer: Answer) -> dict[Rub
         for alignment in alignments
         if len(alignment.pairs) == len(alignment.part.terms)
         and all(pair.hit.exact for pair in alignment.pairs)
-        and alignment.fit >= _WELL_MATCHED
+        and alignment.fit >= tuning.GOOD_HIT
     }
     broken = {term.word.key for part, keys in strayed.items() if keys for term in part.terms}
     return {
@@ -87,7 +87,7 @@ def changed_term(alignment: Alignment, answer: Answer) -> tuple[Term, Word] | No
     likely = {
         pair.term
         for pair in alignment.pairs
-        if pair.hit.strength >= _WELL_MATCHED and pair.near and not pair.hit.literal
+        if pair.hit.strength >= tuning.GOOD_HIT and pair.near and not pair.hit.literal
     }
     changes = ((term, word) for term, word in substitutions(alignment, answer) if not term.given and term not in likely)
     return next(((term, word) for term, word in changes if min(len(term.word.text), len(word.text)) > 1), None)

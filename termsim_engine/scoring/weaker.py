@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from termsim_engine import tuning
 from termsim_engine.scoring.alignment import Answer
 from termsim_engine.scoring.examining import Examination
 from termsim_engine.text.reading import Role, Word
 
-_FOUND = 0.5
 _NEGATOR_REACH = 3
 _FEWEST_UNFORESEEN_WORDS = 3
 
@@ -34,9 +34,11 @@ def goes_beyond(words: Sequence[Word], point: int, examination: Examination) -> 
             pair.term.importance
             for part in wording.parts
             for pair in examination.findings[part].alignment.pairs
-            if pair.term in rest and pair.credit >= _FOUND and answer.text[pair.hit.start : pair.hit.end] not in weaker
+            if pair.term in rest
+            and pair.credit >= tuning.BEYOND_WEAKER_HIT
+            and answer.text[pair.hit.start : pair.hit.end] not in weaker
         )
-        if found >= _FOUND * sum(term.importance for term in rest):
+        if found >= tuning.BEYOND_WEAKER_HIT * sum(term.importance for term in rest):
             return True
     return False
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
+from termsim_engine import tuning
 from termsim_engine.scoring.allotting import asks_only_for_value
 from termsim_engine.scoring.rubric import StandardAnswer
 from termsim_engine.text.normalize import fold
 from termsim_engine.text.reading import Cut, Role, Word, read
 from termsim_engine.text.verdict import bare_verdict
 
-_GIVEN_IMPORTANCE = 0.2
-_ILLUSTRATION_IMPORTANCE = 0.3
 _MOST_KEY_QUANTITIES = 4
 _SHORTEST_LIST = 4
 _LONGEST_PART = 24
@@ -176,8 +175,8 @@ def _terms(text: str, words: Sequence[Word], prompt: Prompt, in_points: Counter[
     for word in sorted(content_words.values(), key=lambda word: word.start):
         given = prompt.gives(word)
         importance = _word_weight(word) / in_points[word.key] ** 0.75
-        importance *= _GIVEN_IMPORTANCE if given else 1
-        importance *= _ILLUSTRATION_IMPORTANCE if in_example or (is_data and word.quantity) else 1
+        importance *= tuning.GIVEN_IMPORTANCE if given else 1
+        importance *= tuning.ILLUSTRATION_IMPORTANCE if in_example or (is_data and word.quantity) else 1
         strict = bool(word.quantity) and not (given or is_data)
         terms.append(Term(word, importance, given, strict, shared=in_points[word.key] > 1))
     return tuple(terms)

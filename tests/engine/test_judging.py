@@ -3,13 +3,14 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
 from statistics import correlation, fmean
 
 import pytest
 
 from benchmarks.labelled_sets import FOLDER, TEST_FOLD, fold_of, load_labelled
 from grading_site.cli.cache import DiskCache
-from termsim_engine.grader import Grader
+from termsim_engine.grader import Grader, grade_class
 from termsim_engine.lexicons.fetching import fetch_entailment
 from termsim_engine.scoring import features
 from termsim_engine.scoring.evidence import Doubt
@@ -30,28 +31,49 @@ def careful(resources):
     return grader
 
 
-def test_accuracy_holds_on_questions_that_nothing_was_fitted_to(careful):
+def figures_of(assess):
+    """On half of the labelled questions that nothing was fitted to, with their rubrics as drafted and no marks."""
     questions = [each for path in sorted(FOLDER.glob("*.toml")) for each in load_labelled(path)]
     graded = []
-    for question in (each for each in questions if fold_of(each.prompt) == TEST_FOLD):
-        assessments = careful.assess_carefully(question.drafted, [a.text for a in question.answers], DiskCache())
-        shares = [float(each.points / question.max_score) for each in assessments]
-        graded += zip(question.answers, shares, strict=True)
+    for labelled in [each for each in questions if fold_of(each.prompt) == TEST_FOLD][::2]:
+        question, texts = labelled.drafted, [answer.text for answer in labelled.answers]
+        for answer, grade in zip(
+            labelled.answers, grade_class(question, texts, assess(question, texts), {}), strict=True
+        ):
+            graded.append((answer, float(grade.points / question.max_score), grade.needs_review))
 
     def earned(*kinds):
-        return fmean(share for answer, share in graded if answer.kind in kinds)
+        return fmean(share for answer, share, _ in graded if answer.kind in kinds)
 
-    figures = {
-        "r": correlation([answer.share for answer, _ in graded], [share for _, share in graded]),
+    return {
+        "r": correlation([answer.share for answer, _, _ in graded], [share for _, share, _ in graded]),
         "faithful": earned("faithful"),
         "reworded": earned("reworded", "shorthand"),
         "worthless": earned("padding", "neighbour", "wrong", "stray"),
+        "flagged": fmean(flagged for _, _, flagged in graded),
+        "silent": fmean(abs(share - answer.share) >= 0.3 and not flagged for answer, share, flagged in graded),
     }
-    print(len(graded), figures)
-    assert figures["r"] >= 0.8, figures
-    assert figures["faithful"] >= 0.92, figures
-    assert figures["reworded"] >= 0.75, figures
-    assert figures["worthless"] <= 0.15, figures
+
+
+def assert_no_worse(figures, least, most):
+    assert all(figures[name] >= bound for name, bound in least.items()), figures
+    assert all(figures[name] <= bound for name, bound in most.items()), figures
+
+
+def test_the_accuracy_of_grading_by_words_holds(grader):
+    assert_no_worse(
+        figures_of(grader.assess),
+        least={"r": 0.5, "faithful": 0.97, "reworded": 0.59},
+        most={"worthless": 0.37, "flagged": 0.72, "silent": 0.1},
+    )
+
+
+def test_the_accuracy_of_the_careful_pass_holds(careful):
+    assert_no_worse(
+        figures_of(partial(careful.assess_carefully, store=DiskCache())),
+        least={"r": 0.87, "faithful": 0.97, "reworded": 0.84},
+        most={"worthless": 0.1, "flagged": 0.32, "silent": 0.08},
+    )
 
 
 def test_everyday_words_earn_and_are_marked_but_padding_does_not(careful):

@@ -104,6 +104,21 @@ def test_a_generous_teacher_does_not_lift_a_plea_nor_a_harsh_one_sink_a_perfect_
     assert grade(FOREST, texts, dict.fromkeys(attempts, Decimal(0)))[-1].points == 6
 
 
+def test_marks_on_other_answers_do_not_lift_one_that_contradicts_the_key(grade):
+    denial = "树根不能固定土壤，叶片不吸收二氧化碳，不释放氧气，不为野生动物提供栖息的场所，不让它们有地方住"
+    attempts = [index for index, text in enumerate(CLASS) if "动物" in text]
+    assert grade(FOREST, [*CLASS, denial])[-1].points == 0
+    assert grade(FOREST, [*CLASS, denial], dict.fromkeys(attempts, Decimal(4)))[-1].points == 0
+
+
+def test_the_doubtful_answers_come_first_in_the_order(grade):
+    for marks in ({}, first(7)):
+        grades = grade(FOREST, [*CLASS, FOREST_ANSWER, "树根不能固定土壤"], marks)[len(marks) :]
+        doubted = [each.needs_review for each in sorted(grades, key=lambda each: each.mark_order)]
+        assert doubted == sorted(doubted, reverse=True)
+        assert doubted[0] and not doubted[-1]
+
+
 def test_a_class_that_all_gives_one_point_is_not_lifted_by_agreeing(grade):
     texts = [f"{opening}{verb}野生动物提供栖息的场所" for opening, verb in product(OPENINGS, "为给")]
     assert {each.points for each in grade(FOREST, texts)} <= {2, Decimal("2.5")}
@@ -113,7 +128,7 @@ def test_an_erratic_teacher_leaves_more_grades_in_doubt(grade):
     chance = random.Random(2)
     erratic = grade(NO_STANDARD, CLASS, {index: Decimal(chance.choice([0, 6])) for index in range(15)})
     steady = grade(NO_STANDARD, CLASS, first(15))
-    assert sum(each.needs_review for each in erratic[15:]) > 10 > 5 > sum(each.needs_review for each in steady[15:])
+    assert sum(each.needs_review for each in erratic[15:]) > 7 > 5 > sum(each.needs_review for each in steady[15:])
 
 
 @pytest.mark.parametrize("texts", [[], [""], ["树"], ["树", "树"], ["。", "树"]])

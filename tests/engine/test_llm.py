@@ -5,6 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 from random import Random
 
+import msgspec
 import pytest
 
 from termsim_engine.chat import ChatError
@@ -14,6 +15,7 @@ from termsim_engine.llm.judging import read_ruling
 from termsim_engine.llm.masking import MASK, Masker
 from termsim_engine.llm.orders import gives_orders
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
+from termsim_engine.scoring.features import unpack
 from termsim_engine.scoring.rubric import Question, QuestionType, Rubric, ScoringPoint, StandardAnswer
 from termsim_engine.similarity.language import Language
 from tests.chat_server import ruling
@@ -136,9 +138,15 @@ def test_a_fooled_model_cannot_credit_an_answer_with_nothing_on_the_topic(resour
     assert (found.points, found.doubts[0]) == (0, Doubt.UNSUPPORTED)
 
 
+def as_careful(assessment, asked):
+    """As the careful pass leaves an assessment that it does not change."""
+    features = msgspec.structs.replace(unpack(assessment.features), by_words=float(assessment.points / asked.max_score))
+    return replace(assessment, features=msgspec.msgpack.encode(features))
+
+
 def test_marks_that_side_with_the_local_grader_outweigh_a_model_that_does_not(resources):
     asked, random = question(), Random(0)
-    local = Grader(Language(resources)).assess(asked, CLASS)
+    local = [as_careful(each, asked) for each in Grader(Language(resources)).assess(asked, CLASS)]
     replies = [ruling(*(text * random.randrange(2) for _ in POINTS)) for text in CLASS]
     erratic = [assessed(*each, asked, own) for *each, own in zip(replies, CLASS, local, strict=True)]
 

@@ -107,7 +107,7 @@ def test_a_wrong_verdict_spoils_the_reasons(assess):
     assert assess(question, "这种说法不对，蝙蝠胎生，用乳汁哺育后代").points == 6
     wrong = assess(question, "正确。蝙蝠胎生，用乳汁哺育后代")
     assert wrong.points <= 1
-    assert wrong.doubts == (Doubt.WRONG_VERDICT,)
+    assert wrong.evidence[0].doubt is Doubt.WRONG_VERDICT
 
 
 def test_several_verdicts_are_taken_in_order(assess):

@@ -1,6 +1,9 @@
-"""Does the stopping interval hold the truth? `python benchmarks/stopping_coverage.py FOLDER [FOLDER ...]`
+"""How much a teacher marks, how good the other grades then are, and whether the stopping interval holds the truth.
 
-A pretended teacher follows the desk through each question, giving the marks of the folder's `answers.csv`.
+python benchmarks/marking_queue.py DATA SET [SET ...] [--runs N]
+
+A pretended teacher follows the desk through each question until its queue is empty, giving the set's own marks. DATA is
+as for `fit_head.py`: each question is judged by a head that was fitted without it.
 """
 
 import argparse
@@ -10,13 +13,18 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
-from marked_sets import MarkedAnswer, figures, load
+from fit_head import examine_all, held_out_heads
+from labelled_sets import fold_of
+from marked_sets import Graded, MarkedAnswer, after_marking, agreement, figures, load, unmarked
 
+from grading_site.cli.cache import DiskCache
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.learning import second_look
-from termsim_engine.learning.stopping import Check, Kind, check_is_due, expected_error
+from termsim_engine.learning.stopping import FEWEST_CHECKS, Check, Kind, check_is_due, expected_error
 from termsim_engine.lexicons.resources import Resources
+from termsim_engine.scoring import head
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.similarity.language import Language
 
@@ -27,7 +35,7 @@ Figures = dict[str, float]
 
 
 class Desk:
-    """The policy of `grading_site.grading.desk.serving`: each answer is chosen before the last mark is learnt."""
+    """The policy of `grading_site.grading.desk.serving`, less second looks. Learning lags one mark behind."""
 
     def __init__(
         self, marked: MarkedAnswer, assessments: Sequence[Assessment], groups: dict[int, int], seed: str
@@ -47,21 +55,29 @@ class Desk:
     def rest(self) -> list[int]:
         return [i for i in self.unmarked() if self.grades[i].uncertainty and self.grades[i].points is not None]
 
-    def mark_next(self) -> None:
+    def next_in_queue(self) -> int | None:
         last, texts = next(reversed(self.given), None), self.marked.texts
         pool = [index for index in self.rest() if last is None or texts[index] != texts[last]]
-        if pool and check_is_due(self.since_check, len(self.checks)):
-            chosen, self.since_check = self.chance.choice(pool), 0
-            self.checks.append(chosen)
-        else:
-            ranked = sorted(self.unmarked(), key=lambda index: self.grades[index].mark_order)[:CANDIDATES]
-            chosen = next((i for i in ranked if last is None or self.groups[i] != self.groups[last]), ranked[0])
-            self.since_check += 1
-        self.learn()
-        self.given[chosen] = self.marked.marks[chosen]
+        lacking = max(FEWEST_CHECKS - len(self.checks), 0)
+        few_left = len(self.rest()) <= lacking
+        wanted = [i for i in self.unmarked() if self.grades[i].needs_review or (few_left and i in pool)]
+        if pool and (check_is_due(self.since_check, lacking) or (lacking and not wanted)):
+            self.checks.append(self.chance.choice(pool))
+            self.since_check = 0
+            return self.checks[-1]
+        ranked = sorted(wanted, key=lambda index: self.grades[index].mark_order)[:CANDIDATES]
+        self.since_check += bool(ranked)
+        unlike = (index for index in ranked if last is None or self.groups[index] != self.groups[last])
+        return next(unlike, ranked[0] if ranked else None)
 
-    def mark_the_doubtful(self) -> None:
-        self.given |= {i: self.marked.marks[i] for i in self.unmarked() if self.grades[i].needs_review}
+    def mark_next(self) -> bool:
+        """False once the queue is empty with every mark learnt from."""
+        chosen = self.next_in_queue()
+        self.learn()
+        if chosen is None and (chosen := self.next_in_queue()) is None:
+            return False
+        self.given[chosen] = self.marked.marks[chosen]
+        return True
 
     def outcome(self) -> Figures | None:
         self.learn()
@@ -95,6 +111,7 @@ class Desk:
                 grade=marked.share(grades[index].points),
                 deviation=grades[index].uncertainty / float(marked.question.max_score),
                 group=self.groups[index],
+                outlying=grades[index].outlying,
             )
             for index, mark in given.items()
         ]
@@ -102,35 +119,45 @@ class Desk:
         return {"slip_came_back": slipped in back, "others_came_back": len(back - {slipped}) / (len(given) - 1)}
 
 
-def simulate(folder: Path, grader: Grader, runs: int) -> dict[str, list[Figures]]:
-    found = defaultdict(list)
-    for number, marked in enumerate(load(folder)):
-        assessments = grader.assess(marked.question, marked.texts)
+def simulate(name: str, assessed: Sequence[tuple[MarkedAnswer, list[Assessment]]], grader: Grader, runs: int) -> None:
+    found: dict[str, list[Figures | None]] = defaultdict(list)
+    rest: list[Graded] = []
+    for number, (marked, assessments) in enumerate(assessed):
         grouped = grader.group(marked.question, marked.texts, assessments)
         groups = {index: place for place, group in enumerate(grouped) for index in group.members}
-        stops = (33, 45) if len(marked.texts) < 200 else (33, 60, 75)
         for run in range(runs):
             desk = Desk(marked, assessments, groups, seed=f"{number} {run}")
-            for stop in stops:
-                while len(desk.given) < stop:
-                    desk.mark_next()
-                found[f"{stop} marks"].append(desk.outcome())
-            found["second looks"].append(desk.second_looks())
-            desk.mark_the_doubtful()
-            found["then the doubtful"].append(desk.outcome())
-    return {name: [each for each in outcomes if each] for name, outcomes in found.items()}
+            while len(desk.checks) < FEWEST_CHECKS and desk.mark_next():
+                pass
+            found["at ten checks"].append(desk.outcome())
+            while desk.mark_next():
+                pass
+            found["at the end"].append(desk.outcome())
+            found["second looks"].append(desk.second_looks() if len(desk.given) > 1 else None)
+            rest += unmarked(marked, desk.grades, desk.given)
+    touched = 1 - len(rest) / (runs * sum(len(marked.texts) for marked, _ in assessed))
+    print(f"{name}, no marks:", figures(agreement([each for pair in assessed for each in after_marking(*pair, 0)])))
+    print(f"{name}, queue emptied: touched={touched:.3f}", figures(agreement(rest)) if rest else "")
+    for title, outcomes in found.items():
+        if known := [each for each in outcomes if each]:
+            means = {figure: fmean(each[figure] for each in known) for figure in known[0]}
+            print(f"{name}, {title}: n={len(known)} {figures(means)}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folders", type=Path, nargs="+")
-    parser.add_argument("--runs", type=int, default=20, help="for each question")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("sets", nargs="+")
+    parser.add_argument("--runs", type=int, default=5, help="for each question")
     arguments = parser.parse_args()
     grader = Grader(Language(Resources.from_environment()))
-    for folder in arguments.folders:
-        for name, outcomes in simulate(folder, grader, arguments.runs).items():
-            means = {figure: fmean(each[figure] for each in outcomes) for figure in next(iter(outcomes), ())}
-            print(f"{folder.name}, {name}: n={len(outcomes)} {figures(means)}", flush=True)
+    heads = held_out_heads(examine_all(arguments.data, grader.language))
+    for name in arguments.sets:
+        assessed = []
+        for marked in load(arguments.data / name):
+            with patch.object(head, "fitted", return_value=heads[fold_of(marked.question.prompt)]):
+                assessed.append((marked, grader.assess_carefully(marked.question, marked.texts, DiskCache())))
+        simulate(name, assessed, grader, arguments.runs)
 
 
 if __name__ == "__main__":
