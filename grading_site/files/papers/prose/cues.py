@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from grading_site.files.limits import MAX_PAPER_LINES, paper_too_long
 from grading_site.files.lines import UNDERLINE_START, Line, plain
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.cutting import ROW_OF_NUMBERS, SCORE_BOX, SIGN, Cut, cuts_of, numbers_in_row
 from grading_site.files.papers.prose.labels import Part, holds_command, label_at, opens_with_command
 from grading_site.files.papers.prose.numbers import HAN_DIGITS, Family, Number, numbers_at
-from grading_site.files.papers.prose.points import POINTS, names_any_points, number_to_answer, stated_count
+from grading_site.files.papers.prose.points import HEADING_CHARS, POINTS, names_any_points, number_to_answer, stated_count
 from grading_site.files.papers.prose.sections import is_plainly_heading, name_of, type_of
 from grading_site.files.papers.stem_keys import TICKED
 from grading_site.files.papers.wording import bare_words, type_named
@@ -166,6 +167,8 @@ def spans_of(lines: Sequence[Line]) -> list[Span]:
             span.cues |= _true(exam_name=above and len(title) == 5 and words.startswith(title) and "name" in span.cues)
             span.cues |= _cues_of_row(span, above) | (_cues_of_place(span, spans[-1]) if spans else set())
             spans.append(span)
+        if len(spans) > 2 * MAX_PAPER_LINES:
+            raise paper_too_long()
     _look_ahead(spans)
     return spans
 
@@ -192,7 +195,7 @@ def _span(line: Line, index: int, place: int, cut: Cut, end: int | None) -> Span
         span.cues -= _true(key=not _ONLY_KEY.fullmatch(plain(text).strip("()（）")), code=True)
         span.cues.add("options" if span.letters > 1 else "weak_option" if letter.weak else "option")
     if span.numeral or (not index and (is_plainly_heading(rest.strip()) or "subtitle" in span.cues)):
-        heading, words = rest.strip(), plain(rest[span.numeral.end if span.numeral else 0 :][:SHORT_CHARS])
+        heading, words = rest[: HEADING_CHARS + 1].strip(), plain(rest[span.numeral.end if span.numeral else 0 :][:SHORT_CHARS])
         span.type, span.name, span.stated = type_of(heading), name_of(heading), stated_count(heading)
         span.cues |= _true(
             heading=is_plainly_heading(heading) or (span.numeral and span.type),

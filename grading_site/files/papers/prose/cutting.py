@@ -12,6 +12,9 @@ from grading_site.files.papers.prose.numbers import HAN_DIGITS, Family, Number, 
 from grading_site.files.papers.prose.sections import name_of, type_of
 from grading_site.files.text import half_width
 
+# Of one line. What follows stays in the last piece.
+MAX_PIECES = 200
+
 SIGN = "[A-HTＡ-Ｈ√×✓✗X对错]"
 ROW_OF_NUMBERS = re.compile(r"[题序]\s*号|[大小]?题目?|(?i:no\.?|question)")
 SCORE_BOX = re.compile(
@@ -67,7 +70,7 @@ def cuts_of(line: Line, above: Line | None) -> list[Cut]:
             kept.append(cut)
         elif cut.number and not kept[-1].number:
             kept[-1] = cut._replace(start=kept[-1].start)
-    return kept
+    return kept[:MAX_PIECES]
 
 
 def numbers_in_row(line: Line) -> list[str]:
