@@ -117,7 +117,7 @@ class Span:
     numbers: list[Number]
     look: Look
     cues: set[str] = field(default_factory=set)
-    first_seen: int = 0  # the place of the first piece with the same words
+    first_seen: int = 0  # the place at which the first line with the same text starts
     letters: int = 1  # how many options it holds
     type: QuestionType | None = None  # named in a heading or a tag
     name: str = ""  # a heading's
@@ -160,11 +160,13 @@ def spans_of(lines: Sequence[Line]) -> list[Span]:
     for above, line in zip([None, *lines], lines, strict=False):
         is_whole = any(_WHOLE_CUES[cue].fullmatch(plain(line.text)[:SHORT_CHARS]) for cue in _NOT_CUT)
         cuts = [Cut(0)] if is_whole and not numbers_at(line.text) else cuts_of(line, above)
+        # A short line is known by the line above it too.
+        words = line.coloured + "".join(line.text.split())
+        seen = first_seen.setdefault(words if len(words) >= REPEAT_CHARS or not above else above.text + words, len(spans))
         for index, (cut, end) in enumerate(zip(cuts, [*(cut.start for cut in cuts[1:]), None], strict=True)):
             span = _span(line, index, len(spans), cut, end)
-            words = bare_words(span.text)
-            span.first_seen = first_seen.setdefault(words, span.place) if len(words) >= REPEAT_CHARS else span.place
-            span.cues |= _true(exam_name=above and len(title) == 5 and words.startswith(title) and "name" in span.cues)
+            span.first_seen = seen
+            span.cues |= _true(exam_name=above and len(title) == 5 and bare_words(span.text).startswith(title) and "name" in span.cues)
             span.cues |= _cues_of_row(span, above) | (_cues_of_place(span, spans[-1]) if spans else set())
             spans.append(span)
         if len(spans) > 2 * MAX_PAPER_LINES:

@@ -99,7 +99,7 @@ def entries(state: State, span: Span) -> Iterator[Scored]:
                 yield total + twin, Move("twin", number, target)
             elif is_waiting or state.key:
                 total += _key_fit(state, span, target) + weigh(
-                    first_answer=span.label, entry_for_answered=not is_waiting
+                    answer_again=state.is_again(span), first_answer=span.label, entry_for_answered=not is_waiting
                 )
                 yield total, Move("entry" if is_waiting else "remark", number, target)
         counts_on = state.entry and is_alike and number.follows(state.entry) and number.family is Family.PLAIN
@@ -141,11 +141,12 @@ def _key_fit(state: State, span: Span, target: int) -> float:
 
 def _is_twin(span: Span, number: Number | None, asked: Asked) -> bool:
     may_grow = "blank" in asked.span.cues and asked.type not in _CLOSED
-    return _is_again(asked.span.after(asked.number)[:200], span.after(number)[:200], may_grow)
+    is_same = span.first_seen == asked.span.first_seen
+    return is_same or _has_words(asked.span.after(asked.number)[:200], span.after(number)[:200], may_grow)
 
 
 @lru_cache(maxsize=256)
-def _is_again(stem: str, text: str, may_grow: bool) -> bool:
+def _has_words(stem: str, text: str, may_grow: bool) -> bool:
     """Whether the text has the stem's words. Those of a blank may have its key among them."""
     first, second = (
         re.findall(r"[A-Za-z\d]+|[^\W_]", re.sub(r"[(（][^()（）]{0,12}[)）]", "", t)) for t in (stem, text)

@@ -64,12 +64,11 @@ def ending(state: State) -> float:
 
 def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
     """Of a move that starts no question, section or entry."""
-    cues = span.cues
-    is_again = state.key >= FULL_KEY and span.first_seen < state.key_start
+    cues, is_again = span.cues, state.is_again(span)
     if kind in ("furniture", "field", "title"):
-        return weigh(line_again=kind == "furniture" and is_again and not (span.numbers or span.label or span.index))
-    is_part = kind == "stem" and state.is_next_part(span)
-    item = WEIGHTS["item_follows"] if is_part else _item_score(state if state.text == kind else State(), span)
+        return weigh(line_again=is_again, rest_of_line_again=is_again and span.index) if kind == "furniture" else 0
+    is_next = kind == "stem" and state.is_next_part(span)
+    item = WEIGHTS["item_follows"] if is_next else _item_score(state if state.text == kind else State(), span)
     if kind == "instruction":
         return item + weigh(
             numbered_note="opens_with_number" in cues and "exam_talk" not in cues and state.mode != "front"
@@ -79,8 +78,9 @@ def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
     asked = state.asked[state.current]
     if kind == "answer":
         if state.key or state.text not in ("stem", "option") or "key" in cues:
-            part = span.number(Family.PART) if item > 0 and span.first_seen == span.place else None
-            return item + weigh(item_answers_part=part and state.part and part.value <= state.part.value)
+            part = span.number(Family.PART) if item > 0 and span.first_seen == span.place - span.index else None
+            is_part = part and state.part and part.value <= state.part.value
+            return item + weigh(item_answers_part=is_part, answer_again=is_again)
         if state.mode == "option" or asked.type not in _OPEN:
             return item + WEIGHTS["unlabelled_answer_to_choice"]
         return item + weigh(

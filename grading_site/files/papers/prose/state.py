@@ -90,6 +90,10 @@ class State(NamedTuple):
     def first_waiting(self) -> int:
         return (self.waiting & -self.waiting).bit_length() - 1
 
+    def is_again(self, span: Span) -> bool:
+        """Whether a key prints one of the paper's lines again, unchanged."""
+        return self.key >= FULL_KEY and span.first_seen < self.key_start and not span.label
+
     def is_next_part(self, span: Span) -> bool:
         part = span.number(Family.PART) if self.text not in ("material", "instruction", "heading") else None
         return bool(part and self.part and part.style == self.part.style and part.follows(self.part))
