@@ -37,7 +37,7 @@ def inspect() -> None:
 @json_option
 def paper(file: Path, answers_file: Path | None, as_json: bool) -> None:
     """The questions, keys and points."""
-    read = read_paper(read_file(file), file.name, answers=answers_file and read_file(answers_file))
+    read = read_paper(read_file(file), file.name, answers=read_file(answers_file) if answers_file else None)
     shown = ("type", "prompt", "options", "reference", "max_score", "explanation")
     questions = [{name: getattr(question, name) for name in shown} for question in read.questions]
     if as_json:

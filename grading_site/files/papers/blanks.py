@@ -76,7 +76,9 @@ def take_written_in(draft: Draft) -> list[str]:
     if underlined := _written(UNDERLINED, draft.prompt):
         draft.prompt = UNDERLINED.sub(GAP, draft.prompt)
         return underlined
-    found = _take_from_rules(draft) or _take_from_brackets(draft) or _take_from_spaces(draft)
+    is_spaced = re.search(r"\s\s\S+\s\s(?![)）])", draft.prompt)
+    ways = (_take_from_spaces, _take_from_brackets) if is_spaced else (_take_from_brackets, _take_from_spaces)
+    found = _take_from_rules(draft) or ways[0](draft) or ways[1](draft)
     if found:
         draft.doubts.append(_("Its key was taken from the words written in its text."))
     return found

@@ -17,6 +17,7 @@ _EMPTY_BRACKETS = re.compile(r"[(（]\s*[)）]")
 _KEY = re.compile(
     rf"""[(（\[【] (?P<bracketed>[^()（）\[\]【】\n]{{1,32}}) [)）\]】]
       | [_＿{UNDERLINE_START}]{{1,40}} \s* (?P<ruled>[A-H]{{1,8}}|[√×对错]) \s* [_＿{UNDERLINE_END}]+
+      | (?<=\s\s) (?P<spaced>[A-H]{{1,5}}) (?=\s\s)
       | (?<=[\s。？?：)）]) (?P<last>[A-H]{{1,8}}|[√×✓✗对错T]|正确|错误) [\s。]*$""",
     re.VERBOSE,
 )

@@ -54,7 +54,8 @@ class _Section:
 
 def assemble(steps: Sequence[Step], rules: Mapping[Span, Correction]) -> tuple[DraftPaper, dict[Span, int]]:
     """The paper, and the position of each piece's question."""
-    paper, positions = DraftPaper(), {}
+    paper = DraftPaper()
+    positions: dict[Span, int] = {}
     sections = _Sorter(steps, rules, paper).sections
     front = _read_front(steps, paper)
     count = 0
@@ -97,6 +98,7 @@ class _Sorter:
         section = self.sections[-1]
         if step.kind == "heading":
             self._change_material()
+            self.above = []
             self.sections.append(_Section([step], parent=self._parent_of(step.span)))
         elif step.kind in STARTS:
             self._start(step)
@@ -107,11 +109,7 @@ class _Sorter:
         elif step.kind == "title":
             section.title.append(step)
         elif step.kind == "material":
-            if (
-                not before
-                or before.mode not in ("material", "gap")
-                or ("introduces" in step.span.cues and self.material.is_used)
-            ):
+            if self.material.is_used and not (before and before.mode == "gap" and "introduces" not in step.span.cues):
                 self._change_material()
             self.material.steps.append(step)
         elif step.kind == "instruction":
@@ -144,7 +142,7 @@ class _Sorter:
                 question.moved[step.span] = rule.key_of
             return question
         if step.question or not step.number:
-            return self.questions.get(step.question)
+            return step.question and self.questions[step.question]
         at = bisect_right(self.starts, step.span.start, key=lambda span: span.start)
         later = (self.questions[span] for span in self.starts[at : at + step.number.value])
         return next((question for question in later if question.label == step.number.label), None)

@@ -12,7 +12,14 @@ from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.cutting import ROW_OF_NUMBERS, SCORE_BOX, SIGN, Cut, cuts_of, numbers_in_row
 from grading_site.files.papers.prose.labels import Part, holds_command, label_at, opens_with_command
 from grading_site.files.papers.prose.numbers import HAN_DIGITS, Family, Number, numbers_at
-from grading_site.files.papers.prose.points import HEADING_CHARS, POINTS, names_any_points, number_to_answer, stated_count
+from grading_site.files.papers.prose.points import (
+    HEADING_CHARS,
+    POINTS,
+    names_any_points,
+    names_points,
+    number_to_answer,
+    stated_count,
+)
 from grading_site.files.papers.prose.sections import is_plainly_heading, name_of, type_of
 from grading_site.files.papers.stem_keys import TICKED
 from grading_site.files.papers.wording import bare_words, type_named
@@ -71,7 +78,8 @@ _ANYWHERE = {
     "underlined": UNDERLINE_START,
     "key": rf"""^(?:[(（][\d.]+分[)）])?
         (?: [(（]? (?:{SIGN}[\s,，、]*){{1,8}} (?:[)）。.;；．(（]|$) | (?:正确|错误|(?i:true|false)) \W? $ )""",
-    "task": r"^\W{0,3} (?:要求|请问|注意?|提示) [:：] | (?<![申邀聘提])请(?![注求]) | 写一篇 | 不少于\d+字",
+    "task": r"^\W{0,3} (?:要求|请问|注意?|提示) [:：] | (?<![申邀聘提])请(?![注求]) | 写一篇 | 不少于\d+字"
+    r"| (?i:write[ ]an?[ ])",
     "leads_in": r"""阅读 | 如[下图表] | 下[面列图表述] | 以下 | 已知 | ^设 | 回答.{0,6}问题 | ^\W*(?:材料|案例) | 读图
         | (?i:read[ ]the|following)""",
     "unfinished": r"[，,、与及:：]$ | (?<![目标])的$",
@@ -84,6 +92,7 @@ _ANYWHERE = {
     "note": r"""每小?[题空] | 本大?题 | 答题[卡纸] | 选项中 | 括号 | 共\s*\d+\s*小?[题分] | 不[得给]分 | 任选 | 选做
         | ^\W* (?:注意(?:事项)?|说明|评分说明|(?i:directions?)) [:：] | ^任务[一二三四五]""",
     "instructs": r"^[(（]? (?:[请先在把将从用给按]|要求|判断|根据|选[出择]|写出|填|\w{0,2}下列) .{4,60} $",
+    "directions": "^(?i:directions?)[:：]",
     "exam_talk": r"答题[卡纸前]|[本全试]卷|考试|考生|准考证|交卷|姓名|注意事项|须知|铅笔|签字笔|草稿纸|作答|分钟",
 }
 _INTRODUCES = re.compile(
@@ -162,11 +171,15 @@ def spans_of(lines: Sequence[Line]) -> list[Span]:
         cuts = [Cut(0)] if is_whole and not numbers_at(line.text) else cuts_of(line, above)
         # A short line is known by the line above it too.
         words = line.coloured + "".join(line.text.split())
-        seen = first_seen.setdefault(words if len(words) >= REPEAT_CHARS or not above else above.text + words, len(spans))
+        seen = first_seen.setdefault(
+            words if len(words) >= REPEAT_CHARS or not above else above.text + words, len(spans)
+        )
         for index, (cut, end) in enumerate(zip(cuts, [*(cut.start for cut in cuts[1:]), None], strict=True)):
             span = _span(line, index, len(spans), cut, end)
             span.first_seen = seen
-            span.cues |= _true(exam_name=above and len(title) == 5 and bare_words(span.text).startswith(title) and "name" in span.cues)
+            span.cues |= _true(
+                exam_name=above and len(title) == 5 and bare_words(span.text).startswith(title) and "name" in span.cues
+            )
             span.cues |= _cues_of_row(span, above) | (_cues_of_place(span, spans[-1]) if spans else set())
             spans.append(span)
         if len(spans) > 2 * MAX_PAPER_LINES:
@@ -197,7 +210,10 @@ def _span(line: Line, index: int, place: int, cut: Cut, end: int | None) -> Span
         span.cues -= _true(key=not _ONLY_KEY.fullmatch(plain(text).strip("()（）")), code=True)
         span.cues.add("options" if span.letters > 1 else "weak_option" if letter.weak else "option")
     if span.numeral or (not index and (is_plainly_heading(rest.strip()) or "subtitle" in span.cues)):
-        heading, words = rest[: HEADING_CHARS + 1].strip(), plain(rest[span.numeral.end if span.numeral else 0 :][:SHORT_CHARS])
+        heading, words = (
+            rest[: HEADING_CHARS + 1].strip(),
+            plain(rest[span.numeral.end if span.numeral else 0 :][:SHORT_CHARS]),
+        )
         span.type, span.name, span.stated = type_of(heading), name_of(heading), stated_count(heading)
         span.cues |= _true(
             heading=is_plainly_heading(heading) or (span.numeral and span.type),
@@ -225,11 +241,14 @@ def _cues_of_wording(span: Span, own: str) -> set[str]:
         command=opens_with_command(words),
         holds_command=holds_command(words),
         points=POINTS.search(words[-40:]) or POINTS.match(words),
-        note=number_to_answer(words) or (not span.numbers and POINTS.fullmatch(words)),
+        note=number_to_answer(words)
+        or (not span.numbers and POINTS.fullmatch(words))
+        or (span.index and names_points(words)),
         subtitle=not (span.numbers or span.index) and "name" in cues and names_any_points(words),
         introduces=not span.index and _INTRODUCES.search(line.text),
         names_questions=not (span.index or is_numbered) and SERVES.search(line.text),
         lone_mark=is_lone and "material_mark" in cues,
+        label_alone=span.label is Part.ANSWER and not (words or span.numbers),
         ticked=TICKED.search(words),
         long=len(words) >= LONG_CHARS,
         empty=not POINTS.sub("", words).strip(),
@@ -250,6 +269,8 @@ def _cues_of_place(span: Span, before: Span) -> set[str]:
         definition=is_rest and "name" in before.cues and not before.cues & ASKS,
         rest_of_stem=is_rest and before.cues & ASKS and "question_mark" not in before.cues,
         after_passage="long" in before.cues or re.match(r"\W*(?:[节摘]?选自|取材于|摘编)", above),
+        after_chapter="furniture" in before.cues and re.match("第.{1,3}(?:章|单元|讲)", above),
+        proof=re.match(r"\s*证明\s*[:：]", span.text) and re.search("证明|[求试]证", above),
         colour_starts=span.look.coloured > before.look.coloured,
         colour_ends=span.look.coloured < before.look.coloured,
         bold_starts=span.look.bold > before.look.bold,

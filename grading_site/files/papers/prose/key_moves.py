@@ -26,7 +26,7 @@ def closing_section(state: State, following: Span | None = None) -> float:
     """Whether the section has as many questions as it says. It may have none if a lower heading follows."""
     if not (heading := state.heading):
         return 0
-    if count := state.count:
+    if count := state.section_size:
         return weigh(count_as_stated=count == heading.stated, count_not_as_stated=heading.stated not in (None, count))
     ours, theirs = heading.numeral, following and following.numeral
     return weigh(empty_section=not following or (ours and theirs and ours.family is theirs.family))
@@ -41,6 +41,7 @@ def titles(state: State, span: Span) -> Iterator[Scored]:
     if state.asked:
         has_few = state.waiting.bit_count() < 2 if span.label else not (state.waiting or state.bare)
         score = weigh(
+            titled_key=not span.label,
             key_for_one=has_few,
             marking_for_one=has_few and span.label not in (None, Part.ANSWER),
             key_among_labels=state.has_labels and span.label,
@@ -141,7 +142,7 @@ def _key_fit(state: State, span: Span, target: int) -> float:
 
 def _is_twin(span: Span, number: Number | None, asked: Asked) -> bool:
     may_grow = "blank" in asked.span.cues and asked.type not in _CLOSED
-    is_same = span.first_seen == asked.span.first_seen
+    is_same = span.first_seen == asked.span.first_seen or (len(span.text) > 12 and span.text in asked.span.line.text)
     return is_same or _has_words(asked.span.after(asked.number)[:200], span.after(number)[:200], may_grow)
 
 

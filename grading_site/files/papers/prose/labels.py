@@ -22,7 +22,8 @@ def _label(
     """Everyday words are labels only if they lead a line, or only in brackets. A space is enough after `spaced`."""
     return re.compile(
         rf"""[【\[〖] \s* (?:{anywhere}|{leading}|{bracketed}) \s* [】\]〗] \s* [:：]?
-          | (?:^|(?<=[\s。？?）)！；;_])) (?:{anywhere}) \s* [:：]  # after a pause: 请回答：is part of a stem
+          | (?:^|(?<=[\s。？?）)！；;_])) (?:{anywhere})  # after a pause: 请回答：is part of a stem
+            (?:[(（][^()（）]{{1,12}}分[)）])? \s* [:：]
           | ^\s* (?:{leading}) \s* [:：]
           | ^\s* (?:{anywhere}) \s*$
           | ^\s* (?=\w{{0,2}}(?:答案|解析)\s) (?:{anywhere}) \s | ^\s* (?:{spaced}) \s""",
@@ -60,7 +61,7 @@ ANSWER = _LABELS[Part.ANSWER]
 
 _COMMANDS = (
     "请|试|简述|简要|简析|简答|简论|论述|阐述|叙述|说明|解释|分析|比较|列举|写出|指出|举例|概括|概述|谈谈|结合|计算|证明|求"
-    "|何谓|翻译|何为|验证|画出|评价|评述|谈一谈|说说|什么|为什么|如何|怎样"
+    "|何谓|编写|编程|设计|给出|翻译|何为|验证|画出|评价|评述|谈一谈|说说|什么|为什么|如何|怎样"
     r"|(?i:what|why|how|explain|describe|list|define|compare|name|state|discuss)\b"
 )
 _OPENS_WITH_COMMAND = re.compile(rf"[\W\d]*(?:{_COMMANDS})")

@@ -47,7 +47,7 @@ def moves(state: State, span: Span, fit: dict[str, float], habits: Habits, floor
             score += costs.get(kind, WEIGHTS["unlikely"])
             if changes_line and kind in ("stem", "material", "instruction", "explanation", "heading"):
                 score += WEIGHTS["change_within_line"]
-        if kind == "material" and text != kind:
+        if kind == "material" and text != kind and not state.has_material:
             score += fit.get("new_material", 0)
         if score < floor or kind == "new_material":
             continue
@@ -140,7 +140,7 @@ def _labelled(state: State, span: Span) -> Iterator[Scored]:
 
 
 def _questions(state: State, span: Span) -> Iterator[Scored]:
-    cues, count, kind = span.cues, state.count, span.type or (state.heading and state.heading.type)
+    cues, count, kind = span.cues, state.section_size, state.type_at(span)
     score = leaving_key(state) + _look_score(state, span)
     score += weigh(
         choice_question=kind in CHOICES,
@@ -151,7 +151,7 @@ def _questions(state: State, span: Span) -> Iterator[Scored]:
         referred_to=state.mode == "material" and {"refers", "after_passage"} <= cues and "introduces" not in cues,
     )
     numbers = span.question_numbers
-    yield from ((score + _number_score(state, number), Move("question", number)) for number in numbers)
+    yield from ((score + _number_score(state, span, number), Move("question", number)) for number in numbers)
     if all(number.weak for number in numbers):
         is_numbered = count > state.unnumbered
         is_lost = is_numbered or (span.index and "after_heading" not in cues)
@@ -162,6 +162,7 @@ def _questions(state: State, span: Span) -> Iterator[Scored]:
             question_within_answer=is_numbered and state.mode in ("explanation", "answer"),
             unnumbered_statement=not cues & ASKS and kind in _OPEN and not (kind and "name" in cues),
             another_term=count and "term" in cues & state.asked[-1].span.cues,
+            unnumbered_after_material=state.mode == "material",
             question_within_sentence="wraps" in cues,
         )
         yield score, Move("question")
@@ -176,14 +177,14 @@ def _look_score(state: State, span: Span) -> float:
         other_outline=other.outline and look.outline != other.outline,
         same_outline=look.outline and other.outline in ("", look.outline),
         same_list=look.listing in lists,
-        other_list=state.count and lists and look.listing not in lists,
-        other_weight=state.count and look.bold != other.bold,
-        other_colour=state.count and look.coloured != other.coloured,
+        other_list=state.section_size and lists and look.listing not in lists,
+        other_weight=state.section_size and look.bold != other.bold,
+        other_colour=state.section_size and look.coloured != other.coloured,
     )
 
 
-def _number_score(state: State, number: Number) -> float:
-    previous, count = state.number, state.count
+def _number_score(state: State, span: Span, number: Number) -> float:
+    previous, count = state.number, state.section_size
     # Questions with no number may have lost theirs.
     makes_up = number.value == (previous.value if previous else 0) + state.unnumbered + 1
     after_none = 0 < count == state.unnumbered and not makes_up
@@ -197,7 +198,7 @@ def _number_score(state: State, number: Number) -> float:
     if previous and (number.follows(previous) or makes_up) and (count or number.family <= previous.family):
         return score + WEIGHTS["number_follows"]
     if number.value == 1:
-        opens = not count or after_none or (state.mode == "material" and state.key)
+        opens = not count or after_none or "after_chapter" in span.cues or (state.mode == "material" and state.key)
         return (
             score
             + WEIGHTS["number_opens" if opens else "number_skips" if state.mode == "material" else "number_restarts"]
@@ -212,7 +213,7 @@ def _gaps(state: State, span: Span) -> Iterator[Scored]:
     """The numbered gaps of a passage are questions, but not those in a question's own text."""
     number, last = span.numbers[0], len(state.asked) - 1
     if not (
-        state.count
+        state.section_size
         and "gap" not in state.asked[last].span.cues
         and (state.waiting & ~state.choices | state.bare) >> last
     ):

@@ -11,12 +11,14 @@ HAN_DIGITS = "一二三四五六七八九十"
 ENGLISH_COUNTS = ("one", "two", "three", "four", "five", "six")
 _ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
 
-PART_NUMBER = re.compile(r"\s*(?:[(（]\d{1,2}[)）]|\d{1,2}[)）]|[①-⑩⑴-⑽]|问题\s*[\d一二三四五][:：]|[(（][a-f][)）])")
+PART_NUMBER = re.compile(
+    r"\s*(?:[(（]\d{1,2}[)）]|\d{1,2}[)）]|[①-⑩⑴-⑽]|问题\s*[\d一二三四五][:：]|[(（][a-fⅠ-Ⅴ][)）])"
+)
 # In half width, where ⑴ is (1) and ① is 1. The outermost way comes first.
 _PART_NUMBERINGS = (
     [f"问题{digit}:" for digit in HAN_DIGITS],
     *([way.format(number) for number in range(1, 100)] for way in ("问题{}:", "({})", "{})")),
-    [f"({letter})" for letter in "abcdef"],
+    *([f"({sign})" for sign in signs] for signs in ("abcdef", ("I", "II", "III", "IV", "V"))),
     [str(number) for number in range(1, 11)],
 )
 
@@ -72,7 +74,7 @@ _PATTERNS = [
                   | (?P<weak> \. | (?=[^\W\d]) ) )  # 3.1949年…, or a decimal fraction""",
         ),
         (Family.PLAIN, "(?P<n>[⒈-⒛])"),
-        (Family.PART, r"(?P<style>[(（]) \s? (?P<n>\d{1,3}|[a-f]) \s? [)）] [.．、]?"),
+        (Family.PART, r"(?P<style>[(（]) \s? (?P<n>\d{1,3}|[a-fⅠ-Ⅴ]) \s? [)）] [.．、]?"),
         (Family.PART, r"(?P<n>[⑴-⒇])"),
         (Family.PART, r"(?P<n>\d{1,2}) (?P<style>[)）])"),
         (Family.PART, r"(?P<style>问题) \s* (?P<n>[\d一二三四五]) [:：]"),

@@ -119,7 +119,7 @@ def _allowed(
 
 def _obeys(state: State, span: Span, move: Move, rule: Correction) -> bool:
     starts = move.kind in STARTS
-    if rule.starts and is_part(span) and state.count:
+    if rule.starts and is_part(span) and state.section_size:
         numbered = state.asked[-1].number
         starts = starts if numbered and numbered.family is Family.PART else move.kind == "stem"
     return rule.role in (None, ROLE_OF[move.kind]) and rule.starts in (None, starts)

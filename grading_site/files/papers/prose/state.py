@@ -32,6 +32,7 @@ _TEXT_OF_MODE = {
 }
 _NO_NUMBERS = (None,) * len(Family)
 _UNANSWERED: dict[str, Any] = {"is_answered": False, "answer_labels": frozenset()}
+_AFRESH = {"key": 0, "turn": -1, "entry": None, "items": _NO_NUMBERS, "part": None, "has_material": False} | _UNANSWERED
 
 
 class Move(NamedTuple):
@@ -62,6 +63,7 @@ class State(NamedTuple):
     turn: int = -1  # the question whose entry a key should give next
     items: tuple[Number | None, ...] = _NO_NUMBERS  # the latest of each family in the present text
     part: Number | None = None
+    has_material: bool = False  # for the next question
     is_answered: bool = False
     answer_labels: frozenset[str] = frozenset()
     asked: tuple[Asked, ...] = ()
@@ -82,17 +84,24 @@ class State(NamedTuple):
         return _TEXT_OF_MODE.get(self.mode, self.mode)
 
     @property
-    def count(self) -> int:
-        """Of the section's questions."""
+    def section_size(self) -> int:
+        """How many questions the section has so far."""
         return self.asked[-1].position if self.asked and self.asked[-1].heading is self.heading else 0
 
     @property
     def first_waiting(self) -> int:
         return (self.waiting & -self.waiting).bit_length() - 1
 
+    def type_at(self, span: Span) -> QuestionType | None:
+        """Of a question that would start here."""
+        return span.type or (self.heading.type if self.heading else None)
+
     def is_again(self, span: Span) -> bool:
         """Whether a key prints one of the paper's lines again, unchanged."""
-        return self.key >= FULL_KEY and span.first_seen < self.key_start and not span.label
+        if self.key < FULL_KEY or span.label:
+            return False
+        in_twin = span.index and self.text == "stem" and span.text.strip() in self.asked[self.current].span.line.text
+        return bool(in_twin) or span.first_seen < self.key_start
 
     def is_next_part(self, span: Span) -> bool:
         part = span.number(Family.PART) if self.text not in ("material", "instruction", "heading") else None
@@ -110,7 +119,7 @@ def after(state: State, span: Span, move: Move) -> State:
         return _with_question(state, span, move)
     if kind == "heading":
         numerals = _counted(state.numerals, span.numeral) if span.numeral else state.numerals
-        return state._replace(mode=kind, heading=span, key=0, items=_NO_NUMBERS, part=None, numerals=numerals)
+        return state._replace(mode=kind, heading=span, numerals=numerals, **_AFRESH)
     if kind in KEY_MODES:
         key = max(state.key, GROUP_KEY if kind == "key_title" and span.label else FULL_KEY)
         if key > GROUP_KEY >= state.key:
@@ -130,9 +139,7 @@ def after(state: State, span: Span, move: Move) -> State:
 
 
 def _with_question(state: State, span: Span, move: Move) -> State:
-    asked = Asked(
-        span, move.number, state.heading, state.count + 1, span.type or (state.heading and state.heading.type)
-    )
+    asked = Asked(span, move.number, state.heading, state.section_size + 1, state.type_at(span))
     return state._replace(
         mode="gap" if move.kind == "gap" else _stem_mode("", span.cues),
         number=move.number or state.number,
@@ -140,9 +147,9 @@ def _with_question(state: State, span: Span, move: Move) -> State:
         labels=(*state.labels, move.number.label if move.number else ""),
         current=len(state.asked),
         waiting=state.waiting | 1 << len(state.asked),
-        has_labels=state.has_labels and state.count > 0,
-        unnumbered=0 if move.number else 1 + state.unnumbered * (state.count > 0),
-        **{"key": 0, "turn": -1, "items": _NO_NUMBERS, "part": None, "entry": None, **_UNANSWERED},
+        has_labels=state.has_labels and state.section_size > 0,
+        unnumbered=0 if move.number else 1 + state.unnumbered * (state.section_size > 0),
+        **_AFRESH,
     )
 
 
@@ -151,7 +158,11 @@ def _with_text(state: State, span: Span, move: Move) -> State:
     items = state.items if _TEXT_OF_MODE.get(mode, mode) == state.text and not span.label else _NO_NUMBERS
     if (item := span.item) and not move.number and (not item.weak or item.value == 1 or continues(items, item)):
         items = _counted(items, item._replace(value=item.value + span.letters - 1))
-    changes: dict[str, Any] = {"mode": mode, "items": items}
+    changes: dict[str, Any] = {
+        "mode": mode,
+        "items": items,
+        "has_material": state.has_material or move.kind == "material",
+    }
     part = span.number(Family.PART)
     if move.kind == "stem" and part and (state.is_next_part(span) if state.part else part.value == 1):
         changes |= {"part": part._replace(end=0), **_UNANSWERED}

@@ -22,7 +22,7 @@ from termsim_engine.scoring.rubric import QuestionType
 BLANK_KEY_CHARS = 30
 
 # Not a reference to a part, as in 由（1）知, nor a function's argument.
-_NUMBER_IN_KEY = re.compile(r"(?<![由同第据见将把a-z])(?:[(（]\d{1,2}[)）]|[⑴-⑽])")
+_NUMBER_IN_KEY = re.compile(r"(?<![由同第据见将把a-z])(?:[(（](?:\d{1,2}|[Ⅰ-Ⅴ])[)）]|[⑴-⑽])")
 
 
 def divide(whole: Draft, number: str, *, is_ordered: bool = False) -> tuple[str, list[Draft]] | None:
