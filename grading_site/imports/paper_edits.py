@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from functools import cached_property
+from typing import Any, Generic, TypeVar
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -17,6 +19,7 @@ from grading_site.imports.paper_faults import Fault, FaultKind, front_faults, qu
 from grading_site.imports.paper_preview import PaperPreview, PreviewEntry, as_read
 from termsim_engine.scoring.rubric import Question
 
+T = TypeVar("T")
 # The position of the paper's instructions, which come before question 1.
 FRONT = 0
 # What the editor changes in a question, and the name of its formatted form, if it has one.
@@ -55,9 +58,50 @@ def _field(question: PaperQuestion, name: str) -> tuple[object, object]:
     return getattr(question, name), getattr(question.html, _EDITABLE[name], None)
 
 
+@dataclass(frozen=True)
+class SharedEdit(Generic[T]):
+    """An edit of a section or a material, with the identities of its `questions` and of the one `before` them."""
+
+    read: T
+    written: T
+    questions: list[str]
+    before: str
+
+
+class _Shared(Generic[T]):
+    """A reading's sections or materials, which `held` gives by question, each with the edit that applies to it."""
+
+    def __init__(self, held: dict[str, T], edits: list[SharedEdit[T]]) -> None:
+        self._held, self._edits = held, edits
+
+    def edit_of(self, value: T) -> SharedEdit[T] | None:
+        return self._applied.get(value)
+
+    def put(self, name: str, written: T) -> None:
+        read, names = self._held[name], list(self._held)
+        questions = [each for each in names if self._held[each] == read]
+        self.drop(read)
+        self._edits.append(SharedEdit(read, written, questions, ["", *names][names.index(questions[0])]))
+
+    def drop(self, value: T) -> None:
+        self._edits[:] = [edit for edit in self._edits if self._target(edit) != value]
+        vars(self).pop("_applied", None)
+
+    @cached_property
+    def _applied(self) -> dict[T | None, SharedEdit[T]]:
+        return {target: edit for edit in self._edits if (target := self._target(edit))}
+
+    def _target(self, edit: SharedEdit[T]) -> T | None:
+        """If its text is now read differently, what its questions have instead, unless they joined those before."""
+        if edit.read in self._held.values():
+            return edit.read
+        now = map(self._held.get, edit.questions)
+        return next((value for value in now if value and value != self._held.get(edit.before)), None)
+
+
 @dataclass
 class Edits:
-    """Questions go by their identities, and sections and materials by what they were read as."""
+    """Questions go by their identities."""
 
     title: str | None = None
     instructions: str | None = None
@@ -65,8 +109,8 @@ class Edits:
     points: dict[str, Decimal | None] = field(default_factory=dict)
     points_by_type: dict[str, Decimal | None] = field(default_factory=dict)
     left_out: set[str] = field(default_factory=set)
-    sections: list[tuple[Section, Section]] = field(default_factory=list)
-    materials: dict[str, str] = field(default_factory=dict)
+    sections: list[SharedEdit[Section | None]] = field(default_factory=list)
+    materials: list[SharedEdit[str]] = field(default_factory=list)
     accepted: set[tuple[str, Fault]] = field(default_factory=set)
 
 
@@ -78,6 +122,9 @@ class EditedPaper:
         self.edits = uploads.find(upload, UploadData.Role.CHOICES, Edits) or Edits()
         self._names = ["", *self.read.identities]
         self._is_new_exam = upload.exam_id is None
+        read = dict(zip(self._names[1:], (entry.question for entry in self.read.questions), strict=True))
+        self._sections = _Shared({name: one.section for name, one in read.items()}, self.edits.sections)
+        self._materials = _Shared({name: one.material for name, one in read.items()}, self.edits.materials)
 
     @property
     def positions(self) -> range:
@@ -103,12 +150,15 @@ class EditedPaper:
             elif question.reference and edit.read == entry.question:
                 # The teacher has seen to it.
                 question, doubts = replace(question, confidence=1), ()
+        section, material = self._sections.edit_of(question.section), self._materials.edit_of(question.material)
+        if overruled := self._overruled(position):
+            doubts += (_("Its section or material was read differently after you edited it. Your edits were kept."),)
         usual = edits.points_by_type.get(question.type, DEFAULT_POINTS[question.type])
         question = replace(
             question,
             max_score=edits.points.get(name, question.max_score if entry.points_given else usual),
-            section=question.section and dict(edits.sections).get(question.section, question.section),
-            material=edits.materials.get(question.material, question.material),
+            section=section.written if section else question.section,
+            material=material.written if material else question.material,
         )
         # A fault is said once, and not at all once it is accepted.
         said = set(map(str, faults := list(question_faults(question))))
@@ -119,7 +169,7 @@ class EditedPaper:
             doubts=tuple(doubt for doubt in doubts if doubt not in said),
             faults=self._unaccepted(position, faults),
             left_out=name in edits.left_out,
-            edited=edit is not None,
+            edited=bool(edit or overruled),
         )
 
     def faults(self, position: int, question: PaperQuestion) -> tuple[Fault, ...]:
@@ -160,13 +210,14 @@ class EditedPaper:
     def drop_edits(self, positions: Collection[int]) -> None:
         for position in set(positions) & set(self.positions):
             self.edits.questions.pop(self._names[position], None)
+            for shared, value in self._overruled(position):
+                shared.drop(value)
 
     def set_section(self, position: int, section: Section) -> None:
-        if read := self.read.questions[position - 1].question.section:
-            self.edits.sections = list((dict(self.edits.sections) | {read: section}).items())
+        self._sections.put(self._names[position], section)
 
     def set_material(self, position: int, html: str) -> None:
-        self.edits.materials[self.read.questions[position - 1].question.material] = html
+        self._materials.put(self._names[position], html)
 
     def accept(self, kind: FaultKind, positions: Collection[int]) -> None:
         """Let these faults through as they are now. Other words that look like a key are another fault."""
@@ -174,6 +225,15 @@ class EditedPaper:
         for position, faults in enumerate([preview.faults, *(entry.faults for entry in preview.questions)]):
             if position in positions:
                 self.edits.accepted |= {(self._names[position], fault) for fault in faults if fault.kind is kind}
+
+    def _overruled(self, position: int) -> list[tuple[_Shared[Any], object]]:
+        """Its section and material, if an edit that was made to an earlier reading of them hides this one."""
+        question = self.read.questions[position - 1].question
+        both: list[tuple[_Shared[Any], object]] = [
+            (self._sections, question.section),
+            (self._materials, question.material),
+        ]
+        return [(one, now) for one, now in both if (edit := one.edit_of(now)) and now not in (edit.read, edit.written)]
 
     @property
     def _instructions(self) -> str:

@@ -1,6 +1,6 @@
 """Reading an uploaded paper, and reading it again after a repair, with its answers, or with a language model's help.
 
-A worker parses each file once. Its lines are stored, so that a repair is quick enough to make in a request.
+Every reading is a job, since in the web process it would hold up students' saves. A file is parsed only once.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,6 +9,7 @@ from functools import cache
 from itertools import count
 from typing import TypeVar
 
+import msgspec
 from django.db import transaction
 from django.utils.translation import gettext as _
 
@@ -65,6 +66,7 @@ def read(job: Job) -> None:
         uploads.open_preview(upload, preview)
 
 
+@transaction.atomic
 def repair(upload: Upload, corrections: Sequence[Correction], *, revision: int | None = None) -> None:
     preview = _repairable(upload, revision)
     if not corrections:
@@ -75,28 +77,31 @@ def repair(upload: Upload, corrections: Sequence[Correction], *, revision: int |
             raise Refusal(_("The paper has no such line, or the line no such piece."))
         if each.key_of and each.key_of not in starts:
             raise Refusal(_("No question starts there."))
-    _read_again(upload, preview, [*preview.repairs, Repair(corrections=list(corrections))])
+    _start_repair(upload, preview, corrections)
 
 
+@transaction.atomic
 def repeat_repair(upload: Upload, *, revision: int | None = None) -> None:
     """Do to similar lines what the last repair did."""
     preview = _repairable(upload, revision)
     if not (preview.repairs and preview.repairs[-1].similar):
         raise Refusal(_("No other lines are like those of the last repair."))
-    _read_again(upload, preview, [*preview.repairs, Repair(corrections=preview.repairs[-1].similar)])
+    _start_repair(upload, preview, preview.repairs[-1].similar)
 
 
+@transaction.atomic
 def undo_repair(upload: Upload, *, revision: int | None = None) -> None:
     preview = _repairable(upload, revision)
     if not preview.repairs:
         raise Refusal(_("There is nothing to undo."))
-    _read_again(upload, preview, preview.repairs[:-1])
+    _start_repair(upload, preview, [])
 
 
 @transaction.atomic
 def add_answers(upload: Upload, file: File) -> None:
     """In place of any that it has."""
-    _start(upload, read_answers)
+    _repairable(upload)
+    uploads.hand_to_worker(upload, Upload.State.READY, read_answers)
     uploads.put(upload, UploadData.Role.FILE, file.checked(), start=ANSWERS)
 
 
@@ -105,7 +110,8 @@ def ask_model(upload: Upload) -> None:
     """Sends the text of the paper and its answers to the site's language model."""
     if not current_endpoint():
         raise Refusal(FAILURES[Failure.NOT_SET_UP])
-    _start(upload, read_with_model)
+    _repairable(upload)
+    uploads.hand_to_worker(upload, Upload.State.READY, read_with_model)
 
 
 def is_asking_model(upload: Upload) -> bool:
@@ -117,6 +123,19 @@ def stop_reading_again(upload: Upload) -> None:
     if upload.job_id and upload.stage == Upload.State.READY:
         Job.objects.filter(pk=upload.job_id, state=Job.State.PENDING).update(state=Job.State.DONE)
         Request.objects.filter(job=upload.job_id).delete()
+
+
+def read_repaired(job: Job, corrections: list[object], revision: int) -> None:
+    """With no `corrections`, the last repair is taken back."""
+    upload = uploads.upload_of(job, Upload.State.READY)
+    if upload is None or (preview := as_read(upload)).revision != revision:
+        return
+    new = Repair(corrections=msgspec.convert(corrections, list[Correction]))
+    repairs = [*preview.repairs, new] if corrections else preview.repairs[:-1]
+    paper = _reading(upload, repairs)
+    with transaction.atomic():
+        _lock_for(job, upload)
+        _store(upload, preview, paper, repairs)
 
 
 def read_answers(job: Job) -> None:
@@ -158,6 +177,8 @@ def read_with_model(job: Job) -> None:
 
 
 def _repairable(upload: Upload, revision: int | None = None) -> PaperPreview:
+    """Locks it. Its stage stays as it is through the job that follows, so that the preview comes back if that fails."""
+    uploads.lock(upload, *Upload.State)
     if (upload.kind, upload.state) != (Upload.Kind.PAPER, Upload.State.READY):
         raise Refusal(_("This upload is not a paper that is waiting to be confirmed."))
     preview = as_read(upload)
@@ -167,11 +188,12 @@ def _repairable(upload: Upload, revision: int | None = None) -> PaperPreview:
     return preview
 
 
-def _start(upload: Upload, step: uploads.Step) -> None:
-    """The stage stays as it is, so that the preview comes back if the job fails."""
-    uploads.lock(upload, *Upload.State)
-    _repairable(upload)
-    uploads.hand_to_worker(upload, Upload.State.READY, step)
+def _start_repair(upload: Upload, preview: PaperPreview, corrections: Sequence[Correction]) -> None:
+    if len(corrections_of(preview.repairs)) + len(corrections) > MAX_CORRECTIONS and corrections:
+        raise Refusal(_("A paper can have at most %(limit)d corrections.") % {"limit": MAX_CORRECTIONS})
+    uploads.hand_to_worker(
+        upload, Upload.State.READY, read_repaired, corrections=corrections, revision=preview.revision
+    )
 
 
 def _lock_for(job: Job, upload: Upload) -> None:
@@ -181,25 +203,8 @@ def _lock_for(job: Job, upload: Upload) -> None:
         raise Refusal
 
 
-def _read_again(upload: Upload, seen: PaperPreview, repairs: list[Repair]) -> None:
-    # Reading takes too long to hold SQLite's write lock for.
-    paper = _reading(upload, repairs)
-    with transaction.atomic():
-        uploads.lock(upload, Upload.State.READY)
-        (preview := as_read(upload)).check_revision(seen.revision)
-        _store(upload, preview, paper, repairs)
-        if upload.job and upload.job.error:
-            upload.job.error = ""
-            upload.job.save(update_fields=["error"])
-
-
 def _reading(upload: Upload, repairs: list[Repair]) -> Paper:
-    if len(corrections := corrections_of(repairs)) > MAX_CORRECTIONS:
-        raise Refusal(_("A paper can have at most %(limit)d corrections.") % {"limit": MAX_CORRECTIONS})
-    try:
-        return read_document(_document(upload, PAPER) or [], _document(upload, ANSWERS), corrections)
-    except BadFile as fault:
-        raise Refusal(str(fault)) from fault
+    return read_document(_document(upload, PAPER) or [], _document(upload, ANSWERS), corrections_of(repairs))
 
 
 def _store(upload: Upload, preview: PaperPreview, paper: Paper, repairs: list[Repair]) -> None:

@@ -16,7 +16,6 @@ from grading_site.jobs.models import Job
 from grading_site.refusals import Conflict, Refusal
 
 T = TypeVar("T")
-Step = Callable[[Job], None]
 
 
 @dataclass(frozen=True)
@@ -70,9 +69,9 @@ def lock(upload: Upload, *states: Upload.State) -> None:
         raise _moved_on()
 
 
-def hand_to_worker(upload: Upload, stage: Upload.State, step: Step) -> Job:
+def hand_to_worker(upload: Upload, stage: Upload.State, step: Callable[..., None], **arguments: object) -> Job:
     """Call it in a transaction, so that the worker finds the upload by its job."""
-    upload.stage, upload.job = stage, start_job(step, owner=upload.owner)
+    upload.stage, upload.job = stage, start_job(step, owner=upload.owner, **arguments)
     upload.save()
     return upload.job
 

@@ -1,6 +1,7 @@
 // A paper's preview: storing what is typed, selecting lines of the original, and sending repairs.
 
 const TYPING_MS = 200;
+const POLL_MS = 150;
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const [form, reading, lines, pieces, tools, keyOf] = ["paper", "reading", "lines", "pieces", "line-tools", "key-of"].map(
   (id) => document.getElementById(id),
@@ -10,15 +11,36 @@ const [form, reading, lines, pieces, tools, keyOf] = ["paper", "reading", "lines
 let queue = Promise.resolve();
 let waiting = 0;
 let typing;
+let status;
+
+reading.addEventListener("htmx:afterRequest", ({ detail }) => (status = detail.xhr.status));
+
+// site.js reports a request that fails.
+const request = (method, values) =>
+  htmx.ajax(method, form.getAttribute("action"), { source: reading, swap: "none settle:0", values }).catch(() => {});
+
+async function isBeingRead() {
+  await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  const response = await fetch(form.dataset.progress, { redirect: "manual" }).catch(() => null);
+  return response?.ok && !response.headers.has("HX-Refresh");
+}
+
+// The new reading replaces the fields, so nothing may be typed in them meanwhile.
+async function showNewReading() {
+  const fields = all("input, textarea", reading);
+  for (const field of fields) field.readOnly = true;
+  while (await isBeingRead());
+  await request("GET");
+  for (const field of fields) field.readOnly = false;
+}
 
 function send(command) {
   clearTimeout(typing);
   waiting += 1;
   form.ariaBusy = true;
   queue = queue.then(async () => {
-    const values = command ? { command } : {};
-    // site.js reports a request that fails.
-    await htmx.ajax("POST", form.getAttribute("action"), { source: reading, swap: "none settle:0", values }).catch(() => {});
+    await request("POST", command ? { command } : {});
+    if (status === 202) await showNewReading();
     if (command) for (const outdated of all(".import > .alert")) outdated.remove();
     if (command && lines) {
       [isFresh, keyOf.value] = [true, ""];

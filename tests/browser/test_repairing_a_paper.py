@@ -1,5 +1,7 @@
 """Repairing a paper's reading with the mouse and the keyboard. The paper is model-written."""
 
+from contextlib import contextmanager
+
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -18,15 +20,23 @@ def test_lines_are_selected_repaired_and_linked_to_their_questions(cast, page_of
     def settled():
         expect(page.locator("#paper")).to_have_attribute("aria-busy", "false")
 
+    @contextmanager
+    def repairing():
+        with page.expect_response(lambda response: response.status == 202):
+            yield
+        work()
+        settled()
+
     def press(*keys):
         for key in keys:
-            page.keyboard.press(key)
-            settled()
+            with repairing():
+                page.keyboard.press(key)
 
     settled()
     cards.nth(2).locator(".stem").click()
     expect(selected).to_contain_text("修建梯田")
-    press("ArrowDown", "s")
+    page.keyboard.press("ArrowDown")
+    press("s")
     expect(cards).to_have_count(5)
     expect(page.locator("article.linked")).to_contain_text("期中")
     press("r")
@@ -37,14 +47,14 @@ def test_lines_are_selected_repaired_and_linked_to_their_questions(cast, page_of
     page.locator('[data-line="8"]').click()
     page.locator('[data-line="10"]').click(modifiers=["ControlOrMeta"])
     expect(selected).to_have_count(2)
-    page.get_by_role("button", name="Ignore").click()
-    settled()
+    with repairing():
+        page.get_by_role("button", name="Ignore").click()
     page.locator('[data-line="13"]').click()
-    page.get_by_label("Is the key of…").select_option("2.0")
-    settled()
+    with repairing():
+        page.get_by_label("Is the key of…").select_option("2.0")
     page.locator('[data-line="12"]').click()
-    page.get_by_label("Is the key of…").select_option("4.0")
-    settled()
+    with repairing():
+        page.get_by_label("Is the key of…").select_option("4.0")
 
     page.reload()
     settled()

@@ -265,27 +265,27 @@ class UploadViewSet(ViewSet):
             raise Http404
         return picture_response(picture)
 
-    @extend_schema(request=RepairSerializer)
+    @extend_schema(request=RepairSerializer, responses={202: UploadSerializer})
     @action(["post"], detail=True)
     def repair(self, request: Request, upload_id: UUID) -> Response:
         """Correct how a paper's lines are read."""
         upload, given = own_upload(self.user, upload_id), self.body(RepairSerializer)
         paper_reading.repair(upload, [Correction(**each) for each in given["corrections"]])
-        return self.retrieve(request, upload_id)
+        return _accepted(upload)
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, responses={202: UploadSerializer})
     @action(["post"], detail=True)
     def repeat(self, request: Request, upload_id: UUID) -> Response:
         """Do a paper's last repair to similar lines."""
-        paper_reading.repeat_repair(own_upload(self.user, upload_id))
-        return self.retrieve(request, upload_id)
+        paper_reading.repeat_repair(upload := own_upload(self.user, upload_id))
+        return _accepted(upload)
 
-    @extend_schema(request=None)
+    @extend_schema(request=None, responses={202: UploadSerializer})
     @action(["post"], detail=True)
     def undo(self, request: Request, upload_id: UUID) -> Response:
         """Undo a paper's last repair."""
-        paper_reading.undo_repair(own_upload(self.user, upload_id))
-        return self.retrieve(request, upload_id)
+        paper_reading.undo_repair(upload := own_upload(self.user, upload_id))
+        return _accepted(upload)
 
     @takes_upload
     @action(["post"], detail=True, parser_classes=[MultiPartParser])

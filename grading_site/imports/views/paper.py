@@ -37,10 +37,17 @@ from grading_site.refusals import Conflict, Refusal
 
 
 def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
-    """Whatever the form is sent for, what was typed in it is stored first."""
+    """Whatever the form is sent for, what was typed in it is stored first.
+
+    A repair is answered with 202. The script waits for its job, and then gets the parts of the page that changed.
+    """
+    sent, is_script = request.POST, "HX-Request" in request.headers
+    if request.method != "POST" and is_script:
+        if upload.job and upload.job.error:
+            raise Refusal(upload.job.error)
+        return upload_page(request, upload, "paper_update", **page_context(upload))
     if request.method != "POST":
         return edit_page(request, upload) if "edit" in request.GET else _page(request, upload)
-    sent, is_script = request.POST, "HX-Request" in request.headers
     try:
         if "edit" in request.GET:
             return edit_page(request, upload)
@@ -50,6 +57,8 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
             return redirect(reverse("imports:upload", args=[upload.pk], query={"edit": sent["edit"]}))
         if "command" in sent:
             _carry_out(str(sent["command"]), upload, paper.read.revision)
+            if upload.busy:
+                return HttpResponse(status=202)
             return upload_page(request, upload, "paper_update", **page_context(upload))
         if is_script:
             return render(request, "imports/paper_update.html", summary_context(paper.preview()))

@@ -11,6 +11,7 @@ from tests.api_client import Api
 from tests.chat_server import chat_server
 from tests.files.making import DRAWING, docx, paragraph, png
 from tests.site.imports.test_papers import edit, paste
+from tests.workers import work
 
 # The lines are numbered from 0.
 PAPER = """地理小测
@@ -44,6 +45,9 @@ def command(desk, text, status=200, **typed):
     """As the page's script sends it. The page is then loaded afresh."""
     fields = desk.fields() | typed | {"command": text}
     response = desk.client.post(desk.url, fields, headers={"HX-Request": "true"})
+    if response.status_code == 202:
+        work()
+        response = desk.client.get(desk.url, headers={"HX-Request": "true"})
     assert response.status_code == status, response.text
     desk.look()
     return response
@@ -122,6 +126,31 @@ def test_an_edit_wins_over_a_new_reading_of_the_same_text_and_says_so(desk, cast
     edit(paste(desk, cast.course, PAPER + KEYS), "question-4", {"prompt": "季风有何影响？"})
     command(desk, "stem 10")
     assert stems()[3] == "季风有何影响？" and "Your edits were kept" in desk.text
+
+
+def test_an_edited_section_or_material_outlasts_a_repair_of_its_text(desk, cast):
+    paste(desk, cast.course, PAPER.replace("3. 修建", "山区坡陡。\n雨水集中。\n3. 修建") + KEYS)
+    command(desk, "material 7 8")
+    edit(desk, "material-3", {"html": "<p>山区坡度大。</p>"})
+    edit(desk, "section-3", {"heading": "二、问答题"})
+    command(desk, "instruction 7")
+    assert (read()[2].section.heading, read()[2].material) == ("二、问答题", "<p>山区坡度大。</p>")
+    assert "Your edits were kept" in desk.text
+
+    command(desk, "furniture 6 7")
+    assert {question.section.heading for question in read()} == {read()[0].section.heading} != {"二、问答题"}
+    command(desk, "undo")
+    command(desk, "unedit 3")
+    assert "雨水集中" in read()[2].material and "Your edits were kept" not in desk.text
+
+
+def test_a_repair_is_left_to_a_worker_and_nothing_is_imported_meanwhile(desk, cast):
+    fields = paste(desk, cast.course, PAPER + KEYS).fields()
+    desk.client.post(desk.url, fields | {"command": "split 8"}, headers={"HX-Request": "true"})
+    desk.client.post(desk.url, fields)
+    assert len(stems()) == 4 and not Exam.objects.exists()
+    work()
+    assert len(stems()) == 5
 
 
 def test_a_page_from_before_a_repair_changes_and_imports_nothing(desk, cast):
@@ -210,7 +239,9 @@ def test_the_api_makes_the_same_repairs(cast, jobs, desk):
     jobs()
 
     def questions(method, action="", body=None):
-        return [each["question"] for each in teacher(method, path + action, body)["paper"]["questions"]]
+        teacher(method, path + action, body, 202 if action else 200)
+        jobs()
+        return [each["question"] for each in teacher("get", path)["paper"]["questions"]]
 
     assert questions("get")[1]["reference"] == "C"
     assert teacher.upload(f"{path}answers/", "答案.txt", KEYS.encode())["state"] == "reading"
@@ -224,7 +255,7 @@ def test_the_api_makes_the_same_repairs(cast, jobs, desk):
     teacher("post", f"{path}ask-model/", status=400)
 
 
-def test_the_language_model_assigns_roles_only_when_asked_and_the_teacher_outranks_it(desk, cast, settings, work):
+def test_the_language_model_assigns_roles_only_when_asked_and_the_teacher_outranks_it(desk, cast, settings):
     assert "language model" not in paste(desk, cast.course, PAPER + KEYS).text
     command(desk, "furniture 8")
     roles = ["instruction", "heading", *["stem", "option"] * 2, "heading", *["stem"] * 4, "heading"]
