@@ -10,12 +10,13 @@ from django.db.models import Count, F, Max, Q, QuerySet
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Question
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging, queue_for_llm
+from grading_site.grading.careful.steps import encode_in_pieces
 from grading_site.grading.handwriting import BEING_TRANSCRIBED
 from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
 from grading_site.grading.scores import submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
-from grading_site.jobs.steps import next_batch
+from grading_site.jobs.steps import BATCH_CHARS, StepTimer, next_batch
 from grading_site.jobs.worker import grader
 from termsim_engine.scoring import evidence as engine
 from termsim_engine.scoring.rubric import is_judged
@@ -79,9 +80,18 @@ def assess_batch(question: Question, batch: Sequence[Answer], worker: Worker) ->
     with working_on(Answer.objects.all(), worker, f"grade answers to question {question.pk}"):
         if _should_give_up(question, batch):
             _store(question, batch, [engine.Assessment(points=None)] * len(batch), worker, failed=True)
-        else:
+        elif _is_ready(question, batch[0].text):
             assessments = grader().assess(question.rubric.spec, [answer.text for answer in batch])
             _store(question, batch, assessments, worker, failed=False)
+        else:
+            # Running out of time is not a try.
+            Answer.objects.filter(pk=batch[0].pk, claimed_by=worker, tries__gt=0).update(tries=F("tries") - 1)
+
+
+def _is_ready(question: Question, text: str) -> bool:
+    """An answer that is too long for one step has its batch to itself, and is first encoded over several."""
+    spec = question.rubric.spec
+    return len(text) <= BATCH_CHARS or not is_judged(spec) or encode_in_pieces(spec, text, StepTimer())
 
 
 def _should_give_up(question: Question, batch: Sequence[Answer]) -> bool:

@@ -33,10 +33,13 @@ def judge_some(question: Question, texts: Sequence[str], timer: StepTimer, **own
 
 
 def _warm_up(question: Question, text: str) -> bool:
-    """Load the model, and encode a long text piece by piece, which the grader remembers. False if that took a step."""
+    """Load the model, and encode a long text. False if that took a step."""
     timer = StepTimer(WARM_UP_SECONDS)
-    if language().entailment and timer.is_over():
-        return False
+    return not (language().entailment and timer.is_over()) and encode_in_pieces(question, text, timer)
+
+
+def encode_in_pieces(question: Question, text: str, timer: StepTimer) -> bool:
+    """The grader remembers each piece, so that assessing the whole is then quick. False if the step is over."""
     # The first piece is left to the assessment itself, so a short text costs nothing here.
     for start in range(PIECE_CHARS, len(text), PIECE_CHARS):
         _encode_once(question, text[start : start + PIECE_CHARS])

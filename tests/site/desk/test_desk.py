@@ -10,6 +10,7 @@ from django.utils import timezone
 from grading_site.attempts.models import Answer
 from grading_site.exams.questions import revise_question
 from grading_site.grading.models import DeskState, Grade, Mark
+from grading_site.grading.tasks import grade_next
 from grading_site.grading.trust import trust_in
 from grading_site.jobs.worker import grader
 from tests.cast import hand_in
@@ -189,6 +190,17 @@ def test_an_answer_that_the_grader_fails_on_is_marked_by_hand_and_never_0(exam, 
     assert "Mark by hand" in desk.page.text
     desk.mark("3")
     assert scored(bad).score == 3
+
+
+def test_a_very_long_answer_takes_several_steps_and_is_not_given_up_on(exam, work, monkeypatch):
+    monkeypatch.setattr("grading_site.jobs.steps.STEP_SECONDS", 0)
+    [answer] = sit(exam, ["今天天气很好。" * 800 + CLASS[0]])
+    for _ in range(15):
+        grade_next()
+    assert scored(answer).pending
+    monkeypatch.undo()
+    work()
+    assert scored(answer).score == 6
 
 
 def test_a_mark_and_the_grade_both_stay_visible(teacher, answers, work):
