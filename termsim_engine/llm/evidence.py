@@ -32,12 +32,13 @@ def with_ruling(question: Question, local: Assessment, ruling: Ruling) -> Assess
     doubts += [Doubt.UNCERTAIN] * (2 * abs(total - (local.points or 0)) >= question.max_score)
     source = "by_words" if features.by_words is None else "by_entailment"
     share = round(float((local.points or 0) / question.max_score), 3)
+    # The indecision was the local grader's, about a grade that this one replaces.
     return Assessment(
         points=total,
         evidence=tuple(replace(point, earned=amount) for point, amount in zip(evidence, amounts, strict=True)),
         standard_answer=ruling.standard_answer,
         doubts=tuple(dict.fromkeys([*doubts, *(point.doubt for point in evidence if point.doubt)])),
-        features=msgspec.msgpack.encode(msgspec.structs.replace(features, **{source: share})),
+        features=msgspec.msgpack.encode(msgspec.structs.replace(features, indecision=0, **{source: share})),
     )
 
 

@@ -15,7 +15,7 @@ from termsim_engine.llm.judging import read_ruling
 from termsim_engine.llm.masking import MASK, Masker
 from termsim_engine.llm.orders import gives_orders
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
-from termsim_engine.scoring.features import unpack
+from termsim_engine.scoring.features import Features, unpack
 from termsim_engine.scoring.rubric import Question, QuestionType, Rubric, ScoringPoint, StandardAnswer
 from termsim_engine.similarity.language import Language
 from tests.chat_server import ruling
@@ -129,6 +129,12 @@ def test_no_name_survives_anywhere_in_a_text_and_offsets_hold():
 def test_a_grade_far_from_the_local_one_is_doubtful():
     assert Doubt.UNCERTAIN in assessed(ruling("根", "根", "根")).doubts
     assert Doubt.UNCERTAIN in assessed(ruling("", "", ""), local=Assessment(points=Decimal(6))).doubts
+
+
+def test_the_local_graders_indecision_does_not_put_the_models_grade_in_doubt():
+    local = replace(LOCAL, features=msgspec.msgpack.encode(Features(indecision=1)))
+    found = unpack(assessed(ruling("喝水", "", ""), local=local).features)
+    assert (found.indecision, found.by_words) == (0, 0.333)
 
 
 def test_a_fooled_model_cannot_credit_an_answer_with_nothing_on_the_topic(resources):
