@@ -41,35 +41,33 @@ def load_exam(paper_path: Path, answers_path: Path, method: Method | None = None
             message = _("No points are given, so it is graded out of %(points)s.") % {"points": used.max_score}
             notices.append(Notice(message=message, question=number))
     _tell(paper_path, notices, labels)
-    if answers_path.suffix.lower() in scans.SUFFIXES:
-        responses, misread = _scanned(answers_path, paper)
-    else:
-        responses, misread = read_answers(answers_path, questions), {}
+    is_scans = answers_path.suffix.lower() in scans.SUFFIXES
+    responses = _scanned(answers_path, paper) if is_scans else read_answers(answers_path, questions)
     _tell(answers_path, responses.warnings, labels)
     by_question = defaultdict(list)
     for response in responses.answers:
         by_question[response.question].append(response)
     answered = [
-        AnsweredQuestion(
-            number,
-            _spec(questions[number - 1], labels[number - 1], method),
-            tuple(given),
-            {at: misread[one] for at, one in enumerate(given) if one in misread},
-        )
+        AnsweredQuestion(number, _spec(questions[number - 1], labels[number - 1], method), tuple(given))
         for number, given in sorted(by_question.items())
     ]
     undivided = {(one.student, position) for one in responses.undivided for position in one.questions}
     return ExamFiles(answered, labels, undivided, _uncounted(questions, responses))
 
 
-def _scanned(path: Path, paper: Paper) -> tuple[Responses, dict[Response, Sequence[str]]]:
-    """With the reasons for doubting each that is unsure. A sheet whose owner is in doubt goes by its page."""
+def _scanned(path: Path, paper: Paper) -> Responses:
+    """A sheet whose owner is in doubt goes by its page."""
     found, warnings = scans.read_scans([path], paper)
-    read = {
-        Response(student=one.student or f"? {one.source}", question=one.question, text=one.text): one for one in found
-    }
-    responses = Responses(answers=tuple(read), warnings=tuple(Notice(message=warning) for warning in warnings))
-    return responses, {response: one.reasons for response, one in read.items() if one.reasons}
+    answers = tuple(
+        Response(
+            student=one.student or f"? {one.source}",
+            question=one.question,
+            text=one.text,
+            scan_doubts=tuple(reason.label for reason in one.reasons),
+        )
+        for one in found
+    )
+    return Responses(answers=answers, warnings=tuple(Notice(message=warning) for warning in warnings))
 
 
 def _spec(question: PaperQuestion, label: str, method: Method | None) -> Question:

@@ -129,6 +129,9 @@ def _write(output: Path, results: list[Row], exam: ExamFiles) -> None:
     header = [_("Student number"), _("Question number"), _("Answer"), _("Teacher's mark"), _("Machine's grade")]
     header += [_("Final score"), _("Out of"), _("Why to review"), _("Order to mark in"), _("Group"), _("Group name")]
     rows: list[list[str | int | Decimal | None]] = [[*header, _("Point by point")]]
+    scan_doubts = {
+        (one.student, one.question): "\n".join(one.scan_doubts) for asked in exam.answered for one in asked.responses
+    }
     numbers = question_cells(exam.labels)
     questions = {asked.number: asked.question for asked in exam.answered}
     for r in results:
@@ -141,6 +144,10 @@ def _write(output: Path, results: list[Row], exam: ExamFiles) -> None:
             _point_by_point(r, questions[r.question]),
         ]
         rows.append([r.student, numbers[r.question], r.text, *scores, *notes])
+    # Grading this file again must not take a doubtful transcript for a typed answer.
+    if any(scan_doubts.values()):
+        cells = [_("Doubts about the scan"), *(scan_doubts[r.student, r.question] for r in results)]
+        rows = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
     data = write_csv(rows) if output.suffix.lower() == ".csv" else write_xlsx([Sheet(_("Grades"), rows)])
     try:
         output.write_bytes(data)

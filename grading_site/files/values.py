@@ -165,6 +165,8 @@ class Response:
     name: str = ""
     is_mark_alone: bool = False
     """The file has no place for the answer, which is not to say that it was blank."""
+    scan_doubts: tuple[str, ...] = ()
+    """Why the text, which was read from a scan, may not be what the student wrote."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,17 +1,17 @@
 """Grading answers that are not stored, for `caifen grade` and for other systems. No model is imported."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
 from grading_site.files.values import Response
 from grading_site.grading.wording import group_name
-from grading_site.sheets.values import is_whole
+from grading_site.sheets.values import Reason, is_whole
 from termsim_engine.learning.apportioning import apportion
 from termsim_engine.learning.grade import Grade
 from termsim_engine.scoring.evidence import Assessment, Doubt, PointEvidence
-from termsim_engine.scoring.rubric import Question
+from termsim_engine.scoring.rubric import Question, QuestionType
 
 if TYPE_CHECKING:
     from termsim_engine.grader import Grader
@@ -19,12 +19,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class AnsweredQuestion:
-    """`number` is the position in the paper, from 1. `misread` has, by index, why a scanned answer is in doubt."""
+    """`number` is the position in the paper, from 1."""
 
     number: int
     question: Question
     responses: tuple[Response, ...]
-    misread: Mapping[int, Sequence[str]] = field(default_factory=dict)
 
     @property
     def texts(self) -> list[str]:
@@ -33,6 +32,16 @@ class AnsweredQuestion:
     @property
     def marks(self) -> dict[int, Decimal]:
         return {index: response.mark for index, response in enumerate(self.responses) if response.mark is not None}
+
+    @property
+    def misread(self) -> dict[int, list[str]]:
+        """By index, the reasons to doubt a scanned answer. A wording that is not known counts as a grave one."""
+        reasons = {reason.label: reason for reason in Reason}
+        return {
+            index: [reasons.get(doubt, doubt) for doubt in response.scan_doubts]
+            for index, response in enumerate(self.responses)
+            if response.scan_doubts
+        }
 
     @property
     def referred(self) -> dict[int, Doubt]:
@@ -71,11 +80,18 @@ def despite_doubt(grade: Grade, reasons: Sequence[str]) -> Grade:
     return grade if grade.points and is_whole(reasons) else replace(grade, points=None)
 
 
+def mark_teaches(question: Question, reasons: Sequence[str]) -> bool:
+    """A mark is for the picture, so it teaches only if the transcript is near enough, as a blank's never is."""
+    return not reasons or (question.type is QuestionType.OPEN and is_whole(reasons))
+
+
 def results_of(asked: AnsweredQuestion, assessments: list[Assessment], grader: "Grader") -> Iterator[Result]:
     from termsim_engine.grader import grade_class
 
-    grades = grade_class(asked.question, asked.texts, assessments, asked.marks, referred=asked.referred)
-    for index, reasons in asked.misread.items():
+    misread = asked.misread
+    marks = {at: mark for at, mark in asked.marks.items() if mark_teaches(asked.question, misread.get(at, ()))}
+    grades = grade_class(asked.question, asked.texts, assessments, marks, referred=asked.referred)
+    for index, reasons in misread.items():
         grades[index] = despite_doubt(grades[index], reasons)
     groups = grader.group(asked.question, asked.texts, assessments)
     group_of = {member: (number, group) for number, group in enumerate(groups, 1) for member in group.members}

@@ -10,7 +10,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import bring_up_to_date, locked_state, pending_answers
-from grading_site.grading.batches import despite_doubt
+from grading_site.grading.batches import despite_doubt, mark_teaches
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.models.marks import mark_details
 from grading_site.grading.scores import submitted_answers, with_scores
@@ -19,7 +19,6 @@ from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader
-from grading_site.sheets.values import is_whole
 from termsim_engine.clustering import group as engine_groups
 from termsim_engine.learning import grade as engine_grades
 from termsim_engine.scoring.evidence import Assessment, Doubt
@@ -68,15 +67,14 @@ def assessed_class(question: Question) -> AssessedClass:
         )
     )
     found = AssessedClass([], [], [], {}, {}, {})
-    reworded = reworded_points(question.rubric)
+    spec, reworded = question.rubric.spec, reworded_points(question.rubric)
     for index, (pk, text, mark, content, features, source, ticks, reasons) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
         found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
         if reasons:
             found.misread[index] = reasons.split()
-        # The mark is for the picture. It teaches only if the transcript is near enough, as a blank's never is.
-        if mark is not None and (not reasons or (question.kind.is_open and is_whole(reasons.split()))):
+        if mark is not None and mark_teaches(spec, found.misread.get(index, ())):
             found.marks[index] = mark
             found.details[index] = mark_details(source, ticks and [reworded.get(text, text) for text in ticks])
     return found

@@ -1,5 +1,6 @@
 """From `caifen sheet` to `caifen grade`, filling the printed PDF by its JSON alone."""
 
+import csv
 import json
 
 import pytest
@@ -53,11 +54,20 @@ def folder(tmp_path_factory):
 
 
 def test_scans_are_graded_and_what_is_unsure_is_flagged_with_no_zero(folder, resources):
-    rows = run(folder, "grade", folder / "paper.csv", folder / "scans.pdf", "--quick")
+    rows = run(folder, "grade", folder / "paper.csv", folder / "scans.pdf", "--quick", "-o", folder / "grades.csv")
     graded = {(row["student"], row["question"]): (row["score"], "handwriting" in row["doubts"]) for row in rows}
     assert [graded["0011", question] for question in (1, 2, 3)] == [(2, False), (2, False), (4, False)]
     assert [graded["0012", question] for question in (1, 2, 3)] == [(None, True), (0, False), (None, True)]
     assert {row["student"] for row in rows} == {"0011", "0012", "? scans.pdf, page 3"}
+    assert all(row["needs_review"] for row in rows if row["score"] is None)
+
+    with (folder / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
+        cells = list(csv.reader(file))
+    next(row for row in cells if row[:2] == ["0012", "1"])[3] = "2"
+    with (folder / "marked.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(cells)
+    rows = run(folder, "grade", folder / "paper.csv", folder / "marked.csv", "--quick")
+    assert [row["score"] for row in rows] == [2 if at == ("0012", 1) else score for at, (score, _) in graded.items()]
     assert all(row["needs_review"] for row in rows if row["score"] is None)
 
 

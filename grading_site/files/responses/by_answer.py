@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cache, partial
 
 from django.utils.translation import gettext as _
@@ -31,6 +32,7 @@ def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tupl
     if answer is None and mark is None:
         raise Row([], sheet.header.top + 1).refuse(_("No column is headed 答案."))
     kind, code, section, part = map(sheet.header.column, ("type", "code", "section", "part"))
+    scan_doubts = sheet.header.column("scan_doubts")
     number_in = cache(partial(_number, sheet))
 
     def number_of(row: Row) -> str:
@@ -58,7 +60,12 @@ def read(sheet: ResponseSheet, codes: Mapping[str, int | None]) -> Iterator[tupl
                 message = _("The paper has no question “%(question)s”.")
                 raise row.refuse(message % {"question": excerpt(" ".join(named))})
             positions[named] = match.position
-        yield row, sheet.response(row, student, positions[named], text, row[mark])
+        response = sheet.response(row, student, positions[named], text, row[mark])
+        if doubts := row[scan_doubts].strip():
+            response = replace(response, scan_doubts=tuple(doubts.splitlines()))
+            if response.mark is None:
+                sheet.notices.add(_("Some answers may have been misread from a scan, and have no mark yet."))
+        yield row, response
 
 
 def _number(sheet: ResponseSheet, section: str, label: str, part: str) -> str:
