@@ -58,4 +58,6 @@ def is_outlined(grey: Pixels, box: Box) -> bool:
     """Whether the box's printed frame is all there. If not, it is covered, folded away or out of the picture."""
     around, reach = part(grey, box, 0.75) < INK_LEVEL - 10, round(1.5 * SCALE)
     sides = [around[:reach].T, around[-reach:].T, around[:, :reach], around[:, -reach:]]
-    return all(side[reach // 2 : -reach // 2].any(axis=1).mean() > 0.75 for side in sides)
+    # A duplicator's faded line has gaps, which may take up much of one short side.
+    shares = [side[reach // 2 : -reach // 2].any(axis=1).mean() for side in sides]
+    return bool(min(shares) > 0.4 and np.mean(shares) > 0.75)

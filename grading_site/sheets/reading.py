@@ -23,6 +23,8 @@ FRAME = 0.9
 """Millimetres on either side of a box's edge that are taken for its printed frame."""
 # Square millimetres: less ink than a small character has.
 STRAY_INK = 4
+CLUSTER = 7
+"""Millimetres: the side of a square in which specks may be the remains of one character."""
 
 
 def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageReading, bytes]:
@@ -55,18 +57,30 @@ def read_page(picture: Image.Image, layouts: Sequence[Layout]) -> tuple[PageRead
 
 def _writing(area: Area, grey: Pixels, ink: Pixels, strays: list[Box]) -> Writing:
     x, y, width, height = area.box
-    pieces = blots(part(ink, area.box, -FRAME))
+    # On a curled page, a long frame sags into its box.
+    inside = part(ink, area.box, -FRAME if area.blank else -2)
+    pieces = blots(inside)
     # Most of a box is usually empty, and is not shown.
-    used = float((pieces[:, 1] + pieces[:, 3]).max()) / SCALE + 5 if len(pieces) else height
+    used = float((pieces[:, 1] + pieces[:, 3]).max()) / SCALE + 6 if len(pieces) else height
     return Writing(
         question=area.question,
         box=area.box,
         view=union([(x, y, width, min(max(used, 12), height)), *strays], margin=2),
-        inked=len(pieces) > 0,
+        inked=len(pieces) > 0 or _has_remains(inside, ink),
         outside=bool(strays),
         hidden=not is_outlined(grey, area.box),
         blank=area.blank,
     )
+
+
+def _has_remains(inside: Pixels, page_ink: Pixels) -> bool:
+    """Whether specks lie closer than dirt does in the margin. A black-and-white scan leaves no more of light pencil."""
+    margin = part(page_ink, (7, 25, 6, 245))
+    usual = len(blots(margin, 0)) / margin.size * (CLUSTER * SCALE) ** 2
+    specks, counts = blots(inside, 0), np.zeros(inside.shape, np.float32)
+    counts[specks[:, 1], specks[:, 0]] = 1
+    densest = cv2.boxFilter(counts, -1, (CLUSTER * SCALE,) * 2, normalize=False, borderType=cv2.BORDER_CONSTANT).max()
+    return bool(densest >= 3 + 4 * usual)
 
 
 def _stray_ink(ink: Pixels, layout: Layout, page: Page) -> dict[Box | None, list[Box]]:

@@ -96,7 +96,7 @@ class Pile:
             raise damaged()
         for member in sorted(members, key=lambda m: re.sub(r"\d+", lambda run: run[0].zfill(20), m.filename.lower())):
             count = 1
-            if PurePosixPath(member.filename).suffix.lower() in (".pdf", ".tif", ".tiff"):
+            if PurePosixPath(member.filename).suffix.lower() not in (".jpg", ".jpeg", ".png"):
                 with suppress(BadFile):
                     count = _count(self._unpack(member))
             self._add(member, count)

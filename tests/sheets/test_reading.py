@@ -110,6 +110,20 @@ def test_a_changed_bubble_is_read_as_the_new_one_or_asked_about():
     assert [reading.choices[at].text for at in (0, 1, 3, 7)] == ["B", "B", "C", "B"]
 
 
+def test_a_slight_mark_or_the_remains_of_light_pencil_never_pass_for_no_answer():
+    [picture] = fill(LAYOUT, "001203")
+    pen = ImageDraw.Draw(picture)
+    left, top, right, bottom = in_pixels(BUBBLES[1, "B"], SCALE)
+    pen.line((left + 4, bottom, right - 4, top), 60)
+    left, top, right, bottom = in_pixels(BUBBLES[2, "C"], SCALE)
+    pen.ellipse((left - 2, top - 4, right + 2, bottom + 4), outline=60, width=2)
+    left, top, *_ = in_pixels(PAGE.areas[0].box, SCALE)
+    for x, y in ((40, 30), (52, 55), (66, 36), (75, 60)):
+        pen.rectangle((left + x, top + y, left + x + 2, top + y + 2), 0)
+    assert [(each.text, bool(each.doubt)) for each in read(picture).choices[:3]] == [("B", 1), ("C", 1), ("", 0)]
+    assert transcripts(picture)[10][1].reasons == (Reason.UNREAD,)
+
+
 def test_what_is_not_one_page_of_this_sheet_is_set_aside_with_the_reason():
     [own], [other] = fill(LAYOUT, "1"), fill(plan_sheet(QUESTIONS[:2]), "1")
     both = Image.new("L", (own.width * 2, own.height))
