@@ -122,6 +122,7 @@ MARKS_TO_JUDGE_BY = 5
 SECOND_LOOK_DEVIATIONS = 2.0
 OUTLYING = 0.5 - 1e-9  # an outlier is this far from what the other marks suggest
 OUTLYING_DEVIATIONS = 2.5
+ALWAYS_OUTLYING = 0.9  # this far is enough, however unsure the grade was
 OUTLYING_DEVIATIONS_WITHOUT_STANDARD = 3.5
 WITNESSES = 3  # it is supported if one of this many nearest marks departs from the rubric as it does
 

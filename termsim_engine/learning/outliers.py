@@ -19,7 +19,10 @@ def outlying(covariances: Matrix, gaps: Matrix, *, confirmed: Mask, appeals: Mas
     known = ~np.eye(count + 1, count, dtype=bool)
     others = known.sum(1, keepdims=True) - 1
     residuals, deviations = _residuals(covariances, gaps, known)
-    allowed = (tuning.OUTLYING_DEVIATIONS if has_standard else tuning.OUTLYING_DEVIATIONS_WITHOUT_STANDARD) * deviations
+    if has_standard:
+        allowed = np.minimum(tuning.OUTLYING_DEVIATIONS * deviations, tuning.ALWAYS_OUTLYING)
+    else:
+        allowed = tuning.OUTLYING_DEVIATIONS_WITHOUT_STANDARD * deviations
     far = np.abs(residuals) > np.where(appeals, tuning.LARGE_ERROR, np.maximum(tuning.OUTLYING, allowed))
     against = np.abs(gaps) > tuning.LARGE_ERROR if has_standard else others >= tuning.MARKS_TO_JUDGE_BY
     return known & far & against & ~confirmed & ~_supported(covariances, gaps)
