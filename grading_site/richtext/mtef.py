@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from grading_site.richtext import notation
-from grading_site.richtext.latex import MAX_FORMULA_DEPTH, to_mathml
+from grading_site.richtext.latex import MAX_FORMULA_DEPTH, MAX_LATEX_CHARS, to_mathml
 
 MAX_EQUATION_BYTES = 100_000
 
@@ -114,7 +114,9 @@ class _Parser:
             return _Char(text, typeface)
         latex = notation.escaped(text)
         for pattern in self._items(depth):
-            latex = str(pattern).replace("%s", latex)
+            if pattern not in _EMBELLISHMENTS.values() or len(latex) > MAX_LATEX_CHARS:
+                raise ValueError
+            latex = str(pattern) % latex
         return latex
 
     def _template(self, selector: int, variation: int, items: list[str | _Char]) -> str:

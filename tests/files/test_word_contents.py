@@ -126,6 +126,15 @@ def test_a_damaged_equation_or_field_never_crashes():
         assert all(each is None or each.startswith("<math") for each in (damaged, cut))
 
 
+def test_only_an_accent_is_set_on_an_equations_character():
+    """Lines of `%s%s` in its place must not each double the character."""
+    start, accented = b"\5\1\0\6\0\0\0", b"\2\1\x83x\0"
+    line = b"\1\0" + b"\2\0\x83%\0\2\0\x83s\0" * 2 + b"\0"
+
+    assert "<mover" in richtext.from_mtef(start + accented + b"\6\0\x09\0")
+    assert richtext.from_mtef(start + accented + line * 40 + b"\0") is None
+
+
 def test_hidden_and_struck_out_text_is_left_out_and_reported():
     blank = run("北京", '<w:vanish/><w:u w:val="single"/>')
     kept = run("。", '<w:strike w:val="0"/>')
@@ -196,3 +205,20 @@ def test_a_binary_doc_holds_as_much_as_a_docx():
         *("题号\t1", "答案\tB", "文本框里的字", "完"),
     ]
     assert [line.coloured for line in read if line.coloured] == ["红色"]
+
+
+def test_a_doc_file_keeps_its_grouped_pictures_and_nothing_that_was_cropped():
+    """LibreOffice saved it. The lower half of each cropped picture is red."""
+    read = lines((Path(__file__).with_name("saved") / "pictures.doc").read_bytes())
+
+    def colours(picture):
+        return {
+            bytes(colour).hex() for _count, colour in Image.open(io.BytesIO(picture.data)).convert("RGB").getcolors()
+        }
+
+    assert {line.text: list(map(colours, line.pictures)) for line in read if line.text} == {
+        "嵌入": [{"0000ff"}],
+        "浮动": [{"00ff00"}],
+        "组合": [{"ffff00"}, {"00ffff"}],
+        "嵌入的组合": [{"000000"}, {"ffffff"}],
+    }

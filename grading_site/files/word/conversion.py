@@ -2,18 +2,18 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import doc2docx
 from doc2docx import converter, model
-from doc2docx.msdoc import header_textboxes, officeart, pictures
+from doc2docx.msdoc import header_textboxes
 from office_oxide import Document
 
 from grading_site.files.word import FIELD_MARKS
+from grading_site.files.word.binary_pictures import keep_pictures
 
 _LOST_TEXT_BOXES = {"MAIN_TEXTBOX_TABLE_MALFORMED", "GROUPED_MAIN_TEXTBOXES_DEFERRED"}
 
@@ -24,10 +24,9 @@ def to_docx(data: bytes) -> tuple[bytes, bytes]:
     doc2docx keeps far more, but refuses Word 95's files and slightly damaged ones, and drops every text box if one of
     them is irregular.
     """
-    # Three of the library's functions are wrapped, so a new version of it must be tried against the saved .doc files.
+    # Some of the library's functions are wrapped, so a new version of it must be tried against the saved .doc files.
     converter.parse_main_story = header_textboxes.parse_main_story = _parse_with_formulas_as_text
-    officeart._read_blip_store = partial(_read_recounted, officeart._read_blip_store)
-    pictures.parse_inline_picture = partial(_parse_without_old_fields, pictures.parse_inline_picture)
+    keep_pictures()
     with tempfile.TemporaryDirectory() as folder:
         source, full, rough = (Path(folder, name) for name in ("source.doc", "full.docx", "rough.docx"))
         source.write_bytes(data)
@@ -51,16 +50,3 @@ def _parse_with_formulas_as_text(story: Sequence[model.StoryCharacter], *argumen
         if character.text == "\x15":
             del is_formula[-1:]
     return model.parse_main_story(characters, *arguments, **options)
-
-
-def _read_recounted(read: Callable[..., Any], data: memoryview, group: Any, **options: Any) -> Any:
-    """LibreOffice miscounts the floating pictures, for which doc2docx would drop them all."""
-    children = tuple(replace(child, instance=len(child.children)) for child in group.children)
-    return read(data, replace(group, children=children), **options)
-
-
-def _parse_without_old_fields(parse: Callable[..., Any], stream: bytes, offset: int, **options: Any) -> Any:
-    """A cropped picture's header may fill fields that are no longer used, for which doc2docx would drop it."""
-    picture = bytearray(stream[offset : offset + int.from_bytes(stream[offset : offset + 4], "little")])
-    picture[36:45], picture[62:68] = bytes(9), bytes(6)
-    return replace(parse(bytes(picture), 0, **options), source_offset=offset)
