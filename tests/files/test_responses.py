@@ -266,6 +266,7 @@ def test_a_hundred_thousand_rows_are_read_with_progress():
         "学号,第1题得分,第2题得分,第3题得分\n01,2,0,4.5\n02,缺考,,",
         "学号,题号,得分\n01,1,2\n01,2,0\n01,3,4.5",
         "学号,1,2,3,总分\n01,2,0,4.5,6.5",
+        "学号,1,2,3,总分\n01,2E+00,0,4.50E+00,6.5",
     ],
 )
 def test_marks_may_come_with_no_answers(text):

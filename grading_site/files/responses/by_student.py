@@ -130,9 +130,9 @@ class Columns:
     def _add_up_to_total(self) -> bool:
         """A sheet of marks may head its columns with bare numbers, as a sheet of answers does."""
         totals = [column for column, heading in enumerate(self.folded) if _TOTAL.fullmatch(heading)]
-        if self.marks or len(self.answers) < 2 or not totals:
-            return False
         columns = [column for column, heading in enumerate(self.headings) if heading in self.taken_for]
+        if self.marks or len(columns) < 2 or not (self.answers and totals):
+            return False
         rows = [row for row in self.sheet.grid.below(self.sheet.header) if read_amount(row[totals[0]])]
         agreeing = sum(
             sum(read_amount(row[column]) or 0 for column in columns) == read_amount(row[totals[0]]) for row in rows
