@@ -96,7 +96,8 @@ def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     copy = create_exam(
         course, title=title, instructions=exam.instructions, time_limit=exam.time_limit, takes_photos=exam.takes_photos
     )
-    append_questions(copy, paper_values(exam).questions, author=author)
+    paper = paper_values(exam)
+    append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author)
     return copy
 
 

@@ -1,5 +1,6 @@
 """A stored paper as plain values and back: for import, export and copying."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -34,18 +35,41 @@ def paper_values(exam: Exam) -> values.Paper:
             pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
         )
 
-    return values.Paper(title=exam.title, instructions=exam.instructions, questions=tuple(map(written, questions)))
+    places = [question.section.position if question.section else 0 for question in questions]
+    return values.Paper(
+        title=exam.title,
+        instructions=exam.instructions,
+        questions=tuple(map(written, questions)),
+        empty_sections=tuple(
+            (sum(place < section.position for place in places), empty)
+            for section in exam.sections.all()
+            if section.position not in places and (empty := section_values(section))
+        ),
+    )
 
 
 @transaction.atomic
-def append_questions(exam: Exam, questions: Sequence[values.PaperQuestion], *, author: User) -> list[Question]:
+def append_questions(
+    exam: Exam,
+    questions: Sequence[values.PaperQuestion],
+    *,
+    empty_sections: Sequence[tuple[int, values.Section]] = (),
+    author: User,
+) -> list[Question]:
     """With their sections, materials and pictures. They keep their labels only if they begin the paper."""
     lock_unreleased(exam)
     store_pictures(exam, (picture for question in questions for picture in question.pictures))
     keep_labels, section, added = not exam.paper().exists(), exam.sections.last(), list[Question]()
+    waiting = deque(empty_sections)
+
+    def add_empty_sections() -> None:
+        while waiting and waiting[0][0] <= len(added):
+            add_section(exam, **vars(waiting.popleft()[1]))
+
     for heading, grouped in groupby(questions, lambda question: question.section):
         members = list(grouped)
         if heading:
+            add_empty_sections()
             restarts = bool(added) and split_label(members[0].label)[0] == "1"
             section = add_section(
                 exam,
@@ -66,6 +90,7 @@ def append_questions(exam: Exam, questions: Sequence[values.PaperQuestion], *, a
                         label=written.label if keep_labels else "",
                     )
                 )
+    add_empty_sections()
     renumber(exam)
     return added
 

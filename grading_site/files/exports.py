@@ -7,7 +7,14 @@ from string import ascii_uppercase as LETTERS
 from typing import Literal
 
 from grading_site.files.cell_text import cell_text
-from grading_site.files.papers.exported import INSTRUCTIONS_PREFIX, PAPER_SHEET, SHORT_DIGEST, Cells, Exported
+from grading_site.files.papers.exported import (
+    INSTRUCTIONS_PREFIX,
+    NO_QUESTIONS,
+    PAPER_SHEET,
+    SHORT_DIGEST,
+    Cells,
+    Exported,
+)
 from grading_site.files.specs import to_spec
 from grading_site.files.values import Paper, PaperQuestion, Response, Responses, Roster, RosterEntry, Section
 from grading_site.files.writing import Cell, Sheet, write_xlsx
@@ -54,7 +61,16 @@ def write_paper(paper: Paper) -> bytes:
     header += [f"选项{letter}" for letter in LETTERS[:options]]
     header += [*(f"空{number}" for number in range(1, blanks + 1)), "解析"]
     rows: list[list[Cell]] = [[*header, *["采分数据（请勿修改）"] * parts, "大题说明", "任选题数"]]
+    pictures = []
+
+    def add_empty_sections(questions_before: int) -> None:
+        for empty in (section for before, section in paper.empty_sections if before == questions_before):
+            start = _padded([empty.heading, "", "", "", NO_QUESTIONS], len(header) + parts)
+            rows.append([*start, empty.instruction, empty.choose])
+
     for number, (question, cells, data) in enumerate(zip(paper.questions, texts, hidden, strict=True), 1):
+        add_empty_sections(number - 1)
+        pictures += [(len(rows), picture) for picture in question.pictures]
         section = question.section or Section(heading="")
         rows.append(
             [
@@ -64,7 +80,7 @@ def write_paper(paper: Paper) -> bytes:
                 *(*_padded(data, parts), section.instruction, section.choose),
             ]
         )
-    pictures = [(row, picture) for row, question in enumerate(paper.questions, 1) for picture in question.pictures]
+    add_empty_sections(len(paper.questions))
     note = paper.instructions and INSTRUCTIONS_PREFIX + paper.instructions
     return write_xlsx([Sheet(PAPER_SHEET, rows, pictures, paper.title, range(len(header), len(header) + parts), note)])
 

@@ -136,6 +136,8 @@ class Paper:
     instructions: str = ""
     declared_total: Decimal | None = None
     warnings: tuple[Notice, ...] = ()
+    empty_sections: tuple[tuple[int, Section], ...] = ()
+    """Those with no question, each with the number of questions before it."""
     lines: tuple[ReadLine, ...] = ()
     """Empty unless the paper came as a document, whose reading can be corrected."""
     pictures: tuple[Picture, ...] = ()

@@ -15,7 +15,7 @@ from grading_site import richtext
 from grading_site.files.formatting import with_pictures
 from grading_site.files.limits import MAX_PAPER_PICTURE_BYTES, MAX_PAPER_PICTURES
 from grading_site.files.pictures import too_many_pictures
-from grading_site.files.values import Paper, PaperQuestion, Picture, ReadLine
+from grading_site.files.values import Paper, PaperQuestion, Picture, ReadLine, Section
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.paper_faults import Fault
@@ -57,6 +57,7 @@ class PaperPreview:
     picture_digests: list[str] = field(default_factory=list)
     instructions: str = ""
     lines: tuple[ReadLine, ...] = ()
+    empty_sections: tuple[tuple[int, Section], ...] = ()
     answers_name: str = ""
     repairs: list[Repair] = field(default_factory=list)
     revision: int = 0
@@ -106,6 +107,7 @@ class PaperPreview:
         self.title, self.instructions = paper.title or PurePath(file_name).stem, paper.instructions
         self.declared_total, self.lines, self.doubts = paper.declared_total, paper.lines, tuple(doubts.get(None, ()))
         self.doubt_lines = {notice.message: notice.line for notice in paper.warnings if notice.line is not None}
+        self.empty_sections = paper.empty_sections
         self.revision += 1
         _show_pictures(self)
 

@@ -29,6 +29,7 @@ from grading_site.imports.responses import reading
 from grading_site.imports.responses.memory import SavedMatches, remember
 from grading_site.imports.responses.values import NumberedQuestion
 from grading_site.refusals import Refusal
+from termsim_engine.scoring.objective import typed_key
 from termsim_engine.scoring.rubric import Question
 
 
@@ -76,7 +77,9 @@ def confirm_paper(
         is_new_exam = upload.exam is None
         title = preview.title if title is None else title
         upload.exam = exam = upload.exam or create_exam(upload.course, title=title, instructions=preview.instructions)
-        ids = dict(zip(kept, (added.pk for added in append_questions(exam, written, author=upload.owner)), strict=True))
+        empty = [(sum(at <= before for at in kept), section) for before, section in preview.empty_sections]
+        added = append_questions(exam, written, empty_sections=empty, author=upload.owner)
+        ids = dict(zip(kept, (question.pk for question in added), strict=True))
         numbering = [
             NumberedQuestion(question_id=ids.get(position), question=item.question)
             for position, item in enumerate(paper.read.questions, 1)
@@ -146,7 +149,7 @@ def _checked_spec(question: PaperQuestion) -> Question:
     spec = to_spec(replace(question, options=question.options if kind.has_options else (), reference=reference))
     check_spec(spec)
     if spec.key and kind.is_picked:
-        return replace(spec, key=replace(spec.key, text=kind.stored_answer(spec, reference) or reference))
+        return replace(spec, key=replace(spec.key, text=typed_key(spec).text or reference))
     return spec
 
 

@@ -23,12 +23,12 @@ _PRIVATE_USE = 0xE000
 
 
 class ChoiceKey:
-    """`right` holds the letters of the right options."""
+    """`right` holds the letters of the right options. A single choice may accept any one of several: `A|B`."""
 
     def __init__(self, question: Question) -> None:
         self._question, self._key = question, question.key or Key(text="")
         self.right = self.read(self._key.text) or frozenset()
-        self.text = "".join(sorted(self.right))
+        self.text = ("|" if question.type is QuestionType.SINGLE else "").join(sorted(self.right))
 
     def read(self, answer: str) -> frozenset[str] | None:
         return read_choice(answer, self._question.options, several=self._question.type is QuestionType.MULTIPLE)
@@ -42,7 +42,9 @@ class ChoiceKey:
 
     def judge(self, answer: str) -> tuple[PointEvidence, ...]:
         chosen, weight, earned = self.read(answer), self._question.max_score, Decimal(0)
-        if chosen == self.right:
+        is_single = self._question.type is QuestionType.SINGLE
+        is_right = chosen in [{each} for each in self.right] if is_single else chosen == self.right
+        if is_right:
             earned = weight
         elif chosen and chosen < self.right and self._question.type is QuestionType.MULTIPLE:
             earned = {
@@ -50,7 +52,7 @@ class ChoiceKey:
                 PartialCredit.HALF: hundredths(weight / 2),
                 PartialCredit.PROPORTIONAL: hundredths(weight * len(chosen) / len(self.right)),
             }[self._key.partial_credit]
-        outcome = Outcome.MET if chosen == self.right else Outcome.PARTLY if earned else Outcome.MISSED
+        outcome = Outcome.MET if is_right else Outcome.PARTLY if earned else Outcome.MISSED
         match = Match(start=0, end=len(answer), kind=MatchKind.SAME, wanted=self._key.text)
         evidence = PointEvidence(
             text=self._key.text,

@@ -104,10 +104,10 @@ def test_a_gift_stems_format_holds_for_its_options_and_feedback():
 
 
 def test_several_equals_signs_among_options_are_still_single_choice():
-    assert summary(paper_of("选一个偶数{=2 =4 ~3}"))[:2] == [
-        "single - | 选一个偶数 | 2 / 4 / 3 => A",
-        "! 1 Moodle accepts any one of A, B, but a single choice has one key. The first was kept.",
-    ]
+    paper = paper_of("选一个偶数{=2 =4 ~3}")
+    assert summary(paper)[0] == "single - | 选一个偶数 | 2 / 4 / 3 => A|B"
+    spec = to_spec(paper.questions[0])
+    assert [assess_closed(spec, answer).points for answer in ("A", "B", "C", "AB", "")] == [2, 2, 0, 0, 0]
 
 
 def test_a_stem_may_ask_for_the_answer_and_prose_may_have_braces():

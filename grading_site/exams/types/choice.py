@@ -85,7 +85,12 @@ class ChoiceForm(KeyForm):
         html = replace(self.basis.html, options=tuple(html for _text, html in options))
         spec = replace(self.basis, options=tuple(text for text, _html in options), html=html)
         credit = typed["partial_credit"] if spec.type is QuestionType.MULTIPLE else ""
-        return self.with_key(spec, Key(text="".join(sorted(right)), partial_credit=PartialCredit(credit or "none")))
+        text = ("|" if spec.type is QuestionType.SINGLE and self.accepts_several() else "").join(sorted(right))
+        return self.with_key(spec, Key(text=text, partial_credit=PartialCredit(credit or "none")))
+
+    def accepts_several(self) -> bool:
+        """A single choice that came with several right options, any one of which earns the points."""
+        return self.start.type is QuestionType.SINGLE and len(ChoiceKey(self.start).right) > 1
 
     def _had_options(self) -> bool:
         return self.start.type in _TYPES and not self.is_new
@@ -102,7 +107,7 @@ class SingleChoice(Kind):
         right = ChoiceKey(spec).right
         if spec.key and spec.key.text.strip() and not right:
             raise Refusal(_("The key “%(key)s” is not among the options.") % {"key": spec.key.text[:40]})
-        if len(right) > 1 and not self.several:
+        if len(right) > 1 and not self.several and spec.key and "|" not in spec.key.text:
             raise Refusal(_("A single-choice question has only one right option."))
 
     def input_context(self, question: "models.Question") -> dict[str, Any]:

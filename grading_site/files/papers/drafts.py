@@ -78,6 +78,7 @@ class DraftPaper:
     instructions: str = ""
     declared_total: Decimal | None = None
     notices: Notices = field(default_factory=Notices)
+    empty_sections: list[tuple[int, Section]] = field(default_factory=list)
     lines: tuple[ReadLine, ...] = ()
     pictures: tuple[Picture, ...] = ()
 

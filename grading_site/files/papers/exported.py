@@ -31,6 +31,7 @@ from termsim_engine.scoring.rubric import Html, Question, QuestionType
 
 PAPER_SHEET = "试卷"
 INSTRUCTIONS_PREFIX = "考试说明："
+NO_QUESTIONS = "（本大题暂无题目）"
 VERDICT_NAMES = {"true": "对", "false": "错"}
 SHORT_DIGEST = 8
 

@@ -31,6 +31,7 @@ MAX_TITLE_CHARS = 200
 _NO_ANSWER = re.compile(r"[(（]?(?:略|答案略|见(?:教材|课本)|详?见(?P<explained>解析|详解))[。.]?[)）]?")
 _ASKS_FOR_REASONS = re.compile("理由|并改正|并解释|解释原因")
 _ROOM_TO_WRITE = re.compile(r"^[_＿ ]{12,}$|(?<=[？?。])[_＿ ]{12,}$", re.MULTILINE)
+_ANY_ONE_OF = re.compile(r"[A-Z](?:\|[A-Z])+")
 _CONCLUSION = re.compile(r"(?:故选|答案[为是]|答案选|应选)[:： ]*([A-H]{1,8})(?![A-Za-z])")
 
 
@@ -63,6 +64,7 @@ def finish(paper: DraftPaper) -> Paper:
         declared_total=paper.declared_total,
         warnings=paper.notices.all(),
         lines=paper.lines,
+        empty_sections=tuple(paper.empty_sections),
         pictures=paper.pictures,
     )
 
@@ -91,7 +93,7 @@ def _question(draft: Draft) -> PaperQuestion:
             draft.take_feedback_as_answer()
     kind = _type_of(draft)
     reference = _KEY_READERS[kind](draft)
-    if kind is QuestionType.SINGLE and len(reference) > 1:
+    if kind is QuestionType.SINGLE and len(reference) > 1 and "|" not in reference:
         if draft.type:
             draft.doubts.append(_("Its key has several letters, so it was taken as multiple choice."))
         kind = QuestionType.MULTIPLE
@@ -205,7 +207,10 @@ def _choice_key(draft: Draft) -> str:
         return key if key and set(key) <= set(allowed) else None
 
     if draft.correct:
-        return "".join(LETTERS[index] for index in draft.correct)
+        return ("|" if draft.type is QuestionType.SINGLE else "").join(LETTERS[index] for index in draft.correct)
+    is_any_one = draft.type is QuestionType.SINGLE and _ANY_ONE_OF.fullmatch(draft.answer)
+    if is_any_one and (key := key_in(draft.answer.replace("|", ""))):
+        return "|".join(key)
     if key := _key_by_option_text(draft) if not key_in(draft.answer) else "":
         return key
     if key := _key_before_reason(draft, key_in):

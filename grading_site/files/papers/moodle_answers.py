@@ -56,7 +56,3 @@ def set_choices(draft: Draft, answers: Sequence[Answer], *, single: bool) -> Non
     draft.options = [answer.text for answer in answers]
     best = max((answer.share for answer in answers), default=0)
     draft.correct = [at for at, each in enumerate(answers) if each.share > 0 and (each.share == best or not single)]
-    if single and len(draft.correct) > 1:
-        message = _("Moodle accepts any one of %(options)s, but a single choice has one key. The first was kept.")
-        draft.doubts.append(message % {"options": ", ".join(chr(ord("A") + at) for at in draft.correct)})
-        del draft.correct[1:]

@@ -14,7 +14,7 @@ from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_QUESTIONS
 from grading_site.files.lines import Line
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import CHOICES, Draft, DraftPaper
-from grading_site.files.papers.exported import INSTRUCTIONS_PREFIX, PAPER_SHEET, Cells, ExportedRows
+from grading_site.files.papers.exported import INSTRUCTIONS_PREFIX, NO_QUESTIONS, PAPER_SHEET, Cells, ExportedRows
 from grading_site.files.papers.options import split_options
 from grading_site.files.papers.prose.points import paper_total, take_points
 from grading_site.files.papers.prose.sections import is_plainly_heading, type_of
@@ -24,7 +24,7 @@ from grading_site.files.papers.wording import type_named
 from grading_site.files.rows import Grid, Row
 from grading_site.files.rubric_edits import OR
 from grading_site.files.text import half_width
-from grading_site.files.values import BadFile, Picture
+from grading_site.files.values import BadFile, Picture, Section
 from grading_site.files.writing import MAX_CELL_CHARS
 from grading_site.refusals import Refusal
 from grading_site.richtext import from_text, to_text
@@ -125,7 +125,9 @@ class _Sheet:
         if not filled:
             return
         self._note_shared_cells(row, cell)
-        if len(filled) == 1 and is_plainly_heading(filled[0]) and not cell["material"]:
+        if cell["section"] and cell["prompt"] == NO_QUESTIONS:
+            self._add_empty_section()
+        elif len(filled) == 1 and is_plainly_heading(filled[0]) and not cell["material"]:
             self.next.heading, self.shared_stem = filled[0], ""
         elif _TOTAL.fullmatch(filled[0].replace(" ", "").rstrip(":：")) and not cell["reference"]:
             self.paper.declared_total = read_amount(cell["max_score"])
@@ -144,6 +146,12 @@ class _Sheet:
             self.next.pictures += self._take_attached(row, Draft()).pictures
         elif not (cell["section"] or cell["instruction"]):
             self.paper.leave_out(" ".join(filled))
+
+    def _add_empty_section(self) -> None:
+        entry, self.next = self.next, Entry()
+        section = Section(heading=entry.heading, instruction=entry.instruction, choose=entry.choose)
+        self.paper.empty_sections.append((len(self.paper.questions), section))
+        self.paper.notices.add(_("The section “%(heading)s” has no questions.") % {"heading": excerpt(entry.heading)})
 
     def _check_size(self, row: Row) -> None:
         is_exported = bool(_filled(row, self.hidden_columns))

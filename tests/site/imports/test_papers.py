@@ -7,10 +7,16 @@ from django.urls import reverse
 from django.utils import timezone
 from PIL import Image
 
+from grading_site.exams.actions import create_exam
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.questions import add_question
+from grading_site.exams.sections import add_section
+from grading_site.exams.transfer import append_questions, paper_values
+from grading_site.files.exports import template
+from grading_site.files.papers import read_paper
 from grading_site.files.specs import to_spec
 from grading_site.files.values import PaperQuestion, Picture
+from grading_site.imports.exports import paper_workbook
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.uploads import put
 from termsim_engine.scoring.rubric import QuestionType
@@ -232,3 +238,22 @@ def test_an_exported_paper_comes_back_unchanged(desk, cast, exam):
     copy = Exam.objects.exclude(pk=exam.pk).get()
     assert (shown["Content-Type"], shown.content) == ("image/png", picture.data)
     assert (copy.title, contents(copy)) == (exam.title, contents(exam))
+
+
+def test_a_single_choice_with_two_right_options_keeps_them_through_an_edit_and_an_export(desk, cast):
+    edit(paste(desk, cast.course, "选一个偶数{=2 =4 ~3}"), "question-1", {"prompt": "选一个双数"})
+    desk.confirm()
+    desk.upload("paper", cast.course, paper_workbook(Exam.objects.get()), "卷.xlsx").confirm()
+    specs = [exam.paper().get().rubric.spec for exam in Exam.objects.all()]
+    assert [(spec.type, spec.prompt, spec.key.text) for spec in specs] == [("single", "选一个双数", "A|B")] * 2
+
+
+def test_sections_with_no_questions_are_exported_and_imported(desk, cast):
+    exam = create_exam(cast.course, title="期中")
+    add_section(exam, heading="一、听力", instruction="另卷。")
+    append_questions(exam, read_paper(template("paper"), "").questions, author=cast.teacher)
+    add_section(exam, heading="四、附加题", choose=1)
+    desk.upload("paper", cast.course, paper_workbook(exam), "卷.xlsx").confirm()
+    copy = Exam.objects.exclude(pk=exam.pk).get()
+    sections = [list(each.sections.values_list("heading", "instruction", "choose")) for each in (exam, copy)]
+    assert sections[0] == sections[1] and len(sections[1]) == 4 and paper_values(copy) == paper_values(exam)
