@@ -10,8 +10,6 @@ from grading_site.files.values import Picture
 
 # Around underlined words, which in a blank to fill are its answer. From Unicode's non-characters, so no text has them.
 UNDERLINE_START, UNDERLINE_END = "\ufdd0", "\ufdd1"
-# The `listing` of a heading that is a question, in a document whose outline numbers them.
-OUTLINE = "#"
 # The `style` of a line in a text box.
 TEXT_BOX = "textbox"
 # The `style` of a line that is not in the document, and only carries doubts about the file as a whole.

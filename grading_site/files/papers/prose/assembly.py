@@ -12,6 +12,7 @@ from grading_site.files.lines import plain
 from grading_site.files.notices import excerpt
 from grading_site.files.papers.drafts import Draft, DraftPaper
 from grading_site.files.papers.prose.cues import Span
+from grading_site.files.papers.prose.cutting import MAX_PIECES
 from grading_site.files.papers.prose.drafting import Question, draft_of, share_pooled_keys
 from grading_site.files.papers.prose.labels import Part
 from grading_site.files.papers.prose.materials import Material, material_html
@@ -142,7 +143,7 @@ class _Sorter:
                 question.moved[step.span] = rule.key_of
             return question
         if step.question or not step.number:
-            return step.question and self.questions[step.question]
+            return self.questions[step.question] if step.question else None
         at = bisect_right(self.starts, step.span.start, key=lambda span: span.start)
         later = (self.questions[span] for span in self.starts[at : at + step.number.value])
         return next((question for question in later if question.label == step.number.label), None)
@@ -232,4 +233,7 @@ def _by_part(question: Question, drafts: list[Draft]) -> list[tuple[Step, int]]:
             elif not is_asked and not step.in_key and found and step.span.label:
                 index = found[-1][1] if question.has_own_answers else index
             found.append((step, index))
+    # A part that starts within a piece has none of its own.
+    for index, draft in enumerate(drafts):
+        draft.start = draft.start or (question.steps[0].span.line.place, MAX_PIECES + index)
     return found

@@ -249,6 +249,7 @@ def _cues_of_wording(span: Span, own: str) -> set[str]:
         names_questions=not (span.index or is_numbered) and SERVES.search(line.text),
         lone_mark=is_lone and "material_mark" in cues,
         label_alone=span.label is Part.ANSWER and not (words or span.numbers),
+        centred_title=line.centred and "name" in cues and words and not span.numbers,
         ticked=TICKED.search(words),
         long=len(words) >= LONG_CHARS,
         empty=not POINTS.sub("", words).strip(),

@@ -70,9 +70,8 @@ def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
     is_next = kind == "stem" and state.is_next_part(span)
     item = WEIGHTS["item_follows"] if is_next else _item_score(state if state.text == kind else State(), span)
     if kind == "instruction":
-        return item + weigh(
-            numbered_note="opens_with_number" in cues and "exam_talk" not in cues and state.mode != "front"
-        )
+        may_be_note = "exam_talk" in cues or (state.mode == "front" and "leads_in" not in cues)
+        return item + weigh(numbered_note="opens_with_number" in cues and not may_be_note)
     if kind not in ("stem", "option", "answer") or state.current < 0:
         return item + weigh(unlikely=kind not in (state.text, "material") and state.current < 0)
     asked = state.asked[state.current]

@@ -105,7 +105,7 @@ def _allowed(
     if state.key == KEY_FILE:
         fit = {kind: score for kind, score in fit.items() if kind not in ("heading", "material", *STARTS)}
     if rule is None:
-        return list(moves(state, span, fit, habits, -BEAM_DEPTH))
+        return list(moves(state, span, fit, habits, -BEAM_DEPTH)) or list(moves(state, span, fit, habits, -inf))
     if rule.key_of:
         target = bisect_right(state.asked, rule.key_of, key=lambda asked: asked.span.start) - 1
         number = next((number for number in span.question_numbers if not number.weak), None)

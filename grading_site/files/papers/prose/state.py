@@ -32,7 +32,14 @@ _TEXT_OF_MODE = {
 }
 _NO_NUMBERS = (None,) * len(Family)
 _UNANSWERED: dict[str, Any] = {"is_answered": False, "answer_labels": frozenset()}
-_AFRESH = {"key": 0, "turn": -1, "entry": None, "items": _NO_NUMBERS, "part": None, "has_material": False} | _UNANSWERED
+_AFRESH: dict[str, Any] = {
+    "key": 0,
+    "turn": -1,
+    "entry": None,
+    "items": _NO_NUMBERS,
+    "part": None,
+    "has_material": False,
+} | _UNANSWERED
 
 
 class Move(NamedTuple):
