@@ -140,8 +140,6 @@ class Paper:
     """Those with no question, each with the number of questions before it."""
     lines: tuple[ReadLine, ...] = ()
     """Empty unless the paper came as a document, whose reading can be corrected."""
-    pictures: tuple[Picture, ...] = ()
-    """Those that `lines` show."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -80,7 +80,6 @@ class DraftPaper:
     notices: Notices = field(default_factory=Notices)
     empty_sections: list[tuple[int, Section]] = field(default_factory=list)
     lines: tuple[ReadLine, ...] = ()
-    pictures: tuple[Picture, ...] = ()
 
     def add(self, draft: Draft) -> None:
         if len(self.questions) >= MAX_QUESTIONS:

@@ -65,7 +65,6 @@ def finish(paper: DraftPaper) -> Paper:
         warnings=paper.notices.all(),
         lines=paper.lines,
         empty_sections=tuple(paper.empty_sections),
-        pictures=paper.pictures,
     )
 
 

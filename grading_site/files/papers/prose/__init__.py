@@ -28,5 +28,4 @@ def read(lines: Sequence[Line], answers: Sequence[Line] = (), corrections: Seque
     steps = best_reading(spans, rules, answers_start=len(own))
     paper, positions = assemble(steps, rules)
     paper.lines = read_lines(steps, positions, {draft.start for draft in paper.questions}, answers_start=len(own))
-    paper.pictures = tuple(dict.fromkeys(picture for line in numbered for picture in line.pictures))
     return paper
