@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Case, Q, QuerySet, When
 from django.utils.translation import gettext as _
 
-from grading_site.attempts.models import Answer, Attempt, on_current_text
+from grading_site.attempts.models import UNSURE_TRANSCRIPT, Answer, Attempt, on_current_text
 from grading_site.chunking import chunks
 from grading_site.exams.models import Question
 from grading_site.outline import counted_questions, main_questions
@@ -22,7 +22,7 @@ _EARNED_POINTS = (on_current_text("standing__mark") & Q(standing__mark__points__
 _MAYBE_WRITTEN = Case(
     When(_EARNED_POINTS, then=True),
     When(on_current_text("standing__mark") & Q(standing__mark__points=0), then=False),
-    When(Q(handwriting__pending=True) | Q(handwriting__reasons__gt=""), then=True),
+    When(UNSURE_TRANSCRIPT, then=True),
     default=False,
 )
 

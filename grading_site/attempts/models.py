@@ -82,6 +82,11 @@ class Answer(Claimable):
         return self.text[:40]
 
 
+UNSURE_TRANSCRIPT = models.Q(handwriting__pending=True) | models.Q(handwriting__reasons__gt="")
+"""Filter for answers whose handwriting is unread or in doubt, so that their text may not be what was written."""
+HAS_UNSURE_TRANSCRIPT = models.Case(models.When(UNSURE_TRANSCRIPT, then=True), default=False)
+
+
 def on_current_text(path: str = "") -> models.Q:
     """Filter for a mark, or anything else with an `answer_revision`, that is about its answer's text as it is now.
 

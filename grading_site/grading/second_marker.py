@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from grading_site.attempts.models import HAS_UNSURE_TRANSCRIPT
 from grading_site.exams.models import Question
 from grading_site.grading.models import Mark, QuestionState
 from grading_site.grading.scores import HAS_CURRENT_MARK, enrolled_answers, with_scores
@@ -41,6 +42,7 @@ def second_looks_in(questions: Sequence[Question]) -> dict[int, dict[int, Second
             "grade__uncertainty",
             "grade__group",
             "grade__outlying",
+            HAS_UNSURE_TRANSCRIPT,
         )
     )
     by_question = defaultdict(list)
@@ -56,7 +58,8 @@ def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int,
     maximum, judged = float(question.max_score), question.kind.is_open
     marked = [
         MarkedAnswer(
-            text=text,
+            # Two drawings have the same transcript, and need not have the same mark.
+            text=f"\0{pk}" if unsure else text,
             mark=float(mark) / maximum,
             # Overruling a key is deliberate.
             grade=float(grade) / maximum if judged and grade is not None else None,
@@ -64,7 +67,7 @@ def _find(question: Question, rows: Sequence[list], by_group: bool) -> dict[int,
             group=group if by_group else None,
             outlying=bool(outlying),
         )
-        for _pk, _source, text, mark, grade, uncertainty, group, outlying in rows
+        for pk, _source, text, mark, grade, uncertainty, group, outlying, unsure in rows
     ]
     return {
         rows[look.index][0]: SecondLook(

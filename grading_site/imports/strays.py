@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import Student
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.counting import recount_answers
-from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.models import HAS_UNSURE_TRANSCRIPT, Answer, Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.locks import lock_scores
@@ -44,17 +44,18 @@ class AnswerPair:
         """Text beats a blank. For the same text, a mark given on the site beats an imported one, which beats none."""
         if self.stray is None or self.other is None:
             return self.stray is not None
-        if self.stray.text.strip() != self.other.text.strip():
-            return not self.other.text.strip()
+        if self.stray.shown.strip() != self.other.shown.strip():
+            return not self.other.shown
         return _mark_rank(self.stray) > _mark_rank(self.other)
 
 
 def compare_papers(stray: Attempt, other: Attempt | None) -> list[AnswerPair]:
     answers = with_scores(Answer.objects.filter(attempt__in=[stray, other or stray]))
-    answers = answers.select_related("question", "standing__mark")
+    answers = answers.select_related("question", "standing__mark").annotate(unsure=HAS_UNSURE_TRANSCRIPT)
     found = {(answer.attempt_id, answer.question_id): answer for answer in answers}
     for answer in found.values():
-        answer.shown = answer.question.kind.readable_answer(answer.text)
+        readable = answer.question.kind.readable_answer(answer.text).rstrip()
+        answer.shown = readable or (_("Handwriting") if answer.unsure else "")
     return [
         AnswerPair(question, found.get((stray.pk, question.pk)), found.get((other.pk, question.pk)) if other else None)
         for question in stray.exam.paper()
@@ -151,7 +152,7 @@ def _removed_row(student: Student) -> Student:
 
 def _content(answer: Any) -> tuple[object, ...] | None:
     mark = _mark(answer) if answer else None
-    return (answer.text.strip(), answer.teacher_points, mark.comment if mark else "") if answer else None
+    return (answer.shown.strip(), answer.teacher_points, mark.comment if mark else "") if answer else None
 
 
 def _mark(answer: Any) -> Mark | None:

@@ -37,7 +37,7 @@ def _deciding(exam: Exam, page_ids: Collection[int]) -> Iterator[list[ScannedPag
 
 
 def give_pages(exam: Exam, page_ids: Collection[int], student: Student, question_ids: Collection[int] = ()) -> None:
-    """They take the place of any that the student has with the same page numbers, which are set aside.
+    """They take the place of the student's earlier scans of the same pages, which are set aside.
 
     With `question_ids` they are instead shown whole beside those answers, which are then marked by hand.
     """
@@ -57,12 +57,12 @@ def give_pages(exam: Exam, page_ids: Collection[int], student: Student, question
         placing.withdraw(exam, clips.exclude(page__in=placed))
         if placed:
             placing.move_pages(exam, placed, student, exam.printed_sheets.get(code=placed[0].reading.code))
-        _displace(exam, student, [page for page in pages if page not in placed])
+        _replace_earlier(exam, student, [page for page in pages if page not in placed])
         for page in pages:
             page.student, page.ignored, page.refusal = student, False, ""
 
 
-def _displace(exam: Exam, student: Student, new: list[ScannedPage]) -> None:
+def _replace_earlier(exam: Exam, student: Student, new: list[ScannedPage]) -> None:
     """Pages of another printing go too, as a paper is read by one layout."""
     if not new:
         return
@@ -73,6 +73,10 @@ def _displace(exam: Exam, student: Student, new: list[ScannedPage]) -> None:
         for page in ScannedPage.objects.filter(pk__in=clips.values("page"))
         if page.reading.page in numbers or page.reading.code != new[0].reading.code
     ]
+    # A slip in typing whose sheet it is must not push out a student's own, so the same number must be on both.
+    if old and not ({page.reading.number for page in old} & {page.reading.number for page in new}) - {""}:
+        message = _("%(student)s already has this page. To replace it, scan their whole sheet again or set it aside.")
+        raise Refusal(message % {"student": student})
     placing.take_out(Clip.objects.filter(page__in=old))
     ScannedPage.objects.filter(pk__in=[page.pk for page in old]).update(student=None, ignored=True)
 

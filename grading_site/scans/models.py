@@ -171,7 +171,7 @@ class Clip(models.Model):
     """A piece of an answer's handwriting: a `box` of a scanned page, a whole page, or with no `page` a photo.
 
     `place` is the number of a box's page on the sheet, and `writing` its index among that page's writings, or null
-    for bubbles. `content` is its transcript.
+    for bubbles. `content` is its transcript. `turns` are the clockwise quarter turns that a teacher has given it.
     A photo has the `key` that its sender gave it, which a removed one keeps so that a repeat cannot bring it back.
     """
 
@@ -188,6 +188,7 @@ class Clip(models.Model):
     place = models.PositiveSmallIntegerField(null=True)
     writing = models.PositiveSmallIntegerField(null=True)
     content = models.JSONField(null=True)
+    turns = models.PositiveSmallIntegerField(default=0)
     key = models.CharField(max_length=64, blank=True)
     state = models.CharField(max_length=10, choices=State, default=State.SHOWN)
     created_at = models.DateTimeField(default=timezone.now)
@@ -197,6 +198,11 @@ class Clip(models.Model):
 
     def __str__(self) -> str:
         return f"clip of answer {self.answer_id}"
+
+    @property
+    def is_straightened(self) -> bool:
+        """A recognised page is. A photo, or any other page, is as it came: any way up, and perhaps with a name."""
+        return self.page is not None and not self.page.reading.problem
 
     @property
     def transcript(self) -> Transcript:

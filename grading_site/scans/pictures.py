@@ -1,12 +1,15 @@
 """Storing the pictures of pages and photos, and cutting out what a page shows of them."""
 
+import io
 from collections.abc import Iterable
 from hashlib import sha256
 
 from django.http import Http404, HttpResponse
+from PIL import Image
 
 from grading_site.chunking import chunks
 from grading_site.scans.models import Clip, PrintedSheet, ScannedPage, ScanPicture
+from grading_site.sheets.drawing import as_jpeg
 from grading_site.sheets.pictures import crop
 from grading_site.sheets.values import Box
 
@@ -37,9 +40,9 @@ def jpeg_response(jpeg: bytes) -> HttpResponse:
 def clip_jpeg(clip: Clip, *, whole_page: bool = False) -> bytes:
     """Without the student's name and number, where the page was recognised."""
     jpeg = jpeg_of(clip)
-    if clip.page is None or clip.page.reading.problem:
-        return jpeg
-    return crop(jpeg, tuple(clip.box) if clip.box and not whole_page else None, hide=_identity(clip.page))
+    if clip.page and clip.is_straightened:
+        return crop(jpeg, tuple(clip.box) if clip.box and not whole_page else None, hide=_identity(clip.page))
+    return as_jpeg(Image.open(io.BytesIO(jpeg)).rotate(-90 * clip.turns, expand=True)) if clip.turns else jpeg
 
 
 def identity_jpeg(page: ScannedPage) -> bytes:

@@ -1,4 +1,4 @@
-"""Students' sheets with their released scores and comments, as a PDF."""
+"""Students' sheets and photos with their released scores and comments, as a PDF."""
 
 import io
 from collections import defaultdict
@@ -16,8 +16,7 @@ from grading_site.exams.models import Exam
 from grading_site.filters import points
 from grading_site.grading.scores import answers_on_record
 from grading_site.refusals import Refusal
-from grading_site.scans.models import Clip, ScannedPage
-from grading_site.scans.pictures import jpeg_of
+from grading_site.scans.pictures import clip_jpeg, jpeg_of
 from grading_site.scans.transcripts import shown_clips
 from grading_site.sheets.drawing import as_jpeg
 from grading_site.sheets.layout import SIZES
@@ -35,7 +34,7 @@ def marked_sheets(exam: Exam, only: Attempt | None = None) -> HttpResponseBase:
     """One student's, or the whole class's in the roster's order."""
     if exam.released_at is None:
         raise Refusal(_("These scores are not released."))
-    scanned = Clip.objects.filter(page__file__exam=exam).values("answer__attempt")
+    scanned = shown_clips().filter(answer__attempt__exam=exam).values("answer__attempt")
     attempts = exam.attempts.filter(pk__in=scanned).select_related("student").order_by("student__position", "student")
     if not (listed := list(attempts.filter(pk=only.pk) if only else attempts.filter(student__active=True))):
         raise Refusal(_("No sheet has been scanned."))
@@ -46,22 +45,23 @@ def marked_sheets(exam: Exam, only: Attempt | None = None) -> HttpResponseBase:
 def _marked_pages(exam: Exam, attempt: Attempt) -> Iterator[MarkedPage]:
     scores, total = _scores(attempt)
     heading = f"{attempt.student}  {_('Total')} {points(total)}/{points(exam.total)}"
-    by_page = defaultdict(list)
-    for clip in shown_clips().filter(answer__attempt=attempt, page__isnull=False).defer("content"):
-        by_page[clip.page_id or 0].append(clip)
-    for page_id, clips in by_page.items():
-        page, notes = ScannedPage.objects.get(pk=page_id), list[Note]()
-        reading, jpeg = page.reading, jpeg_of(page)
-        for clip in clips:
-            # An answer with several boxes has its score at the first.
-            if (score := scores.pop(clip.answer_id, None)) is None:
-                continue
-            if clip.box is None:
-                notes.append(Note((0, 20 + 8 * len(notes), 12, 8), "", f"{score.label}: {score.text} {score.comment}"))
-            else:
-                box = tuple(clip.box) if clip.writing is None else reading.writings[clip.writing].box
+    by_picture = defaultdict(list)
+    for clip in shown_clips().filter(answer__attempt=attempt).defer("content").prefetch_related("page"):
+        by_picture[clip.page_id, clip.picture_id].append(clip)
+    scored = set()
+    for clips in by_picture.values():
+        notes = list[Note]()
+        for clip in (clip for clip in clips if clip.answer_id in scores):
+            # An answer with several pictures has its score at the first.
+            score, is_first = scores[clip.answer_id], clip.answer_id not in scored
+            scored.add(clip.answer_id)
+            if clip.page is None or clip.box is None:
+                said = f"{score.label}: {score.text} {score.comment}" if is_first else score.label
+                notes.append(Note((0, 20 + 8 * len(notes), 12, 8), "", said))
+            elif is_first:
+                box = tuple(clip.box) if clip.writing is None else clip.page.reading.writings[clip.writing].box
                 notes.append(Note(box, score.text, score.comment))
-        yield MarkedPage(_on_a4(jpeg) if reading.problem else jpeg, heading, notes)
+        yield MarkedPage(jpeg_of(clips[0]) if clips[0].is_straightened else _on_a4(clip_jpeg(clips[0])), heading, notes)
 
 
 def _scores(attempt: Attempt) -> tuple[dict[int, _Score], Decimal | None]:
@@ -81,6 +81,7 @@ def _scores(attempt: Attempt) -> tuple[dict[int, _Score], Decimal | None]:
 
 
 def _on_a4(jpeg: bytes) -> bytes:
-    """A page that was not recognised can be of any size."""
+    """A photo, or a page that was not recognised, can be of any size."""
     width, height = SIZES["A4"]
-    return as_jpeg(ImageOps.pad(Image.open(io.BytesIO(jpeg)), (width * SCALE, height * SCALE), color="white"))
+    grey = Image.open(io.BytesIO(jpeg)).convert("L")
+    return as_jpeg(ImageOps.pad(grey, (width * SCALE, height * SCALE), color="white"))

@@ -22,7 +22,7 @@ from grading_site.jobs.models import Worker
 from grading_site.jobs.steps import StepTimer
 from grading_site.refusals import Conflict, Refusal
 from grading_site.scans.models import Clip, Handwriting, PrintedSheet
-from grading_site.scans.pictures import jpeg_of
+from grading_site.scans.pictures import clip_jpeg, jpeg_of
 from grading_site.scans.printing import moves_since
 from grading_site.sheets.assembly import answers_of
 from grading_site.sheets.values import Reason, Transcript
@@ -113,7 +113,7 @@ def _transcribe(claimed: QuerySet[Handwriting]) -> None:
     given_up = handwriting.tries > MAX_TRIES
     for clip in [] if given_up else filter(is_unread, clips):
         clip.content = msgspec.to_builtins(_read(clip))
-        Clip.objects.filter(pk=clip.pk).update(content=clip.content)
+        Clip.objects.filter(pk=clip.pk, turns=clip.turns).update(content=clip.content)
     with transaction.atomic():
         _lock(handwriting.answer)
         # Whatever changes the clips, or reopens the paper, takes the claim away.
@@ -133,7 +133,7 @@ def _read(clip: Clip) -> Transcript:
     from grading_site.sheets.handwriting import read_photo, read_writing
 
     if clip.page is None or clip.writing is None:
-        return read_photo(jpeg_of(clip))
+        return read_photo(clip_jpeg(clip))
     return read_writing(jpeg_of(clip), clip.page.reading.writings[clip.writing])
 
 
@@ -157,6 +157,21 @@ def correct_transcript(answer: Answer, text: str, *, revision: int | None = None
     handwriting.corrected = True
     _store(handwriting, stored, "")
     request_grading()
+
+
+@transaction.atomic
+def turn_clip(clip: Clip) -> None:
+    """A quarter turn clockwise. A page turns in every answer that shows it, and a photo is read again. Marks stay."""
+    _lock(clip.answer)
+    is_shown = shown_clips().filter(pk=clip.pk, answer__attempt__submitted_at__isnull=False).exists()
+    if clip.is_straightened or not is_shown:
+        raise Refusal(_("Only a submitted photo, or a page that was not recognised, can be turned."))
+    clips = clip.page.clips if clip.page else Clip.objects.filter(pk=clip.pk)
+    clips.update(turns=(clip.turns + 1) % 4, content=None)
+    if clip.page is None:
+        Handwriting.objects.filter(pk=clip.answer_id).update(pending=True, tries=0, claimed_by=None)
+        Answer.objects.filter(pk=clip.answer_id).update(pending=True, tries=0)
+        request_grading()
 
 
 def _lock(answer: Answer) -> None:

@@ -33,7 +33,7 @@ from grading_site.scans.pictures import clip_jpeg, jpeg_of, jpeg_response
 from grading_site.scans.printing import SheetOptions, make_sheet, sheet_response
 from grading_site.scans.returning import marked_sheets
 from grading_site.scans.sorting import current_survey
-from grading_site.scans.transcripts import correct_transcript
+from grading_site.scans.transcripts import correct_transcript, turn_clip
 from grading_site.sheets.assembly import DoubtKind
 from grading_site.sheets.layout import DEFAULT_DIGITS, MAX_DIGITS, MAX_LINES, SIZES
 from grading_site.sheets.values import Reason
@@ -228,6 +228,13 @@ class ScanViewSet(ViewSet):
     def decide_photo(self, request: Request, clip_id: int) -> Response:
         """Accept or dismiss a late photo."""
         photos.decide_late_photo(access.taught_clip(self.user, clip_id), **self.body(PhotoDecisionSerializer))
+        return Response(status=204)
+
+    @extend_schema(request=None, responses=NO_CONTENT)
+    @action(["post"], detail=False, url_path="clips/<int:clip_id>/turn")
+    def turn(self, request: Request, clip_id: int) -> Response:
+        """Turn a photo, or a page that was not recognised, a quarter clockwise."""
+        turn_clip(access.taught_clip(self.user, clip_id))
         return Response(status=204)
 
     @extend_schema(request=TranscriptSerializer, responses=NO_CONTENT)

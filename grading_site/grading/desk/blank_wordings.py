@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
+from grading_site.attempts.models import UNSURE_TRANSCRIPT
 from grading_site.exams.models import Question
 from grading_site.exams.questions import revise_question
 from grading_site.exams.types import kind_of
@@ -61,7 +62,9 @@ def blanks_of(question: Question) -> list[Blank]:
         first, *accepted = wordings(line)
         decided = ([Row(at, first, each) for each in texts] for texts in (accepted, rejections(key, line)))
         blanks.append(Blank(first, *decided))
-    written = submitted_answers(question=question).values_list("text").annotate(copies=Count("pk"))
+    # A character that may be misread is no wording to accept for everyone.
+    answers = submitted_answers(question=question).exclude(UNSURE_TRANSCRIPT)
+    written = answers.values_list("text").annotate(copies=Count("pk"))
     counts: Counter[tuple[int, bool, str]] = Counter()
     shown: dict[str, str] = {}
     for text, copies in written.order_by("-copies", Length("text"), "text"):

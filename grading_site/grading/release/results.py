@@ -60,6 +60,7 @@ class UncountedAnswer:
     label: str
     reason: Answer.Uncounted
     text: str
+    answer_id: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +142,11 @@ def _notes(exam: Exam) -> list[Release]:
 def _uncounted(question: Question, answer: Answer | None) -> UncountedAnswer:
     reason, text = (answer.uncounted, answer.text) if answer else (Answer.Uncounted.NOT_CHOSEN, "")
     return UncountedAnswer(
-        number=question.position, label=question.full_label, reason=Answer.Uncounted(reason), text=text
+        number=question.position,
+        label=question.full_label,
+        reason=Answer.Uncounted(reason),
+        text=text,
+        answer_id=answer.pk if answer else None,
     )
 
 

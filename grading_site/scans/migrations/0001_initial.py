@@ -193,6 +193,7 @@ class Migration(migrations.Migration):
                 ("place", models.PositiveSmallIntegerField(null=True)),
                 ("writing", models.PositiveSmallIntegerField(null=True)),
                 ("content", models.JSONField(null=True)),
+                ("turns", models.PositiveSmallIntegerField(default=0)),
                 ("key", models.CharField(blank=True, max_length=64)),
                 (
                     "state",

@@ -12,7 +12,7 @@ from grading_site.grading.desk.forms import read_id
 from grading_site.scans import access
 from grading_site.scans.photos import attach_photo, photos_of, remove_photo
 from grading_site.scans.pictures import clip_jpeg, identity_jpeg, jpeg_of, jpeg_response
-from grading_site.scans.transcripts import correct_transcript
+from grading_site.scans.transcripts import correct_transcript, turn_clip
 
 
 @require_safe
@@ -21,9 +21,14 @@ def page(request: HttpRequest, page_id: int) -> HttpResponse:
     return jpeg_response(identity_jpeg(found) if "identity" in request.GET else jpeg_of(found))
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 def clip(request: HttpRequest, clip_id: int) -> HttpResponse:
-    return jpeg_response(clip_jpeg(access.taught_clip(signed_in(request), clip_id), whole_page="page" in request.GET))
+    """POST turns it."""
+    found = access.taught_clip(signed_in(request), clip_id)
+    if request.method == "POST":
+        turn_clip(found)
+        return HttpResponseClientRefresh()
+    return jpeg_response(clip_jpeg(found, whole_page="page" in request.GET))
 
 
 @require_safe

@@ -28,6 +28,7 @@ from grading_site.scans.models import Clip, ScannedPage
 from grading_site.scans.overview import doubtful_bubbles, missing_pages, scan_progress
 from grading_site.scans.photos import decide_late_photo, late_photos
 from grading_site.scans.sorting import PageDoubt, Survey, current_survey, request_sorting
+from grading_site.scans.transcripts import shown_clips
 from grading_site.scans.uploading import stop_uploads
 
 LISTED = 20
@@ -63,6 +64,7 @@ def scans(request: HttpRequest, exam_id: int) -> HttpResponse:
         "page_count": len(survey.pages),
         "unused_count": sum(len(each.pages) for each in survey.unused),
         "papers": exam.attempts.filter(student__in=scanned).select_related("student").order_by("student__position"),
+        "returnable": exam.released_at and shown_clips().filter(answer__attempt__exam=exam).exists(),
         "absent": [student for student in roster if student.pk not in sat],
     }
     return render(request, "scans/scans.html", context)

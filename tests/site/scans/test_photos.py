@@ -1,6 +1,7 @@
 import io
 from datetime import timedelta
 
+import pypdfium2 as pdfium
 import pytest
 from django.urls import reverse
 from django.utils import timezone
@@ -11,10 +12,11 @@ from grading_site.attempts.invigilation import accept_text, reopen_attempt
 from grading_site.attempts.models import Attempt, KeptText
 from grading_site.exams.models import Exam
 from grading_site.grading.release.readiness import readiness
-from grading_site.scans.models import ScanPicture
+from grading_site.imports.strays import move_paper
+from grading_site.scans.models import Clip, ScanPicture
 from grading_site.scans.photos import MAX_PHOTOS
-from tests.cast import make_exam
-from tests.releasing import answer_to, mark
+from tests.cast import hand_in, make_exam
+from tests.releasing import answer_to, mark, release
 from tests.scanning import photo_of
 from tests.structured import make_structured_exam
 
@@ -88,6 +90,10 @@ def test_a_late_photo_is_kept_for_the_teacher_and_a_wordless_one_is_marked_by_ha
     work()
     assert phone.answer.score is None
     assert not readiness(exam).scans_to_sort
+    # Nor does a merge take it for a blank.
+    stray, other = Attempt.objects.get(), hand_in(exam, "00124")
+    move_paper(stray, other.student, remove_student=False)
+    assert answer_to(other, 1).clips.get() == photo
 
 
 def test_a_removed_photo_is_deleted_and_a_repeat_does_not_bring_it_back(phone, work):
@@ -107,6 +113,22 @@ def test_a_photo_alone_chooses_an_optional_question(cast, client_of, work):
     work()
     assert phone.answer.score is None
     assert phone.attempt.answers.get(question__position=6).uncounted == "not_chosen"
+
+
+def test_a_sideways_photo_is_turned_and_read_again_under_its_mark(cast, exam, phone, teacher, work):
+    Image.open(io.BytesIO(photo_of("固定植株"))).rotate(90, expand=True).save(sideways := io.BytesIO(), "JPEG")
+    phone.send("first", sideways.getvalue())
+    url = reverse("scans:clip", args=[Clip.objects.get().pk])
+    assert teacher.post(url).status_code == 400
+    phone.type("", submit=True)
+    work()
+    mark(phone.answer, 3, cast.teacher)
+    teacher.post(url)
+    work()
+    assert (phone.answer.text, phone.answer.current_mark) == ("固定植株", 3)
+    assert Image.open(io.BytesIO(teacher.get(url).content)).size == (600, 200)
+    release(teacher, exam)
+    assert len(pdfium.PdfDocument(teacher.get(reverse("scans:class_marked", args=[exam.pk])).getvalue())) == 1
 
 
 def test_photos_are_refused_where_they_are_not_taken(phone):

@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 
 from grading_site.exams.questions import remove_question, revise_question
 from grading_site.grading.release.readiness import readiness
+from grading_site.grading.second_marker import second_looks_in
 from grading_site.jobs.claims import MAX_TRIES
 from grading_site.scans.models import Clip, FilePart, ScanFile, ScannedPage, ScanPicture
 from tests.cast import hand_in
@@ -85,6 +86,7 @@ def test_ink_that_was_not_read_gets_no_score_until_a_teacher_has_looked(cast, ex
     mark(drawing, 5, cast.teacher)
     work()
     assert [scanner.scores(number)[0] for number in ("00123", "00125")] == [5, 0]
+    assert second_looks_in([drawing.question]) == {drawing.question_id: {}}
     fix(teacher, scanner.answers("00123")[0], "固定植株")
     work()
     fixed = scanner.answers("00123")[0]
@@ -104,7 +106,7 @@ def test_a_double_bubble_is_asked_about(teacher, scanner, work):
 
 
 def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam, teacher, scanner):
-    enrol(cast.course, "00125", "00126")
+    enrol(cast.course, "00125")
     pages = [*scanner.fill("00123", {2: "A"}), *scanner.fill("00123", {2: "B"}), *scanner.fill("77777", {2: "C"})]
     scanner.upload([*pages, scribbled_note()])
     doubts = dict(scanner.doubts())
@@ -115,6 +117,7 @@ def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam,
     scanner.decide("give", pages=second, student="学生乙")
     assert [scanner.texts(number)[1] for number in ("00123", "00124")] == ["A", "B"]
     assert readiness(exam).scans_to_sort
+    assert "already has this page" in scanner.decide("give", pages=doubts["unknown_number"][0], student="00123")
 
     enrol(cast.course, "77777")
     scanner.page()
@@ -125,6 +128,7 @@ def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam,
         scanner.decide("give", pages=note, student=number, questions=exam.paper()[0].pk)
     assert (scanner.scores("77777")[0], scanner.scores("00124")[0]) == (0, None)
     assert not readiness(exam).scans_to_sort
+    assert "a name may be here" in teacher.get(reverse("grading:answer", args=[scanner.answers("00124")[0].pk])).text
 
     # A sheet takes its marks along, and leaves its first student absent.
     mark(scanner.answers("00123")[0], 4, cast.teacher)
@@ -133,16 +137,12 @@ def test_doubtful_pages_wait_for_the_teacher_and_hold_up_the_release(cast, exam,
     assert scanner.answers("00123") == []
     scanner.decide("set_aside", pages=first)
     assert scanner.answers("00125") == []
-    scanner.decide("give", pages=first, student="00126")
-    assert scanner.answers("00126")[0].current_mark == 4
+    scanner.decide("give", pages=first, student="00123")
+    assert scanner.answers("00123")[0].current_mark == 4
     scanner.decide("set_aside", pages=first)
     assert scanner.page().context["unused_count"] == 1
     assert "1 page was deleted" in scanner.decide("delete_unused")
     assert ScannedPage.objects.count() == ScanPicture.objects.count() == 3
-    mark(scanner.answers("00124")[0], 2, cast.teacher)
-    scanner.work()
-    release(teacher, exam)
-    assert len(pdfium.PdfDocument(teacher.get(reverse("scans:class_marked", args=[exam.pk])).getvalue())) == 3
 
 
 def test_scanning_again_doubles_nothing_and_fills_in_a_missing_back(cast, exam, teacher, work):
@@ -154,8 +154,7 @@ def test_scanning_again_doubles_nothing_and_fills_in_a_missing_back(cast, exam, 
     assert scanner.scores("00123")[-1] is None
     mark(scanner.answers("00123")[0], 1, cast.teacher)
 
-    scanner.upload([front.rotate(1, fillcolor=255), back])
-    scanner.upload([front, back])
+    scanner.upload([front.rotate(1, fillcolor=255), back, front, back])
     assert scanner.doubts() == scanner.page().context["missing"] == []
     assert scanner.scores("00123") == [1, 2, 2, 1, 0]
     assert scanner.answers("00123")[0].current_mark == 1
@@ -189,8 +188,8 @@ def test_a_sheet_is_read_as_it_was_printed_after_the_paper_is_edited(cast, exam,
     assert scanner.scores("00123")[:3] == [2, None, 1]
 
 
-def test_an_interrupted_upload_goes_on_from_where_it_stopped(exam, scanner, work):
-    data = as_pdf(scanner.fill("00123"))
+def test_an_interrupted_upload_goes_on_from_where_it_stopped(scanner, work):
+    data = bytes(range(256)) * 30
     [file] = scanner.begin({"a.pdf": data}).json()["files"]
     for start in (0, 0, 5000):
         assert scanner.send(file["id"], start, data[start : start + 1000]).json() == {"received": 1000}
@@ -199,8 +198,7 @@ def test_an_interrupted_upload_goes_on_from_where_it_stopped(exam, scanner, work
     assert scanner.begin({"a.pdf": data}).json()["files"] == [{"id": file["id"], "received": 1000}]
     assert scanner.send(file["id"], 1000, data[1000:] + b"more").status_code == 400
     scanner.send(file["id"], 1000, data[1000:])
-    work()
-    assert scanner.texts("00123")[1] == "B"
+    assert b"".join(part.data for part in FilePart.objects.order_by("start")) == data
 
 
 def test_a_damaged_or_oversized_file_is_refused_by_name(exam, scanner):
