@@ -65,8 +65,9 @@ def tangled_spans(strip: Pixels, top: float, bottom: float) -> list[tuple[int, i
 
 
 def _cores(strip: Pixels) -> Pixels:
-    """The darker half of the ink, since the blurred edges of characters run into each other."""
-    return (strip < cv2.threshold(strip, 0, 255, cv2.THRESH_OTSU)[0] - 10).astype(np.uint8)
+    """The darker half of the sharpened ink, since the blurred edges of characters run into each other."""
+    sharp = cv2.addWeighted(strip, 3, cv2.GaussianBlur(strip, (0, 0), 1.5), -2, 0)
+    return (sharp < cv2.threshold(sharp, 0, 255, cv2.THRESH_OTSU)[0] - 10).astype(np.uint8)
 
 
 def _is_strike(ink: Pixels, path: NDArray, top: float, size: float) -> bool:
