@@ -31,6 +31,10 @@ def check_spec(spec: Question) -> None:
         checked_text(option, _("Options"), longest=MAX_OPTION_CHARS, required=False)
     if spec.key:
         checked_text(spec.key.text, _("Key"), longest=MAX_TEXT_CHARS, required=False)
+        if spec.key.partial_credit.has_amount or spec.key.partial_points:
+            _check_amount(spec.key.partial_points, _("Points for an incomplete answer"))
+            if spec.key.partial_points >= spec.max_score:
+                raise Refusal(_("An incomplete answer must earn less than the question's points."))
         if not is_bounded(spec.key.tolerance, MAX_TOLERANCE):
             message = _("The tolerance must be a number from 0 to %(most)s, with at most %(places)d decimal places.")
             raise Refusal(message % {"most": MAX_TOLERANCE, "places": MAX_PLACES})

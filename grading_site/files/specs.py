@@ -10,7 +10,7 @@ from grading_site.files.lines import plain
 from grading_site.files.rubric_edits import edited_rubric, standard_text, with_wordings_of
 from grading_site.files.values import PaperQuestion
 from termsim_engine.scoring.drafting import draft_rubric
-from termsim_engine.scoring.rubric import Key, Question, QuestionType, Rubric
+from termsim_engine.scoring.rubric import Key, PartialCredit, Question, QuestionType, Rubric
 
 # For a paper that gives no points. Whoever uses these says so.
 DEFAULT_POINTS = dict.fromkeys(QuestionType, Decimal(2)) | {QuestionType.OPEN: Decimal(10)}
@@ -36,7 +36,11 @@ def to_spec(question: PaperQuestion, max_score: Decimal | None = None) -> Questi
         spec = replace(spec, key=replace(old.key, text=question.reference))
     elif question.reference:
         key = Key(text=question.reference, partial_credit=question.partial_credit, any_order=question.any_order)
-        spec = replace(spec, key=replace(key, tolerance=question.tolerance))
+        spec = replace(spec, key=replace(key, partial_points=question.partial_points, tolerance=question.tolerance))
+    if spec.key and spec.key.partial_points >= max_score:
+        # The points were lowered, and an incomplete answer must not earn them all.
+        credit = PartialCredit.HALF if spec.key.partial_credit is PartialCredit.FIXED else PartialCredit.PROPORTIONAL
+        spec = replace(spec, key=replace(spec.key, partial_credit=credit, partial_points=Decimal(0)))
     fits = len(question.html.standard_answers) == len(spec.rubric.standard_answers)
     spec = in_step(replace(spec, html=question.html if fits else replace(question.html, standard_answers=())))
     shown = richtext.picture_digests(question.material + question.html.joined)

@@ -69,9 +69,10 @@ class PaperQuestion:
     exact: Question | None = None
     """The question with its edited rubric and key settings, if the file was written by Caifen."""
     partial_credit: PartialCredit = PartialCredit.NONE
+    partial_points: Decimal = Decimal(0)
     any_order: bool = False
     tolerance: Decimal = Decimal(0)
-    """These two are the key's settings, as the paper's rules give them."""
+    """These four are the key's settings, as the paper's rules give them."""
     start: tuple[int, int] | None = field(default=None, compare=False)
     """The line and the piece at which it starts in a document. It identifies the question across corrections."""
     confidence: float = field(default=1.0, compare=False)

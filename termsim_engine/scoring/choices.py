@@ -51,6 +51,8 @@ class ChoiceKey:
                 PartialCredit.NONE: Decimal(0),
                 PartialCredit.HALF: hundredths(weight / 2),
                 PartialCredit.PROPORTIONAL: hundredths(weight * len(chosen) / len(self.right)),
+                PartialCredit.FIXED: min(self._key.partial_points, weight),
+                PartialCredit.PER_OPTION: min(self._key.partial_points * len(chosen), weight),
             }[self._key.partial_credit]
         outcome = Outcome.MET if is_right else Outcome.PARTLY if earned else Outcome.MISSED
         match = Match(start=0, end=len(answer), kind=MatchKind.SAME, wanted=self._key.text)

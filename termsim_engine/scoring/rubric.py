@@ -23,11 +23,20 @@ class Method(StrEnum):
 
 
 class PartialCredit(StrEnum):
-    """What a multiple-choice answer earns with some right options and no wrong one."""
+    """What a multiple-choice answer earns with some right options and no wrong one.
+
+    `FIXED` is the key's `partial_points`, and `PER_OPTION` is that much for each option chosen.
+    """
 
     NONE = "none"
     HALF = "half"
     PROPORTIONAL = "proportional"
+    FIXED = "fixed"
+    PER_OPTION = "per_option"
+
+    @property
+    def has_amount(self) -> bool:
+        return self in (PartialCredit.FIXED, PartialCredit.PER_OPTION)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +57,7 @@ class Key:
 
     text: str
     partial_credit: PartialCredit = PartialCredit.NONE
+    partial_points: Decimal = Decimal(0)
     any_order: bool = False
     tolerance: Decimal = Decimal(0)
     rejected: tuple[Rejection, ...] | None = None

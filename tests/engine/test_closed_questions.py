@@ -67,10 +67,14 @@ def test_hedging_on_a_single_choice_earns_nothing(text):
 
 
 @pytest.mark.parametrize(
-    ("rule", "earned"), [(PartialCredit.NONE, 0), (PartialCredit.HALF, 3), (PartialCredit.PROPORTIONAL, 4)]
-)
-def test_partial_credit_needs_no_wrong_option(rule, earned):
-    asked = question("multiple", "ACD", options=RIVERS, partial_credit=rule)
+    ("rule", "amount", "earned"),
+    [("none", 0, 0), ("half", 0, 3), ("proportional", 0, 4), ("fixed", 2, 2), ("per_option", 0.5, 1),
+     ("fixed", 7, 6), ("per_option", 4, 6)],
+)  # fmt: skip
+def test_partial_credit_needs_no_wrong_option(rule, amount, earned):
+    asked = question(
+        "multiple", "ACD", options=RIVERS, partial_credit=PartialCredit(rule), partial_points=Decimal(amount)
+    )
     assert [points(asked, text) for text in ("AC", "ABC", "ABCD", "ACD")] == [earned, 0, 0, 6]
 
 

@@ -60,10 +60,12 @@ def specs(draw):
     kind = draw(st.sampled_from(engine.QuestionType))
     options = tuple(draw(st.lists(html, min_size=2, max_size=5))) if kind in ("single", "multiple") else ()
     answers = tuple(draw(st.lists(standards, max_size=2))) if kind == "open" else ()
+    max_score = draw(amounts)
     keys = st.builds(
         engine.Key,
         text=st.sampled_from(KEYS.get(kind, [""])),
         partial_credit=st.sampled_from(engine.PartialCredit),
+        partial_points=st.sampled_from([Decimal(0), max_score - Decimal("0.01")]),
         any_order=st.booleans(),
         tolerance=amounts,
         rejected=st.none() | st.just((engine.Rejection(wording="氦", instead_of="氢"),)),
@@ -72,7 +74,7 @@ def specs(draw):
         type=kind,
         prompt="",
         options=options,
-        max_score=draw(amounts),
+        max_score=max_score,
         step=draw(amounts),
         method=draw(st.sampled_from(engine.Method)),
         key=None if kind == "open" else draw(st.none() | keys),

@@ -1,11 +1,13 @@
 """Each case in layouts/ is a paper as someone might write it, then `-->`, then how it must be read."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
 
-from grading_site.files.specs import to_spec
+from grading_site.files.specs import from_spec, to_spec
+from termsim_engine.scoring.objective import assess_closed
 from tests.files.making import docx, paper_of
 from tests.files.summaries import summary
 
@@ -80,18 +82,34 @@ def test_a_section_keeps_its_heading_and_instruction_but_never_an_answer():
 
 
 @pytest.mark.parametrize(
-    ("rule", "credit", "doubts"),
+    ("rule", "earned", "doubts"),
     [
-        ("少选得1.5分，错选不得分", "half", 0),
-        ("全部选对的得3分，选对但不全的得1分，有选错的得0分", "half", 1),
-        ("少选时每个选项得0.5分", "proportional", 0),
-        ("多选、少选、错选均不得分", "none", 0),
+        ("每小题5分。全部选对的得5分，部分选对的得2分，有选错的得0分", 2, 0),
+        ("全部选对的得5分，选对但不全的得3分，有选错的得0分", 3, 0),
+        ("每题3分，少选得1.5分，错选不得分", 1.5, 0),
+        ("每题3分，漏选得一分", 1, 0),
+        ("每题3分，少选得一半分", 1.5, 0),
+        ("每题3分，少选时每个选项得0.5分", 1, 0),
+        ("每题5分，每选对一个得1分", 2, 0),
+        ("每题6分，部分选对的得部分分", 4, 0),
+        ("每题3分，多选、少选、错选均不得分", 0, 0),
+        ("每题3分，每选对一个小题得3分", 0, 0),
+        ("每题3分，漏选扣1分", 1.5, 1),
+        ("每题3分，漏选得3分", 1.5, 1),
     ],
 )
-def test_a_headings_rule_for_incomplete_answers_is_the_keys_setting(rule, credit, doubts):
-    paper = paper_of(f"一、多选题（每题3分，{rule}）\n1.金属有（AC）\nA.铜 B.硫 C.铝")
+def test_a_headings_rule_says_what_an_incomplete_answer_earns(rule, earned, doubts):
+    paper = paper_of(f"一、多选题（{rule}）\n1.金属有（ACD）\nA.铜 B.硫 C.铝 D.铁")
 
-    assert (to_spec(paper.questions[0]).key.partial_credit, len(paper.warnings)) == (credit, doubts)
+    assert (assess_closed(to_spec(paper.questions[0]), "AC").points, len(paper.warnings)) == (earned, doubts)
+
+
+@pytest.mark.parametrize(("points", "earned"), [(6, 2), (2, 1)])
+def test_a_stated_amount_stays_while_it_is_below_the_points(points, earned):
+    (question,) = paper_of("一、多选题（每题5分，少选得2分）\n1.金属有（AC）\nA.铜 B.硫 C.铝").questions
+
+    for each in (question, from_spec(to_spec(question))):
+        assert assess_closed(to_spec(each, Decimal(points)), "A").points == earned
 
 
 def test_blanks_take_any_order_if_their_key_says_so():

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from string import ascii_uppercase
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +10,11 @@ from django import forms
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from grading_site.exams.limits import MAX_OPTIONS
+from grading_site.exams.limits import MAX_OPTIONS, MAX_SCORE
 from grading_site.exams.types.base import Choice, Kind
-from grading_site.exams.types.forms import KeyForm, text_and_html
+from grading_site.exams.types.forms import KeyForm, NumberField, text_and_html
 from grading_site.refusals import Refusal
+from termsim_engine.scoring.amounts import tidy
 from termsim_engine.scoring.choices import ChoiceKey
 from termsim_engine.scoring.rubric import Key, PartialCredit, Question, QuestionType
 
@@ -42,9 +44,18 @@ class ChoiceForm(KeyForm):
             (PartialCredit.NONE.value, gettext_lazy("No points")),
             (PartialCredit.HALF.value, gettext_lazy("Half the points")),
             (PartialCredit.PROPORTIONAL.value, gettext_lazy("A share for each right option")),
+            (PartialCredit.FIXED.value, gettext_lazy("A set number of points")),
+            (PartialCredit.PER_OPTION.value, gettext_lazy("A set number of points for each right option")),
         ],
         required=False,
         help_text=gettext_lazy("A wrong option always scores 0."),
+    )
+    partial_points = NumberField(
+        label=gettext_lazy("Points for an incomplete answer"),
+        min_value=0,
+        max_value=MAX_SCORE,
+        decimal_places=2,
+        required=False,
     )
 
     def starting_values(self) -> dict[str, Any]:
@@ -54,6 +65,7 @@ class ChoiceForm(KeyForm):
             "options": list(self.start.html.options),
             "right": sorted(ChoiceKey(self.start).right),
             "partial_credit": self.start.key and self.start.key.partial_credit.value,
+            "partial_points": (self.start.key and self.start.key.partial_points) or None,
         }
 
     def rows(self) -> list[Choice]:
@@ -84,9 +96,10 @@ class ChoiceForm(KeyForm):
             right = {now for now, was in zip(ascii_uppercase, filled, strict=False) if was in right}
         html = replace(self.basis.html, options=tuple(html for _text, html in options))
         spec = replace(self.basis, options=tuple(text for text, _html in options), html=html)
-        credit = typed["partial_credit"] if spec.type is QuestionType.MULTIPLE else ""
+        credit = PartialCredit((spec.type is QuestionType.MULTIPLE and typed["partial_credit"]) or "none")
+        points = tidy(typed["partial_points"] or 0) if credit.has_amount else Decimal(0)
         text = ("|" if spec.type is QuestionType.SINGLE and self.accepts_several() else "").join(sorted(right))
-        return self.with_key(spec, Key(text=text, partial_credit=PartialCredit(credit or "none")))
+        return self.with_key(spec, Key(text=text, partial_credit=credit, partial_points=points))
 
     def accepts_several(self) -> bool:
         """A single choice that came with several right options, any one of which earns the points."""

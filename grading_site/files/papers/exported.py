@@ -220,7 +220,7 @@ def _joined(cells: Sequence[str]) -> str:
 
 def _has_sane_numbers(spec: Question) -> bool:
     """Safe to calculate with. The site's own limits are checked when the question is stored or graded."""
-    numbers = [spec.max_score, spec.step, *spec.rubric.amounts]
+    numbers = [spec.max_score, spec.step, *spec.rubric.amounts, spec.key.partial_points if spec.key else Decimal(0)]
     tolerance = spec.key.tolerance if spec.key else Decimal(0)
     is_short = all(each.is_finite() and abs(int(each.as_tuple().exponent)) <= 30 for each in (*numbers, tolerance))
     return is_short and all(0 <= number <= MAX_POINTS for number in numbers) and spec.max_score >= Decimal("0.01")

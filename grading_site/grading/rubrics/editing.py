@@ -28,7 +28,8 @@ def empty_question(exam: Exam, asked_type: str) -> engine.Question:
     if (last := exam.paper().filter(type=kind.value).last()) is None:
         return empty
     like = last.rubric.spec
-    key = like.key and engine.Key(text="", partial_credit=like.key.partial_credit)
+    old = like.key
+    key = old and engine.Key(text="", partial_credit=old.partial_credit, partial_points=old.partial_points)
     return replace(empty, max_score=like.max_score, step=like.step, key=key)
 
 

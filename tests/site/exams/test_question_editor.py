@@ -86,6 +86,20 @@ def test_each_closed_type_is_saved_with_its_key(teacher, exam, fields, key):
     assert exam.paper().get(position=6).rubric.spec.key == key
 
 
+def test_an_amount_for_an_incomplete_answer_is_kept_below_the_points(teacher, exam):
+    fields = {"type": "multiple", "options": ["甲", "乙"], "right": ["A", "B"], "partial_credit": "fixed"}
+    for amount in ("", "0", "-1", "4", "1.234", "NaN"):
+        assert "HX-Redirect" not in add(teacher, exam, **fields, partial_points=amount)
+    add(teacher, exam, **fields, partial_points="１。５")
+    question = exam.paper().get(position=6)
+
+    opened(teacher, question)(max_score="5")
+    assert "must earn less" in opened(teacher, question)(max_score="1").text
+    assert (question.max_score, question.rubric.spec.key.partial_points) == (5, 1.5)
+    opened(teacher, question)(partial_credit="half")
+    assert question.rubric.spec.key == Key(text="AB", partial_credit=PartialCredit.HALF)
+
+
 def test_an_open_question_gets_scoring_points_for_each_standard_answer(teacher, exam):
     add(
         teacher, exam, type="open", **{"s0-text": "<p>（1）叶片变小；（2）根系发达。</p><p>或</p><p>茎能储存水分。</p>"}
