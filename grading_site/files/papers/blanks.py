@@ -28,6 +28,8 @@ _SCORING_NOTE = re.compile(
     r"[(（](?:每空[^()（）]{1,20}|[\d.]{1,5}分|[^()（）]{0,8}(?:顺序|互换|先后)[^()（）]{0,6})[)）]"
 )
 _ALTERNATIVE = re.compile(r" ?[(（]或者?([^()（）]{1,40})[)）]| 或 ")
+# A worked solution ends with the key.
+_CONCLUSION = re.compile(r"故答案[为是][:： ]*(\S.*?)[．。.]?\s*$", re.DOTALL)
 # The strongest first.
 _SEPARATORS = (
     "\n",
@@ -59,6 +61,8 @@ def blanks_key(draft: Draft) -> str:
     draft.prompt = _NUMBERED_GAP.sub(rf"(\1){GAP}", draft.prompt)
     if draft.blanks:
         return "\n".join(plain(blank).replace("\n", " ") for blank in draft.blanks)
+    if concluded := _CONCLUSION.search(draft.answer):
+        draft.answer, draft.explanation = concluded[1], f"{draft.answer}\n{draft.explanation}"
     if draft.answer:
         _empty_blanks_that_show(draft)
         if not count_blanks(draft.prompt):

@@ -11,7 +11,7 @@ MAX_MARKS = 100
 # Two columns of options, read across, come in the second order.
 _ORDERS = (LETTERS, "ACBD")
 _MARK = re.compile(
-    r"""(?<![A-Za-z0-9])
+    r"""(?: (?<![A-Za-z0-9]) | (?=[B-H]．\S) | (?<![A-Z])(?=[B-H]\.\S) )  # it may follow a formula: A．1/2B．2
     (?: [(（\[【] (?P<bracketed>[A-Ja-jＡ-Ｊ]) [)）\]】]
       | (?P<dotted>[A-Ja-jＡ-Ｊ]) [ ]? [.．、)）:：]
       | (?P<bare>[A-JＡ-Ｊ]) (?![A-Za-z]) [,，]?

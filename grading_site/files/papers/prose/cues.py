@@ -55,6 +55,7 @@ _WHOLE = {
         | .{{0,50}} (?: 第\s*\d+\s*页 \W* 共\s*\d+\s*页 | 共\s*\d+\s*页 \W* 第\s*\d+\s*页 ) \W*
         | \W* 第\s*\d+\s*页 \W* | (?i:page)\s\d+(?:\sof\s\d+)? | [-—]\s?\d+\s?[-—] | [-=—…·*○\s]{{3,}}
         | (?: (?:{_FIELD}) [:：_＿\s]*+ )+ | (?:命题|出卷|出题|审核|审题)(?:人|教师) [:：] .{{0,40}}
+        | 试卷(?:代[号码]|编号) [:：] .{{0,20}} | 声明[:：] .* (?:著作权|版权) .*
         | \W*+ (?:(?:试卷|试题|全卷)(?:到此)?(?:完|结束)|以下空白|背面.{{0,4}}试题|(?i:the[ ]end)) \W*+
         | [-—=*(（]++ \s*完\s* [-—=*)）]++ | 绝密.{{0,8}} | [【\[].{{2,4}}(?:开始|结束)[】\]]
         | \W* (?:(?i:good[ ]luck)|祝.{{2,12}}|.{{0,12}}(?:再|认真|仔细)检查.{{0,10}}) [!！]
@@ -68,6 +69,7 @@ _WHOLE = {
         | \W* (?:课程|考试|适用|科目|专业)\w{{0,3}}[:：] [^。？?]*""",
     # It is about marking in general, and no part of the answer above it.
     "footnote": r"\W* (?:备?注|说明) [:：] .* (?:酌情|其[他它]\w{2}只要|同样给分) .*",
+    "sheet_title": r"[^。？?，,]{0,40} 答\s*题\s*[卡纸卷] \W*",
     "name": r"[^。？?，,；;：:_＿]{0,16} (?:[(（][^()（）]*[)）])? [。:：]?",
 }
 # Cues that are found anywhere in the text after a piece's number or label.
@@ -85,6 +87,7 @@ _ANYWHERE = {
     "unfinished": r"[，,、与及:：]$ | (?<![目标])的$",
     "statement": r"""(?:^.{24,}。|[；;]) \s* (?:[(（][\d.]+分[)）])? $
         | ^(?:示例|例文|首先|其次|第[一二三][，,、]|[一二三]是|是指|指)""",
+    "sentence": "。$",
     "refers": r"""文[段中章本] | [选短全上本]文 | 材料 | 资料 | 语段 | 案例 | 第.段 | 这首 | 本诗 | 作者
         | (?i:passage|text|author)""",
     "material_mark": rf"""^[【\[] (?:[甲乙丙]|材料|案例) [】\]] | ^(?:材料|案例|背景资料)[:：] | ^[A-E]$
@@ -101,6 +104,7 @@ _INTRODUCES = re.compile(
     re.VERBOSE,
 )
 _NOT_CUT = ("furniture", "exam_name", "footnote")
+_ON_EMPTY_SHEET = {"empty", "rule", "furniture", "heading", "numeral", "after_heading", "note", "exam_talk"}
 _ONLY_KEY = re.compile(rf"(?:{SIGN}[\s,，、。]*)+")
 _WHOLE_CUES = {cue: re.compile(pattern, re.VERBOSE) for cue, pattern in _WHOLE.items()}
 _CUES = {cue: re.compile(pattern, re.VERBOSE) for cue, pattern in _ANYWHERE.items()}
@@ -185,6 +189,7 @@ def spans_of(lines: Sequence[Line]) -> list[Span]:
         if len(spans) > 2 * MAX_PAPER_LINES:
             raise paper_too_long()
     _look_ahead(spans)
+    _mark_answer_sheet(spans)
     return spans
 
 
@@ -306,3 +311,17 @@ def _look_ahead(spans: list[Span]) -> None:
         span.cues |= _true(term="definition" in following, numbers_ahead=is_ahead)
         asks = "gap" in span.cues or ("opens_with_number" in span.cues and bool(span.cues & {"empty", *ASKS}))
         is_ahead = (is_ahead or asks) and not span.cues & {"heading", "numeral", "key_title"}
+
+
+def _mark_answer_sheet(spans: list[Span]) -> None:
+    """An empty answer sheet, before the key or at the end, has a key's headings and numbers but is only furniture."""
+    end: int | None = len(spans)
+    for span in reversed(spans):
+        if end and "sheet_title" in span.cues:
+            for printed in spans[span.place : end]:
+                printed.cues = {"furniture"}
+            end = span.place
+        elif "key_title" in span.cues and not span.cues & {"furniture", "exam_talk"}:
+            end = span.place
+        elif not span.cues & _ON_EMPTY_SHEET or span.cues & {"key", "question_mark"}:
+            end = None

@@ -27,7 +27,7 @@ _NUMBER_AND_SIGNS = re.compile(rf"(\d{{1,3}})\s*({SIGN}++)[\s,，;；]*")
 _NUMBER_WITHIN = re.compile(
     rf"(?:(?<=[\s,，;；。:：)）])|(?<={SIGN}))\d{{1,3}}\s*(?:[．、.:：]|题[:：])|[(（]\d{{1,2}}[)）]|(?<=\s)第\d{{1,3}}题"
 )
-_FIRST_OPTION = re.compile(r"(?<=[\s)）?？:：。_])(?:[(（][AＡ][)）]|[AＡ] ?[.．、)）:：])(?![A-Z][^.．、])")
+_FIRST_OPTION = re.compile(r"(?<=[\s)）?？:：。_])(?:A．|(?:[(（][AＡ][)）]|[AＡ] ?[.．、)）:：])(?![A-Z][^.．、]))")
 _NEXT_NUMERAL = re.compile(rf"(?<=\s\s)(?:[{HAN_DIGITS}]、|[Ⅰ-Ⅻ][.．、])")
 _NOTES = re.compile(r"[\s:：.。]*(?:[(（][^()（）]{0,120}[)）][\s:：.。]*)*")
 _POINTS = r"(?:\s*[(（][\d.]{1,4}分[)）])?"
@@ -157,7 +157,7 @@ def _stretch(text: str, start: int, end: int, last: dict[Family, int], markers: 
     if (
         markers
         and length
-        and label not in (Part.STEM, Part.POINTS)
+        and label not in (Part.STEM, Part.POINTS, Part.REMARK)
         and (opens_list or (numbers and label_at(text[start:end])))
     ):
         yield from _stretch(text, start, end, last, markers - 1)

@@ -100,7 +100,7 @@ def entries(state: State, span: Span) -> Iterator[Scored]:
                 yield total + twin, Move("twin", number, target)
             elif is_waiting or state.key:
                 total += _key_fit(state, span, target) + weigh(
-                    answer_again=state.is_again(span), first_answer=span.label, entry_for_answered=not is_waiting
+                    answer_again=state.is_reprinted(span), first_answer=span.label, entry_for_answered=not is_waiting
                 )
                 yield total, Move("entry" if is_waiting else "remark", number, target)
         counts_on = state.entry and is_alike and number.follows(state.entry) and number.family is Family.PLAIN

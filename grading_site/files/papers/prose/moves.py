@@ -64,9 +64,11 @@ def ending(state: State) -> float:
 
 def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
     """Of a move that starts no question, section or entry."""
-    cues, is_again = span.cues, state.is_again(span)
+    cues, is_reprinted = span.cues, state.is_reprinted(span)
     if kind in ("furniture", "field", "title"):
-        return weigh(line_again=is_again, rest_of_line_again=is_again and span.index) if kind == "furniture" else 0
+        return (
+            weigh(line_again=is_reprinted, rest_of_line_again=is_reprinted and span.index) if kind == "furniture" else 0
+        )
     is_next = kind == "stem" and state.is_next_part(span)
     item = WEIGHTS["item_follows"] if is_next else _item_score(state if state.text == kind else State(), span)
     if kind == "instruction":
@@ -79,12 +81,14 @@ def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
         if state.key or state.text not in ("stem", "option") or "key" in cues:
             part = span.number(Family.PART) if item > 0 and span.first_seen == span.place - span.index else None
             is_part = part and state.part and part.value <= state.part.value
-            return item + weigh(item_answers_part=is_part, answer_again=is_again)
+            return item + weigh(item_answers_part=is_part, answer_again=is_reprinted)
         if state.mode == "option" or asked.type not in _OPEN:
             return item + WEIGHTS["unlabelled_answer_to_choice"]
+        has_asked = state.mode == "asked" and asked.span.cues & {"question_mark", "command"}
+        is_reply = has_asked and "sentence" in cues and not (cues | asked.span.cues) & {"leads_in", "task", "blank"}
         return item + weigh(
             unlabelled_and_keyed=asked.span in habits.keyed,
-            unlabelled_against_habit=habits.unlabelled is False,
+            unlabelled_against_habit=habits.unlabelled is False and not is_reply,
             unlabelled_after_leading=habits.unlabelled and state.mode == "leading",
         )
     is_open = asked.type in _OPEN and not asked.span.cues & {"blank", "key_in_stem"}
@@ -96,7 +100,7 @@ def _text_score(kind: str, state: State, span: Span, habits: Habits) -> float:
         return item + _option_score(state, span, asked.type)
     is_statement = asked.type in (QuestionType.TRUE_FALSE, QuestionType.BLANK) and not (asked.number or span.index)
     return item + weigh(
-        stem_again=is_again, new_stem_in_key=state.key and not is_again, line_after_statement=is_statement
+        stem_again=is_reprinted, new_stem_in_key=state.key and not is_reprinted, line_after_statement=is_statement
     )
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from grading_site.files.papers.prose.cues import ASKS, Span
+from grading_site.files.papers.prose.cues import ASKS, REPEAT_CHARS, Span
 from grading_site.files.papers.prose.numbers import Family, Number
 from grading_site.files.values import Role
 from termsim_engine.scoring.rubric import QuestionType
@@ -103,11 +103,12 @@ class State(NamedTuple):
         """Of a question that would start here."""
         return span.type or (self.heading.type if self.heading else None)
 
-    def is_again(self, span: Span) -> bool:
-        """Whether a key prints one of the paper's lines again, unchanged."""
-        if self.key < FULL_KEY or span.label:
+    def is_reprinted(self, span: Span) -> bool:
+        """Whether a key prints one of the paper's lines again. The rest of a twin may have its blanks filled in."""
+        if self.key < FULL_KEY or span.label or "rule" in span.cues:
             return False
-        in_twin = span.index and self.text == "stem" and span.text.strip() in self.asked[self.current].span.line.text
+        opening = span.text.strip()[:REPEAT_CHARS]
+        in_twin = span.index and self.text == "stem" and opening in self.asked[self.current].span.line.text
         return bool(in_twin) or span.first_seen < self.key_start
 
     def is_next_part(self, span: Span) -> bool:

@@ -18,11 +18,14 @@ _STARRED_OPTION = re.compile(r"^\s*\*([A-Ja-j][.)].*)")
 # Word pads with long runs, which say nothing more than short ones.
 _PADDING = re.compile(r"(\s{8})\s+|([_＿]{30})[_＿]+")
 _MARKDOWN_HEADING = re.compile(r"(#{1,6}) +(?=[\d一二三四五六七八九十])")
+_KEY_TABLE_HEADER = re.compile(r"(?:(?P<section>大题号?|题型|部分)\t)?(?:小?题号|小题|序号)\t(?:参考|标准)?答案")
+_KEY_TABLE_ROW = re.compile(r"(?:(?P<section>[^\d\t]{0,12})\t)?\d{1,3}\t")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 
 
 def tidy_lines(lines: Iterable[Line]) -> list[Line]:
-    return [line for line in map(_evened, _rows_again(list(_out_of_frames(lines)))) if not line.is_empty]
+    rows = _stacked_cells_as_rows(list(_key_table_rows(_out_of_frames(lines))))
+    return [line for line in map(_evened, rows) if not line.is_empty]
 
 
 def _out_of_frames(lines: Iterable[Line]) -> Iterator[Line]:
@@ -34,7 +37,23 @@ def _out_of_frames(lines: Iterable[Line]) -> Iterator[Line]:
             yield line
 
 
-def _rows_again(lines: list[Line]) -> Iterator[Line]:
+def _key_table_rows(lines: Iterable[Line]) -> Iterator[Line]:
+    """A key with a row for each question may be pasted with tabs. Its column of sections becomes headings."""
+    in_table, section = False, ""
+    for line in lines:
+        header = _KEY_TABLE_HEADER.match(line.text)
+        in_table = in_table or bool(header)
+        if not (row := header or (in_table and _KEY_TABLE_ROW.match(line.text))):
+            yield line
+            continue
+        if not header and row["section"] and row["section"] != section:
+            section = row["section"]
+            yield Line(f"{section}\t")
+        cells = line.cells or [[Line(text)] for text in line.text.split("\t")]
+        yield Line.row(cells[row["section"] is not None :])
+
+
+def _stacked_cells_as_rows(lines: list[Line]) -> Iterator[Line]:
     """A table of keys that was saved or pasted as text may come with each cell on a line of its own."""
     index = 0
     while index < len(lines):
