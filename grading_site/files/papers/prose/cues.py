@@ -173,11 +173,10 @@ def spans_of(lines: Sequence[Line]) -> list[Span]:
     for above, line in zip([None, *lines], lines, strict=False):
         is_whole = any(_WHOLE_CUES[cue].fullmatch(plain(line.text)[:SHORT_CHARS]) for cue in _NOT_CUT)
         cuts = [Cut(0)] if is_whole and not numbers_at(line.text) else cuts_of(line, above)
-        # A short line is known by the line above it too.
+        # A short line is known by the line above it too. One that only repeats that line is new.
         words = line.coloured + "".join(line.text.split())
-        seen = first_seen.setdefault(
-            words if len(words) >= REPEAT_CHARS or not above else above.text + words, len(spans)
-        )
+        known_by = words if len(words) >= REPEAT_CHARS or not above else above.text + words
+        seen = len(spans) if above and above.text == line.text else first_seen.setdefault(known_by, len(spans))
         for index, (cut, end) in enumerate(zip(cuts, [*(cut.start for cut in cuts[1:]), None], strict=True)):
             span = _span(line, index, len(spans), cut, end)
             span.first_seen = seen
