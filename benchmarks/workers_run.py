@@ -22,6 +22,7 @@ from grading_site.accounts.courses import create_course
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam
+from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.marking import NewMark, Replaces, record_marks
 from grading_site.grading.models import Grade, Mark, QuestionState
 from grading_site.grading.rubrics.trials import start_trial
@@ -33,7 +34,7 @@ from grading_site.imports.responses.actions import confirm_responses
 from grading_site.jobs.models import Job
 
 CLASS_ANSWERS = 1_000
-IDLE_SECONDS = 15
+QUIET_SECONDS = 30
 GIVE_UP_SECONDS = 1_800
 CLAUSE = re.compile(r"[^\s，。；,;]{2,}")
 
@@ -55,7 +56,8 @@ def measure(options: argparse.Namespace, site: Server, workers: int) -> Iterator
     yield "answers_a_second", round(Grade.objects.filter(answer__question__exam=timed.exam).count() / seconds, 1)
     yield "cores_used_by_workers", round((cpu_seconds(processes) - cpu_before) / seconds, 2)
 
-    yield from teacher.work(marked.exam, "idle", lasting(IDLE_SECONDS))
+    phase = "careful_pass" if answers_to_judge().exists() else "idle"
+    yield from teacher.work(marked.exam, phase, lasting(QUIET_SECONDS))
     large = teacher.upload(options.imported)
     yield from teacher.work(marked.exam, "reading", lambda: busy(large))
     confirm_responses(large)
