@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Each process loads the models, which take about 1 GB. A later `-n 0` overrides this.
-ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=6", "--dist=loadfile")
+ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=6", "--dist=loadfile", "--no-loadscope-reorder")
 
 
 def install(target: str, stamp_name: str) -> None:

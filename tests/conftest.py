@@ -4,14 +4,24 @@ import re
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 # The collector would walk the loaded lexicons again and again.
 gc.set_threshold(50_000)
 
+settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("seeded")
+
 if (SHARED / "lexicons").is_dir():
     os.environ.setdefault("CAIFEN_HOWNET", str(SHARED / "lexicons"))
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that no process is left to finish one alone."""
+    items.sort(key=lambda item: item.path.parent.name not in ("system", "upgrade", "browser"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -78,7 +78,8 @@ def test_the_page_shows_which_answers_will_count_and_the_server_agrees(open_pape
     assert states(page) == ["已答", *["未答"] * 4, *["选做"] * 3]
     page.locator("#navigator").get_by_text("5（1）").tap()
     expect(field(page, "5（1）")).to_be_in_viewport()
-    page.get_by_role("button", name="交卷").first.tap()
+    # Playwright scrolls to the sticky bar first. It makes sure that a click lands, but not the click after a tap.
+    page.get_by_role("button", name="交卷").first.click()
     expect(page.locator("#unanswered a").last).to_have_text("三、选做题（少选 1 题）")
     page.keyboard.press("Escape")
 
@@ -89,7 +90,6 @@ def test_the_page_shows_which_answers_will_count_and_the_server_agrees(open_pape
     expect(question(page, "4").locator(".count")).to_have_text("字数： 6")
     expect(question(page, "5（1）").get_by_text("清空本大题中前面一题")).to_be_visible()
     assert page.evaluate("document.documentElement.scrollWidth") == 360
-    # Playwright scrolls to the sticky bar first. It makes sure that a click lands, but not the click after a tap.
     page.get_by_role("button", name="交卷").first.click()
     expect(page.locator("#unanswered a")).to_have_text(["2", "3（1）", "3（2）", "3（3）"])
     expect(page.locator("#chosen a")).to_have_text(["4"])

@@ -5,6 +5,7 @@ from decimal import Decimal
 import pytest
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.models import Answer, Attempt
@@ -127,7 +128,8 @@ def test_a_deleted_paper_is_neither_graded_nor_released(desk, cast, exam, work):
     release_scores(exam, teacher=cast.teacher, seen=readiness(exam).seen, accept_doubtful=True, close_exam=True)
 
     assert set(ReleasedScore.objects.values_list("answer__attempt__student__number", flat=True)) == {"00123"}
-    assert "X1" not in desk.client.get(reverse("reports:grades", args=[exam.pk])).text
+    shown = strip_tags(desk.client.get(reverse("reports:grades", args=[exam.pk])).text)
+    assert "00123" in shown and "X1" not in shown
 
 
 def test_a_paper_is_not_moved_to_nobody_over_a_sitting_or_after_release(desk, exam):
