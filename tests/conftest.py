@@ -58,8 +58,15 @@ def resources():
 
 @pytest.fixture
 def cast(db):
+    from django.core.management.color import no_style
+    from django.db import connection
+
     from tests.cast import make_cast
 
+    # Blind checks are drawn by answers' ids, which must not depend on the tests that ran before.
+    (reset,) = connection.ops.sequence_reset_by_name_sql(no_style(), [{"table": "attempts_answer", "column": "id"}])
+    with connection.cursor() as cursor:
+        cursor.execute(reset)
     return make_cast()
 
 

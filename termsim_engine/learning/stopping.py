@@ -60,10 +60,10 @@ def expected_error(checks: Sequence[Check], rest: Mapping[Kind, int]) -> Expecte
     """`rest` counts the unmarked answers. In shares of the maximum, or None while it is too soon to tell."""
     if len(checks) < FEWEST_CHECKS or not sum(rest.values()):
         return None
-    tail = (1 - CONFIDENCE) / 2
+    tail, usual = (1 - CONFIDENCE) / 2, fmean(check.error for check in checks)
     low = _quantile(*_posterior(checks, rest, pretended=0), tail)
-    high = _quantile(*_posterior(checks, rest, pretended=_FAR_OUT), 1 - tail)
-    mean, _ = _posterior(checks, rest, pretended=fmean(check.error for check in checks))
+    high = _quantile(*_posterior(checks, rest, pretended=max(_FAR_OUT, usual)), 1 - tail)
+    mean, _ = _posterior(checks, rest, pretended=usual)
     # A few answers can all be exactly right, which a smooth distribution never allows.
     return ExpectedError(mean, 0.0 if low < _NEGLIGIBLE else min(low, mean), max(high, mean))
 
