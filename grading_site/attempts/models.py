@@ -19,6 +19,10 @@ class Attempt(models.Model):
     `known_paper` is the `paper.Snapshot` of the paper as the student first saw it, or last acknowledged it.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
     A `deleted` attempt keeps its answers and marks, but counts for nothing.
+
+    At homework each try is an attempt, and all but the one that counts are `deleted`, as is a draft; see `tries.py`.
+    `earlier` is the try that was returned, with `note`, to begin this one.
+    `first_in_at` is when the student first handed this homework in, if that is known, which says whether it is late.
     """
 
     class Ending(models.TextChoices):
@@ -38,13 +42,25 @@ class Attempt(models.Model):
     known_paper = models.JSONField(null=True, blank=True)
     seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
     deleted = models.BooleanField(default=False, db_default=False)
+    earlier = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="later")
+    note = models.TextField(blank=True, default="", db_default="")
+    first_in_at = models.DateTimeField(null=True, blank=True)
 
     objects = UndeletedAttempts()
     with_deleted = models.Manager["Attempt"]()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["exam", "student"], name="one_attempt_a_student")]
-        indexes = [models.Index(fields=["deadline"], condition=models.Q(submitted_at=None), name="open_attempts")]
+        constraints = [
+            models.UniqueConstraint(fields=["exam", "student"], condition=condition, name=name)
+            for name, condition in (
+                ("one_try_counts", models.Q(deleted=False)),
+                ("one_draft", models.Q(submitted_at=None)),
+            )
+        ]
+        indexes = [
+            models.Index(fields=["exam", "student"], name="tries"),
+            models.Index(fields=["deadline"], condition=models.Q(submitted_at=None), name="open_attempts"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.student}: {self.exam}"

@@ -15,7 +15,10 @@ from termsim_engine.scoring import rubric as engine
 
 
 class Exam(models.Model):
-    """Students can sit it only once it is published, and within its window. Deleting it only hides it."""
+    """Students can sit it only once it is published, and within its window. Deleting it only hides it.
+
+    `homework` has no time limit. Work that is handed in after `due_at` is late, and is accepted until `closes_at`.
+    """
 
     class State(models.TextChoices):
         DRAFT = "draft", _("Unpublished")
@@ -32,6 +35,8 @@ class Exam(models.Model):
     closes_at = models.DateTimeField(_("closes"), null=True, blank=True)
     time_limit = models.PositiveIntegerField(_("time limit in minutes"), null=True, blank=True)
     takes_photos = models.BooleanField(default=False, db_default=False)
+    homework = models.BooleanField(default=False, db_default=False)
+    due_at = models.DateTimeField(null=True, blank=True)
     released_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, blank=True)
