@@ -101,7 +101,7 @@ def measure(students: int, questions: int) -> None:
     with transaction.atomic():
         teacher, exam = build(students, questions)
     question, client = exam.paper().first(), Client(headers={"host": "localhost"})
-    client.force_login(teacher, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(teacher)
     desk = reverse("grading:desk", args=[question.pk])
 
     def mark() -> Any:

@@ -37,7 +37,7 @@ def measure(rows: int, *, kill_worker: bool) -> dict[str, object]:
     wait_until(Worker.alive().exists, START_SECONDS)
     teacher = User.objects.get_or_create(username="teacher", role=User.Role.TEACHER)[0]
     exam, file, client = _exam(teacher), _file(rows), Client()
-    client.force_login(teacher, "django.contrib.auth.backends.ModelBackend")
+    client.force_login(teacher)
     worker = psutil.Process(int(Worker.alive().get().name.rpartition(":")[2]))
     with _another_writer(teacher) as waits:
         cpu_before, started = sum(worker.cpu_times()[:4]), time.monotonic()

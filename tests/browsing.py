@@ -46,7 +46,7 @@ class Pages:
         context.on("request", self.check_host)
         if user is not None:
             client = Client()
-            client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+            client.force_login(user)
             name = settings.SESSION_COOKIE_NAME
             context.add_cookies([{"name": name, "value": client.cookies[name].value, "url": self.url}])
         return context.new_page()

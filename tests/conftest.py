@@ -84,7 +84,7 @@ def client_of():
 
     def signed_in(user):
         client = Client(headers={"accept": "text/html"})
-        client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+        client.force_login(user)
         return client
 
     return signed_in

@@ -9,6 +9,7 @@ from grading_site.accounts.models import Student, User
 from grading_site.attempts.models import Attempt, KeptText
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Exam, Picture
+from grading_site.prepared import prepared
 
 
 def own_exams(user: User) -> QuerySet[Exam]:
@@ -32,7 +33,14 @@ def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
 
 def own_attempt(user: User, attempt_id: int) -> Attempt:
     """Even if the exam has been withdrawn or deleted: what a student writes is stored whatever the teacher clicks."""
-    return get_object_or_404(Attempt.objects.select_related("exam"), pk=attempt_id, student__user=user)
+    for attempt in _own_attempts(user.pk, attempt_id):
+        return attempt
+    raise Http404
+
+
+@prepared
+def _own_attempts(user_id: int, attempt_id: int) -> QuerySet[Attempt]:
+    return Attempt.objects.select_related("exam").filter(pk=attempt_id, student__user=user_id)
 
 
 def may_see_questions(attempt: Attempt) -> bool:

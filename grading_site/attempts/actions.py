@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,6 +18,7 @@ from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.slots import Moves, follow
 from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.prepared import prepared
 from grading_site.refusals import Refusal
 
 MAX_EDITS = 1_000
@@ -111,10 +113,8 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
     newest = {index: _storable(edits[index]) for index in _newest(edits)}
     with transaction.atomic():
         attempt = check_in(attempt)
-        # Removed questions count here: a student may have been typing as the teacher removed one.
-        rows = Question.objects.filter(exam=attempt.exam_id).order_by().values_list("pk", "type", "slot_moves")
-        questions = {pk: (kind, history) for pk, kind, history in rows}
-        answers = {answer.question_id: answer for answer in Answer.objects.filter(attempt=attempt)}
+        questions = {pk: (kind, history) for pk, kind, history in _questions(attempt.exam_id)}
+        answers = {answer.question_id: answer for answer in _answers(attempt.pk)}
         outcomes, stored = [Outcome.OUTDATED] * len(edits), len(answers)
         for index, edit in newest.items():
             pk = edit.question_id
@@ -134,7 +134,8 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
 @transaction.atomic
 def settle_text(attempt: Attempt, kept_id: int, choice: Choice, *, student: User) -> None:
     """Take back displaced text, or let it go. Safe to repeat. Once the paper is in, only the teacher decides."""
-    if locked_attempt(attempt.pk).submitted_at or not (kept := displaced_texts(attempt).filter(pk=kept_id).first()):
+    submitted = locked_attempt(attempt.pk).submitted_at
+    if submitted or not (kept := displaced_texts(attempt.pk).filter(pk=kept_id).first()):
         return
     if choice is Choice.APPEND and kept.answer.question.kind.is_open:
         kept.text = f"{kept.answer.text}\n{kept.text}".strip()
@@ -144,6 +145,17 @@ def settle_text(attempt: Attempt, kept_id: int, choice: Choice, *, student: User
         set_aside(kept, by=student)
     else:
         adopt_text(kept, by=student, submitted=False)
+
+
+@prepared
+def _questions(exam_id: int) -> QuerySet[Question, tuple[int, str, list[Moves]]]:
+    """Removed ones too: a student may have been typing as the teacher removed one."""
+    return Question.objects.filter(exam=exam_id).order_by().values_list("pk", "type", "slot_moves")
+
+
+@prepared
+def _answers(attempt_id: int) -> QuerySet[Answer]:
+    return Answer.objects.filter(attempt=attempt_id)
 
 
 def _check(edits: Sequence[Edit]) -> None:

@@ -3,12 +3,13 @@
 from datetime import datetime, timedelta
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils import timezone
 
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Attempt, ExtraTime
 from grading_site.exams.models import Exam, Section
+from grading_site.prepared import prepared
 
 GRACE = timedelta(seconds=10)
 """The page stops at the deadline. What was typed in the last second has this long to arrive."""
@@ -83,18 +84,19 @@ def refresh_attempt(attempt_id: int) -> Attempt:
 def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
     """Hand in whatever is saved. Doing it twice changes nothing."""
     now = timezone.now()
-    writing = Attempt.objects.filter(pk=attempt.pk, submitted_at=None)
-    # The update itself tells whether the paper offers a choice, so that most papers pay no query to find out.
-    choice = Exists(Section.objects.filter(exam=attempt.exam_id, choose__isnull=False))
-    all_count = writing.filter(~choice).update(submitted_at=now, ending=ending)
-    if not (all_count or writing.update(submitted_at=now, ending=ending)):
+    if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
     attempt.submitted_at, attempt.ending = now, ending
     saved_at = connection.ops.adapt_datetimefield_value(now)
     with connection.cursor() as cursor:
         cursor.execute(QUEUE_FOR_GRADING, {"attempt": attempt.pk, "exam": attempt.exam_id, "now": saved_at})
-    if not all_count:
+    if _sections_with_choice(attempt.exam_id):
         recount_answers(attempt.exam_id, [attempt.pk])
+
+
+@prepared
+def _sections_with_choice(exam_id: int) -> QuerySet[Section, int]:
+    return Section.objects.filter(exam=exam_id, choose__isnull=False).values_list("pk", flat=True)
 
 
 def close_expired_attempts() -> None:

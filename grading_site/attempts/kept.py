@@ -4,7 +4,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from grading_site.accounts.models import User
-from grading_site.attempts.models import Answer, Attempt, KeptText
+from grading_site.attempts.models import Answer, KeptText
 
 MAX_KEPT = 50
 """For one answer and reason. Far more than a student can cause by hand; it bounds what a script can store."""
@@ -41,9 +41,9 @@ def late_texts() -> QuerySet[KeptText]:
     return undecided_texts().filter(reason=KeptText.Reason.LATE, stamp__gt=F("answer__stamp")).order_by("stamp")
 
 
-def displaced_texts(attempt: Attempt) -> QuerySet[KeptText]:
+def displaced_texts(attempt_id: int) -> QuerySet[KeptText]:
     """What lost to another tab or device, newest first. The student can take it back while the paper is open."""
-    return undecided_texts().filter(answer__attempt=attempt, reason=KeptText.Reason.OTHER_PAGE).order_by("-stamp")
+    return undecided_texts().filter(answer__attempt=attempt_id, reason=KeptText.Reason.OTHER_PAGE).order_by("-stamp")
 
 
 def set_aside(kept: KeptText, *, by: User) -> None:

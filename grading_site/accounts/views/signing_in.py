@@ -13,10 +13,9 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.forms import ChangePasswordForm, JoinForm, SetupForm, SignInForm, refusals_on
 from grading_site.accounts.models import User
+from grading_site.accounts.sessions import BACKEND
 from grading_site.accounts.setup import is_setup_token, setup_token
 from grading_site.accounts.users import create_first_admin, join_course, set_own_password
-
-BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class SignIn(LoginView):

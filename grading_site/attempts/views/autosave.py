@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import msgspec
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -22,6 +23,7 @@ from grading_site.attempts.paper import recent_paper, recent_version
 from grading_site.attempts.progress import progress_of
 from grading_site.exams.models import Exam
 from grading_site.exams.types import kind_of
+from grading_site.prepared import prepared
 from grading_site.refusals import Refusal
 
 LARGE_CLASS = 400
@@ -88,11 +90,16 @@ def sitting_state(saved: Saved, paper_version: str, writer: str | None = None) -
 
 
 def _offers(attempt: Attempt) -> list[dict[str, Any]]:
-    rows = displaced_texts(attempt).values_list("pk", "answer__question", "answer__question__type", "text")
     return [
         {"id": pk, "question_id": question_id, "text": kind_of(kind).readable_answer(text)}
-        for pk, question_id, kind, text in rows[:MAX_OFFERED]
+        for pk, question_id, kind, text in _offered_texts(attempt.pk)
     ]
+
+
+@prepared
+def _offered_texts(attempt_id: int) -> QuerySet[Any]:
+    columns = ("pk", "answer__question", "answer__question__type", "text")
+    return displaced_texts(attempt_id).values_list(*columns)[:MAX_OFFERED]
 
 
 def autosave_seconds(exam: Exam) -> int:
