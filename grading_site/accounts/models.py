@@ -66,6 +66,7 @@ class Course(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     archived_at = models.DateTimeField(null=True, blank=True)
     deleted_at = models.DateTimeField(null=True, blank=True)
+    expected_attainment = models.PositiveSmallIntegerField(default=60, db_default=60, help_text="In percent.")
 
     def __str__(self) -> str:
         return self.name

@@ -16,6 +16,7 @@ from grading_site.files.papers.exported import (
     Exported,
 )
 from grading_site.files.specs import to_spec
+from grading_site.files.tags import SEPARATOR
 from grading_site.files.values import Paper, PaperQuestion, Response, Responses, Roster, RosterEntry, Section
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.richtext import from_text
@@ -60,7 +61,9 @@ def write_paper(paper: Paper) -> bytes:
     header = ["大题", "题号", "题型", "材料", "题干", "参考答案", "分值"]
     header += [f"选项{letter}" for letter in LETTERS[:options]]
     header += [*(f"空{number}" for number in range(1, blanks + 1)), "解析"]
-    rows: list[list[Cell]] = [[*header, *["采分数据（请勿修改）"] * parts, "大题说明", "任选题数"]]
+    rows: list[list[Cell]] = [
+        [*header, *["采分数据（请勿修改）"] * parts, "大题说明", "任选题数", "课程目标", "知识点"]
+    ]
     pictures = []
 
     def add_empty_sections(questions_before: int) -> None:
@@ -78,6 +81,7 @@ def write_paper(paper: Paper) -> bytes:
                 *(cells.prompt, cells.answer, question.max_score),
                 *(*_padded(cells.options, options), *_padded(cells.blanks, blanks), question.explanation),
                 *(*_padded(data, parts), section.instruction, section.choose),
+                *(SEPARATOR.join(question.objectives), SEPARATOR.join(question.topics)),
             ]
         )
     add_empty_sections(len(paper.questions))

@@ -58,6 +58,9 @@ class PaperQuestion:
     max_score: Decimal | None = None
     options: tuple[str, ...] = ()
     explanation: str = ""
+    objectives: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
+    """Its course objectives (课程目标) and knowledge points (知识点), as `tags.py` spells them."""
     pictures: tuple[Picture, ...] = ()
     label: str = ""
     """The number that the file gives the question, which need not be its position."""

@@ -27,6 +27,8 @@ class Draft:
     tolerance: Decimal = Decimal(0)
     correct: list[int] = field(default_factory=list)
     explanation: str = ""
+    objectives: tuple[str, ...] = ()
+    topics: tuple[str, ...] = ()
     points: Decimal | None = None
     points_per_blank: Decimal | None = None
     pictures: list[Picture] = field(default_factory=list)

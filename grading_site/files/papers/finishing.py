@@ -19,6 +19,7 @@ from grading_site.files.papers.key_rules import with_key_rules
 from grading_site.files.papers.leaks import shown_key
 from grading_site.files.papers.wording import letters, verdict
 from grading_site.files.pictures import too_many_pictures
+from grading_site.files.tags import topics_in, within_limits
 from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Paper, PaperQuestion
 from grading_site.outline import total_points
@@ -41,7 +42,7 @@ def finish(paper: DraftPaper) -> Paper:
         draft.finished or _formatted(with_key_rules(_question(draft), draft), draft) for draft in paper.questions
     ]
     # Sub-questions share a source, so only now is it known which of its pictures found no place.
-    questions = tuple(map(_with_pictures, formatted, paper.questions))
+    questions = tuple(map(_with_pictures, map(_with_tags, formatted, paper.questions), paper.questions))
     has_points = any(question.max_score for question in questions)
     for position, (draft, question) in enumerate(zip(paper.questions, questions, strict=True), 1):
         _doubt_what_is_missing(draft, question)
@@ -136,6 +137,15 @@ def _formatted(question: PaperQuestion, draft: Draft) -> PaperQuestion:
         reference=reference,
         html=Html(prompt=prompt, options=tuple(options), standard_answers=tuple(answers)),
     )
+
+
+def _with_tags(question: PaperQuestion, draft: Draft) -> PaperQuestion:
+    """An exported row's tags are its cells alone, so that one which was taken off does not come back."""
+    topics = draft.topics or (() if draft.exact else within_limits(topics_in(question.explanation)))
+    tagged = replace(question, objectives=within_limits(draft.objectives), topics=within_limits(topics))
+    if (tagged.objectives, tagged.topics) != (draft.objectives, topics):
+        draft.doubts.append(_("Some of its objectives or knowledge points were left out: too long, or too many."))
+    return tagged
 
 
 def _with_pictures(question: PaperQuestion, draft: Draft) -> PaperQuestion:

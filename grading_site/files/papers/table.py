@@ -23,6 +23,7 @@ from grading_site.files.papers.table_structure import Entry, arrange, label_of
 from grading_site.files.papers.wording import type_named
 from grading_site.files.rows import Grid, Row
 from grading_site.files.rubric_edits import OR
+from grading_site.files.tags import split_objectives, split_topics
 from grading_site.files.text import half_width
 from grading_site.files.values import BadFile, Picture, Section
 from grading_site.files.writing import MAX_CELL_CHARS
@@ -33,7 +34,7 @@ from termsim_engine.scoring.rubric import Html, QuestionType
 _ROLES = (
     *("label", "serial", "type", "prompt", "part_type", "part_prompt"),
     *("options", "reference", "explanation", "max_score", "points_per_blank"),
-    *("section", "instruction", "choose", "material"),
+    *("section", "instruction", "choose", "material", "objectives", "topics"),
 )
 _FIRST_EXPORT_HEADER = re.compile(r"题号 题型 题干 参考答案 分值(?: 选项[A-Z]){4,}(?: 空\d+)* 解析")
 _OPTION_HEADING = re.compile(
@@ -233,6 +234,8 @@ class _Sheet:
             answer="\n".join(filter(None, [cell["reference"], *_filled(row, self.answer_columns)])),
             blanks=_filled(row, self.blank_columns),
             explanation=cell["explanation"],
+            objectives=split_objectives(cell["objectives"]),
+            topics=split_topics(cell["topics"]),
             points=_points(row, cell["max_score"]),
             points_per_blank=_points(row, cell["points_per_blank"]),
         )
