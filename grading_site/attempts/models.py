@@ -17,6 +17,7 @@ class Attempt(models.Model):
 
     A submitted attempt has an answer, perhaps blank, to each question that was put to the student.
     `known_paper` is the `paper.Snapshot` of the paper as the student first saw it, or last acknowledged it.
+    The exam's two `shuffles_` settings are copied when the student starts, so that no paper changes under its writer.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
     A `deleted` attempt keeps its answers and marks, but counts for nothing.
 
@@ -40,6 +41,8 @@ class Attempt(models.Model):
     ending = models.CharField(max_length=10, choices=Ending, blank=True)
     reopened_until = models.DateTimeField(null=True, blank=True)
     known_paper = models.JSONField(null=True, blank=True)
+    shuffles_questions = models.BooleanField(default=False, db_default=False)
+    shuffles_options = models.BooleanField(default=False, db_default=False)
     seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
     deleted = models.BooleanField(default=False, db_default=False)
     earlier = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="later")

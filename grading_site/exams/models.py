@@ -35,6 +35,8 @@ class Exam(models.Model):
     closes_at = models.DateTimeField(_("closes"), null=True, blank=True)
     time_limit = models.PositiveIntegerField(_("time limit in minutes"), null=True, blank=True)
     takes_photos = models.BooleanField(default=False, db_default=False)
+    shuffles_questions = models.BooleanField(default=False, db_default=False)
+    shuffles_options = models.BooleanField(default=False, db_default=False)
     homework = models.BooleanField(default=False, db_default=False)
     due_at = models.DateTimeField(null=True, blank=True)
     released_at = models.DateTimeField(null=True, blank=True)
