@@ -152,3 +152,24 @@ class ExtraTime(models.Model):
 
     def __str__(self) -> str:
         return f"+{self.minutes}"
+
+
+class Excuse(models.Model):
+    """Why a student who has no paper is not absent. A `deferred` score is still to come; an `excused` one never is.
+
+    If they hand in a paper after all, the paper counts and this is ignored; see `excuses.py`.
+    """
+
+    class Kind(models.TextChoices):
+        DEFERRED = "deferred", _("Deferred")
+        EXCUSED = "excused", _("Excused")
+
+    exam = models.ForeignKey(Exam, models.CASCADE, related_name="excuses")
+    student = models.ForeignKey(Student, models.CASCADE, related_name="excuses")
+    kind = models.CharField(max_length=10, choices=Kind)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["exam", "student"], name="one_excuse_a_student")]
+
+    def __str__(self) -> str:
+        return self.get_kind_display()

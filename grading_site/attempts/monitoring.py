@@ -9,7 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
+from grading_site.attempts.excuses import excuses
 from grading_site.attempts.kept import undecided_texts
+from grading_site.attempts.models import Excuse
 from grading_site.exams.models import Exam
 
 OFFLINE_AFTER = timedelta(seconds=40)
@@ -21,6 +23,8 @@ class Presence(models.TextChoices):
     WRITING = "writing", pgettext_lazy("sitting", "Writing")
     OFFLINE = "offline", pgettext_lazy("sitting", "Offline")
     DONE = "done", pgettext_lazy("sitting", "Submitted")
+    DEFERRED = Excuse.Kind.DEFERRED.value, Excuse.Kind.DEFERRED.label
+    EXCUSED = Excuse.Kind.EXCUSED.value, Excuse.Kind.EXCUSED.label
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -56,7 +60,7 @@ def seats(exam: Exam) -> list[Seat]:
         undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt__student", flat=True)
     )
     roster = exam.course.students.filter(Q(active=True) | Q(pk__in=exam.attempts.values("student")))
-    found = []
+    excused, found = excuses(exam), []
     for pk, number, name in roster.values_list("pk", "number", "name"):
         attempt_id, deadline, seen_at, submitted_at = attempts.get(pk, (None, None, None, None))
         found.append(
@@ -64,7 +68,7 @@ def seats(exam: Exam) -> list[Seat]:
                 student_id=pk,
                 number=number,
                 name=name,
-                presence=presence_of(seen_at, submitted_at),
+                presence=Presence(excused[pk]) if pk in excused else presence_of(seen_at, submitted_at),
                 extra_minutes=extra.get(pk, 0),
                 undecided_texts=kept[pk],
                 attempt_id=attempt_id,

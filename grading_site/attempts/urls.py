@@ -15,6 +15,7 @@ urlpatterns = [
     path("exams/<int:exam_id>/sitting/accept/", teacher.accept_late_texts, name="accept_late_texts"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/", teacher.seat, name="seat"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/extra-time/", teacher.extra_time, name="extra_time"),
+    path("exams/<int:exam_id>/sitting/<int:student_id>/excuse/", teacher.excuse, name="excuse"),
     path("attempts/<int:attempt_id>/extend/", teacher.extend, name="extend"),
     path("attempts/<int:attempt_id>/reopen/", teacher.reopen, name="reopen"),
     path("attempts/<int:attempt_id>/submit/", teacher.submit_for_student, name="submit_for_student"),

@@ -88,6 +88,7 @@ class PaperAnalysis:
     max_score: Decimal
     submitted: int
     absent: int
+    excused: int
     not_started: int
     ungraded: int
     partial: int
@@ -139,12 +140,14 @@ def analyse_paper(exam: Exam, *, teacher: User) -> PaperAnalysis:
     complete = _complete_rows(table[graded], questions)
     reliability = statistics.cronbach_alpha(_item_scores(complete, questions)) if len(complete) else None
     submitted = exam.attempts.filter(student__active=True).exclude(submitted_at=None).count()
-    not_started = yet_to_start(exam).count()
+    without_paper = exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student"))
+    excused = without_paper.filter(pk__in=exam.excuses.values("student")).count()
+    not_started = yet_to_start(exam).exclude(pk__in=exam.excuses.values("student")).count()
     return PaperAnalysis(
         max_score=maximum,
         submitted=submitted,
-        absent=exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student")).count()
-        - not_started,
+        absent=without_paper.count() - excused - not_started,
+        excused=excused,
         not_started=not_started,
         ungraded=submitted - len(totals),
         partial=len(totals) - len(complete),

@@ -95,6 +95,8 @@ def _summary(analysis: PaperAnalysis) -> Rows:
     yield _("Maximum"), analysis.max_score
     yield _("Handed in"), analysis.submitted
     yield _("Absent"), analysis.absent
+    if analysis.excused:
+        yield _("Deferred or excused"), analysis.excused
     if analysis.not_started:
         yield _("Not started"), analysis.not_started
     yield _("Ungraded"), analysis.ungraded

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.attendance import yet_to_start
 from grading_site.attempts.counting import questions_to_answer
+from grading_site.attempts.excuses import excuses
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
@@ -26,6 +27,8 @@ _RELEASED = _SHOWN, Case(When(_BY_TEACHER, then="machine_points"), default=_SHOW
 class Status(TextChoices):
     NOT_STARTED = "not_started", _("Not started")
     ABSENT = "absent", _("Absent")
+    DEFERRED = "deferred", _("Deferred")
+    EXCUSED = "excused", _("Excused")
     SITTING = "sitting", _("Not handed in")
     UNGRADED = "ungraded", _("Ungraded")
     UNRELEASED = "unreleased", _("Not released yet")
@@ -134,6 +137,7 @@ def student_rows(
         student: (pk, submitted) for student, pk, submitted in attempts.values_list("student", "pk", "submitted_at")
     }
     expected = set(yet_to_start(exam).values_list("pk", flat=True))
+    excused = excuses(exam)
     unscored = Status.UNRELEASED if exam.released_at else Status.UNGRADED
     columns = _RELEASED if exam.released_at else ("score", "machine_points", "teacher_points")
     entries: dict[int, dict[int, Entry]] = defaultdict(dict)
@@ -150,7 +154,9 @@ def student_rows(
             for question in set(questions) - set(questions_to_answer(questions, scores)):
                 own.setdefault(question.pk, Entry(None, uncounted=Answer.Uncounted.NOT_CHOSEN.value))
         attempt_id, submitted_at = papers.get(student.pk, (None, None))
-        if attempt_id is None:
+        if student.pk in excused:
+            standing = Status(excused[student.pk])
+        elif attempt_id is None:
             standing = Status.NOT_STARTED if student.pk in expected else Status.ABSENT
         elif submitted_at is None:
             standing = Status.SITTING

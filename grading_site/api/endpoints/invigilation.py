@@ -11,7 +11,8 @@ from grading_site.api.serializers import IdField, ModelSerializer, Serializer, s
 from grading_site.api.viewsets import NO_CONTENT, ViewSet
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.deadlines import refresh_attempt
-from grading_site.attempts.models import KeptText
+from grading_site.attempts.excuses import set_excuse
+from grading_site.attempts.models import Excuse, KeptText
 from grading_site.attempts.monitoring import Seat, seats
 from grading_site.exams.access import taught_exam
 from grading_site.files.limits import MAX_QUESTIONS
@@ -29,6 +30,10 @@ class KeptTextSerializer(ModelSerializer):
 
 class MinutesSerializer(Serializer):
     minutes = serializers.IntegerField(min_value=0, max_value=100_000)
+
+
+class ExcuseSerializer(Serializer):
+    kind = serializers.ChoiceField(Excuse.Kind.choices, allow_blank=True, help_text="Empty takes the excuse back.")
 
 
 class CountSerializer(Serializer):
@@ -64,6 +69,14 @@ class InvigilationViewSet(ViewSet):
         """Set a student's extra time."""
         exam = taught_exam(self.user, exam_id)
         invigilation.set_extra_time(exam, access.taught_student(exam, student_id), **self.body(MinutesSerializer))
+        return Response(status=204)
+
+    @extend_schema(request=ExcuseSerializer, responses=NO_CONTENT)
+    @action(["put"], detail=True, url_path="seats/<int:student_id>/excuse")
+    def excuse(self, request: Request, exam_id: int, student_id: int) -> Response:
+        """Excuse a student who has no paper."""
+        exam = taught_exam(self.user, exam_id)
+        set_excuse(exam, access.taught_student(exam, student_id), **self.body(ExcuseSerializer))
         return Response(status=204)
 
     @extend_schema(request=MinutesSerializer)

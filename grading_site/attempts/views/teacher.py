@@ -18,8 +18,9 @@ from grading_site.attempts import access, invigilation
 from grading_site.attempts.actions import window_for
 from grading_site.attempts.answered import answered_paper
 from grading_site.attempts.deadlines import extra_minutes, refresh_attempt
+from grading_site.attempts.excuses import excuses, set_excuse
 from grading_site.attempts.kept import late_texts
-from grading_site.attempts.models import Attempt
+from grading_site.attempts.models import Attempt, Excuse
 from grading_site.attempts.monitoring import Presence, presence_of, seats
 from grading_site.attempts.paper import StudentPaper, read_paper
 from grading_site.attempts.progress import progress_by_attempt, progress_of
@@ -50,7 +51,11 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         "page": page,
         "rows": [(seat, progress.get(seat.attempt_id or 0)) for seat in page],
         "class_size": len(everyone),
-        "counts": [(presence, counts[presence]) for presence in Presence],
+        "counts": [
+            (presence, counts[presence])
+            for presence in Presence
+            if counts[presence] or presence not in Excuse.Kind.values
+        ],
         "with_kept_text": sum(1 for seat in everyone if seat.undecided_texts),
         "late": late_texts().filter(answer__attempt__exam=exam).count(),
     }
@@ -71,12 +76,13 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     attempt = attempt and refresh_attempt(attempt.pk)
     rows = answered_paper(attempt) if attempt else []
     paper = StudentPaper(exam, [row.question for row in rows])
+    without_paper = Presence(excuses(exam).get(student.pk, Presence.ABSENT))
     context = {
         "exam": exam,
         "tab": "attempts:monitor",
         "student": student,
         "attempt": attempt,
-        "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else Presence.ABSENT,
+        "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else without_paper,
         "extra_minutes": extra_minutes(exam.pk, student.pk),
         "progress": progress_of(paper, [row.answer for row in rows if row.answer]),
         "rows": rows,
@@ -90,6 +96,13 @@ def extra_time(request: HttpRequest, exam_id: int, student_id: int) -> HttpRespo
     exam = taught_exam(signed_in(request), exam_id)
     invigilation.set_extra_time(exam, access.taught_student(exam, student_id), minutes=_minutes(request))
     messages.success(request, _("The extra time is set."))
+    return redirect("attempts:seat", exam.pk, student_id)
+
+
+@require_POST
+def excuse(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
+    exam = taught_exam(signed_in(request), exam_id)
+    set_excuse(exam, access.taught_student(exam, student_id), kind=request.POST.get("kind", ""))
     return redirect("attempts:seat", exam.pk, student_id)
 
 
