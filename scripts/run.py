@@ -6,9 +6,11 @@ python scripts/run.py test [ARGS]      the tests, on every core; ARGS go to pyte
 
 import hashlib
 import os
+import runpy
 import signal
 import subprocess
 import sys
+import sysconfig
 import venv
 from pathlib import Path
 
@@ -17,22 +19,60 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # Each process loads the models, which take about 1 GB. A later `-n 0` overrides this.
 ON_EVERY_CORE = ("--numprocesses=auto", "--maxprocesses=6", "--dist=loadfile", "--no-loadscope-reorder")
+MIRROR = "https://mirrors.tuna.tsinghua.edu.cn/pypi/web/simple"
+
+
+def check_computer() -> None:
+    """Name what no download can mend. With no catalogues yet, each message is in both languages."""
+    version = sys.version.split()[0]
+    # The libraries have wheels for no others. pyproject.toml says the same to pip.
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit(
+            f"采分需要 Python 3.11 至 3.14，当前是 {version}。请安装其中一个版本，再用它运行。\n"
+            f"Caifen needs Python 3.11 to 3.14, and this is {version}. Install one of those, and run this with it."
+        )
+    if sys.maxsize < 2**32 or sysconfig.get_platform() == "win-arm64":
+        sys.exit(
+            "采分需要 64 位的 Python；在 Windows 上请安装标有“64-bit”的版本，而不是“32-bit”或“ARM64”。\n"
+            'Caifen needs a 64-bit Python. On Windows, install the one marked "64-bit", not "32-bit" or "ARM64".'
+        )
+    runpy.run_path(str(ROOT / "grading_site/cli/runtime.py"))["require_runtime"]()
+
+
+def link_checkout() -> None:
+    """Make the editable install's path relative, and so ASCII.
+
+    It is written in UTF-8 and read in the locale's encoding: in a Chinese folder, Python would not even start.
+    """
+    libraries = "Lib" if os.name == "nt" else "lib/python*"
+    for link in ENVIRONMENT.glob(f"{libraries}/site-packages/_*caifen.pth"):
+        relative = os.fsencode(os.path.relpath(ROOT, link.parent))
+        if link.read_bytes() != relative:
+            link.write_bytes(relative)
 
 
 def install(target: str, stamp_name: str) -> None:
     """Only when the requirements have changed, so that later starts are quick and need no network."""
+    link_checkout()
     wanted = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
     digest = hashlib.sha256(wanted + os.fsencode(ROOT)).hexdigest()
     stamp = ENVIRONMENT / stamp_name
     if stamp.exists() and stamp.read_text("ascii") == digest:
         return
-    print(f"Installing into {ENVIRONMENT}. This takes a few minutes, once.", file=sys.stderr)
+    check_computer()
+    print(f"正在安装，只需一次，约几分钟。Installing, once, for a few minutes: {ENVIRONMENT}", file=sys.stderr)
     if not any(ENVIRONMENT.glob("installed-*")):
         # Links, as `python -m venv` makes: some builds of Python do not run once copied.
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--editable", target]
     if subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode:
-        sys.exit("The installation failed. Check the connection, or name a mirror in PIP_INDEX_URL, and try again.")
+        sys.exit(
+            "安装失败，原因见上。如果是下载不了，请运行下面的命令改用国内镜像，然后重试。\n"
+            "The installation failed; the cause is above. If it is a download, name a mirror, such as this one in "
+            "China, and try again.\n"
+            f"  {PYTHON.relative_to(ROOT)} -m pip config set global.index-url {MIRROR}"
+        )
+    link_checkout()
     stamp.write_text(digest, "ascii")
 
 
@@ -46,8 +86,6 @@ def hand_over(*arguments: str) -> None:
 
 
 def main(arguments: "list[str]") -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Caifen needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
         install(".[dev]", "installed-for-tests")
         os.chdir(ROOT)

@@ -8,6 +8,8 @@ import sys
 import click
 import django
 
+from grading_site.cli.runtime import require_runtime
+
 # Each verb's module is imported only when it is asked for, so that no verb pays for another's libraries.
 VERBS = {
     "serve": "serve",
@@ -49,6 +51,7 @@ def main() -> None:
         # Piped output would otherwise take Windows' legacy code page, which lacks many characters.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    require_runtime()
     if not set(sys.argv[1:2]) & SITE_VERBS:
         os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"
         django.setup()

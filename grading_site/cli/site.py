@@ -4,6 +4,7 @@ import os
 
 import click
 import django
+from django.core.exceptions import ImproperlyConfigured
 from django.db import DatabaseError, connection
 from django.utils import translation
 from django.utils.translation import gettext as _
@@ -16,7 +17,7 @@ def use_site() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.site"
     try:
         django.setup()
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImproperlyConfigured) as error:
         raise click.ClickException(str(error)) from error
     translation.activate(offline.LANGUAGE_CODE)
     try:

@@ -8,7 +8,9 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
+import click
 import psutil
+from django.utils.translation import gettext as _
 
 START_SECONDS = 300
 STOP_SECONDS = 5
@@ -81,6 +83,9 @@ def raise_open_file_limit() -> int:
 
 
 def web_server(host: str, port: int, processes: int) -> Child:
+    if sys.platform == "win32" and processes > 1:
+        # granian would say so only in a warning, which its log level hides.
+        click.echo(_("Windows allows only one web process, so --web-processes has no effect."), err=True)
     connections = raise_open_file_limit()
     options = {
         "interface": "asginl",

@@ -205,11 +205,17 @@ SESSION_COOKIE_NAME = "caifen-demo" if DEMO else "caifen"
 
 # Security
 
-PUBLIC_URL = os.environ.get("CAIFEN_URL", "").rstrip("/")
+PUBLIC_URL = os.environ.get("CAIFEN_URL", "").strip().rstrip("/").lower()
+if PUBLIC_URL and "://" not in PUBLIC_URL:
+    PUBLIC_URL = f"http://{PUBLIC_URL}"
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
+    raise ImproperlyConfigured("CAIFEN_URL must be an address with no path, such as https://exam.example.edu")
 SERVED_ON = os.environ.get("CAIFEN_SERVED_ON", "")
 # On a classroom network the site is reached by whatever address the laptop has today.
-ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname or "", "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
-CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+ALLOWED_HOSTS = [_public.hostname or "", "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
+# An address given with no scheme may have an HTTPS proxy in front.
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL, f"https://{_public.netloc}"] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True

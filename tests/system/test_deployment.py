@@ -138,3 +138,11 @@ def test_djangos_deployment_check_is_clean_behind_an_https_proxy_and_only_there(
     assert clean.returncode == 0, clean.stderr
     assert "no issues (0 silenced)" in clean.stdout
     assert "SECURE_SSL_REDIRECT" in caifen(tmp_path, *check).stderr
+
+
+def test_a_public_address_may_lack_its_scheme_and_one_that_cannot_work_is_refused(tmp_path):
+    visit = "from django.test import Client; print(Client().get('/', headers={'host': 'exam.lan:81'}).status_code)"
+    assert caifen(tmp_path, "shell", "-v0", "-c", visit, CAIFEN_URL="Exam.lan:81/").stdout == "302\n"
+    refused = caifen(tmp_path, "serve", CAIFEN_URL="https://example.edu/exams")
+    assert refused.returncode == 1
+    assert refused.stderr.startswith("Error: CAIFEN_URL must be")
