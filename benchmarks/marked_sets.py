@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from termsim_engine.grader import grade_class
-from termsim_engine.learning.grade import Grade
+from termsim_engine.learning.grade import Grade, Precedent
 from termsim_engine.scoring.drafting import draft_rubric
 from termsim_engine.scoring.evidence import Assessment
 from termsim_engine.scoring.rubric import Question, QuestionType
@@ -52,15 +52,19 @@ def load(folder: Path) -> list[MarkedAnswer]:
 
 
 def after_marking(
-    marked: MarkedAnswer, assessments: Sequence[Assessment], budget: int, rounds: int = 2
+    marked: MarkedAnswer,
+    assessments: Sequence[Assessment],
+    budget: int,
+    rounds: int = 2,
+    precedents: Sequence[Precedent] = (),
 ) -> list[Graded]:
     """Give the marks that the grader asks for, in a few rounds, and return its grades of the other answers."""
     given: dict[int, Decimal] = {}
-    grades = grade_class(marked.question, marked.texts, assessments, given)
+    grades = grade_class(marked.question, marked.texts, assessments, given, precedents=precedents)
     for done in range(1, rounds + 1) if budget else ():
         asked = sorted(range(len(grades)), key=lambda index: grades[index].mark_order)
         given |= {index: marked.marks[index] for index in asked[: round(budget * done / rounds) - len(given)]}
-        grades = grade_class(marked.question, marked.texts, assessments, given)
+        grades = grade_class(marked.question, marked.texts, assessments, given, precedents=precedents)
     return unmarked(marked, grades, given)
 
 

@@ -108,6 +108,8 @@ CREDIT_REACH = 0.1  # and in the clauses earned
 LONGEST_PROFILE = 3.0  # an answer counts as at most this many of average length
 UNSHRINK = 0.25  # how much of the regression toward the mean mark is undone
 UNSHRINK_WITHOUT_STANDARD = 0.55
+# How far this class's standard may be from that of its precedents, as a share of the whole variance. The likelier first.
+DRIFTS = (0.05, 1.0)
 TAUGHT = 0.4  # ticks overrule a point once they would move it by this share of its weight
 
 # Review, in shares of the maximum

@@ -34,5 +34,5 @@ def asking_order(
         waiting[pick] = False
         covariance -= np.outer(covariance[pick], covariance[pick] / (covariance[pick, pick] + tuning.NOISES[0]))
     rest = np.setdiff1d(unmarked, pool[picks])
-    order = np.concatenate([pool[picks], rest[np.argsort(-(copies * openness)[rest], kind="stable")]])
+    order = np.concatenate([pool[picks], rest[np.argsort(-copies[rest] * openness[rest], kind="stable")]])
     return order[np.argsort(~doubted[order], kind="stable")]

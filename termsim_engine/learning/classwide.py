@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from termsim_engine import tuning
 from termsim_engine.learning.apportioning import to_step
-from termsim_engine.learning.grade import Grade, MarkDetails
+from termsim_engine.learning.grade import Grade, MarkDetails, Precedent
 from termsim_engine.learning.prediction import ClassPredictor
 from termsim_engine.learning.ticks import as_ticked
 from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
@@ -38,10 +38,12 @@ def grade_class(
     marks: Mapping[int, Decimal],
     details: Mapping[int, MarkDetails] | None = None,
     referred: Mapping[int, Doubt] | None = None,
+    precedents: Sequence[Precedent] = (),
 ) -> list[Grade]:
     """A grade for each answer. `marks`, `details` and `referred` are keyed by the answers' indices.
 
     `referred` answers go to the teacher first, for a reason that their text does not show.
+    `precedents` teach as marks do, until this class's marks disagree with them. No grade refers to one.
 
     A marked answer is graded as if neither it nor any identical answer were marked. An outlying mark moves no
     grade until it is confirmed or other marks agree with it. No language resource is needed.
@@ -62,7 +64,7 @@ def grade_class(
     learns = is_open and question.method is Method.POINTS and question.max_score > 0
     if learns and distinct.texts:
         with one_blas_thread():
-            decisions, asked = _learn(question, distinct, assessments, marked, settled)
+            decisions, asked = _learn(question, distinct, assessments, marked, settled, precedents)
         for place, given in marked.items():
             outvoted = (
                 at for at in given if abs(marks[at] - settled[place][0]) / question.max_score > tuning.LARGE_ERROR
@@ -111,12 +113,13 @@ def _learn(
     assessments: Sequence[Assessment],
     marked: Mapping[int, list[int]],
     settled: Mapping[int, tuple[Decimal, MarkDetails]],
+    precedents: Sequence[Precedent],
 ) -> tuple[dict[int, _Decision], list[int]]:
     """A decision for each answer but the blanks, and the answers to ask about, in order."""
     full = float(question.max_score)
     shares = {place: float(mark) / full for place, (mark, _) in settled.items()}
     details = {place: about for place, (_, about) in settled.items()}
-    predictor = ClassPredictor(question, distinct, assessments, shares, details)
+    predictor = ClassPredictor(question, distinct, assessments, shares, details, precedents)
     decisions: dict[int, _Decision] = {}
     for place, members in enumerate(distinct.members):
         prediction = predictor[place]

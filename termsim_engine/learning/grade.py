@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from termsim_engine.scoring.evidence import Doubt
+from termsim_engine.scoring.evidence import Assessment, Doubt
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +16,19 @@ class MarkDetails:
 
     confirmed: bool = False
     appeal: bool = False
+    ticks: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Precedent:
+    """An answer that was marked when the question was set before. `assessment` is against today's rubric.
+
+    `share` is its mark as a share of the maximum that it had then.
+    """
+
+    text: str
+    assessment: Assessment
+    share: float
     ticks: tuple[str, ...] | None = None
 
 

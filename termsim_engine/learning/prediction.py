@@ -12,12 +12,12 @@ from termsim_engine import tuning
 from termsim_engine.learning import review
 from termsim_engine.learning.apportioning import reach_of
 from termsim_engine.learning.asking import asking_order
-from termsim_engine.learning.grade import MarkDetails
+from termsim_engine.learning.grade import MarkDetails, Precedent
 from termsim_engine.learning.kernel import Kernel, Matrix
 from termsim_engine.learning.outliers import outlying
-from termsim_engine.learning.process import posterior
+from termsim_engine.learning.process import Mask, posterior
 from termsim_engine.learning.ticks import taught_points
-from termsim_engine.scoring.answers import DistinctAnswers
+from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
 from termsim_engine.scoring.profiles import Profiles, profile
 from termsim_engine.scoring.rubric import Question
@@ -40,6 +40,7 @@ class ClassPredictor:
     """No answer's share has seen its own mark. `marks` are shares, by place among the distinct answers.
 
     `outliers` are the places whose marks may be slips. They can put a grade in doubt, but move none.
+    `precedents` take the places after the class's own. They teach as marks do, but are never named as movers.
     """
 
     def __init__(
@@ -49,29 +50,31 @@ class ClassPredictor:
         assessments: Sequence[Assessment],
         marks: Mapping[int, float],
         details: Mapping[int, MarkDetails] | None = None,
+        precedents: Sequence[Precedent] = (),
     ) -> None:
+        own = sorted(marks)[:_MOST_MARKS_LEARNT]
+        earlier = distinct_answers([each.text for each in precedents])
+        room = _MOST_MARKS_LEARNT - len(own)
+        inherited = {at: precedents[same[0]] for at, same in enumerate(earlier.members[:room], len(distinct.texts))}
         self._distinct, self._marks = distinct, marks
         self._step = float(question.step / question.max_score)
         self._assessed = assessed = [assessments[members[0]] for members in distinct.members]
+        assessed += [each.assessment for each in inherited.values()]
         self._has_standard = all(each.points is not None for each in assessed)
         shares = np.array(
             [0.5 if each.points is None else float(each.points / question.max_score) for each in assessed]
         )
-        self._profiles = profiles = profile(distinct.texts, assessed)
+        self._profiles = profiles = profile(distinct.texts + earlier.texts[:room], assessed)
         prior = _with_consensus(question, shares, profiles, assessed) if self._has_standard else shares
-        self._kernel = Kernel(profiles, prior)
+        self._kernel = Kernel(profiles, prior, len(inherited))
         self._toward_words = profiles.toward_earlier(shares)[:, 0]
-        marked = np.array(sorted(marks)[:_MOST_MARKS_LEARNT], np.intp)
-        given = np.array([marks[place] for place in marked])
-        about = [(details or {}).get(place, MarkDetails()) for place in marked]
+        marked = np.array([*own, *inherited], np.intp)
+        given = np.array([*(marks[place] for place in own), *(each.share for each in inherited.values())])
+        about = [(details or {}).get(place, MarkDetails()) for place in own]
+        about += [MarkDetails(confirmed=True, ticks=each.ticks) for each in inherited.values()]
         gaps = given - prior[marked]
-        learnt = ~np.eye(len(marked) + 1, len(marked), dtype=bool) & ~outlying(
-            self._kernel.likeliest(marked, marked),
-            gaps,
-            confirmed=np.array([each.confirmed for each in about], bool),
-            appeals=np.array([each.appeal for each in about], bool),
-            has_standard=self._has_standard,
-        )
+        covariances = self._kernel.likeliest(marked, marked)
+        learnt = ~np.eye(len(marked) + 1, len(marked), dtype=bool) & ~self._slips(covariances, gaps, about, len(own))
         self._marked, self._given, self.outliers = marked, given, set(marked[~learnt[-1]].tolist())
         # Each answer's row of `learnt`.
         rows = np.full(len(assessed), -1)
@@ -97,12 +100,29 @@ class ClassPredictor:
         }
         self._taught = taught_points(self._kernel, assessed, ticks)
 
+    def _slips(self, covariances: Matrix, gaps: Matrix, about: Sequence[MarkDetails], own: int) -> Mask:
+        """As `outlying`. The class's `own` marks come first, and precedents can clear one but never outvote it."""
+
+        def among(count: int) -> Mask:
+            return outlying(
+                covariances[:count, :count],
+                gaps[:count],
+                confirmed=np.array([each.confirmed for each in about[:count]], bool),
+                appeals=np.array([each.appeal for each in about[:count]], bool),
+                has_standard=self._has_standard,
+            )
+
+        slips = among(len(gaps))
+        if own < len(gaps):
+            slips[:, :own] &= among(own)[np.minimum(np.arange(len(slips)), own)]
+        return slips
+
     def __getitem__(self, place: int) -> Prediction:
         return Prediction(
             share=float(self._means[place]) if self._others[place] or self._has_standard else None,
             deviation=float(self._posterior.deviations[place]),
             doubts=self._doubts(place),
-            movers=tuple(mover for mover in self._posterior.movers[place].tolist() if mover >= 0),
+            movers=tuple(mover for mover in self._posterior.movers[place].tolist() if mover in self._marks),
             taught=self._taught[place],
         )
 
@@ -111,8 +131,8 @@ class ClassPredictor:
         # A careful grade is often all or nothing. Where the words disagree with it, the answer is still worth a mark.
         means, deviations = self._means + self._toward_words / 2, self._posterior.deviations
         openness = ndtr((1 - means) / deviations) - ndtr(-means / deviations)
-        unmarked = np.array([place for place in range(len(means)) if place not in self._marks], np.intp)
         copies = np.array([len(members) for members in self._distinct.members], float)
+        unmarked = np.array([place for place in range(len(copies)) if place not in self._marks], np.intp)
         doubted = np.array([bool(self._doubts(place)) for place in range(len(copies))])
         return asking_order(self._kernel, self._marked, unmarked, copies, openness, doubted).tolist()
 

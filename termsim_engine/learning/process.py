@@ -59,7 +59,7 @@ def posterior(kernel: Kernel, count: int, marked: Indices, gaps: Matrix, learnt:
 
 
 class _Ensemble:
-    """Arrays run over blends, then noise levels, then answers."""
+    """Arrays run over the kernel's models, then noise levels, then answers."""
 
     def __init__(self, kernel: Kernel, marked: Indices, gaps: Matrix) -> None:
         self._kernel, self._marked, self._gaps = kernel, marked, gaps
