@@ -199,6 +199,24 @@ class RubricVersion(models.Model):
         return msgspec.convert(self.content, engine.Question)
 
 
+class Lineage(models.Model):
+    """Questions of one `family` are the same question, set at different times. `lineage.py` decides which are.
+
+    This one learns from the marks on earlier ones in `teacher`'s courses, and with no `teacher` from none. If they
+    were `declined`, later questions do not get them either. An edit took it out of its `former_family`.
+    """
+
+    question = models.OneToOneField(Question, models.CASCADE, primary_key=True, related_name="lineage")
+    digest = models.CharField(max_length=64, db_index=True)
+    family = models.CharField(max_length=64, db_index=True)
+    former_family = models.CharField(max_length=64, blank=True)
+    teacher = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    declined = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.family
+
+
 class Picture(models.Model):
     """Rich text names it by its `digest`. It lives in the database, so that one backup holds everything."""
 

@@ -11,6 +11,7 @@ from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.answers import carry_answers_over
 from grading_site.exams.limits import MAX_TEXT_CHARS
+from grading_site.exams.lineage import trace_lineage
 from grading_site.exams.models import Exam, Material, Question, RubricVersion, Section
 from grading_site.exams.numbering import lock_exam, lock_unreleased, renumber
 from grading_site.exams.pictures import claim_pictures
@@ -53,6 +54,7 @@ def create_question(
     question.custom_label, question.max_score = _checked_label(label), spec.max_score
     question.save()
     _adopt(question, spec, number=1, author=author, explanation=explanation)
+    trace_lineage(question, spec, author=author)
     return question
 
 
@@ -79,6 +81,7 @@ def revise_question(
     if spec.max_score != locked.max_score:
         lock_unreleased(question.exam)
     explanation = current.explanation if explanation is None else explanation
+    trace_lineage(locked, spec, author=author)
     if (spec, explanation) == (current.spec, current.explanation):
         return current
     carry_answers_over(locked, spec, moves)

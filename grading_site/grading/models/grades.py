@@ -21,6 +21,7 @@ class QuestionState(Claimable):
 
     `changes` counts new assessments and marks. The grades are current when `learned` has reached it.
     `careful_version` is the inference model that the workers have, and is empty while they have none.
+    `inherited` is the state of the earlier questions when the precedents were chosen.
     """
 
     question = models.OneToOneField(Question, models.CASCADE, primary_key=True, related_name="state")
@@ -30,6 +31,7 @@ class QuestionState(Claimable):
     grouping = models.CharField(max_length=10, default=Grouping.POINTS.value)
     changes = models.PositiveIntegerField(default=0)
     learned = models.PositiveIntegerField(default=0)
+    inherited = models.PositiveBigIntegerField(default=0)
     regroup = models.BooleanField(default=False)
 
     def __str__(self) -> str:
