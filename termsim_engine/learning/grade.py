@@ -23,12 +23,14 @@ class MarkDetails:
 class Precedent:
     """An answer that was marked when the question was set before. `assessment` is against today's rubric.
 
-    `share` is its mark as a share of the maximum that it had then.
+    `share` is its mark as a share of the maximum that it had then. `earlier_grade` is the share that words alone
+    gave it under the rubric of that time, if the teacher has edited the rubric since.
     """
 
     text: str
     assessment: Assessment
     share: float
+    earlier_grade: float | None = None
     ticks: tuple[str, ...] | None = None
 
 

@@ -19,6 +19,7 @@ from termsim_engine.learning.process import Mask, posterior
 from termsim_engine.learning.ticks import taught_points
 from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
 from termsim_engine.scoring.evidence import Assessment, Doubt, Outcome
+from termsim_engine.scoring.features import unpack
 from termsim_engine.scoring.profiles import Profiles, profile
 from termsim_engine.scoring.rubric import Question
 
@@ -53,6 +54,7 @@ class ClassPredictor:
         precedents: Sequence[Precedent] = (),
     ) -> None:
         own = sorted(marks)[:_MOST_MARKS_LEARNT]
+        precedents = [each for each in precedents if not _is_overruled(question, each)]
         earlier = distinct_answers([each.text for each in precedents])
         room = _MOST_MARKS_LEARNT - len(own)
         inherited = {at: precedents[same[0]] for at, same in enumerate(earlier.members[:room], len(distinct.texts))}
@@ -179,6 +181,16 @@ def _with_consensus(question: Question, shares: Matrix, profiles: Profiles, asse
     room = np.maximum(shares.max() - shares, 0) * np.sqrt(profiles.estimated) * open_to_it
     least, most = np.array([reach_of(question, each) for each in assessed], float).T / float(question.max_score)
     return np.clip(shares + room * np.minimum(support, 1), np.minimum(least, shares), np.maximum(most, shares))
+
+
+def _is_overruled(question: Question, precedent: Precedent) -> bool:
+    """An edit of the rubric is the teacher's later word. Earlier marks would undo it, where it departs from them."""
+    assessment, before = precedent.assessment, precedent.earlier_grade
+    if before is None or assessment.points is None:
+        return False
+    by_words = unpack(assessment.features).by_words
+    after = float(assessment.points / question.max_score) if by_words is None else by_words
+    return abs(after - precedent.share) - abs(before - precedent.share) > tuning.OVERRULED
 
 
 def _contradicts(assessment: Assessment) -> bool:
