@@ -117,7 +117,7 @@ class Material(models.Model):
 
 
 class Question(models.Model):
-    """This row holds only what a student may see. The key and standard answers are in its rubric.
+    """This row holds what a student may see, and the teacher's tags. The key and standard answers are in its rubric.
 
     It is the smallest thing with its own answer and score, so a sub-question is a question like any other.
     `numbering.py` works out its `position` in the paper, from 1, its `label`, such as 21（2）, and its `full_label`,
@@ -149,6 +149,8 @@ class Question(models.Model):
     options_html = models.JSONField(default=list)
     blanks = models.PositiveSmallIntegerField(default=0)
     slot_moves = models.JSONField(default=list)
+    objectives = models.JSONField(default=list, help_text="Course objectives (课程目标). A numbered one is its number.")
+    topics = models.JSONField(default=list, help_text="Knowledge points (知识点).")
     max_score = models.DecimalField(max_digits=6, decimal_places=2)
     current_rubric = models.ForeignKey("RubricVersion", models.PROTECT, null=True, related_name="+")
     removed_at = models.DateTimeField(null=True, blank=True)

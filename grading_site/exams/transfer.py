@@ -30,6 +30,8 @@ def paper_values(exam: Exam) -> values.Paper:
             spec,
             label=question.label,
             explanation=question.rubric.explanation,
+            objectives=tuple(question.objectives),
+            topics=tuple(question.topics),
             section=section_values(question.section),
             material=material_html,
             pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
@@ -81,9 +83,10 @@ def append_questions(
         for html, compound, block in _blocks(members):
             material = add_material(exam, html=html, compound=compound, author=author) if html or compound else None
             for written in block:
+                tags = {"objectives": list(written.objectives), "topics": list(written.topics)}
                 added.append(
                     create_question(
-                        Question(exam=exam, section=section, material=material),
+                        Question(exam=exam, section=section, material=material, **tags),
                         to_spec(written),
                         author=author,
                         explanation=written.explanation,
