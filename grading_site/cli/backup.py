@@ -23,6 +23,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
 from grading_site.cli.site import use_site
+from grading_site.settings.folders import replace_secret_key
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET = "manifest.json", "caifen.sqlite3", "secret-key"
@@ -59,8 +60,7 @@ def restore(file: Path) -> None:
                 click.echo(_("The data that was here is saved in %(file)s.") % {"file": kept}, err=True)
             _replace_tables(live)
             live.commit()
-        (unpacked / SECRET).chmod(0o600)
-        (unpacked / SECRET).replace(settings.DATA / SECRET)
+        replace_secret_key(unpacked / SECRET)
     click.echo(_("Restored from %(file)s.") % {"file": file})
 
 

@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 import click
@@ -15,7 +16,7 @@ from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 
 from grading_site.addresses import EVERYWHERE, network_addresses
 from grading_site.cli import supervisor
@@ -27,6 +28,10 @@ from grading_site.settings.folders import data_folder, secret_key
 RESTART_SECONDS = 3
 
 
+class AlreadyRunning(click.ClickException):
+    pass
+
+
 @click.command()
 @click.option("--demo", is_flag=True, help="Open a sample class, kept apart from your own data.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets the classroom in.")
@@ -36,20 +41,30 @@ RESTART_SECONDS = 3
 def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) -> None:
     """Run the site: the web server and a grading worker."""
     host = "127.0.0.1" if host == "localhost" else host
+    with lock_site(host, demo=demo):
+        check_free(host, port)
+        run_site(host, port, _announce, workers=workers, web_processes=web_processes)
+
+
+def lock_site(host: str, *, demo: bool) -> AcquireReturnProxy:
+    """Set Django up on the data folder, which only one process may serve."""
     os.environ["CAIFEN_SERVED_ON"] = host
     if demo:
         _switch_to_demo_data()
     use_site()
-    lock = FileLock(settings.DATA / "serve.lock")
     try:
-        lock.acquire(timeout=0)
+        return FileLock(settings.DATA / "serve.lock").acquire(timeout=0)
     except Timeout:
-        raise click.ClickException(_("Caifen is already running on %(folder)s.") % {"folder": settings.DATA}) from None
-    _check_free(host, port)
+        raise AlreadyRunning(_("Caifen is already running on %(folder)s.") % {"folder": settings.DATA}) from None
+
+
+def run_site(
+    host: str, port: int, announce: Callable[[str, int], None], *, workers: int = 1, web_processes: int = 1
+) -> None:
     make_ready()
     # Old messages say nothing that the database does not.
     shutil.rmtree(settings.DATA / "broker", ignore_errors=True)
-    if demo:
+    if settings.DEMO:
         from grading_site.cli.demo import create_demo
 
         create_demo()
@@ -59,7 +74,7 @@ def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) ->
     fetchers = []
     try:
         _wait_until_ready(children[0], host, port)
-        _announce(host, port)
+        announce(host, port)
         # The site grades by words until the model is there.
         fetchers += [supervisor.model_fetcher()] if settings.CAREFUL else []
         _supervise(children)
@@ -80,12 +95,14 @@ def _switch_to_demo_data() -> None:
     os.environ.update(CAIFEN_DATA=str(data_folder() / "demo"), CAIFEN_DEMO="1")
 
 
-def _check_free(host: str, port: int) -> None:
+def check_free(host: str, port: int) -> None:
     try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        # Windows lets one program listen everywhere while another has the same port on the loopback address.
+        for address in {host, _local(host)}:
+            socket.create_server((address, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
     except OSError as error:
         message = _("Cannot listen on %(host)s, port %(port)d (%(cause)s). Choose another with --host or --port.")
-        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        cause = str(error.strerror).partition(" (while")[0]
         raise click.ClickException(message % {"host": host, "port": port, "cause": cause}) from error
 
 
@@ -93,11 +110,17 @@ def _local(host: str) -> str:
     return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
 
 
+def responds(host: str, port: int) -> bool:
+    with suppress(OSError), closing(http.client.HTTPConnection(_local(host), port, timeout=5)) as probe:
+        probe.request("GET", reverse("health"), headers={"Host": "localhost"})
+        probe.getresponse()
+        return True
+    return False
+
+
 def _wait_until_ready(web: supervisor.Child, host: str, port: int) -> None:
     while web.running():
-        with suppress(OSError), closing(http.client.HTTPConnection(_local(host), port, timeout=5)) as probe:
-            probe.request("GET", reverse("health"), headers={"Host": "localhost"})
-            probe.getresponse()
+        if responds(host, port):
             return
         time.sleep(0.1)
     raise click.ClickException(_("The web server did not start."))

@@ -30,8 +30,19 @@ def secret_key() -> str:
     if given := os.environ.get("CAIFEN_SECRET_KEY"):
         return given
     path = data_folder() / "secret-key"
-    with FileLock(path.with_suffix(".lock")):
+    with _key_lock():
         if not path.exists() or not path.stat().st_size:
             path.touch(mode=0o600)
             path.write_text(secrets.token_urlsafe(50), "ascii")
         return path.read_text("ascii")
+
+
+def replace_secret_key(file: Path) -> None:
+    """Under the lock, since Windows cannot replace a file while the running site reads it."""
+    file.chmod(0o600)
+    with _key_lock():
+        file.replace(data_folder() / "secret-key")
+
+
+def _key_lock() -> FileLock:
+    return FileLock(data_folder() / "secret-key.lock")
