@@ -7,6 +7,7 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
+from grading_site.homework_words import use_homework_words
 from grading_site.rounding import round_half_up
 
 register = template.Library()
@@ -32,6 +33,13 @@ def nav_link(context: template.Context, name: str, *args: int, label: object) ->
     match = context["request"].resolver_match
     current = name in (context.get("tab"), match and match.view_name)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)
+
+
+@register.simple_tag
+def words_for(exam: object) -> str:
+    """Word the rest of the page for this exam or homework."""
+    use_homework_words(getattr(exam, "homework", False))
+    return ""
 
 
 @register.simple_tag

@@ -10,6 +10,7 @@ from grading_site.api.endpoints import (
     engine,
     exams,
     grades,
+    homework,
     invigilation,
     llm,
     questions,
@@ -50,6 +51,7 @@ router.register("", scans.ScanViewSet, "scan")
 router.register("my", sitting.SittingViewSet, "my")
 router.register("exams", invigilation.InvigilationViewSet, "invigilation")
 router.register("attempts", invigilation.AttemptViewSet, "attempt")
+router.register("", homework.HomeworkViewSet, "homework")
 router.register("kept-texts", invigilation.KeptTextViewSet, "kept-text")
 router.register("exams", grades.ProgressViewSet, "grading")
 router.register("questions", grades.MarkingViewSet, "marking")

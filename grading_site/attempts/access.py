@@ -7,15 +7,17 @@ from django.utils import timezone
 
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.models import Attempt, KeptText
+from grading_site.attempts.tries import tries_of
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Exam, Picture
+from grading_site.homework_words import use_homework_words
 from grading_site.prepared import prepared
 
 
 def own_exams(user: User) -> QuerySet[Exam]:
     """The published exams of the student's courses, and any other that they have sat."""
     enrolled = Student.objects.filter(course=OuterRef("course"), user=user, active=True)
-    sat = Attempt.objects.filter(exam=OuterRef("pk"), student__user=user)
+    sat = Attempt.with_deleted.filter(exam=OuterRef("pk"), student__user=user)
     return Exam.objects.filter(Q(Exists(enrolled), published=True) | Exists(sat), deleted_at=None).select_related(
         "course"
     )
@@ -26,30 +28,43 @@ def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
     # The same rule as `own_exams` in plain queries, which cost half as much when a whole class starts at once.
     exam = get_object_or_404(Exam.objects.select_related("course"), pk=exam_id, deleted_at=None)
     for student in Student.objects.filter(course=exam.course_id, user=user.pk):
-        if (exam.published and student.active) or exam.attempts.filter(student=student).exists():
+        if (exam.published and student.active) or tries_of(exam, student).exists():
+            use_homework_words(exam.homework)
             return exam, student
     raise Http404
+
+
+def own_homework(user: User, exam_id: int) -> tuple[Exam, Student]:
+    """Once the student has begun it, since their tries are shown with the questions."""
+    exam, student = own_exam(user, exam_id)
+    if not (exam.homework and any(map(may_see_questions, tries_of(exam, student)))):
+        raise Http404
+    return exam, student
 
 
 def own_attempt(user: User, attempt_id: int) -> Attempt:
     """Even if the exam has been withdrawn or deleted: what a student writes is stored whatever the teacher clicks."""
     for attempt in _own_attempts(user.pk, attempt_id):
+        use_homework_words(attempt.exam.homework)
         return attempt
     raise Http404
 
 
 @prepared
 def _own_attempts(user_id: int, attempt_id: int) -> QuerySet[Attempt]:
-    return Attempt.objects.select_related("exam").filter(pk=attempt_id, student__user=user_id)
+    return Attempt.with_deleted.select_related("exam").filter(pk=attempt_id, student__user=user_id)
 
 
 def may_see_questions(attempt: Attempt) -> bool:
-    """Only while writing, so that a student who has left the room cannot pass the paper on, and after release."""
+    """Only while writing, so that a student who has left the room cannot pass the paper on, and after release.
+
+    Homework is no secret once the student has begun it.
+    """
     exam = attempt.exam
     if exam.deleted_at:
         return False
     if attempt.submitted_at:
-        return exam.released_at is not None
+        return exam.homework or exam.released_at is not None
     on_offer = exam.published and (exam.opens_at is None or exam.opens_at <= timezone.now())
     return on_offer or attempt.reopened_until is not None
 
@@ -70,11 +85,16 @@ def visible_picture(user: User, **which: str | int) -> Picture:
 
 def _is_shown_to(student: User, picture: Picture) -> bool:
     """A picture in a standard answer stays hidden until release."""
-    attempt = Attempt.objects.filter(exam=picture.exam_id, student__user=student).select_related("exam").first()
+    tries = Attempt.with_deleted.filter(exam=picture.exam_id, student__user=student)
+    attempt = tries.select_related("exam").order_by("deleted", "pk").first()
     if attempt is None or not may_see_questions(attempt):
         return False
     places = ["prompt_html", "options_html", "material__html"]
-    places += ["rubric_versions__content"] if attempt.exam.released_at and attempt.submitted_at else []
+    places += (
+        ["rubric_versions__content"]
+        if attempt.exam.released_at and attempt.submitted_at and not attempt.deleted
+        else []
+    )
     showing = Q(*((f"{place}__icontains", picture.digest) for place in places), _connector=Q.OR)
     return attempt.exam.paper().filter(showing).exists()
 
@@ -85,9 +105,11 @@ def taught_student(exam: Exam, student_id: int) -> Student:
 
 
 def taught_attempt(user: User, attempt_id: int) -> Attempt:
-    return get_object_or_404(
-        Attempt.objects.select_related("exam", "student"), pk=attempt_id, exam__in=taught_exams(user)
-    )
+    """Also a try at homework that does not count, but no deleted paper, which is kept under a removed student."""
+    attempts = Attempt.with_deleted.filter(Q(deleted=False) | Q(student__active=True), exam__in=taught_exams(user))
+    attempt = get_object_or_404(attempts.select_related("exam", "student"), pk=attempt_id)
+    use_homework_words(attempt.exam.homework)
+    return attempt
 
 
 def taught_kept_text(user: User, kept_id: int) -> KeptText:

@@ -21,7 +21,7 @@ def unread_changes(attempt: Attempt, paper: StudentPaper) -> list[Change]:
     """For a page that shows this paper. The first one that the student is shown has none."""
     known, now = attempt.known_paper, paper.snapshot
     if known is None or known.keys() != now.keys():
-        Attempt.objects.filter(pk=attempt.pk).update(known_paper=now)
+        Attempt.with_deleted.filter(pk=attempt.pk).update(known_paper=now)
         return []
     changes = [Change(_("The instructions have changed."))] if known["instructions"] != now["instructions"] else []
     return [
@@ -37,7 +37,7 @@ def acknowledge_changes(attempt: Attempt, version: str) -> None:
     """The student has read the changes up to this version of the paper. If there are more, they are all shown again."""
     paper = read_paper(attempt.exam)
     if paper.version == version:
-        Attempt.objects.filter(pk=attempt.pk).update(known_paper=paper.snapshot)
+        Attempt.with_deleted.filter(pk=attempt.pk).update(known_paper=paper.snapshot)
 
 
 def _section_changes(known: Snapshot, paper: StudentPaper) -> Iterator[Change]:

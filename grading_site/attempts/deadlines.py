@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Attempt, ExtraTime
+from grading_site.attempts.tries import count_try
 from grading_site.exams.models import Exam, Section
 from grading_site.prepared import prepared
 
@@ -51,7 +52,7 @@ def locked_attempt(attempt_id: int) -> Attempt:
 
     Every change to an attempt holds this lock, so a save is either part of a submission or wholly after it.
     """
-    attempt = Attempt.objects.select_for_update(of=["self"]).select_related("exam").get(pk=attempt_id)
+    attempt = Attempt.with_deleted.select_for_update(of=["self"]).select_related("exam").get(pk=attempt_id)
     if attempt.submitted_at is None:
         extra = extra_minutes(attempt.exam_id, attempt.student_id)
         deadline = deadline_for(attempt.exam, attempt.started_at, extra, attempt.reopened_until)
@@ -69,7 +70,7 @@ def check_in(attempt: Attempt) -> Attempt:
     This runs for every autosave, so the usual case, in time and with no extra minutes, is a single statement.
     """
     deadline = deadline_for(attempt.exam, attempt.started_at, 0, attempt.reopened_until)
-    writing = Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
+    writing = Attempt.with_deleted.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
     if writing and attempt.submitted_at is None and deadline == attempt.deadline and not has_expired(deadline):
         return attempt
     return locked_attempt(attempt.pk)
@@ -82,9 +83,9 @@ def refresh_attempt(attempt_id: int) -> Attempt:
 
 @transaction.atomic(savepoint=False)
 def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
-    """Hand in whatever is saved. Doing it twice changes nothing."""
+    """Hand in whatever is saved. Doing it twice changes nothing. At its deadline, a draft of homework only lapses."""
     now = timezone.now()
-    if not Attempt.objects.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
+    if not Attempt.with_deleted.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
     attempt.submitted_at, attempt.ending = now, ending
     saved_at = connection.ops.adapt_datetimefield_value(now)
@@ -92,6 +93,8 @@ def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
         cursor.execute(QUEUE_FOR_GRADING, {"attempt": attempt.pk, "exam": attempt.exam_id, "now": saved_at})
     if _sections_with_choice(attempt.exam_id):
         recount_answers(attempt.exam_id, [attempt.pk])
+    if attempt.deleted and not attempt.lapsed:
+        count_try(attempt)
 
 
 @prepared
@@ -101,7 +104,7 @@ def _sections_with_choice(exam_id: int) -> QuerySet[Section, int]:
 
 def close_expired_attempts() -> None:
     """Submit what has run out of time, and follow the teachers' changes to the exams' times."""
-    under_way = Attempt.objects.filter(submitted_at=None)
+    under_way = Attempt.with_deleted.filter(submitted_at=None)
     for exam in Exam.objects.filter(pk__in=under_way.values("exam")):
         for attempt_id in _due(exam, under_way.filter(exam=exam)):
             refresh_attempt(attempt_id)

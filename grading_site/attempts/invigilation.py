@@ -17,7 +17,7 @@ from grading_site.exams.models import Exam
 from grading_site.exams.numbering import lock_exam
 from grading_site.refusals import Conflict, Refusal
 
-MAX_MINUTES = 30 * 24 * 60
+MAX_MINUTES = 60 * 24 * 60
 
 answers_changed = Signal()
 """Sent by an attempt, under its lock, when a teacher has reopened it or accepted other text for it."""
@@ -27,7 +27,7 @@ answers_changed = Signal()
 def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
     """Before or during the exam. With enough minutes, a student who missed it can still start."""
     _check_minutes(minutes, least=0)
-    attempt = Attempt.objects.select_for_update().filter(exam=exam, student=student).first()
+    attempt = Attempt.with_deleted.select_for_update().filter(exam=exam, student=student, submitted_at=None).first()
     ExtraTime.objects.update_or_create(exam=exam, student=student, defaults={"minutes": minutes})
     if attempt:
         locked_attempt(attempt.pk)
@@ -74,6 +74,8 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     """
     _check_minutes(minutes)
     check_unreleased(attempt.exam)
+    if attempt.exam.homework:
+        raise Refusal(_("Homework is not reopened. Return it for another try."))
     attempt = locked_attempt(attempt.pk)
     if attempt.submitted_at is None:
         raise Conflict(_("This paper is already open."))

@@ -32,8 +32,11 @@ def keep_text(answer: Answer, text: str, *, reason: KeptText.Reason, stamp: int,
 
 def undecided_texts() -> QuerySet[KeptText]:
     """Those that would change an answer that counts."""
-    counting = {"answer__question__removed_at": None, "answer__attempt__deleted": False}
-    return KeptText.objects.filter(decided_at=None, **counting).exclude(text=F("answer__text"))
+    return _undecided().filter(answer__attempt__deleted=False)
+
+
+def _undecided() -> QuerySet[KeptText]:
+    return KeptText.objects.filter(decided_at=None, answer__question__removed_at=None).exclude(text=F("answer__text"))
 
 
 def late_texts() -> QuerySet[KeptText]:
@@ -43,7 +46,7 @@ def late_texts() -> QuerySet[KeptText]:
 
 def displaced_texts(attempt_id: int) -> QuerySet[KeptText]:
     """What lost to another tab or device, newest first. The student can take it back while the paper is open."""
-    return undecided_texts().filter(answer__attempt=attempt_id, reason=KeptText.Reason.OTHER_PAGE).order_by("-stamp")
+    return _undecided().filter(answer__attempt=attempt_id, reason=KeptText.Reason.OTHER_PAGE).order_by("-stamp")
 
 
 def set_aside(kept: KeptText, *, by: User) -> None:

@@ -68,6 +68,11 @@ class Attempt(models.Model):
     def __str__(self) -> str:
         return f"{self.student}: {self.exam}"
 
+    @property
+    def lapsed(self) -> bool:
+        """A draft of homework that closed before it was handed in. It is kept, and does not count."""
+        return self.deleted and self.ending == self.Ending.DEADLINE
+
 
 class Answer(Claimable):
     """Choices are letters (`ACD`), a verdict is `true` or `false`, and blanks are one a line.

@@ -1,8 +1,10 @@
 """Who is absent, writing, offline or done."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db import models
 from django.db.models import Q
@@ -11,7 +13,8 @@ from django.utils.translation import pgettext_lazy
 
 from grading_site.attempts.excuses import excuses
 from grading_site.attempts.kept import undecided_texts
-from grading_site.attempts.models import Excuse
+from grading_site.attempts.models import Attempt, Excuse
+from grading_site.attempts.tries import late_students
 from grading_site.exams.models import Exam
 
 OFFLINE_AFTER = timedelta(seconds=40)
@@ -25,11 +28,19 @@ class Presence(models.TextChoices):
     DONE = "done", pgettext_lazy("sitting", "Submitted")
     DEFERRED = Excuse.Kind.DEFERRED.value, Excuse.Kind.DEFERRED.label
     EXCUSED = Excuse.Kind.EXCUSED.value, Excuse.Kind.EXCUSED.label
+    DRAFT = "draft", pgettext_lazy("homework", "Draft, not handed in")
+    RETURNED = "returned", pgettext_lazy("homework", "Returned")
+
+
+IN_AN_EXAM = (Presence.ABSENT, Presence.WRITING, Presence.OFFLINE, Presence.DONE)
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
 class Seat:
-    """One student of the roster. The attempt's fields are None until they start."""
+    """One student of the roster. The attempt's fields are None until they start.
+
+    At homework they are those of the try that counts, or else of the draft. `tries` counts those that were handed in.
+    """
 
     student_id: int
     number: str
@@ -41,20 +52,36 @@ class Seat:
     deadline: datetime | None
     seen_at: datetime | None
     submitted_at: datetime | None
+    late: bool
+    tries: int
+
+    @property
+    def missing(self) -> bool:
+        """Has not handed in. A draft is not handed in, and work that was returned has been."""
+        return self.presence in (Presence.ABSENT, Presence.DRAFT)
 
 
-def presence_of(seen_at: datetime | None, submitted_at: datetime | None) -> Presence:
-    if seen_at is None:
+def shown_try(tries: Sequence[Any]) -> Any:
+    """Of a student's attempts, or rows of them: the one that counts, or else the latest."""
+    return max(tries, key=lambda each: (not each.deleted, each.pk), default=None)
+
+
+def presence_of(tries: Sequence[Any]) -> Presence:
+    if (shown := shown_try(tries)) is None:
         return Presence.ABSENT
-    if submitted_at:
-        return Presence.DONE
-    return Presence.OFFLINE if timezone.now() - seen_at > OFFLINE_AFTER else Presence.WRITING
+    if shown.deleted:
+        return Presence.DRAFT
+    if shown.submitted_at:
+        return Presence.DONE if all(each.submitted_at for each in tries) else Presence.RETURNED
+    return Presence.OFFLINE if timezone.now() - shown.seen_at > OFFLINE_AFTER else Presence.WRITING
 
 
 def seats(exam: Exam) -> list[Seat]:
     """In roster order. A student who has left the course is listed only if they sat the exam."""
-    rows = exam.attempts.values_list("student", "pk", "deadline", "seen_at", "submitted_at")
-    attempts = {row[0]: row[1:] for row in rows}
+    columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "deleted")
+    tries, late = defaultdict(list), late_students(exam)
+    for row in exam.attempts(manager="with_deleted").values_list(*columns, named=True):
+        tries[row.student].append(row)
     extra = dict(exam.extra_times.values_list("student", "minutes"))
     kept = Counter(
         undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt__student", flat=True)
@@ -62,19 +89,21 @@ def seats(exam: Exam) -> list[Seat]:
     roster = exam.course.students.filter(Q(active=True) | Q(pk__in=exam.attempts.values("student")))
     excused, found = excuses(exam), []
     for pk, number, name in roster.values_list("pk", "number", "name"):
-        attempt_id, deadline, seen_at, submitted_at = attempts.get(pk, (None, None, None, None))
+        shown = shown_try(tries[pk])
         found.append(
             Seat(
                 student_id=pk,
                 number=number,
                 name=name,
-                presence=Presence(excused[pk]) if pk in excused else presence_of(seen_at, submitted_at),
+                presence=Presence(excused.get(pk) or presence_of(tries[pk])),
                 extra_minutes=extra.get(pk, 0),
                 undecided_texts=kept[pk],
-                attempt_id=attempt_id,
-                deadline=deadline,
-                seen_at=seen_at,
-                submitted_at=submitted_at,
+                attempt_id=shown and shown.pk,
+                deadline=shown and shown.deadline,
+                seen_at=shown and shown.seen_at,
+                submitted_at=shown.submitted_at if shown and not shown.deleted else None,
+                late=pk in late,
+                tries=sum(each.ending not in ("", Attempt.Ending.DEADLINE) for each in tries[pk]),
             )
         )
     return found

@@ -109,7 +109,7 @@ def _content(question: Question) -> str:
 
 
 def _identity(exam: Exam) -> str:
-    shown = exam.instructions, exam.takes_photos, exam.published, exam.opens_at, exam.deleted_at
+    shown = exam.instructions, exam.homework, exam.takes_photos, exam.published, exam.opens_at, exam.deleted_at
     return _digest(exam.pk, exam.created_at, *shown)
 
 

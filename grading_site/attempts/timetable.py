@@ -1,5 +1,6 @@
 """A student's exams, and what they can do with each."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -11,6 +12,7 @@ from grading_site.attempts.access import own_exams
 from grading_site.attempts.actions import window_for
 from grading_site.attempts.deadlines import deadline_for
 from grading_site.attempts.models import Attempt, ExtraTime
+from grading_site.attempts.tries import current_try, due_for, is_late
 from grading_site.exams.models import Exam
 
 
@@ -44,6 +46,16 @@ class Entry:
         return self.exam.closes_at and self.exam.closes_at + timedelta(minutes=self.extra_minutes)
 
     @property
+    def due_at(self) -> datetime | None:
+        return due_for(self.exam, self.extra_minutes)
+
+    @property
+    def late(self) -> bool:
+        """It was handed in late, or would be now."""
+        in_hand = self.attempt and (self.attempt.earlier or self.attempt)
+        return is_late(in_hand.first_in_at if in_hand and in_hand.submitted_at else timezone.now(), self.due_at)
+
+    @property
     def minutes(self) -> int | None:
         """How long the student has if they start as soon as they can."""
         start = max(timezone.now(), self.exam.opens_at or timezone.now())
@@ -52,9 +64,11 @@ class Entry:
 
 
 def timetable(user: User) -> list[Entry]:
-    attempts = {attempt.exam_id: attempt for attempt in Attempt.objects.filter(student__user=user)}
+    tries = defaultdict(list)
+    for attempt in Attempt.with_deleted.filter(student__user=user):
+        tries[attempt.exam_id].append(attempt)
     extra = dict(ExtraTime.objects.filter(student__user=user).values_list("exam", "minutes"))
-    entries = [Entry(exam, attempts.get(exam.pk), extra.get(exam.pk, 0)) for exam in own_exams(user)]
+    entries = [Entry(exam, current_try(tries[exam.pk]), extra.get(exam.pk, 0)) for exam in own_exams(user)]
 
     def order(entry: Entry) -> tuple[int, float]:
         when = (entry.exam.opens_at or entry.exam.created_at).timestamp()

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.attempts.views import autosave, student, teacher
+from grading_site.attempts.views import autosave, hand_ins, student, teacher
 
 app_name = "attempts"
 urlpatterns = [
@@ -13,6 +13,8 @@ urlpatterns = [
     path("exams/<int:exam_id>/sitting/extend/", teacher.extend_everyone, name="extend_everyone"),
     path("exams/<int:exam_id>/sitting/reopen/", teacher.reopen_timed_out, name="reopen_timed_out"),
     path("exams/<int:exam_id>/sitting/accept/", teacher.accept_late_texts, name="accept_late_texts"),
+    path("exams/<int:exam_id>/sitting/export/", hand_ins.export, name="export_hand_ins"),
+    path("exams/<int:exam_id>/sitting/return/", hand_ins.return_work, name="return_work"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/", teacher.seat, name="seat"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/extra-time/", teacher.extra_time, name="extra_time"),
     path("exams/<int:exam_id>/sitting/<int:student_id>/excuse/", teacher.excuse, name="excuse"),

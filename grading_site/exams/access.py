@@ -4,6 +4,7 @@ from django.shortcuts import get_object_or_404
 from grading_site.accounts.access import taught_courses
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Material, Picture, Question, Section
+from grading_site.homework_words import use_homework_words
 
 
 def taught_exams(user: User) -> QuerySet[Exam]:
@@ -11,7 +12,10 @@ def taught_exams(user: User) -> QuerySet[Exam]:
 
 
 def taught_exam(user: User, exam_id: int) -> Exam:
-    return get_object_or_404(taught_exams(user), pk=exam_id)
+    """The rest of the request, with its messages and files, is worded for it."""
+    exam = get_object_or_404(taught_exams(user), pk=exam_id)
+    use_homework_words(exam.homework)
+    return exam
 
 
 def taught_question(user: User, question_id: int) -> Question:

@@ -24,21 +24,13 @@ class Settings(TypedDict, total=False):
     closes_at: datetime | None
     time_limit: int | None
     takes_photos: bool
+    homework: bool
+    due_at: datetime | None
 
 
-def create_exam(
-    course: Course,
-    *,
-    title: str,
-    instructions: str = "",
-    opens_at: datetime | None = None,
-    closes_at: datetime | None = None,
-    time_limit: int | None = None,
-    takes_photos: bool = False,
-) -> Exam:
+def create_exam(course: Course, **settings: Unpack[Settings]) -> Exam:
     """Students see nothing of it until it is published."""
-    exam = Exam(course=course, title=title, instructions=instructions, takes_photos=takes_photos)
-    exam.opens_at, exam.closes_at, exam.time_limit = opens_at, closes_at, time_limit
+    exam = Exam(course=course, **settings)
     _check_settings(exam)
     exam.save()
     return exam
@@ -48,6 +40,11 @@ def create_exam(
 def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
     """Only the settings given are written, so that a colleague's change to another is kept."""
     exam.refresh_from_db(from_queryset=Exam.objects.select_for_update(no_key=True))
+    if changes.get("homework", exam.homework) != exam.homework:
+        if exam.attempts(manager="with_deleted").filter(submitted_at=None).exists():
+            raise Refusal(_("While students are writing, an exam cannot become homework, nor homework an exam."))
+        changes.setdefault("time_limit", None)
+        changes.setdefault("due_at", None)
     for name, value in changes.items():
         setattr(exam, name, value)
     _check_settings(exam)
@@ -93,9 +90,8 @@ def restore_exam(exam: Exam) -> None:
 @transaction.atomic
 def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     """The paper and its rubrics, unpublished, with no window and no answers."""
-    copy = create_exam(
-        course, title=title, instructions=exam.instructions, time_limit=exam.time_limit, takes_photos=exam.takes_photos
-    )
+    settings = {name: getattr(exam, name) for name in ("instructions", "time_limit", "takes_photos", "homework")}
+    copy = create_exam(course, title=title, **settings)
     paper = paper_values(exam)
     append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author)
     return copy
@@ -109,9 +105,13 @@ def _check_nobody_is_writing(exam: Exam) -> None:
 def _check_settings(exam: Exam) -> None:
     exam.title = checked_text(exam.title, _("Title"), longest=200)
     exam.instructions = checked_text(exam.instructions, _("Instructions"), longest=10_000, required=False)
-    if any(moment and not 2000 <= moment.year <= 2999 for moment in (exam.opens_at, exam.closes_at)):
+    if any(moment and not 2000 <= moment.year <= 2999 for moment in (exam.opens_at, exam.due_at, exam.closes_at)):
         raise Refusal(_("Check the year of the opening and closing times."))
     if exam.opens_at and exam.closes_at and exam.closes_at <= exam.opens_at:
         raise Refusal(_("The exam must close after it opens."))
+    if exam.time_limit if exam.homework else exam.due_at:
+        raise Refusal(_("Only an exam has a time limit, and only homework a due date."))
+    if exam.due_at and not (exam.opens_at or exam.due_at) <= exam.due_at <= (exam.closes_at or exam.due_at):
+        raise Refusal(_("The due date must come after the opening, and before the last day for late work."))
     if exam.time_limit is not None and not 1 <= exam.time_limit <= MAX_MINUTES:
         raise Refusal(_("The time limit must be from 1 to %(limit)d minutes.") % {"limit": MAX_MINUTES})

@@ -22,6 +22,11 @@ def _moment(label: Any, help_text: Any) -> forms.DateTimeField:
 
 class NewExamForm(forms.Form):
     title = forms.CharField(label=_("Title"), max_length=200)
+    homework = forms.BooleanField(
+        label=_("This is homework"),
+        required=False,
+        help_text=_("It has a due date and no clock. Late work is accepted, and you can return work for another try."),
+    )
 
 
 class SettingsForm(NewExamForm):
@@ -29,6 +34,7 @@ class SettingsForm(NewExamForm):
         label=_("Instructions"), required=False, max_length=10_000, widget=forms.Textarea({"rows": 3})
     )
     opens_at = _moment(_("Opens"), _("Empty: as soon as it is published."))
+    due_at = _moment(_("Due"), _("Work that is handed in later is accepted, and marked late."))
     closes_at = _moment(_("Closes"), _("Empty: it stays open until you release the scores."))
     time_limit = forms.IntegerField(
         label=_("Time limit in minutes"),
@@ -45,9 +51,12 @@ class SettingsForm(NewExamForm):
 
     def __init__(self, exam: Exam, data: Any) -> None:
         initial = {name: getattr(exam, name) for name in self.base_fields}
-        for name in ("opens_at", "closes_at"):
+        for name in ("opens_at", "due_at", "closes_at"):
             initial[name] = initial[name] and timezone.localtime(initial[name]).replace(second=0, microsecond=0)
         super().__init__(data, initial=initial)
+        del self.fields["time_limit" if exam.homework else "due_at"]
+        if exam.homework:
+            self.fields["closes_at"].label = _("Late work until")
         # A page left open must not undo a later change, such as extra time, to a field that was not touched.
         for field in self.fields.values():
             field.show_hidden_initial = True
@@ -57,6 +66,7 @@ class SettingsForm(NewExamForm):
 
 
 class CopyForm(NewExamForm):
+    homework = None  # type: ignore[assignment]
     course = forms.ModelChoiceField(Course.objects.none(), label=_("Copy into"), empty_label=None)
 
     def __init__(self, exam: Exam, teacher: User, data: Any) -> None:

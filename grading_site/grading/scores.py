@@ -10,6 +10,8 @@ from grading_site.attempts.models import Answer, on_current_text
 # Assessed since its text or its rubric last changed.
 UP_TO_DATE = Q(pending=False, question__state__rubric=F("question__current_rubric"))
 HAS_CURRENT_MARK = Q(standing__mark__points__isnull=False) & on_current_text("standing__mark")
+# The released score is of this very text, and not one that a student's other try has left.
+RELEASED_AS_WRITTEN = on_current_text("standing__released") & Q(standing__released__answer=F("pk"))
 # These two need `with_scores`.
 MARKED_EARLIER_TEXT = Q(teacher_points__isnull=False) & ~on_current_text("standing__mark")
 DOUBTFUL = Q(teacher_points=None, machine_points__isnull=False, grade__needs_review=True)

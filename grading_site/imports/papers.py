@@ -48,6 +48,7 @@ def confirm_paper(
     upload: Upload,
     *,
     title: str | None = None,
+    homework: bool = False,
     corrections: Mapping[int, PaperQuestion | None] | None = None,
     accepted: Collection[tuple[FaultKind, int | None]] = (),
     revision: int | None = None,
@@ -76,7 +77,9 @@ def confirm_paper(
         upload.course = upload.course or create_course(upload.course_name, teacher=upload.owner)
         is_new_exam = upload.exam is None
         title = preview.title if title is None else title
-        upload.exam = exam = upload.exam or create_exam(upload.course, title=title, instructions=preview.instructions)
+        upload.exam = exam = upload.exam or create_exam(
+            upload.course, title=title, instructions=preview.instructions, homework=homework
+        )
         empty = [(sum(at <= before for at in kept), section) for before, section in preview.empty_sections]
         added = append_questions(exam, written, empty_sections=empty, author=upload.owner)
         ids = dict(zip(kept, (question.pk for question in added), strict=True))

@@ -36,9 +36,8 @@ def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
     student, columns = [_("Student number"), _("Name")], columns_of(questions)
     maxima = [f"{_heading(each.label, subtotal=not each.question)} ({points(each.max_score)})" for each in columns]
     sides = [f"{_heading(each.full_label)} {side}" for each in questions for side in (_("Machine"), _("Teacher"))]
-    note = [pgettext("registrar", "Note")] if any(row.incomplete for row in rows) else []
-    caveat = _("Some questions have no answer on record")
-    results = ([row.number, row.name, _total(row), *[caveat] * row.incomplete] for row in rows if row.on_roster)
+    note = [pgettext("registrar", "Note")] if any(map(_note, rows)) else []
+    results = ([row.number, row.name, _total(row), *_note(row)] for row in rows if row.on_roster)
     scores = (
         [row.number, row.name, _total(row), *(_score(row, cell.entry) for cell in cells_of(row, columns))]
         for row in rows
@@ -55,6 +54,11 @@ def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
 
 def _heading(label: str, *, subtotal: bool = False) -> str:
     return (_("Q%(number)s subtotal") if subtotal else _("Q%(number)s")) % {"number": label}
+
+
+def _note(row: StudentRow) -> list[str]:
+    notes = [_("Late")] * row.late + [_("Some questions have no answer on record")] * row.incomplete
+    return ["; ".join(notes)] if notes else []
 
 
 def _total(row: StudentRow) -> Cell:

@@ -13,6 +13,7 @@ from grading_site.attempts.attendance import yet_to_start
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.excuses import excuses
 from grading_site.attempts.models import Answer
+from grading_site.attempts.tries import late_students
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.scores import answers_on_record, with_scores
@@ -83,6 +84,7 @@ class StudentRow:
     name: str
     on_roster: bool
     standing: Status
+    late: bool
     total: Decimal | None
     entries: tuple[Entry | None, ...]
     subtotals: tuple[Subtotal, ...]
@@ -138,6 +140,7 @@ def student_rows(
     }
     expected = set(yet_to_start(exam).values_list("pk", flat=True))
     excused = excuses(exam)
+    late = late_students(exam)
     unscored = Status.UNRELEASED if exam.released_at else Status.UNGRADED
     columns = _RELEASED if exam.released_at else ("score", "machine_points", "teacher_points")
     entries: dict[int, dict[int, Entry]] = defaultdict(dict)
@@ -169,6 +172,7 @@ def student_rows(
             name=student.name,
             on_roster=student.active,
             standing=standing,
+            late=student.pk in late,
             total=sum(filter(None, scores.values()), Decimal(0)) if standing is Status.SCORED else None,
             entries=tuple(own.get(question.pk) for question in questions),
             subtotals=tuple(main.subtotal(scores) for main in compounds),

@@ -36,7 +36,7 @@ def taught_clip(user: User, clip_id: int) -> Clip:
 
 def own_clip(user: User, clip_id: int) -> Clip:
     """While the student is writing, and after release."""
-    clip = get_object_or_404(_clips(), pk=clip_id, answer__attempt__student__user=user, answer__attempt__deleted=False)
+    clip = get_object_or_404(_clips(), pk=clip_id, answer__attempt__student__user=user)
     if not may_see_questions(clip.answer.attempt):
         raise Http404
     return clip

@@ -101,3 +101,16 @@ def follow_typed_text(sender: Attempt, **_signal: Any) -> None:
         late = Clip.objects.filter(answer__attempt=sender, state=Clip.State.LATE)
         read_again(set(late.values_list("answer", flat=True)))
         late.update(state=Clip.State.SHOWN)
+
+
+def copy_photos(sender: Attempt, **_signal: Any) -> None:
+    """A new try starts with the earlier one's photos, and without their transcripts in its text."""
+    answers = dict(sender.answers.values_list("question", "pk"))
+    for handwriting in Handwriting.objects.filter(answer__attempt=sender.earlier_id).select_related("answer"):
+        answer_id = answers[handwriting.answer.question_id]
+        for photo in handwriting.answer.clips.filter(state=Clip.State.SHOWN).order_by("pk"):
+            photo.pk, photo.answer_id = None, answer_id
+            photo.save()
+        handwriting.pk = answer_id
+        handwriting.save(force_insert=True)
+    follow_typed_text(sender)

@@ -8,6 +8,11 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", (event) => {
   if (event.target.closest("[data-print]")) print();
   if (event.target.closest("[data-back]")) history.back();
+  const copy = event.target.closest("[data-copy]");
+  if (!copy) return;
+  // A page on plain HTTP has no clipboard API.
+  document.getElementById(copy.dataset.copy).select();
+  if (document.execCommand("copy")) copy.textContent = copy.dataset.copied;
 });
 
 document.addEventListener("change", (event) => {

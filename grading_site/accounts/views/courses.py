@@ -127,6 +127,8 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
         "slip": slip,
         "papers": row.attempts(manager="with_deleted")
         .filter(submitted_at__isnull=False, exam__deleted_at=None)
+        # Homework's other tries are not deleted papers, which are kept under removed students.
+        .exclude(deleted=True, student__active=True)
         .select_related("exam"),
         "locked": row.user and locked_usernames([slip.username]),
         "address": class_url(request),

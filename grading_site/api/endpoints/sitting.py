@@ -39,6 +39,9 @@ class MyExamSerializer(Serializer):
     stage = EnumField(Stage)
     opens_at = TimeField(source="exam.opens_at", allow_null=True)
     closes_at = TimeField(allow_null=True)
+    homework = serializers.BooleanField(source="exam.homework")
+    due_at = TimeField(allow_null=True)
+    late = serializers.BooleanField(help_text="It was handed in late, or would be now.")
     attempt = AttemptSerializer(allow_null=True)
 
 

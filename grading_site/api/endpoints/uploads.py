@@ -125,6 +125,7 @@ class ConfirmationSerializer(Serializer):
     """`create_accounts` is for a roster, `choices` for responses, and the rest for a paper."""
 
     title = TextField(default=None, allow_null=True)
+    homework = serializers.BooleanField(default=False)
     corrections = QuestionCorrectionSerializer(many=True, default=list)
     accept = AcceptanceSerializer(many=True, default=list)
     create_accounts = serializers.BooleanField(default=True)
@@ -309,7 +310,9 @@ class UploadViewSet(ViewSet):
         if upload.kind == Kind.PAPER:
             corrections = _corrected_paper(upload, given["corrections"]) if upload.state == Upload.State.READY else {}
             accepted = {(each["kind"], each["position"]) for each in given["accept"]}
-            papers.confirm_paper(upload, title=given["title"], corrections=corrections, accepted=accepted)
+            papers.confirm_paper(
+                upload, title=given["title"], homework=given["homework"], corrections=corrections, accepted=accepted
+            )
         elif upload.kind == Kind.ROSTER:
             rosters.confirm_roster(upload, create_accounts=given["create_accounts"])
         else:

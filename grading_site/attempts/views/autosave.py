@@ -81,7 +81,8 @@ def sitting_state(saved: Saved, paper_version: str, writer: str | None = None) -
     }
     return {
         "submitted": attempt.submitted_at is not None,
-        "deadline": attempt.deadline and stamp_of(attempt.deadline),
+        # Homework has no countdown.
+        "deadline": stamp_of(attempt.deadline) if attempt.deadline and not attempt.exam.homework else None,
         "paper": paper_version,
         "answers": answers,
         "offers": _offers(attempt) if saved.answers and not attempt.submitted_at else [],

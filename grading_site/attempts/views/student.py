@@ -20,6 +20,7 @@ from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import read_paper
 from grading_site.attempts.progress import progress_of
 from grading_site.attempts.timetable import Entry, timetable
+from grading_site.attempts.tries import current_try, tries_of
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
@@ -40,8 +41,8 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
     """One address for the cover, the paper and the receipt, so that reloading is always the right thing to do."""
     user = signed_in(request)
     exam, student = access.own_exam(user, exam_id)
-    attempt = exam.attempts.filter(student=student).first()
-    context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user)}
+    attempt = current_try(tries := list(tries_of(exam, student)))
+    context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user), "tries": tries}
     if attempt is None:
         entry, paper = Entry(exam, None, extra_minutes(exam.pk, student.pk)), read_paper(exam)
         context |= {"entry": entry, "paper": paper, "questions": len(main_questions(paper.questions))}
@@ -49,6 +50,10 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
     # Opening the paper counts as a call from it, with nothing to save.
     saved = save_answers(attempt, [])
     attempt = context["attempt"] = saved.attempt
+    if attempt.lapsed:
+        return redirect("attempts:sit", exam.pk)
+    if exam.homework:
+        context["entry"] = Entry(exam, attempt, extra_minutes(exam.pk, student.pk))
     if attempt.submitted_at:
         return render(request, "attempts/receipt.html", context | _receipt(saved))
     if not access.may_see_questions(attempt):

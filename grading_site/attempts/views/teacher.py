@@ -20,19 +20,25 @@ from grading_site.attempts.answered import answered_paper
 from grading_site.attempts.deadlines import extra_minutes, refresh_attempt
 from grading_site.attempts.excuses import excuses, set_excuse
 from grading_site.attempts.kept import late_texts
-from grading_site.attempts.models import Attempt, Excuse
-from grading_site.attempts.monitoring import Presence, presence_of, seats
+from grading_site.attempts.models import Attempt
+from grading_site.attempts.monitoring import IN_AN_EXAM, Presence, presence_of, seats, shown_try
 from grading_site.attempts.paper import StudentPaper, read_paper
 from grading_site.attempts.progress import progress_by_attempt, progress_of
+from grading_site.attempts.timetable import Entry
+from grading_site.attempts.tries import tries_of
+from grading_site.attempts.views.hand_ins import hand_ins
 from grading_site.exams.access import taught_exam
 from grading_site.refusals import Refusal
 
 SEATS_A_PAGE = 100
+MINUTES_A_DAY = 24 * 60
 
 
 @require_safe
 def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
+    if exam.homework:
+        return hand_ins(request, exam)
     everyone = seats(exam)
     show, sought = request.GET.get("show", ""), request.GET.get("q", "").strip().casefold()
     chosen = [
@@ -51,11 +57,7 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         "page": page,
         "rows": [(seat, progress.get(seat.attempt_id or 0)) for seat in page],
         "class_size": len(everyone),
-        "counts": [
-            (presence, counts[presence])
-            for presence in Presence
-            if counts[presence] or presence not in Excuse.Kind.values
-        ],
+        "counts": [(each, counts[each]) for each in Presence if counts[each] or each in IN_AN_EXAM],
         "with_kept_text": sum(1 for seat in everyone if seat.undecided_texts),
         "late": late_texts().filter(answer__attempt__exam=exam).count(),
     }
@@ -72,18 +74,17 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
 def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
     student = access.taught_student(exam, student_id)
-    attempt = Attempt.objects.filter(exam=exam, student=student).first()
-    attempt = attempt and refresh_attempt(attempt.pk)
+    tries = [refresh_attempt(each.pk) for each in tries_of(exam, student)]
+    attempt = shown_try(tries)
     rows = answered_paper(attempt) if attempt else []
     paper = StudentPaper(exam, [row.question for row in rows])
-    without_paper = Presence(excuses(exam).get(student.pk, Presence.ABSENT))
     context = {
         "exam": exam,
         "tab": "attempts:monitor",
         "student": student,
         "attempt": attempt,
-        "presence": presence_of(attempt.seen_at, attempt.submitted_at) if attempt else without_paper,
-        "extra_minutes": extra_minutes(exam.pk, student.pk),
+        "presence": Presence(excuses(exam).get(student.pk) or presence_of(tries)),
+        "entry": Entry(exam, attempt, extra_minutes(exam.pk, student.pk)),
         "progress": progress_of(paper, [row.answer for row in rows if row.answer]),
         "rows": rows,
         "undecided": [row.question for row in rows if row.is_undecided],
@@ -94,7 +95,8 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
 @require_POST
 def extra_time(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    invigilation.set_extra_time(exam, access.taught_student(exam, student_id), minutes=_minutes(request))
+    minutes = _days(request) * MINUTES_A_DAY if "days" in request.POST else _minutes(request)
+    invigilation.set_extra_time(exam, access.taught_student(exam, student_id), minutes=minutes)
     messages.success(request, _("The extra time is set."))
     return redirect("attempts:seat", exam.pk, student_id)
 
@@ -177,6 +179,14 @@ def _minutes(request: HttpRequest) -> int:
         return int(forms.IntegerField().clean(request.POST.get("minutes")))
     except forms.ValidationError as error:
         raise Refusal(_("Give the minutes as a whole number.")) from error
+
+
+def _days(request: HttpRequest) -> int:
+    most = invigilation.MAX_MINUTES // MINUTES_A_DAY
+    try:
+        return int(forms.IntegerField(min_value=0, max_value=most).clean(request.POST["days"]))
+    except forms.ValidationError as error:
+        raise Refusal(_("Give a whole number of days, up to %d.") % most) from error
 
 
 def _done(request: HttpRequest, attempt: Attempt, message: str) -> HttpResponse:

@@ -62,7 +62,7 @@ def course(request: HttpRequest, course_id: int) -> HttpResponse:
     course = taught_course(signed_in_teacher(request), course_id)
     form = NewExamForm(request.POST or None)
     if form.is_valid():
-        return redirect("exams:exam", create_exam(course, title=form.cleaned_data["title"]).pk)
+        return redirect("exams:exam", create_exam(course, **form.cleaned_data).pk)
     deleted = course.exams.exclude(deleted_at=None).order_by("-deleted_at")
     showing_deleted = "deleted" in request.GET
     exams = deleted if showing_deleted else with_counts(course.exams.filter(deleted_at=None))

@@ -24,7 +24,8 @@ def settings(request: HttpRequest, exam_id: int) -> HttpResponse:
             # On a copy, so that the page's heading does not show a title that was refused.
             actions.change_exam(taught_exam(teacher, exam_id), **form.changes())
             messages.success(request, _("Saved."))
-            return redirect("exams:exam", exam.pk)
+            # Homework has other settings than an exam.
+            return redirect("exams:settings" if "homework" in form.changed_data else "exams:exam", exam.pk)
     context = {"exam": exam, "form": form, "time_zone": timezone.get_current_timezone_name(), "tab": "exams:exam"}
     return render(request, "exams/settings.html", context)
 

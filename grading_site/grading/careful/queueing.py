@@ -3,15 +3,15 @@
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
-from grading_site.attempts.models import Answer, on_current_text
+from grading_site.attempts.models import Answer
 from grading_site.chunking import chunks
 from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
-from grading_site.grading.scores import submitted_answers
+from grading_site.grading.scores import RELEASED_AS_WRITTEN, submitted_answers
 from grading_site.jobs.worker import shared_careful_version
 
 # A released score stands until its text or rubric changes, so judging its answer would be work for nothing.
 NOT_RELEASED = Q(standing__released=None) | ~(
-    Q(standing__released__rubric=F("question__current_rubric")) & on_current_text("standing__released")
+    Q(standing__released__rubric=F("question__current_rubric")) & RELEASED_AS_WRITTEN
 )
 
 

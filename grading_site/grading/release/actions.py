@@ -9,6 +9,9 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.accounts.texts import checked_text
 from grading_site.attempts.counting import recount_answers
+from grading_site.attempts.deadlines import submit_attempt
+from grading_site.attempts.models import Attempt
+from grading_site.attempts.tries import drafts_of
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.grading.careful.queueing import queue_for_judging, queue_for_llm
@@ -85,12 +88,15 @@ def _check(ready: Readiness, seen: str, *, accept_doubtful: bool, close_exam: bo
     if ready.doubtful and not accept_doubtful:
         raise Refusal(_("Mark the doubtful answers, or accept the machine's grades for them."))
     if ready.could_start and not close_exam:
-        raise Refusal(_("Absent students could still start this exam. Agree to close it, as the answers will be out."))
+        raise Refusal(_("Some students could still hand in this exam. Agree to close it, as the answers will be out."))
 
 
 @transaction.atomic
 def _finish(release: Release, seen: str) -> None:
     exam = lock_scores(release.exam)
+    # Nothing can be handed in once the answers are out. Closing the drafts also waits for any that is on its way.
+    for draft in drafts_of(exam).order_by("pk"):
+        submit_attempt(draft, Attempt.Ending.DEADLINE)
     if state_of_scores(exam) != seen:
         raise _changed_meanwhile()
     point_to(ReleasedScore.with_unfinished.filter(release=release))
@@ -99,7 +105,7 @@ def _finish(release: Release, seen: str) -> None:
     if exam.released_at is None:
         exam.released_at = timezone.now()
         _close(exam)
-        exam.save(update_fields=["released_at", "opens_at", "closes_at"])
+        exam.save(update_fields=["released_at", "opens_at", "due_at", "closes_at"])
 
 
 def _close(exam: Exam) -> None:
@@ -108,7 +114,8 @@ def _close(exam: Exam) -> None:
     if exam.published and (exam.closes_at is None or exam.closes_at > now):
         exam.closes_at = now
         exam.opens_at = exam.opens_at if exam.opens_at and exam.opens_at < now else None
-    exam.extra_times.exclude(student__attempts__exam=exam).delete()
+        exam.due_at = exam.due_at and min(exam.due_at, now)
+    exam.extra_times.exclude(student__in=exam.attempts.values("student")).delete()
 
 
 def _discard(release: Release) -> None:

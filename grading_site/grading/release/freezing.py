@@ -9,10 +9,9 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from grading_site.accounts.models import User
-from grading_site.attempts.models import on_current_text
 from grading_site.exams.models import Question, RubricVersion
 from grading_site.grading.models import AnswerStanding, Release, ReleasedScore
-from grading_site.grading.scores import DOUBTFUL, submitted_answers, with_scores
+from grading_site.grading.scores import DOUBTFUL, RELEASED_AS_WRITTEN, submitted_answers, with_scores
 
 ASSESSED = Q(pending=False, assessment__rubric=F("question__current_rubric"))
 
@@ -68,7 +67,7 @@ def due_answers(*questions: Question) -> QuerySet[Any]:
         Q(attempt__student__active=True) | Q(standing__released__isnull=False),
         Q(standing__released=None)
         | Q(standing__released__rubric__in=replaced)
-        | ~on_current_text("standing__released")
+        | ~RELEASED_AS_WRITTEN
         | _mark_differs("points")
         | (Q(teacher_points__isnull=False) & (_mark_differs("comment") | _mark_differs("points_met"))),
     )

@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.grading.models import Release, ReleasedScore
 from grading_site.grading.release.freezing import due_answers
@@ -42,15 +42,16 @@ class Changes:
 def changes_due(exam: Exam) -> Changes:
     """Compare a release made now with what the students see or, if that was withdrawn, with what they last saw."""
     shown = _last_shown(exam).annotate(paper=Coalesce("attempt", "answer__attempt"))
-    dropped = Q(answer__question__removed_at__isnull=False) | ~Q(answer__uncounted="")
     before: dict[int, dict[int, Decimal]] = defaultdict(dict)
+    # What a student saw of any try is compared with the one that counts now.
+    other_tries = Attempt.with_deleted.filter(exam=exam, student__attempts__exam=exam, student__attempts__deleted=False)
+    counting = dict(other_tries.filter(deleted=True).values_list("pk", "student__attempts"))
     for attempt, question, points in shown.values_list("paper", "answer__question", "points"):
-        before[attempt][question] = points
-    gone = shown.filter(dropped, paper=F("answer__attempt")).values_list("answer", "paper", "answer__question")
-    after: dict[int, tuple[int, int, Decimal | None]] = {
-        pk: (attempt, question, None) for pk, attempt, question in gone
-    }
+        before[counting.get(attempt, attempt)][question] = points
+    after: dict[int, tuple[int, int, Decimal | None]] = {}
     if before:
+        dropped = Answer.objects.filter(Q(question__removed_at__isnull=False) | ~Q(uncounted=""), question__exam=exam)
+        after |= {row[0]: (*row[1:], None) for row in dropped.values_list("pk", "attempt", "question")}
         due = due_answers(*exam.paper().select_related("current_rubric")).filter(live_points__isnull=False)
         after |= {row[0]: row[1:] for row in due.values_list("pk", "attempt", "question", "live_points")}
     changes = Changes()

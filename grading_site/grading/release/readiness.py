@@ -12,6 +12,7 @@ from django.utils.translation import ngettext
 from grading_site.attempts.attendance import yet_to_start
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.kept import undecided_texts
+from grading_site.attempts.tries import drafts_of
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.handwriting import has_scans_to_sort
 from grading_site.grading.learning import still_learning
@@ -121,11 +122,18 @@ def readiness(exam: Exam) -> Readiness:
         questions=questions,
         changes=changes_due(exam) if questions else Changes(),
         writing=exam.attempts.filter(submitted_at=None, student__active=True).count(),
-        could_start=yet_to_start(exam).exclude(user=None, invited=None).count() if exam.published else 0,
+        could_start=_count_could_start(exam),
         undecided_texts=0 if released else texts.count(),
         scans_to_sort=has_scans_to_sort(exam),
         incomplete=_count_incomplete(exam) if any(due.new for due in questions) else 0,
     )
+
+
+def _count_could_start(exam: Exam) -> int:
+    """Also those who have a draft of homework, whether or not an earlier try counts."""
+    drafting = set(drafts_of(exam).filter(student__active=True).values_list("student", flat=True))
+    expected = yet_to_start(exam).exclude(user=None, invited=None).values_list("pk", flat=True)
+    return len(drafting.union(expected if exam.published else ()))
 
 
 def _count_incomplete(exam: Exam) -> int:
@@ -151,6 +159,7 @@ def state_of_scores(exam: Exam) -> str:
     parts = [
         list(exam.paper().values_list("pk", "current_rubric", *progress)),
         exam.attempts.aggregate(started=Count("pk"), submitted=Count("submitted_at")),
+        exam.homework and list(exam.attempts.order_by("pk").values_list("pk")),
         submitted_answers(question__exam=exam, pending=True).exists(),
         list(exam.attempts.filter(student__active=False).order_by("pk").values_list("pk")),
         total_points(exam.paper()),

@@ -7,10 +7,11 @@ from datetime import datetime
 from decimal import Decimal
 from itertools import groupby, takewhile
 
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.tries import tries_of
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.models import Appeal, Mark, Release, ReleasedScore
 from grading_site.grading.release.appeals import may_appeal
@@ -90,16 +91,19 @@ def result_of(attempt: Attempt) -> Result | None:
     exam = attempt.exam
     if exam.released_at is None:
         return None
-    scores = ReleasedScore.objects.filter(answer__attempt=attempt).select_related("mark", "rubric").order_by("pk")
+    # Until the choice of another try is released, the scores that count are still those of the earlier one.
+    own = Q(answer__attempt__in=tries_of(exam, attempt.student))
+    scores = ReleasedScore.objects.filter(own).select_related("mark", "rubric").order_by("pk")
+    answers = {answer.question_id: answer for answer in attempt.answers.annotate(shown_id=F("standing__released"))}
+    shown_ids = {answer.shown_id for answer in answers.values()}
     histories, appeals, counting = defaultdict(list), defaultdict(list), {}
-    for score in scores.annotate(question_id=F("answer__question"), counting_id=F("answer__standing__released")):
+    for score in scores.annotate(question_id=F("answer__question")):
         histories[score.question_id].append(score)
-        if score.pk == score.counting_id:
+        if score.pk in shown_ids:
             counting[score.question_id] = score
-    for appeal in Appeal.objects.filter(answer__attempt=attempt).select_related("against", "outcome__rubric"):
+    for appeal in Appeal.objects.filter(own).select_related("against", "outcome__rubric"):
         appeals[appeal.answer_id].append(appeal)
     paper = list(exam.paper().select_related("current_rubric"))
-    answers = {answer.question_id: answer for answer in attempt.answers.all()}
     points = {pk: counting[pk].points if pk in counting else None for pk in answers if not answers[pk].uncounted}
     asked = questions_to_answer(paper, points)
     return Result(
@@ -107,7 +111,7 @@ def result_of(attempt: Attempt) -> Result | None:
         paper=paper,
         max_score=total_points(paper),
         questions=[
-            _question_result(question, shown, histories[question.pk], appeals[shown.answer_id])
+            _question_result(question, shown, histories[question.pk], appeals[shown.answer_id], attempt)
             for question in paper
             if (shown := counting.get(question.pk))
         ],
@@ -151,7 +155,7 @@ def _uncounted(question: Question, answer: Answer | None) -> UncountedAnswer:
 
 
 def _question_result(
-    question: Question, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal]
+    question: Question, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal], attempt: Attempt
 ) -> QuestionResult:
     # A reworded explanation is shown at once, but not one that goes with a key that is not released yet.
     rubric = question.rubric if question.rubric.content == score.rubric.content else score.rubric
@@ -169,7 +173,7 @@ def _question_result(
         explanation=rubric.explanation,
         history=_steps(history),
         appeals=appeals,
-        may_appeal=may_appeal(score, appeals),
+        may_appeal=score.attempt_id in (None, attempt.pk) and may_appeal(score, appeals),
     )
 
 

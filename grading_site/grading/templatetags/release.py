@@ -8,7 +8,7 @@ from django import template
 from django.db.models import Count, F
 from django.utils.html import format_html
 
-from grading_site.attempts.models import Answer
+from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.filters import points
 from grading_site.grading.models import Appeal
@@ -45,7 +45,10 @@ def result_notices(context: template.Context) -> dict[str, Any]:
     """A student's withdrawn results and unread replies."""
     user = context["request"].user
     withdrawn = withdrawals().filter(
-        exam__deleted_at=None, exam__attempts__student__user=user, exam__attempts__submitted_at__isnull=False
+        exam__deleted_at=None,
+        exam__attempts__student__user=user,
+        exam__attempts__submitted_at__isnull=False,
+        exam__attempts__deleted=False,
     )
     replies = Appeal.objects.filter(
         reply_unread=True,
@@ -59,6 +62,18 @@ def result_notices(context: template.Context) -> dict[str, Any]:
     return {
         "withdrawn": withdrawn.select_related("exam"),
         "replies": by_exam.annotate(count=Count("pk")).order_by("exam"),
+    }
+
+
+@register.inclusion_tag("grading/release/returned.html")
+def returned_work(attempt: Attempt) -> dict[str, Any]:
+    """The teacher's comments on the try that was returned, for its student's new draft."""
+    commented = Answer.objects.filter(
+        attempt=attempt.earlier_id, question__removed_at=None, standing__mark__comment__gt=""
+    ).order_by("question__position")
+    return {
+        "attempt": attempt,
+        "comments": commented.values_list("question", "question__full_label", "standing__mark__comment"),
     }
 
 

@@ -62,7 +62,7 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
             return upload_page(request, upload, "paper_update", **page_context(upload))
         if is_script:
             return render(request, "imports/paper_update.html", summary_context(paper.preview()))
-        confirm_paper(upload, revision=paper.read.revision)
+        confirm_paper(upload, homework="homework" in sent, revision=paper.read.revision)
     except FaultyQuestions as faulty:
         return _page(request, upload, _("Nothing was imported. Correct the questions marked in red."), faulty.faults)
     except Conflict:

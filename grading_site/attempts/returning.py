@@ -1,0 +1,49 @@
+"""Returning homework for another try."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from grading_site.accounts.texts import checked_text
+from grading_site.attempts.deadlines import deadline_for
+from grading_site.attempts.invigilation import check_unreleased
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.tries import try_begun
+from grading_site.exams.models import Exam
+from grading_site.refusals import Refusal
+
+MAX_NOTE_CHARS = 1_000
+OPEN_FOR = timedelta(days=366)
+"""Returned work can be handed in after the last day for late work, and in effect until the scores are released."""
+
+
+def return_work(exam: Exam, student_ids: Collection[int], *, note: str = "") -> int:
+    """Give each student a draft of the try that counts, and say how many got one. Safe to repeat.
+
+    It passes over those who have handed nothing in, have a draft, have no account, or wrote on an answer sheet.
+    """
+    note = checked_text(note, _("Note to the students"), longest=MAX_NOTE_CHARS, required=False)
+    if not exam.homework:
+        raise Refusal(_("Only homework can be returned for another try."))
+    chosen = set(student_ids)
+    able = exam.attempts.filter(student__active=True, student__user__isnull=False).exclude(ending=Attempt.Ending.SCAN)
+    return sum(_begin_try(exam, pk, note) for pk in able.values_list("student", flat=True) if pk in chosen)
+
+
+@transaction.atomic
+def _begin_try(exam: Exam, student_id: int, note: str) -> bool:
+    """One transaction for each student, so that no save waits for a whole class."""
+    check_unreleased(exam)
+    tries = Attempt.with_deleted.filter(exam=exam, student=student_id)
+    if tries.filter(submitted_at=None).exists() or (earlier := tries.filter(deleted=False).first()) is None:
+        return False
+    now = timezone.now()
+    times = {"reopened_until": now + OPEN_FOR, "deadline": deadline_for(exam, now, 0, now + OPEN_FOR)}
+    draft = tries.create(exam=exam, student_id=student_id, deleted=True, earlier=earlier, note=note, **times)
+    texts = earlier.answers.values_list("question", "text")
+    Answer.objects.bulk_create(Answer(attempt=draft, question_id=pk, text=text) for pk, text in texts)
+    try_begun.send(draft)
+    return True

@@ -1,0 +1,68 @@
+"""A student's tries at homework: which is in hand, which counts, and whether the work is late.
+
+Each try is an attempt. A draft does not count until it is handed in, so the earlier try goes on counting meanwhile.
+"""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db.models import QuerySet
+from django.dispatch import Signal
+from django.utils import timezone
+
+from grading_site.accounts.models import Student
+from grading_site.attempts.models import Attempt
+from grading_site.exams.models import Exam
+
+try_begun = Signal()
+"""Sent by a draft that has just been given the text of its `earlier` try."""
+try_counted = Signal()
+"""Sent by a try that has just come to count in place of another, which is `replaced`."""
+
+
+def tries_of(exam: Exam, student: Student) -> QuerySet[Attempt]:
+    """Oldest first. An exam has at most one."""
+    return exam.attempts(manager="with_deleted").filter(student=student).order_by("pk")
+
+
+def drafts_of(exam: Exam) -> QuerySet[Attempt]:
+    """Those that are open. Unlike an exam's papers, they keep no release waiting."""
+    return exam.attempts(manager="with_deleted").filter(submitted_at=None, deleted=True)
+
+
+def current_try(tries: Iterable[Attempt]) -> Attempt | None:
+    """The one that its student is writing, or else the one that counts."""
+    live = (each for each in tries if each.submitted_at is None or not each.deleted)
+    return min(live, key=lambda each: each.submitted_at is not None, default=None)
+
+
+def count_try(attempt: Attempt) -> None:
+    """Make a try that is closed the one that counts. Counting a draft that lapsed hands it in, as of now."""
+    counting = Attempt.objects.filter(exam=attempt.exam_id, student=attempt.student_id)
+    replaced = counting.select_for_update(no_key=True).first()
+    counting.update(deleted=True)
+    if attempt.lapsed:
+        attempt.submitted_at, attempt.ending = timezone.now(), Attempt.Ending.TEACHER
+    attempt.first_in_at = replaced.first_in_at if replaced else attempt.first_in_at or attempt.submitted_at
+    attempt.deleted = False
+    attempt.save(update_fields=["submitted_at", "ending", "first_in_at", "deleted"])
+    if replaced:
+        try_counted.send(attempt, replaced=replaced)
+
+
+def due_for(exam: Exam, extra: int) -> datetime | None:
+    return exam.due_at and exam.due_at + timedelta(minutes=extra)
+
+
+def is_late(first_in_at: datetime | None, due: datetime | None) -> bool:
+    """Work that is due at 23:59 is on time for all of that minute."""
+    return bool(first_in_at and due and first_in_at >= due + timedelta(minutes=1))
+
+
+def late_students(exam: Exam) -> set[int]:
+    """Never stored, so that it follows the due date and each student's extra time."""
+    if exam.due_at is None:
+        return set()
+    extra = dict(exam.extra_times.values_list("student", "minutes"))
+    after = exam.attempts.filter(first_in_at__gt=exam.due_at).values_list("student", "first_in_at")
+    return {pk for pk, first_in_at in after if is_late(first_in_at, due_for(exam, extra.get(pk, 0)))}

@@ -1,0 +1,124 @@
+"""The marks of a student's tries at homework, and choosing which try counts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.tries import count_try, drafts_of
+from grading_site.chunking import chunks
+from grading_site.exams.models import Exam
+from grading_site.grading.careful.queueing import queue_for_judging, request_relearning
+from grading_site.grading.locks import lock_scores
+from grading_site.grading.models import AnswerStanding, Assessment, Mark, QuestionState
+from grading_site.grading.scores import HAS_CURRENT_MARK, with_scores
+from grading_site.refusals import Refusal
+
+TRIES_A_WRITE = 10
+
+
+class Rule(StrEnum):
+    LATEST = "latest"
+    BEST = "best"
+    FIRST = "first"
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """The students whose counting try has `changed`, and those `undecided` because a try of theirs has no total."""
+
+    changed: int
+    undecided: int
+
+
+def scored_answers(attempts: Iterable[Attempt]) -> QuerySet[Any]:
+    """Those that add up to each try's total, whether or not the try counts."""
+    return with_scores(Answer.objects.filter(attempt__in=attempts, question__removed_at=None, uncounted=""))
+
+
+def total_of(points: Sequence[Decimal | None]) -> Decimal | None:
+    return None if not points or None in points else sum(filter(None, points), Decimal(0))
+
+
+def choose_try(attempt: Attempt) -> None:
+    """After release, the student's result stays as it is until the change is released like any other."""
+    if attempt.submitted_at is None:
+        raise Refusal(_("%(student)s is still writing.") % {"student": attempt.student})
+    _choose(attempt.exam, [attempt.pk])
+
+
+def choose_tries(exam: Exam, rule: Rule) -> Chosen:
+    """For every student, once: a try that is handed in later counts as usual. Of equal totals the latest is best."""
+    tries = defaultdict(list)
+    for attempt in Attempt.with_deleted.filter(exam=exam, student__active=True).order_by("pk"):
+        if attempt.submitted_at and not attempt.lapsed:
+            tries[attempt.student_id].append(attempt)
+    chosen, undecided = [], 0
+    for own in (each for each in tries.values() if len(each) > 1):
+        if rule is Rule.BEST:
+            points = list(scored_answers(own).values_list("attempt", "live_points"))
+            totals = {each: total_of([given for pk, given in points if pk == each.pk]) for each in reversed(own)}
+            if None in totals.values():
+                undecided += 1
+                continue
+            own = [max(totals, key=lambda each: totals[each] or 0)]
+        chosen.append(own[0 if rule is Rule.FIRST else -1])
+    changed = [attempt.pk for attempt in chosen if attempt.deleted]
+    for ids in chunks(changed, TRIES_A_WRITE):
+        _choose(exam, ids)
+    return Chosen(len(changed), undecided)
+
+
+@transaction.atomic
+def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
+    if not lock_scores(exam).homework:
+        raise Refusal(_("Only homework has tries."))
+    attempts = Attempt.with_deleted.filter(pk__in=attempt_ids, deleted=True, student__active=True)
+    # A student who is handing in holds their draft, and takes the other tries after it.
+    drafts = drafts_of(exam).filter(student__in=attempts.values("student"))
+    list(drafts.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    for attempt in attempts.exclude(submitted_at=None).order_by("pk"):
+        count_try(attempt)
+    request_relearning(QuestionState.objects.filter(question__exam=exam), regroup=True)
+    queue_for_judging(Assessment.objects.filter(answer__attempt__in=attempt_ids))
+
+
+def carry_over(sender: Attempt, replaced: Attempt, **_signal: Any) -> None:
+    """Give the try that now counts the marks of its unchanged answers, and whatever its student has been shown."""
+    was, now = _contents(replaced), _contents(sender)
+    unmarked = dict(sender.answers.filter(standing__mark=None).values_list("question", "pk"))
+    for answer in replaced.answers.filter(HAS_CURRENT_MARK).select_related("standing__mark"):
+        if answer.question_id in unmarked and was[answer.question_id] == now[answer.question_id]:
+            _copy_mark(answer.standing.mark, sender.answers.get(question=answer.question_id))
+    shown = AnswerStanding.objects.filter(answer__attempt=replaced, released__isnull=False)
+    if scores := dict(shown.values_list("answer__question", "released")):
+        heirs = dict(sender.answers.filter(question__in=scores, uncounted="").values_list("question", "pk"))
+        if heirs.keys() != scores.keys():
+            message = _("This would change which answers of %(student)s count. Withdraw the scores first.")
+            raise Refusal(message % {"student": sender.student})
+        shown.update(released=None)
+        for question_id, pk in heirs.items():
+            AnswerStanding.objects.update_or_create(answer_id=pk, defaults={"released_id": scores[question_id]})
+
+
+def _contents(attempt: Attempt) -> dict[int, tuple[str, set[int]]]:
+    """By question, the typed text and the pictures. A transcript is left out, as it is made after handing in."""
+    contents: dict[int, tuple[str, set[int]]] = {}
+    rows = attempt.answers.values_list("question", "text", "handwriting__text", "clips__state", "clips__picture")
+    for question_id, text, transcript, state, picture in rows:
+        _typed, pictures = contents.setdefault(question_id, (text.removesuffix(transcript or "").strip(), set()))
+        pictures.update([picture] if state == "shown" else [])
+    return contents
+
+
+def _copy_mark(mark: Mark, to: Answer) -> None:
+    mark.pk, mark.answer, mark.answer_revision = None, to, to.revision
+    mark.save()
+    AnswerStanding.objects.update_or_create(answer=to, defaults={"mark": mark})
