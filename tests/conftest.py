@@ -14,6 +14,7 @@ gc.set_threshold(50_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
 
+os.environ.setdefault("CAIFEN_SOURCE", "official")
 if (SHARED / "lexicons").is_dir():
     os.environ.setdefault("CAIFEN_HOWNET", str(SHARED / "lexicons"))
 

@@ -13,7 +13,6 @@ from tokenizers import Tokenizer
 from termsim_engine.lexicons.resources import ENCODER_WEIGHTS
 
 _NEEDED = ("config.json", "tokenizer.json", ENCODER_WEIGHTS)
-MODEL_FILES = (*_NEEDED, "sentence_bert_config.json", "1_Pooling/config.json")
 
 _ACTIVATIONS = {
     "gelu": common_spec.Activation.GELU,

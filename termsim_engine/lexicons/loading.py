@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
+from termsim_engine.lexicons.downloading import is_whole
 from termsim_engine.lexicons.resources import CILIN_FILE, WORD_VECTORS, Resources
-from termsim_engine.lexicons.sources import verify
 
 CILIN_FILE_SHA256 = "de0d4c74e18633cc758f3d35d9479cb63d2e80abe77f2a7f49dba30fed2a482e"
 
@@ -21,7 +21,8 @@ def loads(resources: Resources, name: str) -> bool:
 
 def _cilin(folder: Path) -> None:
     # Any number of its lines would load.
-    verify(folder / CILIN_FILE, CILIN_FILE_SHA256)
+    if not is_whole(folder / CILIN_FILE, CILIN_FILE_SHA256):
+        raise ValueError(f"{CILIN_FILE} has changed")
 
 
 def _parser(folder: Path) -> None:

@@ -96,4 +96,4 @@ def test_a_model_in_a_folder_computes_what_bert_does(tmp_path, first_token):
 def test_another_kind_of_model_is_refused_by_name(tmp_path):
     write_small_bert(tmp_path / "model", "gpt2")
     with pytest.raises(ValueError, match=r"BERT.*gpt2"):
-        prepare_encoder(Resources(tmp_path, encoder=str(tmp_path / "model")), tmp_path)
+        prepare_encoder(Resources(tmp_path, encoder=str(tmp_path / "model")), tmp_path, tmp_path)

@@ -1,10 +1,7 @@
-import hashlib
 import json
 import os
-import shutil
 from dataclasses import replace
 
-import huggingface_hub
 import numpy as np
 import onnx
 import pytest
@@ -18,6 +15,7 @@ from termsim_engine.lexicons.resources import Resources
 from termsim_engine.similarity.entailment import HYPOTHESIS_LIMIT, LABELS, TOKEN_LIMIT, Entailment
 from termsim_engine.similarity.language import Language
 from tests.engine.deberta_reference import classify
+from tests.mirrors import Mirror
 
 CHARACTERS = "栈是后进先出的队列线性表"
 WIDTH, INNER = 32, 128
@@ -85,18 +83,10 @@ def real(resources):
 
 @pytest.fixture
 def hub(tiny, monkeypatch):
-    """The small model stands in for the pinned one. The list holds the files asked for."""
-    asked = []
-
-    def download(model, name, revision, local_dir):
-        asked.append(name)
-        local_dir.mkdir(exist_ok=True)
-        return shutil.copy(tiny / name, local_dir)
-
-    pins = {name: hashlib.sha256((tiny / name).read_bytes()).hexdigest() for name in sources.ENTAILMENT_FILES}
-    monkeypatch.setattr(sources, "ENTAILMENT_FILES", pins)
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
-    return asked
+    """The small model stands in for the pinned one."""
+    with Mirror({file.name: (tiny / file.name).read_bytes() for file in sources.FILES["entailment"]}) as mirror:
+        monkeypatch.setitem(sources.FILES, "entailment", mirror.pins())
+        yield mirror
 
 
 @pytest.mark.parametrize(("quantized", "tolerance"), [(False, 1e-4), (True, 0.15)])
@@ -146,20 +136,20 @@ def test_the_real_model_tells_stated_from_absent_and_contradicted(real):
 
 
 def test_it_is_optional_and_no_part_of_the_fingerprint(hub, tmp_path):
-    assert (fetch_entailment(Resources(tmp_path)), hub) == ([], [])
-    resources = Resources(tmp_path, download_entailment=True)
+    assert (fetch_entailment(Resources(tmp_path, mirrors={"entailment": hub.url})), hub.asked) == ([], [])
+    resources = Resources(tmp_path, download_entailment=True, mirrors={"entailment": hub.url})
     language = Language(resources)
     before = language.fingerprint
     assert (language.entailment, language.entailment_version) == (None, None)
     assert fetch_entailment(resources) == fetch_entailment(resources) == []
-    assert len(hub) == 3
+    assert len(hub.asked) == 3
     assert language.entailment.version == language.entailment_version
     assert Language(resources).fingerprint == before
     assert Language(resources, without=frozenset({"entailment"})).entailment is None
 
 
 def test_a_damaged_model_is_not_used_and_is_fetched_again(hub, tmp_path):
-    resources = Resources(tmp_path, download_entailment=True)
+    resources = Resources(tmp_path, download_entailment=True, mirrors={"entailment": hub.url})
     fetch_entailment(resources)
     os.truncate(resources.path("entailment") / "model.onnx", 1000)
     assert [status.name for status in resources.status() if status.damaged] == ["entailment"]
@@ -169,11 +159,11 @@ def test_a_damaged_model_is_not_used_and_is_fetched_again(hub, tmp_path):
 
 
 def test_a_changed_file_is_refused_and_not_asked_for_again_until_told(hub, tmp_path):
-    resources = Resources(tmp_path, download_entailment=True)
-    sources.ENTAILMENT_FILES["config.json"] = "0" * 64
+    resources = Resources(tmp_path, download_entailment=True, mirrors={"entailment": hub.url})
+    hub.files["config.json"] = hub.files["config.json"][::-1]
     (problem,) = fetch_entailment(resources)
     assert "SHA256" in problem.reason
     assert not problem.required
     assert not resources.path("entailment").exists()
-    assert (fetch_entailment(resources), len(hub)) == ([], 1)
+    assert (fetch_entailment(resources), len(hub.asked)) == ([], 1)
     assert len(fetch_entailment(resources, retry=True)) == 1
