@@ -1,17 +1,22 @@
-"""Queries that are turned into SQL once, for the requests that a whole class makes together.
+"""SQL that is built ahead of its use, where a whole class would otherwise wait for it.
 
-Django takes several times as long to build a small query as the database takes to answer it.
+Django takes several times as long to build a statement as the database takes to run it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import cache, wraps
 from typing import Any, TypeVar
 
-from django.db import connections
-from django.db.models import BigIntegerField, Expression, QuerySet
+from django.db import connection, connections
+from django.db.models import BigIntegerField, Expression, Model, QuerySet
+from django.db.models.constants import OnConflict
+from django.db.models.sql import InsertQuery
+
+from grading_site.chunking import chunks
 
 Row = TypeVar("Row")
+ROWS_A_STATEMENT = 50
 
 
 class _Key(Expression):
@@ -46,3 +51,23 @@ def prepared(build: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row
         return list(queryset)
 
     return rows
+
+
+def prepare_upsert(rows: Sequence[Model], fields: Sequence[str]) -> Callable[[], None]:
+    """`bulk_create` that updates `fields` where the key exists. Only the returned function needs the write lock."""
+    statements = []
+    for some in chunks(rows, ROWS_A_STATEMENT):
+        meta = some[0]._meta
+        updated = [meta.get_field(name) for name in fields]
+        query = InsertQuery(
+            type(some[0]), on_conflict=OnConflict.UPDATE, update_fields=updated, unique_fields=[meta.pk]
+        )
+        query.insert_values(meta.concrete_fields, some)
+        statements += query.get_compiler(connection=connection).as_sql()
+
+    def execute() -> None:
+        with connection.cursor() as cursor:
+            for sql, params in statements:
+                cursor.execute(sql, params)
+
+    return execute

@@ -19,6 +19,7 @@ from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.watchdog import watchdog
 from grading_site.jobs.worker import grader
+from grading_site.prepared import prepare_upsert
 from termsim_engine.clustering import group as engine_groups
 from termsim_engine.learning import grade as engine_grades
 from termsim_engine.scoring.evidence import Assessment, Doubt
@@ -116,7 +117,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
     grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details, referred)
     for index, reasons in answers.misread.items():
         grades[index] = despite_doubt(grades[index], reasons)
-    changed = _changed_grades(question, answers.ids, grades)
+    store_grades = prepare_upsert(_changed_grades(question, answers.ids, grades), LEARNED_FIELDS)
     # A group is marked at a glance, so an answer that may be misread joins none.
     grouped, groups = [index for index in range(len(answers.ids)) if index not in answers.misread], None
     if seen.regroup:
@@ -126,9 +127,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
         state = locked_state(question.pk)
         if (state.claimed_by_id, state.rubric_id) != (seen.claimed_by_id, seen.rubric_id):
             return
-        Grade.objects.bulk_create(
-            changed, update_conflicts=True, unique_fields=["answer"], update_fields=LEARNED_FIELDS
-        )
+        store_grades()
         if groups is not None:
             _replace_groups(question, [answers.ids[at] for at in grouped], groups)
         state.learned, state.tries = seen.changes, 0

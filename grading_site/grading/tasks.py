@@ -9,6 +9,7 @@ from django.db.models import F, Max
 
 from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Answer
+from grading_site.attempts.rush import rush_is_on
 from grading_site.exams.models import Question
 from grading_site.grading.assessing import answers_to_assess, assess_batch, bring_up_to_date, claim_batch, locked_state
 from grading_site.grading.careful.consulting import answers_to_consult, consult_some
@@ -25,6 +26,7 @@ from grading_site.jobs.sharing import OTHER_WORK, FairShare, Turn
 from grading_site.jobs.tasks import delete_expired, job_turns, request_turn
 from grading_site.jobs.worker import can_grade, careful_version, this_worker
 from grading_site.llm.sending import open_requests
+from grading_site.repeats.middleware import forget_old_forms
 from termsim_engine.clustering.group import Grouping
 
 _share, _careful_share = FairShare(), FairShare()
@@ -68,6 +70,7 @@ def sweep() -> None:
     drop_uncounted_grades()
     release_all(this_worker())
     delete_expired()
+    forget_old_forms()
     if worker := _grading_worker():
         changed = QuestionState.objects.exclude(rubric=F("question__current_rubric"))
         for question_id in changed.values_list("pk", flat=True):
@@ -101,6 +104,8 @@ def grade_next() -> None:
 
 def _turns() -> dict[Hashable, Turn]:
     turns = job_turns()
+    if rush_is_on():
+        return turns
     for other_turns in OTHER_WORK:
         turns |= other_turns()
     if (worker := _grading_worker()) is None:
@@ -114,7 +119,7 @@ def _turns() -> dict[Hashable, Turn]:
 
 def _careful_turns() -> dict[Hashable, Turn]:
     """The careful pass has a worker only when nothing else needs it."""
-    if not (version := careful_version()) or (worker := _grading_worker()) is None:
+    if not (version := careful_version()) or rush_is_on() or (worker := _grading_worker()) is None:
         return {}
     due = answers_to_judge(question__state__careful_version=version).values_list("question__exam__course")
     courses = due.annotate(most_tries=Max("assessment__tries")).order_by()

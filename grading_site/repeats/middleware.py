@@ -106,15 +106,15 @@ def _finish(form: bytes, request: HttpRequest, response: HttpResponseBase) -> No
     new_cookies = request.COOKIES | {name: cookie.value for name, cookie in response.cookies.items()}
     for each in {key, _key(form, new_cookies)}:
         SentForm(digest=_digest(each), response=encrypt(response, each)).save()
-    _forget_old_forms()
 
 
-def _forget_old_forms() -> None:
+def forget_old_forms() -> None:
     """Erase a response after minutes, and its digest once the sign-in that could repeat it has expired."""
     now = timezone.now()
-    # Rows that another request is clearing are left to it.
-    unlocked = SentForm.objects.select_for_update(skip_locked=True)
-    expired = unlocked.filter(received_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE))
-    SentForm.objects.filter(pk__in=expired).delete()
-    answered = unlocked.filter(received_at__lt=now - RESPONSE_LIFETIME, response__gt=b"")
-    SentForm.objects.filter(pk__in=answered).update(response=b"")
+    expired = SentForm.objects.filter(received_at__lt=now - timedelta(seconds=settings.SESSION_COOKIE_AGE))
+    answered = SentForm.objects.filter(received_at__lt=now - RESPONSE_LIFETIME, response__gt=b"")
+    # Asked first, because even a write of no rows takes SQLite's lock.
+    if expired.exists():
+        expired.delete()
+    if answered.exists():
+        answered.update(response=b"")

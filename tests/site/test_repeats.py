@@ -17,6 +17,7 @@ from grading_site.accounts.models import Course
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam
 from grading_site.grading.models import Mark, Release
+from grading_site.grading.tasks import sweep
 from grading_site.imports.models import Upload
 from grading_site.repeats import middleware
 from grading_site.repeats.models import SentForm
@@ -149,12 +150,12 @@ def test_reloading_makes_no_second_token_and_the_secret_is_not_kept(cast, teache
     SentForm.objects.update(received_at=F("received_at") - timedelta(minutes=11))
     assert form.send(name="教务系统").status_code == 409
     assert cast.teacher.tokens.count() == 1
-    Form(teacher, reverse("exams:home")).send(name="化学")
-    assert bytes(SentForm.objects.earliest("received_at").response) == b""
+    sweep()
+    assert bytes(SentForm.objects.get().response) == b""
 
     SentForm.objects.update(received_at=F("received_at") - timedelta(hours=13))
-    Form(teacher, reverse("exams:home")).send(name="地理")
-    assert SentForm.objects.count() == 1
+    sweep()
+    assert not SentForm.objects.exists()
 
 
 def test_the_next_person_at_the_computer_is_not_given_the_response(teacher):
