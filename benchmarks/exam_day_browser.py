@@ -2,16 +2,27 @@
 
 import asyncio
 import re
+import socket
+import struct
+from contextlib import suppress
+from functools import lru_cache
 from urllib.parse import urlencode, urljoin
 
 from exam_day_servers import HOST
 
 TIMEOUT_SECONDS = 30
+# Silence half-way through the headers or the body, a reset half-way through the body, and one before the reply.
+DEATHS = ["headers", "body", "reset", "reply"]
 ASSET = re.compile(rb'(?:href|src)="(/static/[^"]+)"|(?:from|import) "(\./[^"]+)"')
 
 
 class BadResponse(Exception):
     """The site answered, but not as it should."""
+
+
+@lru_cache(100)
+def _assets_in(path: str, content: bytes) -> list[str]:
+    return [urljoin(path, (linked or imported).decode()) for linked, imported in ASSET.findall(content)]
 
 
 class Browser:
@@ -22,6 +33,7 @@ class Browser:
         self.cookies: dict[str, str] = {}
         self.cached: set[str] = set()
         self.connection: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
+        self.silent: list[asyncio.StreamWriter] = []
 
     async def visit(self, path: str, form: dict[str, str] | None = None) -> bytes:
         body = None if form is None else urlencode(form).encode()
@@ -42,30 +54,53 @@ class Browser:
             raise BadResponse(f"{path}: {status}")
         return content
 
+    async def die(self, path: str, body: bytes, death: str) -> None:
+        """Lose the connection in one of the `DEATHS`, with no reply."""
+        request = self._request(path, body, "application/json")
+        cut = {"headers": 40, "reply": len(request)}.get(death, len(request) - len(body) // 2)
+        with suppress(OSError):
+            _, writer = await self._connect()
+            self.connection = None
+            writer.write(request[:cut])
+            await writer.drain()
+            if death in ("headers", "body"):
+                self.silent.append(writer)
+            else:
+                await asyncio.sleep(0.001)
+                writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                writer.transport.abort()
+
     def close(self) -> None:
         if self.connection:
             self.connection[1].close()
         self.connection = None
 
     async def _fetch_assets(self, path: str, content: bytes) -> None:
-        for linked, imported in ASSET.findall(content):
-            if (asset := urljoin(path, (linked or imported).decode())) not in self.cached:
+        for asset in _assets_in(path, content):
+            if asset not in self.cached:
                 self.cached.add(asset)
                 source = await self.request(asset)
                 if asset.endswith(".js"):
                     await self._fetch_assets(asset, source)
 
-    async def _exchange(self, path: str, body: bytes | None, content_type: str) -> tuple[int, dict[str, str], bytes]:
+    async def _connect(self) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         if self.connection is None or self.connection[0].at_eof():
             self.close()
             self.connection = await asyncio.open_connection(HOST, self.port)
-        reader, writer = self.connection
+        return self.connection
+
+    def _request(self, path: str, body: bytes | None, content_type: str) -> bytes:
         lines = [f"{'GET' if body is None else 'POST'} {path} HTTP/1.1", f"Host: {HOST}:{self.port}"]
         lines += ["Accept-Language: zh-CN", "Cookie: " + "; ".join(map("=".join, self.cookies.items()))]
         if body is not None:
             lines += [f"Content-Type: {content_type}", f"Content-Length: {len(body)}"]
             lines += [f"X-CSRFToken: {self.cookies['csrftoken']}"]
-        writer.write("\r\n".join([*lines, "", ""]).encode() + (body or b""))
+            lines += ["X-Submit: 1"] if b'"submit": true' in body else []
+        return "\r\n".join([*lines, "", ""]).encode() + (body or b"")
+
+    async def _exchange(self, path: str, body: bytes | None, content_type: str) -> tuple[int, dict[str, str], bytes]:
+        reader, writer = await self._connect()
+        writer.write(self._request(path, body, content_type))
         status, *fields = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
         headers = {}
         for field in fields:

@@ -11,7 +11,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from exam_day_browser import BadResponse, Browser
+from exam_day_browser import DEATHS, BadResponse, Browser
 from exam_day_records import PASSWORD, TEACHER, Promise, School, write_more
 
 RETRY_SECONDS = 1
@@ -19,6 +19,8 @@ GIVE_UP_SECONDS = 90
 SUBMIT_SECONDS = 5
 MONITOR_SECONDS = 5
 EXPORT_SECONDS = 15
+# One student in so many has a bad connection, which dies in one save or submit of two.
+BAD_CONNECTION_EVERY = 10
 
 Result = TypeVar("Result")
 
@@ -39,6 +41,7 @@ class Day:
     outage: tuple[float, float] = (0, 0)
     """While the web server is down on purpose, a failed connection is a retry. At any other time it is an error."""
     retries: int = 0
+    dead_connections: int = 0
     errors: list[str] = field(default_factory=list)
     seconds: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     promises: dict[tuple[str, int], Promise] = field(default_factory=dict)
@@ -46,7 +49,6 @@ class Day:
 
     async def do(self, kind: str, due: float, step: Callable[[], Awaitable[Result]]) -> Result:
         """Try until it works, as the page does. Time counts from when it was due, so a slow generator hides nothing."""
-        due = max(due, time.monotonic())
         await asyncio.sleep(due - time.monotonic())
         while (tried := time.monotonic()) < due + GIVE_UP_SECONDS:
             try:
@@ -85,13 +87,18 @@ async def sit_exam(day: Day, number: str) -> None:
         text = write_more(question, before.text, chance)
         edit = {"question_id": question_id, "text": text, "stamp": int(time.time() * 1000), "writer": number}
         body = json.dumps({"edits": [edit], "submit": kind == "submit", "writer": number}).encode()
-        state = json.loads(await day.do(kind, due, lambda: browser.request(f"/my/attempts/{attempt}/save/", body)))
+        path = f"/my/attempts/{attempt}/save/"
+        if int(number) % BAD_CONNECTION_EVERY == 0 and chance.random() < 0.5:
+            await asyncio.sleep(due - time.monotonic())
+            await browser.die(path, body, DEATHS[day.dead_connections % len(DEATHS)])
+            day.dead_connections += 1
+        state = json.loads(await day.do(kind, due, lambda: browser.request(path, body)))
         if (state["outcomes"], "receipt" in state) != (["saved"], kind == "submit"):
             day.errors.append(f"{number}'s {kind} was answered with {state}")
         day.promises[number, question_id] = Promise(text, before.saves + 1)
 
     await day.do("sign_in", day.starts + chance.random() * day.sign_in_seconds, lambda: sign_in(browser, number))
-    attempt = await day.do("start", 0, start)
+    attempt = await day.do("start", time.monotonic(), start)
     day.started += 1
     if day.started == len(day.school.numbers):
         day.submits = time.monotonic() + day.write_seconds
@@ -100,7 +107,7 @@ async def sit_exam(day: Day, number: str) -> None:
         phase = "signing_in" if day.submits == math.inf else "writing" if due < day.submits else "submitting"
         await save("save", due)
         day.seconds[f"save_while_{phase}"].append(time.monotonic() - due)
-    await save("submit", day.submits + lag)
+    await save("submit", max(day.submits + lag, time.monotonic()))
     day.receipts.add(number)
     browser.close()
 
@@ -124,7 +131,7 @@ async def export_grades(day: Day) -> None:
             raise BadResponse("the export is no workbook")
 
     await day.do("sign_in", day.starts, lambda: sign_in(browser, TEACHER))
-    due = day.starts
+    due = time.monotonic()
     while due < day.submits + SUBMIT_SECONDS:
         await day.do("export", due, export)
         due = max(due + EXPORT_SECONDS, time.monotonic())

@@ -10,6 +10,7 @@ from decimal import Decimal
 
 from django.contrib.auth.hashers import make_password
 from django.db import connection, transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from grading_site.accounts.models import Course, Student, User
@@ -19,7 +20,7 @@ from grading_site.exams.questions import add_question
 from grading_site.files.specs import to_spec
 from grading_site.files.values import PaperQuestion
 from grading_site.grading.assessing import pending_answers
-from grading_site.grading.models import Grade, QuestionState
+from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
 from grading_site.jobs.models import Worker
 from termsim_engine.scoring.rubric import QuestionType
 
@@ -118,13 +119,23 @@ def workers_ready() -> int:
     return Worker.alive().count()
 
 
+def workers_judge() -> bool:
+    return Worker.alive().exclude(careful_version="").exists()
+
+
+def answers_judged() -> int:
+    return Assessment.objects.filter(judging__in=[Judging.STAGED, Judging.DONE]).count()
+
+
 def busy_worker_pids() -> set[int]:
     names = pending_answers().exclude(claimed_by=None).values_list("claimed_by__name", flat=True)
     return {int(name.rpartition(":")[2]) for name in names}
 
 
 def earlier_answers_left(school: School) -> int:
-    return pending_answers().filter(question__exam=school.earlier_exam_id).count()
+    """Those that wait for either pass."""
+    waiting = Q(pending=True) | Q(assessment__judging=Judging.WAITING)
+    return Answer.objects.filter(waiting, question__exam=school.earlier_exam_id).count()
 
 
 def grading_is_done() -> bool:

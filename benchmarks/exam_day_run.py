@@ -27,13 +27,17 @@ def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> d
     pace = options.autosave_seconds or autosave_seconds(Exam.objects.get(pk=school.exam_id))
     wait_until(lambda: records.workers_ready() == options.workers, START_SECONDS)
     records.hand_in_earlier_exam(school, options.backlog)
+    if records.workers_judge():
+        say("Waiting for the careful pass to begin")
+        wait_until(lambda: records.answers_judged() > 0, GRADING_SECONDS)
+    judged = records.answers_judged()
     # A full collection in this process would be measured as the site's delay.
     gc.freeze()
     day = Day(school, site.port, time.monotonic(), options.sign_in_seconds, options.write_seconds, pace)
     say(f"{options.students} students are signing in")
     caused = asyncio.run(hold_exam(day, [(name, site, redis) for name in options.fault]))
     web_seconds = site.cpu_seconds("granian")
-    backlog_left = records.earlier_answers_left(school)
+    backlog_left, judged = records.earlier_answers_left(school), records.answers_judged() - judged
     say("Everyone has submitted; waiting for the grades")
     grading_seconds = wait_until(records.grading_is_done, GRADING_SECONDS)
     for error, count in Counter(day.errors).most_common(10):
@@ -47,11 +51,13 @@ def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> d
         **records.audit(school, day.promises, day.receipts),
         "errors": len(day.errors),
         "retries": day.retries,
+        "dead_connections": day.dead_connections,
         "save_p50_ms": percentile_ms(day.seconds["save"], 50),
         **{f"{kind}_p99_ms": percentile_ms(seconds, 99) for kind, seconds in sorted(day.seconds.items())},
         "save_max_ms": percentile_ms(day.seconds["save"], 100),
         "web_cpu_seconds": round(web_seconds),
         "exports": len(day.seconds["export"]),
+        "judged_meanwhile": judged,
         "backlog_left": backlog_left,
         "grading_seconds": round(grading_seconds),
     }

@@ -3,15 +3,20 @@
 A request is received whole on the event loop, answered by the WSGI application in one of a few threads, and sent from
 the event loop. Django's own ASGI handler would start a thread and a database connection for every request, and
 asgiref's adapter keeps its thread until the client has read the response.
+
+Saves have a lane of their own, and so do submits, so that neither queues behind a class that is doing something else.
 """
 
 import asyncio
+import re
 import sys
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
+
+from whitenoise.middleware import WhiteNoiseMiddleware
 
 from grading_site.wsgi import application as wsgi_application
 
@@ -22,11 +27,31 @@ Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 
-THREADS = 8
 SILENCE_SECONDS = 60
-BYTES_IN_MEMORY = 256 * 1024
+BYTES_IN_MEMORY = 2 * 2**20
+TURNS = 2
+TURN_SECONDS = 0.25
+SAVE_PATH = re.compile(r"/my/attempts/\d+/save/")
 
-_threads = ThreadPoolExecutor(THREADS, "request")
+
+class Lane:
+    """Requests take turns, a few at a time: more would only share the interpreter, and slow the other lanes.
+
+    One that outlasts its turn goes on in its thread while the next begins, so that an export holds nobody up.
+    """
+
+    def __init__(self, *, threads: int) -> None:
+        self.turns, self.threads = asyncio.Semaphore(TURNS), ThreadPoolExecutor(threads, "request")
+
+    async def respond(self, environ: Message, content: IO[bytes]) -> Message:
+        async with self.turns:
+            response = asyncio.get_running_loop().run_in_executor(self.threads, _respond, environ, content)
+            await asyncio.wait([response], timeout=TURN_SECONDS)
+        return await response
+
+
+_saves, _submits, _pages = Lane(threads=4), Lane(threads=4), Lane(threads=8)
+_static_files = set(WhiteNoiseMiddleware().files)
 
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:
@@ -38,9 +63,18 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
             start = {"status": 408, "headers": [(b"connection", b"close")]}
         else:
             environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
-            start = await asyncio.get_running_loop().run_in_executor(_threads, _respond, environ, content)
+            start = await _respond_in_lane(environ, content)
         await send({"type": "http.response.start", **start})
         await _send_body(send, content)
+
+
+async def _respond_in_lane(environ: Message, content: IO[bytes]) -> Message:
+    if environ["PATH_INFO"] in _static_files:
+        # Reading one takes less time than handing it to a thread.
+        return _respond(environ, content)
+    if SAVE_PATH.fullmatch(environ["PATH_INFO"]):
+        return await (_submits if "HTTP_X_SUBMIT" in environ else _saves).respond(environ, content)
+    return await _pages.respond(environ, content)
 
 
 async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int:

@@ -2,7 +2,9 @@
 
 import http.client
 import os
+import select
 import socket
+import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
@@ -52,6 +54,27 @@ def test_half_sent_requests_hold_up_nobody_and_are_answered_once_whole(site):
         assert requests.get(f"{site.url}/healthz", timeout=60).status_code == 200
         slow[0].sendall(body[10:])
         assert status(slow[0]) == 200
+
+
+def test_pages_that_wait_hold_up_no_save_and_a_few_hold_up_no_other_page(site):
+    with ExitStack() as stack:
+        database = stack.enter_context(closing(sqlite3.connect(site.data / "caifen.sqlite3", timeout=30)))
+        database.execute("BEGIN IMMEDIATE")
+
+        def send_forms(numbers):
+            """Each has to write that it was sent."""
+            bodies = (f"csrfmiddlewaretoken={TOKEN * 2}&number={number}".encode() for number in numbers)
+            heads = (post_head(f"Content-Length: {len(body)}") + body for body in bodies)
+            return [stack.enter_context(connect(site, head)) for head in heads]
+
+        forms = send_forms(range(4))
+        assert requests.get(f"{site.url}/healthz", timeout=60).status_code == 200
+        forms += send_forms(range(4, 20))
+        for path in ("/my/attempts/1/save/", "/static/css/site.css"):
+            assert requests.get(site.url + path, allow_redirects=False, timeout=60).ok
+        assert select.select(forms, [], [], 0)[0] == []
+        database.rollback()
+        assert {status(form) for form in forms} == {200}
 
 
 def test_clients_that_never_read_their_response_hold_up_nobody(site):

@@ -22,6 +22,7 @@ def assert_survives(faults, *options):
     assert figures["faults"] == faults
     assert figures["submitted"] == STUDENTS < figures["acknowledged"]
     assert figures["retries"] > 0, "the students never noticed that the web server was gone"
+    assert figures["dead_connections"] > 0
     assert [figures[name] for name in ("lost", "errors", "ungraded", "graded_twice")] == [0, 0, 0, 0]
     return figures
 

@@ -56,8 +56,13 @@ export class Outbox {
     setTimeout(() => timeout.abort(), TIMEOUT_MS);
     const response = await fetch(this.url.replace("/0/", `/${attempt}/`), {
       method: "POST",
-      // Read each time, because signing in again in another tab changes the token.
-      headers: { "Content-Type": "application/json", "X-CSRFToken": document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] },
+      headers: {
+        "Content-Type": "application/json",
+        // Read each time, because signing in again in another tab changes the token.
+        "X-CSRFToken": document.cookie.match(/\bcsrftoken=(\w+)/)?.[1],
+        // The server queues submits apart from saves.
+        ...(call.submit && { "X-Submit": "1" }),
+      },
       body: JSON.stringify({ edits, ...call }),
       redirect: "manual",
       keepalive: leaving,
