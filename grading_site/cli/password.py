@@ -19,11 +19,17 @@ def password(username: str) -> None:
         raise click.ClickException(_("There are no accounts yet. Run caifen serve to create the admin."))
     account = User.objects.filter(username=stored_username(username)).first()
     if account is None:
-        admins = ", ".join(User.objects.filter(role=User.Role.ADMIN, is_active=True).values_list("username", flat=True))
         message = _("There is no user %(username)s. The admins are: %(admins)s")
-        raise click.ClickException(message % {"username": username, "admins": admins or "–"})
+        raise click.ClickException(message % {"username": username, "admins": admin_usernames()})
     if not account.is_active:
         raise click.ClickException(_("This account is deactivated. An admin can reactivate it under Teachers."))
     reset_password(account)
     click.echo(_("Sign in with this password, then choose your own:"), err=True)
     click.echo(account.first_password)
+
+
+def admin_usernames() -> str:
+    from grading_site.accounts.models import User
+
+    admins = User.objects.filter(role=User.Role.ADMIN, is_active=True)
+    return ", ".join(admins.values_list("username", flat=True)) or "–"

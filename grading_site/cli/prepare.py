@@ -30,9 +30,13 @@ def make_ready() -> None:
     retry_failed()
 
 
-def show_setup_link(url: str) -> None:
+def setup_link(url: str) -> str | None:
     from grading_site.accounts.setup import setup_token
 
-    if token := setup_token():
+    return url + reverse("accounts:setup", args=[token]) if (token := setup_token()) else None
+
+
+def show_setup_link(url: str) -> None:
+    if link := setup_link(url):
         click.echo(_("Create the admin account with this one-time link:"))
-        click.secho(f"  {url}{reverse('accounts:setup', args=[token])}", bold=True)
+        click.secho(f"  {link}", bold=True)
