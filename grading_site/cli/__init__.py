@@ -15,6 +15,7 @@ VERBS = {
     "serve": "serve",
     "prepare": "prepare",
     "grade": "grade",
+    "copies": "copies",
     "sheet": "sheet",
     "evaluate": "evaluate",
     "similarity": "similarity",

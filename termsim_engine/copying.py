@@ -1,0 +1,254 @@
+"""Pairs of papers that share rare wording. Evidence for a teacher, never a verdict; it needs no language resource.
+
+Answers are compared as shingles: overlapping runs of letters, without punctuation, width or case. A shingle counts only
+if few students wrote it, so each answer is compared with few others however large the class is.
+Lengths are in Chinese characters, of which another letter or a digit is a fraction.
+"""
+
+import math
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from termsim_engine.scoring.blanks import fill
+from termsim_engine.scoring.rubric import Question, QuestionType
+from termsim_engine.text.normalize import fold, normalize
+
+SHINGLE = 4
+LETTER = 0.375
+MAX_GAP = 4
+MIN_PASSAGE = 10
+"""A shorter passage counts only if it is `MOST` of its answer."""
+MOST = 0.6
+MIN_RARE_LENGTH = 3
+"""Less counts only between identical answers."""
+# How overlaps add up; see `rank_pairs`. benchmarks/copying.py measures them.
+LENGTH_SCALE = 3
+CHANCE_WEIGHT = 0.3
+MIN_STRENGTH = 3.0
+
+_NOT_LETTERS = re.compile(r"[\W_]+")
+_FIRST_IDEOGRAPH = 0x2E80
+_ROWS_AT_ONCE = 200
+_LEAST_CANDIDATES = 500
+
+
+@dataclass(frozen=True)
+class Passages:
+    """Where one answer has the shared wording. `checksum` tells whether a text is still that answer."""
+
+    spans: tuple[tuple[int, int], ...]
+    checksum: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overlap:
+    """What two answers to a question share. `question` is its position in the paper, from 1.
+
+    `rare_length` is the length of the shared wording that the paper did not give, divided by how many others a writer
+    shares it with. `share` is the part of the longer answer that it covers, and `writers` how many students wrote it.
+    """
+
+    question: int
+    students: tuple[str, str]
+    passages: tuple[Passages, Passages]
+    rare_length: float
+    share: float
+    writers: int
+
+    @property
+    def strength(self) -> float:
+        """Length tells less and less: two students who found the same web page share one long answer, not several."""
+        return math.log1p(self.rare_length / LENGTH_SCALE) + self.share / math.sqrt(self.writers - 1)
+
+
+@dataclass(frozen=True)
+class Pair:
+    students: tuple[str, str]
+    strength: float
+    overlaps: tuple[Overlap, ...]
+
+
+@dataclass(frozen=True)
+class _Shingles:
+    """The shingle that starts at letter `i` ends before `ends[i]`. A text too short for one is its own only shingle."""
+
+    letters: str
+    widths: NDArray[np.float32]
+    ends: NDArray[np.int32]
+    hashes: NDArray[np.int64]
+
+
+def find_copies(paper: Sequence[Question], answers: Mapping[int, Mapping[str, str]]) -> list[Pair]:
+    """The strongest pair first. `answers` has each student's text, under the question's position from 1."""
+    compared = [number for number in answers if is_compared(paper[number - 1])]
+    return rank_pairs((each for at in compared for each in find_overlaps(paper, at, answers[at])), len(compared))
+
+
+def is_compared(question: Question) -> bool:
+    """A choice has no wording. Without a key, a blank's right answers cannot be told from shared mistakes."""
+    has_key = bool(question.key and question.key.text.strip())
+    return question.type is QuestionType.OPEN or (question.type is QuestionType.BLANK and has_key)
+
+
+def most_writers(answers: int) -> int:
+    """Wording that more students wrote is taken to come from the textbook or the slides."""
+    return max(4, min(answers // 4, 8 + answers // 250, 20))
+
+
+def checksum(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def find_overlaps(paper: Sequence[Question], number: int, answers: Mapping[str, str]) -> list[Overlap]:
+    """Between the answers to one question, which `is_compared`."""
+    given = _given(tuple(paper))
+    own_words = cache(lambda text: _without_right_blanks(paper[number - 1], text))
+    shingled = cache(lambda text: _shingle(own_words(text)))
+    students = sorted(student for student, text in answers.items() if shingled(text).letters)
+    if len(students) < 2:
+        return []
+    texts = [shingled(answers[student]) for student in students]
+    bounds = np.cumsum([0, *(len(text.hashes) for text in texts)])
+    hashes, columns = np.unique(np.concatenate([text.hashes for text in texts]), return_inverse=True)
+    written = sparse.csr_array((np.ones(len(columns), np.float32), columns, bounds), copy=True)
+    written.sum_duplicates()
+    written.data[:] = 1
+    writers = np.bincount(written.indices)
+    is_rare = (writers > 1) & (writers <= most_writers(len(students)))
+    rarity = np.where(is_rare, 1 / np.maximum(writers - 1, 1), 0)
+    is_given = np.isin(hashes, given.hashes)
+
+    def measure(this: int, other: int) -> tuple[list[tuple[int, int]], float, float, list[int]]:
+        text, ids = texts[this], columns[bounds[this] : bounds[this + 1]]
+        shared = np.isin(text.hashes, texts[other].hashes)
+        fresh = text.widths * ~_covered(text, is_given[ids]) * (text.letters not in given.letters)
+        spans, rare_length, length, counts = [], 0.0, 0.0, []
+        for start, end in _passages(text, shared):
+            inside = ids[start:end][shared[start:end] & ~is_given[ids[start:end]]]
+            if is_rare[inside].any() and (size := float(fresh[start:end].sum())):
+                spans.append((start, end))
+                rare_length += size * float(rarity[inside].mean())
+                length += size * float(is_rare[inside].mean())
+                counts += writers[inside[is_rare[inside]]].tolist()
+        return spans, rare_length, length / float(text.widths.sum()), counts
+
+    def located(at: int, spans: list[tuple[int, int]]) -> Passages:
+        raw = answers[students[at]]
+        return Passages(_raw_spans(own_words(raw), spans), checksum(raw))
+
+    overlaps = []
+    for first, second in _candidates(texts, written, rarity * ~is_given):
+        spans, lengths, shares, counts = zip(measure(first, second), measure(second, first), strict=True)
+        is_same = texts[first].letters == texts[second].letters
+        if all(spans) and (is_same or min(lengths) >= MIN_RARE_LENGTH):
+            overlap = Overlap(
+                question=number,
+                students=(students[first], students[second]),
+                passages=(located(first, spans[0]), located(second, spans[1])),
+                rare_length=round(min(lengths), 2),
+                share=round(min(shares), 2),
+                writers=int(np.median(counts[0])),
+            )
+            overlaps.append(overlap)
+    return overlaps
+
+
+def rank_pairs(overlaps: Iterable[Overlap], questions: int) -> list[Pair]:
+    """The pairs that are strong enough to show. `questions` is how many were compared.
+
+    A pair's strength is that of its best k overlaps, less an allowance for the ways to pick k of the questions: on a
+    long paper, any two students agree somewhere.
+    """
+    by_pair: dict[tuple[str, str], dict[int, Overlap]] = defaultdict(dict)
+    for overlap in overlaps:
+        # "I don't know", under every question, counts once.
+        by_pair[overlap.students].setdefault(overlap.passages[0].checksum, overlap)
+    pairs = []
+    for students, found in by_pair.items():
+        sums = np.cumsum(sorted((overlap.strength for overlap in found.values()), reverse=True)).tolist()
+        strength = max(total - CHANCE_WEIGHT * math.log(math.comb(questions, k)) for k, total in enumerate(sums, 1))
+        if strength >= MIN_STRENGTH:
+            pairs.append(Pair(students, round(strength, 2), tuple(sorted(found.values(), key=lambda o: o.question))))
+    return sorted(pairs, key=lambda pair: (-pair.strength, pair.students))
+
+
+def _candidates(texts: Sequence[_Shingles], written: sparse.csr_array, rarity: NDArray[np.float64]) -> list[list[int]]:
+    """The pairs of answers worth a close look, which share the most rare shingles. Their number grows as the class."""
+    weighted = (written * rarity).tocsr()
+    weighted.eliminate_zeros()
+    holders, found = weighted.T.tocsr().sign(), []
+    wordings = np.array([hash(text.letters) for text in texts])
+    widths = np.array([text.widths.mean() for text in texts])
+    for top in range(0, len(texts), _ROWS_AT_ONCE):
+        shared = (weighted[top : top + _ROWS_AT_ONCE] @ holders).tocoo()
+        first, second = shared.row + top, shared.col
+        lengths = shared.data * widths[first]
+        kept = (first < second) & ((wordings[first] == wordings[second]) | (lengths >= MIN_RARE_LENGTH / 2))
+        found.append(np.column_stack([first, second, lengths])[kept])
+    pairs = np.concatenate(found)
+    best = np.lexsort((pairs[:, 1], pairs[:, 0], -pairs[:, 2].round(3)))[: _LEAST_CANDIDATES + len(texts)]
+    return pairs[best, :2].astype(int).tolist()
+
+
+def _shingle(text: str) -> _Shingles:
+    letters = _NOT_LETTERS.sub("", fold(text))
+    codes = np.frombuffer(letters.encode("utf-32-le"), np.uint32)
+    widths = np.where(codes < _FIRST_IDEOGRAPH, LETTER, 1).astype(np.float32)
+    edges = np.concatenate([[0], np.cumsum(widths, dtype=float)])
+    ends = np.searchsorted(edges, edges + SHINGLE)
+    ends = ends[ends <= len(letters)] if edges[-1] >= SHINGLE else np.array([len(letters)])
+    hashes = np.array([hash(letters[start:end]) for start, end in enumerate(ends.tolist())], np.int64)
+    return _Shingles(letters, widths, ends.astype(np.int32), hashes)
+
+
+@lru_cache(maxsize=1)
+def _given(paper: tuple[Question, ...]) -> _Shingles:
+    """All that the paper and its keys say."""
+    texts = []
+    for question in paper:
+        texts += [question.material, question.prompt, *question.options, question.key.text if question.key else ""]
+        for standard in question.rubric.standard_answers:
+            texts += [standard.text, *(text for point in standard.points for text in (point.text, *point.accepted))]
+    return _shingle("\n".join(dict.fromkeys(texts)))
+
+
+def _without_right_blanks(question: Question, text: str) -> str:
+    """Spaces stand in for them, so that the rest keeps its place."""
+    if question.key and question.type is QuestionType.BLANK:
+        filling = fill(question.key, text, question.prompt)
+        for entry in (filling.entries[at] for at in (*filling.right.values(), *filling.near.values())):
+            text = text[: entry.start] + " " * (entry.end - entry.start) + text[entry.end :]
+    return text
+
+
+def _covered(text: _Shingles, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which letters lie in a chosen shingle."""
+    reach = np.zeros(len(text.letters), np.int32)
+    reach[: len(chosen)] = text.ends * chosen
+    return np.maximum.accumulate(reach) > np.arange(len(reach))
+
+
+def _passages(text: _Shingles, shared: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
+    """Runs of shared shingles, joined across the gaps that slips leave."""
+    runs: list[list[int]] = []
+    for start, end in np.flatnonzero(np.diff(_covered(text, shared), prepend=False, append=False)).reshape(-1, 2):
+        if runs and text.widths[runs[-1][1] : start].sum() <= MAX_GAP:
+            runs[-1][1] = end
+        else:
+            runs.append([start, end])
+    least = min(MIN_PASSAGE, MOST * text.widths.sum())
+    return ((start, end) for start, end in runs if text.widths[start:end].sum() >= least)
+
+
+def _raw_spans(raw: str, spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    normal = normalize(raw)
+    places = [at for at, letter in enumerate(normal.text) if letter.isalnum()]
+    return tuple(normal.raw_span(places[start], places[end - 1] + 1) for start, end in spans)
