@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.reports.views import agreement, exams, explorer, status
+from grading_site.reports.views import agreement, copying, exams, explorer, status
 
 app_name = "reports"
 urlpatterns = [
@@ -8,6 +8,9 @@ urlpatterns = [
     path("exams/<int:exam_id>/grades.xlsx", exams.grades_export, name="grades_export"),
     path("exams/<int:exam_id>/analysis/", exams.analysis, name="analysis"),
     path("exams/<int:exam_id>/analysis.xlsx", exams.analysis_export, name="analysis_export"),
+    path("exams/<int:exam_id>/copying/", copying.pairs, name="copying"),
+    path("exams/<int:exam_id>/copying/notice/", copying.notice, name="copying_notice"),
+    path("exams/<int:exam_id>/copying/pair/", copying.pair, name="copying_pair"),
     path("agreement/", agreement.whole_site, name="agreement"),
     path("agreement/courses/<int:course_id>/", agreement.course, name="course_agreement"),
     path("agreement/exams/<int:exam_id>/", agreement.exam, name="exam_agreement"),

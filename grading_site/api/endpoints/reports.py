@@ -9,13 +9,14 @@ from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.access import signed_in_admin
 from grading_site.accounts.models import Student
-from grading_site.api.serializers import Serializer, serializer_for
+from grading_site.api.serializers import JobSerializer, Serializer, serializer_for
 from grading_site.api.viewsets import ViewSet
 from grading_site.exams.access import taught_exam
 from grading_site.reports import access
 from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
 from grading_site.reports.comparisons import Comparison, Kind
+from grading_site.reports.copying import SimilarPapers, current_check
 from grading_site.reports.grade_sheet import StudentRow, listed_students, record_rows_seen, student_rows
 from grading_site.reports.status import SiteStatus, site_status
 from termsim_engine.learning.agreement import Agreement
@@ -38,12 +39,25 @@ class AgreementReportSerializer(Serializer):
     largest_disagreements = serializer_for(Comparison)(many=True)
 
 
+class CopiesSerializer(JobSerializer):
+    """Ask again until `state` is `done`. The strongest pair is first. It is evidence, and changes no score."""
+
+    result_type = list[SimilarPapers]
+    result = serializer_for(SimilarPapers)(many=True, allow_null=True)
+
+
 class KindFilter(serializers.Serializer):
     kind = EnumField(Kind, default=None)
 
 
 class ReportViewSet(ViewSet):
     lookup_url_kwarg = "exam_id"
+
+    @extend_schema(responses=CopiesSerializer)
+    @action(detail=True)
+    def copies(self, request: Request, exam_id: int) -> Response:
+        """List the pairs of papers that share rare wording."""
+        return Response(CopiesSerializer(current_check(taught_exam(self.user, exam_id), self.user)).data)
 
     @extend_schema(responses=RowSerializer(many=True))
     @action(detail=True)
