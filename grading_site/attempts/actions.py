@@ -15,6 +15,7 @@ from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, locked_attempt, submit_attempt
 from grading_site.attempts.kept import adopt_text, displaced_texts, keep_text, set_aside
 from grading_site.attempts.models import Answer, Attempt, KeptText
+from grading_site.attempts.shuffling import shuffling_of
 from grading_site.attempts.tries import current_try, tries_of
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.slots import Moves, follow
@@ -100,14 +101,14 @@ def start_attempt(exam: Exam, *, student: Student) -> Attempt:
     if window is Window.COMING or not exam.paper().exists():
         raise Refusal(_("This exam has not opened yet."))
     now = timezone.now()
-    times = {"started_at": now, "deadline": deadline_for(exam, now, extra)}
+    fields: dict[str, object] = {"started_at": now, "deadline": deadline_for(exam, now, extra), **shuffling_of(exam)}
     if exam.homework and (lapsed := next((each for each in tries if each.lapsed), None)):
         # It has been opened again, so the draft goes on.
         lapsed.answers.update(uncounted="")
         Attempt.with_deleted.filter(pk=lapsed.pk, deleted=True).update(submitted_at=None, ending="")
         return locked_attempt(lapsed.pk)
     which = {"deleted": True, "submitted_at": None} if exam.homework else {"deleted": False}
-    return Attempt.with_deleted.get_or_create(exam=exam, student=student, **which, defaults=times)[0]
+    return Attempt.with_deleted.get_or_create(exam=exam, student=student, **which, defaults=fields)[0]
 
 
 def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = False) -> Saved:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import QuestionSnapshot, Snapshot, StudentPaper, read_paper
+from grading_site.attempts.shuffling import paper_for
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def unread_changes(attempt: Attempt, paper: StudentPaper) -> list[Change]:
 
 def acknowledge_changes(attempt: Attempt, version: str) -> None:
     """The student has read the changes up to this version of the paper. If there are more, they are all shown again."""
-    paper = read_paper(attempt.exam)
+    paper = paper_for(attempt, read_paper(attempt.exam))
     if paper.version == version:
         Attempt.with_deleted.filter(pk=attempt.pk).update(known_paper=paper.snapshot)
 

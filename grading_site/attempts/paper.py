@@ -1,7 +1,7 @@
 """The paper as a student sees it. Nothing here reads a rubric, so no key can leak."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
 from typing import TypedDict
@@ -40,6 +40,8 @@ class Snapshot(TypedDict):
 class StudentPaper:
     exam: Exam
     questions: list[Question]
+    order: str = field(default="", kw_only=True)
+    """Tells apart the shuffled papers of one version."""
 
     @cached_property
     def structure(self) -> list[SectionContents]:

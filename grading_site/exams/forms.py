@@ -48,6 +48,22 @@ class SettingsForm(NewExamForm):
         required=False,
         help_text=_("For working, drawings and long answers written by hand. You see the photos at the desk."),
     )
+    shuffles_questions = forms.BooleanField(
+        label=_("Shuffle the questions"),
+        required=False,
+        help_text=_(
+            "Each student gets their own order within each section. "
+            "Cloze passages, questions that name one another and sections with a choice stay as they are."
+        ),
+    )
+    shuffles_options = forms.BooleanField(
+        label=_("Shuffle the options"),
+        required=False,
+        help_text=_(
+            "Options such as “all of the above” or “A and B” stay in place. "
+            "Keys, reports and printed papers keep your own order."
+        ),
+    )
 
     def __init__(self, exam: Exam, data: Any) -> None:
         initial = {name: getattr(exam, name) for name in self.base_fields}
@@ -57,6 +73,7 @@ class SettingsForm(NewExamForm):
         del self.fields["time_limit" if exam.homework else "due_at"]
         if exam.homework:
             self.fields["closes_at"].label = _("Late work until")
+            del self.fields["shuffles_questions"], self.fields["shuffles_options"]
         # A page left open must not undo a later change, such as extra time, to a field that was not touched.
         for field in self.fields.values():
             field.show_hidden_initial = True

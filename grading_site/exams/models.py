@@ -155,6 +155,9 @@ class Question(models.Model):
     current_rubric = models.ForeignKey("RubricVersion", models.PROTECT, null=True, related_name="+")
     removed_at = models.DateTimeField(null=True, blank=True)
 
+    option_order = ""
+    """On a student's shuffled copy, the paper's own letter of each option as it is listed: `CADB`."""
+
     class Meta:
         ordering = ["position", "pk"]
 

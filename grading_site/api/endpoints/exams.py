@@ -30,6 +30,7 @@ class ExamSerializer(ModelSerializer):
         model = Exam
         fields = ["id", "course_id", "title", "instructions", "published"]
         fields += ["opens_at", "closes_at", "time_limit", "takes_photos", "homework", "due_at", "released_at"]
+        fields += ["shuffles_questions", "shuffles_options"]
 
 
 class NewExamSerializer(Serializer):
@@ -39,6 +40,8 @@ class NewExamSerializer(Serializer):
     closes_at = TimeField(required=False, allow_null=True)
     time_limit = IdField(required=False, allow_null=True, help_text="In minutes.")
     takes_photos = serializers.BooleanField(required=False, help_text="Students may attach photos to open questions.")
+    shuffles_questions = serializers.BooleanField(required=False, help_text="For those who start an exam from now on.")
+    shuffles_options = serializers.BooleanField(required=False, help_text="For those who start an exam from now on.")
     homework = serializers.BooleanField(required=False, help_text="It has a due date in place of a time limit.")
     due_at = TimeField(required=False, allow_null=True, help_text="Later work is accepted until `closes_at`, as late.")
 

@@ -30,6 +30,8 @@ class PointResultSerializer(Serializer):
 class QuestionResultSerializer(Serializer):
     number = serializers.IntegerField()
     label = TextField()  # type: ignore[assignment]
+    seen_label = TextField(help_text="Its label on my paper, which may have been shuffled.")
+    seen_letters = serializers.DictField(child=TextField(), help_text="The letter under which I saw each option.")
     answer_id = serializers.IntegerField()
     prompt = TextField(source="spec.prompt")
     prompt_html = TextField(source="spec.html.prompt")

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.users import join_course
+from grading_site.api import shuffled
 from grading_site.api.endpoints.exams import picture_ids
 from grading_site.api.endpoints.structure import MaterialSerializer, SectionSerializer
 from grading_site.api.serializers import ModelSerializer, Serializer, TextField, TimeField
@@ -19,6 +20,8 @@ from grading_site.api.viewsets import DOWNLOAD, NO_CONTENT, ViewSet
 from grading_site.attempts import access, actions
 from grading_site.attempts.deadlines import refresh_attempt
 from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.paper import StudentPaper
+from grading_site.attempts.shuffling import paper_for
 from grading_site.attempts.timetable import Stage, timetable
 from grading_site.exams.models import Question
 from grading_site.exams.pictures import picture_response
@@ -63,7 +66,7 @@ class PaperItemSerializer(ModelSerializer):
     options = serializers.SerializerMethodField(help_text="Each option's letter and text.")
     options_html = serializers.ListField(child=TextField())
     picture_ids = serializers.SerializerMethodField()
-    layout = serializers.IntegerField(help_text="Grows when options or blanks move. Send it with the answer.")
+    layout = serializers.SerializerMethodField(help_text="Changes when options or blanks move. Send it back.")
 
     class Meta:
         model = Question
@@ -72,6 +75,9 @@ class PaperItemSerializer(ModelSerializer):
 
     def get_options(self, question: Question) -> list[list[str]]:
         return [list(pair) for pair in zip(ascii_uppercase, question.options, strict=False)]
+
+    def get_layout(self, question: Question) -> int:
+        return shuffled.layout_of(question)
 
     def get_picture_ids(self, question: Question) -> list[int]:
         material = question.material.html if question.material else ""
@@ -124,8 +130,12 @@ def with_paper(attempt: Attempt) -> dict[str, Any]:
 
 def _sitting(attempt: Attempt) -> Response:
     attempt = refresh_attempt(attempt.pk)
-    shown = with_paper(attempt) if access.may_see_questions(attempt) else {"attempt": attempt}
-    return Response(SittingSerializer(shown).data)
+    if not access.may_see_questions(attempt):
+        return Response(SittingSerializer({"attempt": attempt}).data)
+    own = with_paper(attempt)
+    questions = paper_for(attempt, StudentPaper(attempt.exam, own["questions"])).questions
+    shown = {"questions": questions, "answers": shuffled.shown_answers(own["answers"], questions)}
+    return Response(SittingSerializer(own | shown).data)
 
 
 class SittingViewSet(ViewSet):
@@ -161,7 +171,7 @@ class SittingViewSet(ViewSet):
         """Save answers, or submit."""
         attempt, given = access.own_attempt(self.user, attempt_id), self.body(SaveSerializer)
         edits = [actions.Edit(**each, writer="api") for each in given["answers"]]
-        saved = actions.save_answers(attempt, edits, submit=given["submit"])
+        saved = actions.save_answers(attempt, shuffled.stored_edits(attempt, edits), submit=given["submit"])
         attempt.refresh_from_db()
         return Response(ReceiptSerializer({"attempt": attempt, "outcomes": saved.outcomes}).data)
 

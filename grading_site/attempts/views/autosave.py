@@ -21,6 +21,7 @@ from grading_site.attempts.kept import displaced_texts
 from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import recent_paper, recent_version
 from grading_site.attempts.progress import progress_of
+from grading_site.attempts.shuffling import paper_for
 from grading_site.exams.models import Exam
 from grading_site.exams.types import kind_of
 from grading_site.prepared import prepared
@@ -67,7 +68,8 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
     state = {**sitting_state(saved, recent_version(attempt.exam), call.writer), "outcomes": saved.outcomes}
     if call.submit and attempt.ending == Attempt.Ending.STUDENT and Outcome.LATE not in saved.outcomes:
         # A class submits in the same few seconds. This spares each student a second, dearer request.
-        context = {"attempt": attempt, "progress": progress_of(recent_paper(attempt.exam), saved.answers)}
+        paper = paper_for(attempt, recent_paper(attempt.exam))
+        context = {"attempt": attempt, "progress": progress_of(paper, saved.answers)}
         state["receipt"] = render_to_string("attempts/submitted.html", context)
     return JsonResponse(state)
 

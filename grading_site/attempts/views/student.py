@@ -19,6 +19,7 @@ from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import read_paper
 from grading_site.attempts.progress import progress_of
+from grading_site.attempts.shuffling import paper_for, shuffling_of
 from grading_site.attempts.timetable import Entry, timetable
 from grading_site.attempts.tries import current_try, tries_of
 from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
@@ -72,14 +73,15 @@ def start(request: HttpRequest, exam_id: int) -> HttpResponse:
 def rehearse(request: HttpRequest, exam_id: int) -> HttpResponse:
     """The student's page on an attempt that is never stored."""
     exam = taught_exam(signed_in(request), exam_id)
-    attempt = Attempt(exam=exam, deadline=deadline_for(Exam(time_limit=exam.time_limit), timezone.now()))
+    deadline = deadline_for(Exam(time_limit=exam.time_limit), timezone.now())
+    attempt = Attempt(exam=exam, deadline=deadline, **shuffling_of(exam))
     context = {"exam": exam, "rehearsal": True, **_paper(Saved(attempt, [], {}, []))}
     return render(request, "attempts/paper.html", context)
 
 
 def _paper(saved: Saved) -> dict[str, Any]:
     attempt, exam = saved.attempt, saved.attempt.exam
-    paper = read_paper(exam)
+    paper = paper_for(attempt, read_paper(exam))
     sitting = {
         "attempt": attempt.pk,
         "pace": autosave_seconds(exam),
@@ -90,7 +92,7 @@ def _paper(saved: Saved) -> dict[str, Any]:
 
 
 def _receipt(saved: Saved) -> dict[str, Any]:
-    paper = read_paper(saved.attempt.exam)
+    paper = paper_for(saved.attempt, read_paper(saved.attempt.exam))
     late = set(late_texts().filter(answer__attempt=saved.attempt).values_list("answer__question", flat=True))
     return {
         "progress": progress_of(paper, saved.answers),

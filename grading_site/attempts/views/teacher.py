@@ -24,6 +24,7 @@ from grading_site.attempts.models import Attempt
 from grading_site.attempts.monitoring import IN_AN_EXAM, Presence, presence_of, seats, shown_try
 from grading_site.attempts.paper import StudentPaper, read_paper
 from grading_site.attempts.progress import progress_by_attempt, progress_of
+from grading_site.attempts.shuffling import paper_for
 from grading_site.attempts.timetable import Entry
 from grading_site.attempts.tries import tries_of
 from grading_site.attempts.views.hand_ins import hand_ins
@@ -87,6 +88,7 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
         "entry": Entry(exam, attempt, extra_minutes(exam.pk, student.pk)),
         "progress": progress_of(paper, [row.answer for row in rows if row.answer]),
         "rows": rows,
+        "own_paper": attempt and paper_for(attempt, paper),
         "undecided": [row.question for row in rows if row.is_undecided],
     }
     return render(request, "attempts/seat.html", context)

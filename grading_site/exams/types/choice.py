@@ -124,7 +124,8 @@ class SingleChoice(Kind):
             raise Refusal(_("A single-choice question has only one right option."))
 
     def input_context(self, question: "models.Question") -> dict[str, Any]:
-        return {"options": zip(ascii_uppercase, question.options_html, strict=False), "several": self.several}
+        options = zip(ascii_uppercase, question.option_order or ascii_uppercase, question.options_html, strict=False)
+        return {"options": options, "several": self.several}
 
     def choices(self, spec: Question, answer: str = "") -> list[Choice]:
         right, chosen = ChoiceKey(spec).right, self.chosen(spec, answer)

@@ -11,6 +11,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.models import Answer, Attempt
+from grading_site.attempts.paper import StudentPaper
+from grading_site.attempts.shuffling import paper_for, shown_letters
 from grading_site.attempts.tries import tries_of
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.models import Appeal, Mark, Release, ReleasedScore
@@ -35,10 +37,15 @@ class Step:
 
 @dataclass(frozen=True, kw_only=True)
 class QuestionResult:
-    """`spec` is the question as it was when this score was frozen. `number` is its position."""
+    """`spec` is the question as it was when this score was frozen. `number` is its position.
+
+    All is in the paper's own order. `seen_label` and `seen_letters` are what a shuffled paper showed in its place.
+    """
 
     number: int
     label: str
+    seen_label: str
+    seen_letters: dict[str, str]
     answer_id: int
     score_id: int
     spec: engine.Question
@@ -106,12 +113,15 @@ def result_of(attempt: Attempt) -> Result | None:
     paper = list(exam.paper().select_related("current_rubric"))
     points = {pk: counting[pk].points if pk in counting else None for pk in answers if not answers[pk].uncounted}
     asked = questions_to_answer(paper, points)
+    seen = {question.pk: question for question in paper_for(attempt, StudentPaper(exam, paper)).questions}
     return Result(
         released_at=exam.released_at,
         paper=paper,
         max_score=total_points(paper),
         questions=[
-            _question_result(question, shown, histories[question.pk], appeals[shown.answer_id], attempt)
+            _question_result(
+                question, seen[question.pk], shown, histories[question.pk], appeals[shown.answer_id], attempt
+            )
             for question in paper
             if (shown := counting.get(question.pk))
         ],
@@ -155,13 +165,20 @@ def _uncounted(question: Question, answer: Answer | None) -> UncountedAnswer:
 
 
 def _question_result(
-    question: Question, score: ReleasedScore, history: Sequence[ReleasedScore], appeals: list[Appeal], attempt: Attempt
+    question: Question,
+    seen: Question,
+    score: ReleasedScore,
+    history: Sequence[ReleasedScore],
+    appeals: list[Appeal],
+    attempt: Attempt,
 ) -> QuestionResult:
     # A reworded explanation is shown at once, but not one that goes with a key that is not released yet.
     rubric = question.rubric if question.rubric.content == score.rubric.content else score.rubric
     return QuestionResult(
         number=question.position,
         label=question.full_label,
+        seen_label=seen.full_label,
+        seen_letters=shown_letters(seen),
         answer_id=score.answer_id,
         score_id=score.pk,
         spec=rubric.spec,

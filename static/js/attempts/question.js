@@ -28,7 +28,7 @@ export class Question {
   }
 
   read() {
-    if (!this.typed) return this.fields.map((field) => (field.checked ? field.value : "")).join("");
+    if (!this.typed) return this.fields.map((field) => (field.checked ? field.value : "")).sort().join("");
     // The round trip mends half of a surrogate pair, which JSON can carry but the server cannot read.
     const text = this.fields.map((field) => field.value).join("\n");
     return new TextDecoder().decode(new TextEncoder().encode(text)).trimEnd();
@@ -65,10 +65,17 @@ export class Question {
     const cards = offers.map(({ id, text }) => {
       const card = document.getElementById("offer").content.firstElementChild.cloneNode(true);
       card.dataset.keptId = id;
-      card.querySelector(".written").textContent = text;
+      card.querySelector(".written").textContent = this.asShown(text);
       return card;
     });
     holder.replaceChildren(...cards);
+  }
+
+  /** A choice is stored in the paper's own letters, which a shuffled paper does not show. */
+  asShown(text) {
+    if (!["single", "multiple"].includes(this.section.dataset.type)) return text;
+    const chosen = this.fields.filter((field) => text.includes(field.value));
+    return chosen.map((field) => field.nextElementSibling.textContent).join("") || text;
   }
 
   link() {
