@@ -21,6 +21,7 @@ x-caifen: &caifen
     CAIFEN_LLM_PARALLEL:
     CAIFEN_LLM_TIMEOUT:
     CAIFEN_ENCODER:
+    CAIFEN_SOURCE:
     CAIFEN_CONDA_CHANNEL:
     CAIFEN_HOWNET_MIRROR:
     HF_ENDPOINT:
@@ -43,11 +44,10 @@ services:
       redis:
         condition: service_healthy
 
-  # Fetches the inference model while the site is already open.
-  model:
+  # Fetches the language resources while the site is already open.
+  fetcher:
     <<: *caifen
-    command: caifen prepare
-    restart: "no"
+    command: caifen prepare --watch
 
   web:
     <<: *caifen

@@ -10,10 +10,10 @@ from django.views.defaults import page_not_found
 from django.views.i18n import set_language
 
 from grading_site.accounts.access import signed_in
-from grading_site.accounts.models import User
 from grading_site.attempts.access import visible_picture
 from grading_site.exams.pictures import picture_response
 from grading_site.imports.access import previewed_picture
+from grading_site.jobs.downloads import grading_waits, lacking_resources
 from grading_site.settings.folders import disk_is_full
 
 
@@ -34,12 +34,14 @@ def picture(request: HttpRequest, digest: str) -> HttpResponse:
 @login_not_required
 def health(request: HttpRequest) -> HttpResponse:
     try:
-        User.objects.exists()
+        waits = grading_waits(lacking_resources())
     except DatabaseError:
         return HttpResponse("no database", content_type="text/plain", status=503)
     if disk_is_full():
         return HttpResponse("disk full", content_type="text/plain", status=503)
-    return HttpResponse("ok", content_type="text/plain")
+    return HttpResponse(
+        "ok, but grading waits for its language resources" if waits else "ok", content_type="text/plain"
+    )
 
 
 choose_language = login_not_required(set_language)

@@ -6,27 +6,36 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from grading_site.cli.backup import migrate_with_backup
+from grading_site.cli.fetcher import keep_fetching
 from grading_site.cli.resources import fetch_inference_model, fetch_or_refuse
 from grading_site.cli.site import use_site
-from termsim_engine.lexicons.resources import Resources
+from termsim_engine.lexicons.fetching import is_sound
+from termsim_engine.lexicons.resources import BASE_NAMES, Resources
 
 
 @click.command()
-@click.option("--quick", is_flag=True, help="Leave the inference model for a later run, so that the site opens sooner.")
-def prepare(quick: bool) -> None:
+@click.option("--quick", is_flag=True, help="Fetch nothing, so that the site opens at once.")
+@click.option("--watch", is_flag=True, help="Keep running, and fetch as `serve` does, with progress on the site.")
+def prepare(quick: bool, watch: bool) -> None:
     """Migrate and fetch the language resources, for a site whose processes something else starts."""
     use_site()
     make_ready()
     show_setup_link(settings.PUBLIC_URL or "http://127.0.0.1:8000")
-    if settings.CAREFUL and not quick:
-        fetch_inference_model(Resources.from_environment())
+    if watch:
+        keep_fetching()
+    elif not quick:
+        fetch_or_refuse(found := Resources.from_environment())
+        if settings.CAREFUL:
+            fetch_inference_model(found)
 
 
 def make_ready() -> None:
     from grading_site.grading.tasks import retry_failed
 
     migrate_with_backup()
-    fetch_or_refuse(Resources.from_environment())
+    # Before a worker trusts a folder that was copied here without its checksums.
+    for name in BASE_NAMES:
+        is_sound(Resources.from_environment(), name)
     retry_failed()
 
 

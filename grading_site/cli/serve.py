@@ -21,6 +21,7 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 from grading_site.addresses import EVERYWHERE, network_addresses
 from grading_site.cli import supervisor
 from grading_site.cli.backup import clear_scratch
+from grading_site.cli.fetcher import Fetcher
 from grading_site.cli.prepare import make_ready, show_setup_link
 from grading_site.cli.site import use_site
 from grading_site.settings.folders import data_folder, secret_key
@@ -71,17 +72,15 @@ def run_site(
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     children = [supervisor.web_server(host, port, web_processes), *(supervisor.worker() for _n in range(workers))]
-    fetchers = []
+    fetcher = Fetcher()
     try:
         _wait_until_ready(children[0], host, port)
         announce(host, port)
-        # The site grades by words until the model is there.
-        fetchers += [supervisor.model_fetcher()] if settings.CAREFUL else []
-        _supervise(children)
+        _supervise(children, fetcher)
     except KeyboardInterrupt:
         pass
     finally:
-        children += fetchers
+        fetcher.stop()
         for child in children:
             child.ask_to_stop()
         for child in children:
@@ -142,7 +141,7 @@ def _announce(host: str, port: int) -> None:
     show_setup_link(url)
 
 
-def _supervise(children: list[supervisor.Child]) -> None:
+def _supervise(children: list[supervisor.Child], fetcher: Fetcher) -> None:
     """Restart whatever dies, and stand in for Celery beat, which cannot share a worker's process on Windows."""
     from grading_site.grading.tasks import request_grading
 
@@ -154,6 +153,7 @@ def _supervise(children: list[supervisor.Child]) -> None:
                 close_old_connections()
                 request_grading()
                 _kill_silent_workers(children)
+                fetcher.attend()
             clear_scratch()
             # Restoring another site's backup brings its key, which the children read only as they start.
             if key != (key := secret_key()):

@@ -103,10 +103,6 @@ def web_server(host: str, port: int, processes: int) -> Child:
     return Child("web server", "granian", [*arguments, "--no-ws", "grading_site.asgi:application"])
 
 
-def model_fetcher() -> Child:
-    return Child("inference model", "grading_site.cli.fetch_model", [], background=True)
-
-
 def worker() -> Child:
     arguments = ["--quiet", "--app=grading_site.jobs.celery", "worker", "--queues=waiting,bulk"]
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

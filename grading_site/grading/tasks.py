@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from functools import partial
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -52,7 +53,12 @@ def _grading_worker() -> Worker | None:
     """This worker, if it may grade. During an upgrade only the newer engine does, or each would undo the other."""
     worker = this_worker()
     newest = Worker.alive().order_by("started_at").last()
-    return worker if can_grade() and (newest is None or newest.fingerprint == worker.fingerprint) else None
+    return worker if newest is None or newest.fingerprint == worker.fingerprint else None
+
+
+def _gradable() -> dict[str, Any]:
+    """A filter for answers or questions' states. Only open questions need the language resources."""
+    return {} if can_grade() else {"question__type__in": [kind for kind in Question.Type if kind != Question.Type.OPEN]}
 
 
 def retry_failed() -> None:
@@ -85,7 +91,7 @@ def sweep() -> None:
 @app.task
 def consult() -> None:
     """Sent only by the sweep, so that a class is relearned once for several seconds of the model's replies."""
-    if _grading_worker():
+    if can_grade() and _grading_worker():
         consult_some()
         request_turn()
 
@@ -110,16 +116,18 @@ def _turns() -> dict[Hashable, Turn]:
         turns |= other_turns()
     if (worker := _grading_worker()) is None:
         return turns
+    gradable = _gradable()
     # Learning comes second so that it replaces assessing as a course's turn.
     for due, take in ((answers_to_assess(), _assess_next), (ready_to_learn(), _learn_next)):
-        for course, tries in due.values_list("question__exam__course").annotate(most_tries=Max("tries")).order_by():
+        courses = due.filter(**gradable).values_list("question__exam__course")
+        for course, tries in courses.annotate(most_tries=Max("tries")).order_by():
             turns["course", course] = Turn(partial(take, course, worker), tries > 0)
     return turns
 
 
 def _careful_turns() -> dict[Hashable, Turn]:
     """The careful pass has a worker only when nothing else needs it."""
-    if not (version := careful_version()) or rush_is_on() or (worker := _grading_worker()) is None:
+    if not (version := careful_version()) or not can_grade() or rush_is_on() or (worker := _grading_worker()) is None:
         return {}
     due = answers_to_judge(question__state__careful_version=version).values_list("question__exam__course")
     courses = due.annotate(most_tries=Max("assessment__tries")).order_by()
@@ -127,7 +135,7 @@ def _careful_turns() -> dict[Hashable, Turn]:
 
 
 def _assess_next(course_id: int, worker: Worker) -> None:
-    if claim := claim_batch(worker, question__exam__course=course_id):
+    if claim := claim_batch(worker, question__exam__course=course_id, **_gradable()):
         assess_batch(*claim, worker)
         # Learning and grouping get a task of their own, so that a waiting person can go first.
         if ready_to_learn().filter(pk=claim[0].pk).exists():
@@ -135,13 +143,18 @@ def _assess_next(course_id: int, worker: Worker) -> None:
 
 
 def _learn_next(course_id: int, worker: Worker) -> None:
-    if state := ready_to_learn().filter(question__exam__course=course_id).order_by("tries", "pk").first():
+    if (
+        state := ready_to_learn()
+        .filter(question__exam__course=course_id, **_gradable())
+        .order_by("tries", "pk")
+        .first()
+    ):
         learn(state.pk, worker)
 
 
 @app.task
 def learn_question(question_id: int) -> None:
-    if (worker := _grading_worker()) is None:
+    if (worker := _grading_worker()) is None or not ready_to_learn().filter(pk=question_id, **_gradable()).exists():
         return
     learn(question_id, worker)
     # A mark given meanwhile sent a task too, but another worker may have taken it and found the question claimed.

@@ -74,3 +74,19 @@ class Worker(models.Model):
     def alive(cls) -> models.QuerySet["Worker"]:
         """By the database's clock, which all machines share. It too can be set back, leaving a row in the future."""
         return cls.objects.filter(seen_at__gt=Now() - cls.SILENCE, seen_at__lt=Now() + cls.SILENCE)
+
+
+class Download(models.Model):
+    """The one row through which the admin's page and the process that fetches the language resources talk."""
+
+    source = models.TextField(blank=True)
+    asked_at = models.DateTimeField(null=True)
+    transfers = models.JSONField(default=list)
+    seen_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.source
+
+    @classmethod
+    def current(cls) -> "Download":
+        return cls.objects.get_or_create(pk=1)[0]

@@ -23,6 +23,7 @@ from grading_site.jobs.sharing import Turn
 from grading_site.jobs.steps import NotYet, Unfinished
 from grading_site.jobs.worker import this_worker
 from grading_site.refusals import Refusal
+from termsim_engine.lexicons.resources import ResourceMissing
 
 KEEP_FOR = timedelta(days=1)
 LOOK_AGAIN_AFTER = timedelta(seconds=1)
@@ -84,6 +85,8 @@ def take_step(job: Job) -> dict[str, Any]:
         outcome = import_string(job.function)(job, **job.arguments)
     except NotYet:
         return {"not_before": timezone.now() + LOOK_AGAIN_AFTER}
+    except ResourceMissing:
+        return {**failed, "error": _("This needs the language resources, which are not all here yet. Try it later.")}
     except (Refusal, BadFile) as refusal:
         return {**failed, "error": str(refusal)}
     except Exception:

@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from celery.signals import worker_ready, worker_shutdown
+from celery.signals import task_prerun, worker_ready, worker_shutdown
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.db.models.functions import Now
@@ -65,7 +65,7 @@ def _report() -> dict[str, Any]:
 
 
 def can_grade() -> bool:
-    """While a model is missing or damaged, answers wait for it instead of failing."""
+    """While a model is missing or damaged, open answers wait for it instead of failing."""
     return all(status.present for status in language().resources.status() if status.required)
 
 
@@ -79,6 +79,16 @@ def this_worker() -> Worker:
         **_report(),
     }
     return Worker.objects.get_or_create(pk=ID, defaults=details)[0]
+
+
+@task_prerun.connect
+def take_up_hownet(**_: Any) -> None:
+    """HowNet can arrive after the worker has started. It changes the fingerprint, so it is taken up between tasks."""
+    if "hownet" in language().without and language().resources.has("hownet"):
+        language.cache_clear()
+        grader.cache_clear()
+    if this_worker().fingerprint != grader().fingerprint:
+        Worker.objects.filter(pk=ID).update(fingerprint=grader().fingerprint)
 
 
 def keep_reporting() -> None:

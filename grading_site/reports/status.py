@@ -13,10 +13,9 @@ from grading_site.grading.assessing import pending_answers
 from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.models import Assessment, Judging, QuestionState
 from grading_site.jobs.claims import MAX_TRIES
+from grading_site.jobs.downloads import Downloads, current_downloads, grading_waits, lacking_resources
 from grading_site.jobs.models import Job, Worker
 from grading_site.settings.folders import disk_is_full
-
-OPTIONAL = ("hownet", "entailment")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +37,7 @@ class SiteStatus:
     lacks_models: bool
     careful_off: bool
     lacks_inference_model: bool
+    downloads: Downloads
     disk_full: bool
     answers_waiting: int
     answers_to_judge: int
@@ -54,16 +54,16 @@ class SiteStatus:
 def site_status() -> SiteStatus:
     rows = Worker.alive().order_by("started_at").values("name", "fingerprint", "resources", "started_at", "seen_at")
     workers = tuple(WorkerStatus(**row) for row in rows)
+    lacking = lacking_resources()
     behind = QuestionState.objects.filter(learned__lt=F("changes"))
     return SiteStatus(
         workers=workers,
         workers_differ=len({worker.fingerprint for worker in workers}) > 1,
-        lacks_hownet=any(not worker.resources.get("hownet") for worker in workers),
-        lacks_models=any(
-            not has for worker in workers for name, has in worker.resources.items() if name not in OPTIONAL
-        ),
+        lacks_hownet="hownet" in lacking,
+        lacks_models=grading_waits(lacking),
         careful_off=not settings.CAREFUL,
-        lacks_inference_model=any(not worker.resources.get("entailment") for worker in workers),
+        lacks_inference_model="entailment" in lacking,
+        downloads=current_downloads(lacking),
         disk_full=disk_is_full(),
         answers_waiting=pending_answers().count(),
         answers_to_judge=answers_to_judge().count(),

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from termsim_engine.lexicons.checksums import record_checksums, record_damage, recorded_checksums
+from termsim_engine.lexicons.mirrors import addresses_of
 from termsim_engine.lexicons.problems import Cause, FetchError, Problem, cause_of
 from termsim_engine.lexicons.resources import BASE_NAMES, HOWNET_GLOSSARY, HOWNET_TREE, OPTIONAL, Resources, Source
 
@@ -91,8 +92,10 @@ def _note(resources: Resources, name: str) -> Path:
 
 
 def _origin(resources: Resources, name: str) -> str:
-    """Without any password that the mirror's address holds."""
-    return f"{resources.source} {resources.mirrors.get(name, '').rpartition('@')[2]}"
+    """The folder or the addresses, without any password."""
+    if resources.source not in tuple(Source):
+        return resources.source
+    return " ".join(address.rpartition("@")[2] for address in addresses_of(resources, name))
 
 
 def _install(resources: Resources, name: str, report: Report | None) -> None:
@@ -119,7 +122,6 @@ def _install(resources: Resources, name: str, report: Report | None) -> None:
 
 def _download(resources: Resources, name: str, folder: Path, report: Report | None) -> None:
     from termsim_engine.lexicons.downloading import download
-    from termsim_engine.lexicons.mirrors import addresses_of
     from termsim_engine.lexicons.sources import files_of
 
     size = download_size(resources, name)

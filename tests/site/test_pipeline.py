@@ -167,16 +167,16 @@ def test_a_question_on_which_every_answer_fails_is_soon_given_up(exam, work, poi
     assert len(poison) == 5
 
 
-def test_answers_wait_for_a_damaged_model_and_the_status_page_says_so(cast, exam, work, client_of, monkeypatch):
+def test_open_answers_wait_for_a_damaged_model_and_the_status_page_says_so(cast, exam, work, client_of, monkeypatch):
     attempt = hand_in(exam, "00123", "固定植株")
     assert grader().fingerprint  # Settled for the life of the process, so not while the model is damaged.
     with monkeypatch.context() as damaged:
         damaged.setattr(Resources, "has", lambda self, name: name != "encoder")
-        for _ in range(4):
+        for _ in range(12):
             sweep()
             grade_next()
-        assert not Assessment.objects.exists()
-        assert "grading has paused" in client_of(cast.admin).get(reverse("reports:status")).text
+        assert list(attempt.answers.filter(pending=True).values_list("question__type", "tries")) == [("open", 0)]
+        assert "is waiting for its language resources" in client_of(cast.admin).get(reverse("reports:status")).text
     work()
     assert scores(attempt=attempt) == [2, 0, 0, 0, 0]
 

@@ -14,6 +14,10 @@ import psutil
 import pytest
 import requests
 
+from termsim_engine.lexicons.resources import MIRROR_SETTINGS
+from tests.cast import PASSWORD
+from tests.engine.test_encoder import write_small_bert
+from tests.mirrors import Mirror
 from tests.serving import MANAGE, caifen, environment, serving, until
 
 pytestmark = pytest.mark.usefixtures("resources")
@@ -109,6 +113,41 @@ def test_the_demo_keeps_to_its_own_data_and_starts_with_no_network(tmp_path):
         with pytest.raises(BlockingIOError):
             proxy.accept()
     assert not (tmp_path / "caifen.sqlite3").exists()
+
+
+def test_the_site_opens_with_no_resources_and_grades_by_itself_once_they_have_come(tmp_path, fill, resources):
+    data, empty, stick = tmp_path / "data", tmp_path / "资源", tmp_path / "U盘"
+    fill(data, 3)
+    write_small_bert(tmp_path / "bert")
+    for name in ("cilin", "parser"):
+        shutil.copytree(resources.path(name), stick / resources.path(name).name)
+    (stick / "hownet").mkdir()
+    (stick / "hownet/WHOLE.DAT").write_text("0 pet|宠 0", "utf-8")
+    (stick / "hownet/hownet.txt").write_text("猫咪\tN\tpet|宠", "utf-8")
+    settings = {"CAIFEN_RESOURCES": str(empty), "CAIFEN_HOWNET": "", "CAIFEN_ENCODER": "school/small"}
+    with (
+        Mirror({path.name: path.read_bytes() for path in (tmp_path / "bert").iterdir()}) as mirror,
+        serving(data, **settings, **dict.fromkeys(MIRROR_SETTINGS.values(), mirror.url), CAIFEN_CAREFUL="0") as site,
+        requests.Session() as admin,
+    ):
+
+        def post(path, **fields):
+            admin.get(site.url + path)
+            return admin.post(site.url + path, fields | {"csrfmiddlewaretoken": admin.cookies["csrftoken"]})
+
+        admin.headers["Accept-Language"] = "en"
+        post("/sign-in/", username="admin", password=PASSWORD)
+        until(lambda: "Fetched “encoder”" in site.output and site.query(UNGRADED) == [(3,)])
+        until(lambda: "or does not have the file" in admin.get(f"{site.url}/status/").text)
+        assert "grading waits" in requests.get(f"{site.url}/healthz").text
+        assert site.query("SELECT DISTINCT tries FROM attempts_answer WHERE pending") == [(0,)]
+
+        post("/status/", source="folder", folder=str(stick))
+        until(lambda: site.query(UNGRADED) == [(0,)] and requests.get(f"{site.url}/healthz").text == "ok")
+        assert site.query("SELECT id FROM grading_assessment WHERE failed") == []
+        until(lambda: site.query("SELECT id FROM jobs_worker WHERE fingerprint LIKE '%hownet-%'"))
+        assert "Starting it again" not in site.output
+        assert "Traceback" not in site.output
 
 
 def test_a_backup_of_a_running_site_restores_into_another_running_site(tmp_path, fill):

@@ -12,6 +12,7 @@ from grading_site.accounts.models import Student
 from grading_site.api.serializers import JobSerializer, Serializer, serializer_for
 from grading_site.api.viewsets import ViewSet
 from grading_site.exams.access import taught_exam
+from grading_site.jobs.downloads import choose_source
 from grading_site.reports import access
 from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
@@ -106,6 +107,10 @@ class AgreementViewSet(ViewSet):
         return Response(AgreementReportSerializer(AgreementReport(scope, **self.query(KindFilter))).data)
 
 
+class SourceSerializer(serializers.Serializer):
+    source = serializers.CharField(max_length=1000, help_text="auto, official, china, or a folder on the server.")
+
+
 class StatusViewSet(ViewSet):
     @extend_schema(responses=StatusSerializer)
     @action(detail=False)
@@ -113,3 +118,11 @@ class StatusViewSet(ViewSet):
         """Read the status of workers and resources."""
         signed_in_admin(request)
         return Response(StatusSerializer(site_status()).data)
+
+    @extend_schema(request=SourceSerializer, responses={202: StatusSerializer})
+    @action(detail=False, methods=["post"], url_path="status/fetch")
+    def fetch(self, request: Request) -> Response:
+        """Fetch the missing language resources now."""
+        signed_in_admin(request)
+        choose_source(**self.body(SourceSerializer))
+        return Response(StatusSerializer(site_status()).data, status=202)

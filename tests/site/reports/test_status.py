@@ -6,7 +6,8 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
-from grading_site.jobs.models import Worker
+from grading_site.jobs.downloads import Stage, Transfer, record_end, record_transfers
+from grading_site.jobs.models import Download, Worker
 from tests.cast import hand_in
 
 
@@ -15,8 +16,8 @@ def page(cast, client_of):
     return lambda user=cast.admin: client_of(user).get(reverse("reports:status"))
 
 
-def add_worker(fingerprint="one", hownet=True, **more):
-    resources = {"cilin": True, "hownet": hownet, "entailment": True}
+def add_worker(fingerprint="one", hownet=True, encoder=True, **more):
+    resources = {"cilin": True, "hownet": hownet, "encoder": encoder, "entailment": True}
     Worker.objects.create(id=uuid.uuid4(), name="lab:1", fingerprint=fingerprint, resources=resources, **more)
 
 
@@ -35,6 +36,45 @@ def test_it_says_when_hownet_is_absent_and_when_workers_differ(page, settings):
     add_worker("two", hownet=False)
     assert "CAIFEN_HOWNET" in page().text
     assert "The workers differ" in page().text
+
+
+def test_teachers_and_the_health_check_learn_that_grading_waits_and_the_admin_why(cast, page, client_of):
+    def home():
+        return client_of(cast.teacher).get(reverse("exams:home")).text
+
+    add_worker(encoder=False)
+    parser = Transfer(name="parser", stage=Stage.DONE, size=70_000_000)
+    encoder = Transfer(name="encoder", stage=Stage.RUNNING, done=205_000_000, size=480_000_000, host="mirror.test")
+    record_transfers(Download.current(), [parser, encoder, Transfer(name="entailment", size=574_000_000)])
+    assert "are here: 50%." in home()
+    assert "205 / 480 MB" in page().text
+    assert client_of(cast.teacher).get("/healthz").text == "ok, but grading waits for its language resources"
+
+    Download.objects.update(seen_at=timezone.now() - 2 * Worker.SILENCE)
+    assert "not being fetched now" in page().text
+
+    encoder.done = encoder.size
+    record_transfers(Download.current(), [parser, encoder])
+    record_end(Download.current())
+    assert "whose download has failed" in home()
+    assert "2 GB of free memory" in page().text
+
+    Worker.objects.update(resources={"encoder": True})
+    assert "language resources" not in home()
+
+
+def test_the_source_is_a_named_one_or_a_folder_that_holds_resources(cast, client_of, resources, settings, tmp_path):
+    def choose(source, folder=""):
+        response = client_of(cast.admin).post(reverse("reports:status"), {"source": source, "folder": folder})
+        return response.status_code, Download.current().source
+
+    assert choose("china") == (302, "china")
+    for wrong in ("", "resources", tmp_path, "/" + "长" * 300):
+        assert choose("folder", wrong) == (200, "china")
+    settings.DEMO = True
+    assert choose("folder", resources.folder) == (200, "china")
+    settings.DEMO = False
+    assert choose("folder", f'"{resources.folder}"') == (302, str(resources.folder))
 
 
 def test_it_names_the_broker_without_its_address_or_password(page, settings):
