@@ -52,12 +52,18 @@ def load(folder: Path) -> list[MarkedAnswer]:
 
 
 def after_marking(
+    marked: MarkedAnswer, assessments: Sequence[Assessment], budget: int, rounds: int = 2
+) -> list[Graded]:
+    return list(graded_after(marked, assessments, budget, rounds).values())
+
+
+def graded_after(
     marked: MarkedAnswer,
     assessments: Sequence[Assessment],
     budget: int,
     rounds: int = 2,
     precedents: Sequence[Precedent] = (),
-) -> list[Graded]:
+) -> dict[int, Graded]:
     """Give the marks that the grader asks for, in a few rounds, and return its grades of the other answers."""
     given: dict[int, Decimal] = {}
     grades = grade_class(marked.question, marked.texts, assessments, given, precedents=precedents)
@@ -65,7 +71,8 @@ def after_marking(
         asked = sorted(range(len(grades)), key=lambda index: grades[index].mark_order)
         given |= {index: marked.marks[index] for index in asked[: round(budget * done / rounds) - len(given)]}
         grades = grade_class(marked.question, marked.texts, assessments, given, precedents=precedents)
-    return unmarked(marked, grades, given)
+    others = (index for index in range(len(grades)) if index not in given)
+    return dict(zip(others, unmarked(marked, grades, given), strict=True))
 
 
 def unmarked(marked: MarkedAnswer, grades: Sequence[Grade], given: dict[int, Decimal]) -> list[Graded]:

@@ -11,10 +11,11 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 
-from marked_sets import Graded, MarkedAnswer, after_marking, agreement, figures, load
+from marked_sets import Graded, MarkedAnswer, agreement, figures, graded_after, load
 
 from grading_site.cli.cache import DiskCache
 from termsim_engine.grader import Grader, grade_class
@@ -32,15 +33,9 @@ CHANGES: dict[str, Callable[[list[float]], list[float]]] = {
 }
 
 
-def halves(marked: MarkedAnswer, assessments: Sequence[Assessment], seed: int) -> list[Assessed]:
-    order = random.Random(f"{seed} {marked.question.prompt}").sample(range(len(assessments)), len(assessments))
-    return [
-        (
-            MarkedAnswer(marked.question, [marked.texts[at] for at in half], [marked.marks[at] for at in half]),
-            [assessments[at] for at in half],
-        )
-        for half in (order[::2], order[1::2])
-    ]
+def part_of(marked: MarkedAnswer, assessments: Sequence[Assessment], part: Sequence[int]) -> Assessed:
+    texts, marks = [marked.texts[at] for at in part], [marked.marks[at] for at in part]
+    return MarkedAnswer(marked.question, texts, marks), [assessments[at] for at in part]
 
 
 def precedents_of(marked: MarkedAnswer, assessments: Sequence[Assessment], given: Sequence[int]) -> list[Precedent]:
@@ -61,18 +56,24 @@ def trials(last: Assessed, this: Assessed, changed: bool) -> Iterator[tuple[str,
         years[name] = [replace(each, share=share) for each, share in zip(precedents, shares, strict=True)]
     for name, earlier in years.items():
         for budget in (budget for budget in (0, 5, 10, 20) if 2 * budget <= len(this[1])):
-            yield f"last year {name}, this year {budget}", after_marking(*this, budget, precedents=earlier)
+            yield f"last year {name}, this year {budget}", [*graded_after(*this, budget, precedents=earlier).values()]
 
 
 def report(assessed: Sequence[Assessed], splits: int, changed: bool) -> None:
-    whole = [each for pair in assessed for each in after_marking(*pair, min(20, len(pair[1]) // 2))]
-    print("the whole class after 20 marks, or half if it is small:", figures(agreement(whole)))
+    today = [graded_after(*pair, min(20, len(pair[1]) // 2)) for pair in assessed]
+    print("one class after 20 marks, or half if it is small:", figures(agreement([*chain(*map(dict.values, today))])))
     found = defaultdict(list)
     for seed in range(splits):
         pooled = defaultdict(list)
-        for pair in assessed:
-            last, this = halves(*pair, seed)
-            for name, graded in trials(last, this, changed):
+        for pair, unmarked in zip(assessed, today, strict=True):
+            order = random.Random(f"{seed} {pair[0].question.prompt}").sample(range(len(pair[1])), len(pair[1]))
+            outcomes = dict(trials(part_of(*pair, order[::2]), part_of(*pair, order[1::2]), changed))
+            # The marks that the grader asks for take the hardest answers out of its figures, so leave those out here.
+            cold = zip(order[1::2], outcomes["last year all, this year 0"], strict=True)
+            same = {at: graded for at, graded in cold if at in unmarked}
+            pooled["same answers, one class after its marks"] += [unmarked[at] for at in same]
+            pooled["same answers, last year all, this year 0"] += same.values()
+            for name, graded in outcomes.items():
                 pooled[name] += graded
         for name, graded in pooled.items():
             found[name].append(agreement(graded))

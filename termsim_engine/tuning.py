@@ -109,7 +109,7 @@ LONGEST_PROFILE = 3.0  # an answer counts as at most this many of average length
 UNSHRINK = 0.25  # how much of the regression toward the mean mark is undone
 UNSHRINK_WITHOUT_STANDARD = 0.55
 # How far a class's standard may be from that of its precedents, as a share of the whole variance: the likelier first.
-DRIFTS = (0.05, 1.0)
+DRIFTS = (0.02, 0.5)
 OVERRULED = 0.1  # a precedent is dropped if an edit of the rubric takes its grade this much further from its mark
 TAUGHT = 0.4  # ticks overrule a point once they would move it by this share of its weight
 

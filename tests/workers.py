@@ -7,6 +7,7 @@ from grading_site.grading.assessing import pending_answers
 from grading_site.grading.careful.consulting import answers_to_consult
 from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.learning import ready_to_learn
+from grading_site.grading.reuse.precedents import precedents_to_judge
 from grading_site.grading.tasks import consult, grade_next, sweep
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job
@@ -33,7 +34,7 @@ def step(careful):
     elif (
         pending_answers().exists()
         or ready_to_learn().exists()
-        or (careful and answers_to_judge().exists())
+        or (careful and (answers_to_judge().exists() or precedents_to_judge().exists()))
         or scan_turns()
     ):
         grade_next()

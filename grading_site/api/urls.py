@@ -17,6 +17,7 @@ from grading_site.api.endpoints import (
     release,
     reports,
     results,
+    reuse,
     scans,
     sitting,
     structure,
@@ -41,6 +42,8 @@ router.register("exams/<int:exam_id>/materials", structure.ExamMaterialViewSet, 
 router.register("materials", structure.MaterialViewSet, "material")
 router.register("exams/<int:exam_id>/questions", questions.ExamQuestionViewSet, "exam-question")
 router.register("questions", questions.QuestionViewSet, "question")
+router.register("exams/<int:exam_id>/earlier-questions", reuse.EarlierQuestionViewSet, "earlier-question")
+router.register("questions", reuse.EarlierMarksViewSet, "reuse")
 router.register("trials", questions.TrialViewSet, "trial")
 router.register("previews", questions.PreviewViewSet, "preview")
 router.register("courses/<int:course_id>/files", uploads.CourseFileViewSet, "course-file")

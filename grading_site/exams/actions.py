@@ -93,7 +93,7 @@ def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     settings = {name: getattr(exam, name) for name in ("instructions", "time_limit", "takes_photos", "homework")}
     copy = create_exam(course, title=title, **settings)
     paper = paper_values(exam)
-    append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author)
+    append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author, reused=True)
     return copy
 
 

@@ -9,7 +9,7 @@ from django.db import transaction
 from grading_site import richtext
 from grading_site.accounts.models import User
 from grading_site.exams.materials import add_material
-from grading_site.exams.models import Exam, Question, Section
+from grading_site.exams.models import Exam, Lineage, Picture, Question, Section
 from grading_site.exams.numbering import lock_unreleased, renumber
 from grading_site.exams.pictures import as_file, store_pictures
 from grading_site.exams.questions import create_question
@@ -19,29 +19,36 @@ from grading_site.files.specs import from_spec, to_spec
 from grading_site.outline import main_questions, split_label
 
 
-def paper_values(exam: Exam) -> values.Paper:
-    questions = exam.paper().select_related("current_rubric")
-    pictures = {picture.digest: as_file(picture) for picture in exam.pictures.all()}
-
-    def written(question: Question) -> values.PaperQuestion:
-        spec, material = question.rubric.spec, question.material
-        material_html = material.html if material else ""
-        return from_spec(
-            spec,
+def question_values(questions: Sequence[Question]) -> list[values.PaperQuestion]:
+    materials = [question.material.html if question.material else "" for question in questions]
+    shown = [
+        richtext.picture_digests(material + question.rubric.spec.html.joined)
+        for question, material in zip(questions, materials, strict=True)
+    ]
+    stored = Picture.objects.filter(exam__in={each.exam_id for each in questions}, digest__in=set().union(*shown))
+    pictures = {picture.digest: as_file(picture) for picture in stored}
+    return [
+        from_spec(
+            question.rubric.spec,
             label=question.label,
             explanation=question.rubric.explanation,
             objectives=tuple(question.objectives),
             topics=tuple(question.topics),
             section=section_values(question.section),
-            material=material_html,
-            pictures=tuple(pictures[digest] for digest in richtext.picture_digests(material_html + spec.html.joined)),
+            material=material,
+            pictures=tuple(pictures[digest] for digest in digests),
         )
+        for question, material, digests in zip(questions, materials, shown, strict=True)
+    ]
 
+
+def paper_values(exam: Exam) -> values.Paper:
+    questions = list(exam.paper().select_related("current_rubric"))
     places = [question.section.position if question.section else 0 for question in questions]
     return values.Paper(
         title=exam.title,
         instructions=exam.instructions,
-        questions=tuple(map(written, questions)),
+        questions=tuple(question_values(questions)),
         empty_sections=tuple(
             (sum(place < section.position for place in places), empty)
             for section in exam.sections.all()
@@ -57,8 +64,12 @@ def append_questions(
     *,
     empty_sections: Sequence[tuple[int, values.Section]] = (),
     author: User,
+    reused: bool = False,
 ) -> list[Question]:
-    """With their sections, materials and pictures. They keep their labels only if they begin the paper."""
+    """With their sections, materials and pictures. They keep their labels only if they begin the paper.
+
+    `reused` ones are known to be the author's earlier questions, so they learn from those even with no standard answer.
+    """
     lock_unreleased(exam)
     store_pictures(exam, (picture for question in questions for picture in question.pictures))
     keep_labels, section, added = not exam.paper().exists(), exam.sections.last(), list[Question]()
@@ -94,6 +105,8 @@ def append_questions(
                     )
                 )
     add_empty_sections()
+    if reused:
+        Lineage.objects.filter(question__in=added).update(teacher=author)
     renumber(exam)
     return added
 

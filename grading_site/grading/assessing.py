@@ -12,7 +12,7 @@ from grading_site.exams.models import Question
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging, queue_for_llm
 from grading_site.grading.careful.steps import encode_in_pieces
 from grading_site.grading.handwriting import BEING_TRANSCRIBED
-from grading_site.grading.models import Assessment, Grade, Judging, QuestionState
+from grading_site.grading.models import Assessment, Grade, Judging, Precedent, QuestionState
 from grading_site.grading.scores import submitted_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
@@ -48,6 +48,9 @@ def bring_up_to_date(question_id: int, fingerprint: str) -> Question:
         state.save(update_fields=["rubric", "fingerprint"])
         begun = Q(assessment__isnull=False) | Q(pending=True, tries__gt=0)
         Answer.objects.filter(begun, question=question).update(pending=True, tries=0)
+        Precedent.objects.filter(question=question).update(
+            assessment=None, waiting=False, careful_version="", tries=0, claimed_by=None
+        )
     follow_model(QuestionState.objects.filter(pk=question_id), fingerprint)
     return question
 

@@ -13,6 +13,7 @@ from grading_site.grading.assessing import bring_up_to_date, locked_state, pendi
 from grading_site.grading.batches import despite_doubt, mark_teaches
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.models.marks import mark_details
+from grading_site.grading.reuse.precedents import assess_precedents, choose_precedents, precedents_of
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.ticks import reworded_points
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
@@ -50,6 +51,7 @@ class AssessedClass:
     marks: dict[int, Decimal]
     details: dict[int, engine_grades.MarkDetails]
     misread: dict[int, list[str]]
+    precedents: list[engine_grades.Precedent]
 
 
 def assessed_class(question: Question) -> AssessedClass:
@@ -67,8 +69,8 @@ def assessed_class(question: Question) -> AssessedClass:
             "handwriting__reasons",
         )
     )
-    found = AssessedClass([], [], [], {}, {}, {})
     spec, reworded = question.rubric.spec, reworded_points(question.rubric)
+    found = AssessedClass([], [], [], {}, {}, {}, precedents_of(question.pk, reworded))
     for index, (pk, text, mark, content, features, source, ticks, reasons) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
@@ -103,10 +105,15 @@ def learn(question_id: int, worker: Worker) -> None:
         question = bring_up_to_date(question_id, worker.fingerprint)
         if not claim(ready, worker):
             return
+        choose_precedents(question_id)
         state = locked_state(question_id)
     claimed = QuestionState.objects.filter(pk=question_id)
     with working_on(claimed, worker, f"grade the class on question {question_id}"), watchdog.long_task():
-        _learn(question, state)
+        if assess_precedents(question, state):
+            _learn(question, state)
+        else:
+            # Running out of time is not a try.
+            claimed.filter(claimed_by=worker).update(tries=0)
 
 
 def _learn(question: Question, seen: QuestionState) -> None:
@@ -114,7 +121,9 @@ def _learn(question: Question, seen: QuestionState) -> None:
 
     spec, answers = question.rubric.spec, assessed_class(question)
     referred = dict.fromkeys(answers.misread, Doubt.HANDWRITING)
-    grades = grade_class(spec, answers.texts, answers.assessments, answers.marks, answers.details, referred)
+    grades = grade_class(
+        spec, answers.texts, answers.assessments, answers.marks, answers.details, referred, answers.precedents
+    )
     for index, reasons in answers.misread.items():
         grades[index] = despite_doubt(grades[index], reasons)
     store_grades = prepare_upsert(_changed_grades(question, answers.ids, grades), LEARNED_FIELDS)

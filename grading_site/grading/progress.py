@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.careful.queueing import NOT_RELEASED
 from grading_site.grading.learning import still_learning
-from grading_site.grading.models import Consulting, Judging
+from grading_site.grading.models import Consulting, Judging, Precedent
 from grading_site.grading.scores import (
     DOUBTFUL,
     MARKED_EARLIER_TEXT,
@@ -23,6 +23,7 @@ from grading_site.grading.scores import (
 @dataclass(frozen=True, kw_only=True)
 class CarefulProgress:
     """The inference model has `judged` so many of its `total`. It is not waited for on the unmarked answers `by_words`.
+    A reused question's precedents are among that total.
 
     The language model has `llm_replied` about so many of its `llm_total`. The `llm_failed` keep their local grade.
     It is `running` while any answer is left for either: `inferring`, or `llm_waiting`.
@@ -135,5 +136,9 @@ def careful_progress(question_ids: Sequence[int]) -> dict[int, CarefulProgress]:
             llm_total=Count("pk", filter=~Q(assessment__consulting=Consulting.NOT_ASKED)),
         )
     )
-    found = {row.pop("question"): CarefulProgress.of(**row) for row in rows}
-    return {pk: found.get(pk, CarefulProgress()) for pk in question_ids}
+    found = {row.pop("question"): row for row in rows}
+    precedents = Precedent.objects.filter(Q(waiting=True) | Q(careful_version__gt=""), question__in=found)
+    for pk, waiting, number in precedents.values_list("question", "waiting").annotate(Count("pk")):
+        found[pk]["total"] += number
+        found[pk]["inferring" if waiting else "judged"] += number
+    return {pk: CarefulProgress.of(**found[pk]) if pk in found else CarefulProgress() for pk in question_ids}

@@ -16,7 +16,7 @@ from termsim_engine.scoring.answers import DistinctAnswers, distinct_answers
 from termsim_engine.scoring.capping import ceiling_of
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.objective import canonical_answer
-from termsim_engine.scoring.rubric import Method, Question, QuestionType
+from termsim_engine.scoring.rubric import Question, QuestionType, learns_from_marks
 from termsim_engine.scoring.threads import one_blas_thread
 
 _MOVERS_SHOWN = 3
@@ -61,7 +61,7 @@ def grade_class(
         )
         for place, given in marked.items()
     }
-    learns = is_open and question.method is Method.POINTS and question.max_score > 0
+    learns = learns_from_marks(question)
     if learns and distinct.texts:
         with one_blas_thread():
             decisions, asked = _learn(question, distinct, assessments, marked, settled, precedents)

@@ -166,8 +166,12 @@ class Question:
     html: Html = Html()
 
 
+def learns_from_marks(question: Question) -> bool:
+    """Whether marks on some answers move the grades of others that are only like them."""
+    return question.type is QuestionType.OPEN and question.method is Method.POINTS and question.max_score > 0
+
+
 def is_judged(question: Question) -> bool:
     """Whether the inference model, or a language model, has anything to judge in answers to this question."""
     points = (point for standard in question.rubric.standard_answers for point in standard.points)
-    by_points = question.type is QuestionType.OPEN and question.method is Method.POINTS
-    return by_points and question.max_score > 0 and not all(point.person_only for point in points)
+    return learns_from_marks(question) and not all(point.person_only for point in points)

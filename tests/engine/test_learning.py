@@ -8,7 +8,7 @@ import pytest
 
 from termsim_engine.grader import Grader, grade_class
 from termsim_engine.learning.apportioning import apportion
-from termsim_engine.learning.grade import MarkDetails
+from termsim_engine.learning.grade import MarkDetails, Precedent
 from termsim_engine.scoring.evidence import Assessment, Doubt
 from termsim_engine.scoring.features import Features
 from termsim_engine.scoring.rubric import Key, Method, Question, QuestionType
@@ -260,3 +260,35 @@ def test_marks_weigh_an_earlier_source_against_the_latest(source, followed):
     marks = {index: Decimal(pair[followed]) for index, pair in enumerate(pairs[:20])}
     grades = grade_class(FOREST, [chr(ord("甲") + index) for index in range(40)], assessed, marks)
     assert all(abs(each.points - pair[followed]) <= 0.5 for each, pair in zip(grades[20:], pairs[20:], strict=True))
+
+
+def last_year(language, marks, question=FOREST, **more):
+    assessed = Grader(language).assess(question, CLASS[:20])
+    return [
+        Precedent(text=text, assessment=assessment, share=float(mark) / 6, **more)
+        for text, assessment, mark in zip(CLASS, assessed, marks, strict=False)
+    ]
+
+
+@pytest.mark.parametrize("question", [FOREST, NO_STANDARD], ids=["with a standard", "without"])
+def test_precedents_teach_a_class_with_no_marks_and_are_never_named(language, question):
+    texts, precedents = CLASS[15:], last_year(language, MARKS, question)
+    assessed = Grader(language).assess(question, texts)
+    grades = grade_class(question, texts, assessed, {}, precedents=precedents)
+    assert all(abs(each.points - mark) <= 1 for each, mark in zip(grades, MARKS[15:], strict=True))
+    # Even a copy of last year's answer is the machine's judgement, and so can be drawn as a blind check.
+    assert all(each.uncertainty and not each.moved_by for each in grades)
+    assert sorted(each.mark_order for each in grades) == list(range(1, 16))
+    assert grade_class(question, texts, assessed, {}, precedents=precedents[::-1]) == grades
+
+
+def test_this_years_marks_overrule_precedents_and_are_not_taken_for_slips(language):
+    """Last year the climate earned everything. Now it earns nothing, as the rubric says."""
+    texts, precedents = CLASS[10:], last_year(language, MARKS)
+    assessed, climate = Grader(language).assess(FOREST, texts), [at for at in range(20) if MARKS[at] == 6]
+    marks = dict.fromkeys(climate[:4], Decimal(0))
+    grades = grade_class(FOREST, texts, assessed, marks, precedents=precedents)
+    assert not any(each.outlying for each in grades)
+    assert all(grades[at].points <= 1 for at in climate[4:])
+    others = {at: mark for at, mark in marks.items() if at != climate[0]}
+    assert grade_class(FOREST, texts, assessed, others, precedents=precedents)[climate[0]].points == grades[0].points

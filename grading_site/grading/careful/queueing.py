@@ -5,7 +5,7 @@ from django.db.models import F, Q, QuerySet
 
 from grading_site.attempts.models import Answer
 from grading_site.chunking import chunks
-from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
+from grading_site.grading.models import Assessment, Consulting, Judging, Precedent, QuestionState
 from grading_site.grading.scores import RELEASED_AS_WRITTEN, submitted_answers
 from grading_site.jobs.worker import shared_careful_version
 
@@ -35,6 +35,7 @@ def leave_to_words(question_ids: list[int]) -> None:
     waiting = Assessment.objects.filter(answer__question__in=question_ids, judging__in=Judging.unfinished())
     request_relearning(QuestionState.objects.filter(pk__in=waiting.values("answer__question")), regroup=True)
     waiting.update(**_fresh(Judging.BY_WORDS))
+    Precedent.objects.filter(question__in=question_ids, waiting=True).update(waiting=False, claimed_by=None)
 
 
 def request_relearning(states: QuerySet[QuestionState], *, regroup: bool) -> None:

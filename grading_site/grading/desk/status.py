@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.db.models import Count
+
 from grading_site.accounts.models import User
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import checks_available
+from grading_site.grading.models import Precedent
 from grading_site.grading.progress import Progress, being_graded, progress_by_question
 from grading_site.grading.second_marker import second_looks_in
 from grading_site.grading.trust import Trust, trust_in
@@ -26,6 +29,7 @@ class MarkingStatus:
     second_looks: int
     grading: bool
     checks_available: int
+    precedents: int
 
     @property
     def can_check(self) -> bool:
@@ -65,6 +69,7 @@ def open_workload(statuses: Sequence[MarkingStatus]) -> Workload | None:
 def marking_statuses(exam: Exam, questions: Sequence[Question], teacher: User) -> list[MarkingStatus]:
     progress = progress_by_question(exam, *(question.pk for question in questions))
     trust, looks, grading = trust_in(questions), second_looks_in(questions), being_graded(progress)
+    precedents = dict(Precedent.objects.filter(question__in=questions).values_list("question").annotate(Count("pk")))
     return [
         MarkingStatus(
             question=each,
@@ -73,6 +78,7 @@ def marking_statuses(exam: Exam, questions: Sequence[Question], teacher: User) -
             second_looks=len(looks[each.pk]),
             grading=each.pk in grading,
             checks_available=checks_available(each, teacher) if trust[each.pk].rest else 0,
+            precedents=precedents.get(each.pk, 0),
         )
         for each in questions
     ]

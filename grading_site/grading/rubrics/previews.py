@@ -7,7 +7,7 @@ from statistics import mean
 from typing import Any
 
 import msgspec
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer, Attempt
@@ -17,14 +17,16 @@ from grading_site.exams.questions import revise_question
 from grading_site.exams.slots import Moves, follow
 from grading_site.exams.specs import check_spec, revised_spec
 from grading_site.grading.careful.steps import assess_some
-from grading_site.grading.models import TrialAssessment
+from grading_site.grading.models import Precedent, TrialAssessment
 from grading_site.grading.models.marks import mark_details
 from grading_site.grading.release.moves import Move
+from grading_site.grading.reuse.precedents import precedents_of
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.tasks import request_grading
 from grading_site.jobs.actions import start_job
 from grading_site.jobs.models import Job
 from grading_site.jobs.steps import StepTimer, Unfinished, next_batch
+from termsim_engine.learning import grade as engine_grades
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.evidence import Assessment
 
@@ -99,14 +101,19 @@ def run_preview(
         return follow(question.type, answer.text, [] if answer.ending == Attempt.Ending.IMPORT else history)[0]
 
     tried = TrialAssessment.objects.filter(job=job)
-    left = answers.exclude(Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision"))))
+    earlier = Precedent.objects.filter(question=question_id).values_list("mark__answer", flat=True)
+    to_assess = Answer.objects.filter(Q(pk__in=answers.values("pk")) | Q(pk__in=list(earlier))).order_by("pk")
+    left = to_assess.annotate(ending=F("attempt__ending")).exclude(
+        Exists(tried.filter(answer=OuterRef("pk"), answer_revision=OuterRef("revision")))
+    )
     timer = StepTimer()
     while batch := next_batch(left.only("text", "revision"), lambda answer: len(answer.text)):
         assessments = assess_some(question, list(map(text_of, batch)), timer, question_id=question_id)
         _keep(job, batch, assessments)
         if len(assessments) < len(batch) or timer.is_over():
-            return Unfinished(None, tried.count(), answers.count())
-    preview = _compare(question, answers, dict(tried.values_list("answer", "packed")), text_of)
+            return Unfinished(None, tried.count(), to_assess.count())
+    packed = dict(tried.values_list("answer", "packed"))
+    preview = _compare(question, answers, packed, text_of, precedents_of(question_id, {}, packed))
     tried.delete()
     return preview
 
@@ -126,6 +133,7 @@ def _compare(
     answers: QuerySet[Answer],
     packed: dict[int, bytes | memoryview],
     text_of: Callable[[Any], str],
+    precedents: Sequence[engine_grades.Precedent],
 ) -> Preview:
     from termsim_engine.grader import grade_class
 
@@ -143,7 +151,8 @@ def _compare(
     assessments = [msgspec.msgpack.decode(packed[row.pk], type=Assessment) for row in rows]
     marks = {at: row.current_mark for at, row in enumerate(rows) if row.current_mark is not None}
     details = {at: mark_details(rows[at].standing__mark__source) for at in marks}
-    grades = [grade.points for grade in grade_class(question, list(map(text_of, rows)), assessments, marks, details)]
+    graded = grade_class(question, list(map(text_of, rows)), assessments, marks, details, precedents=precedents)
+    grades = [grade.points for grade in graded]
     unmarked = [
         Move(row.pk, row.score, grade) for row, grade in zip(rows, grades, strict=True) if row.teacher_points is None
     ]

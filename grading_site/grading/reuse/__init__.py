@@ -1,0 +1,1 @@
+"""Setting a question again: finding it, and learning from the marks that it had before."""
