@@ -1,10 +1,11 @@
-"""The zip archives that .docx and .xlsx files are."""
+"""Zip archives, which .docx and .xlsx files are too."""
 
 import copy
 import io
 import posixpath
 import zipfile
 import zlib
+from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
@@ -47,6 +48,10 @@ class Archive:
         if name not in self._read:
             self._read[name] = self._zip.read(name)
         return self._read[name]
+
+    def members(self) -> Iterator[tuple[zipfile.ZipInfo, bytes]]:
+        """Even those that share a name."""
+        return ((member, self._zip.read(member)) for member in self._zip.infolist())
 
     def xml(self, name: str) -> Element:
         return parse_xml(self.read(name))

@@ -175,7 +175,7 @@ class Response:
 
 @dataclass(frozen=True, kw_only=True)
 class UndividedAnswer:
-    """One answer to a whole compound question, whose own numbering does not show where its parts begin.
+    """One answer to a whole compound question, or one document for a whole paper, whose own numbering is not clear.
 
     `questions` are the parts' positions. `suggestion` is a likely text for each, if there is one.
     """
@@ -189,6 +189,21 @@ class UndividedAnswer:
 
 
 @dataclass(frozen=True, kw_only=True)
+class UnmatchedFile:
+    """A file in a zip that is not surely one student's only one. `candidates` are those whose it may be.
+
+    It is `shared` if its student is sure but has another. `excerpt` is how it begins.
+    """
+
+    key: str
+    path: str
+    excerpt: str
+    reason: str
+    candidates: tuple[RosterEntry, ...]
+    shared: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Responses:
     """At most one response for each student and question.
 
@@ -196,10 +211,12 @@ class Responses:
     `ambiguous` holds a question and an answer to it, such as 2, that could be an option's number or an option's text.
     They were left as written, and someone must say which is meant.
     Until someone divides an `undivided` answer, each of its parts has the whole text.
+    Of a zip's `unmatched` files, those that nobody has given to a student are left out.
     """
 
     answers: tuple[Response, ...]
     columns: tuple[tuple[str, int | None], ...] = ()
     ambiguous: tuple[tuple[int, str], ...] = ()
     undivided: tuple[UndividedAnswer, ...] = ()
+    unmatched: tuple[UnmatchedFile, ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -1,6 +1,7 @@
 """Photos that a student attaches to an answer online. Like text, one that comes too late is kept for the teacher."""
 
 import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -18,11 +19,13 @@ from grading_site.scans.models import Clip, Handwriting
 from grading_site.scans.pictures import delete_unused_pictures, store_picture
 from grading_site.scans.transcripts import read_again, typed_text
 from grading_site.sheets.pictures import clean_photo
+from grading_site.sheets.values import Reason
 
 MAX_PHOTOS = 6
 MAX_EVER_SENT = 100
 """To one answer, removed ones included. It bounds what a script can store."""
 KEY = re.compile(r"[\w-]{1,64}", re.ASCII)
+IMPORTED = "imported-"
 
 
 def photos_of(attempt: Attempt) -> QuerySet[Clip]:
@@ -114,3 +117,19 @@ def copy_photos(sender: Attempt, **_signal: Any) -> None:
         handwriting.pk = answer_id
         handwriting.save(force_insert=True)
     follow_typed_text(sender)
+
+
+def keep_imported_pictures(sender: Question, pictures: Mapping[int, Sequence[bytes] | None], **_signal: Any) -> None:
+    """A document's pictures become its answer's photos. They may be anything, so a teacher reads them."""
+    for answer_id, jpegs in pictures.items():
+        replaced = Clip.objects.filter(answer=answer_id, page=None, key__startswith=IMPORTED)
+        unused = list(replaced.values_list("picture", flat=True))
+        replaced.delete()
+        for at, jpeg in enumerate(jpegs or ()):
+            Clip.objects.create(answer_id=answer_id, key=f"{IMPORTED}{at}", picture=store_picture(sender.exam_id, jpeg))
+        delete_unused_pictures(unused)
+        if jpegs is None:
+            Handwriting.objects.filter(pk=answer_id, sheet=None, answer__clips=None).delete()
+        else:
+            unread = {"text": "", "reasons": Reason.IN_DOCUMENT, "corrected": False, "pending": False}
+            Handwriting.objects.update_or_create(answer_id=answer_id, defaults=unread)

@@ -42,6 +42,7 @@ class Reason(StrEnum):
     INSERTION = "insertion"
     OUTSIDE = "outside"
     MISSING_PAGE = "missing_page"
+    IN_DOCUMENT = "in_document"
 
     @property
     def label(self) -> str:
@@ -58,6 +59,7 @@ class Reason(StrEnum):
             self.INSERTION: _("Some words seem to be inserted"),
             self.OUTSIDE: _("There is writing outside the box"),
             self.MISSING_PAGE: _("The answer's page is missing"),
+            self.IN_DOCUMENT: _("Its document has a picture, or something that could not be read"),
         }[self]
 
 

@@ -47,10 +47,16 @@ def xlsx(sheets, *, merge=(), change=None):
     return data.getvalue()
 
 
-def zipped(members):
+def zipped(members, encoding=None):
+    """With an `encoding`, the zip does not say how its names are written, as Windows and Macs do not."""
+
+    class Unflagged(zipfile.ZipInfo):
+        def _encodeFilenameFlags(self):
+            return self.filename.encode(encoding), 0
+
     with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+            archive.writestr((Unflagged if encoding else zipfile.ZipInfo)(name), content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
 
 

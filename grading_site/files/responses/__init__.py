@@ -1,4 +1,4 @@
-"""Answers collected elsewhere: a row for each answer, or a row for each student."""
+"""Answers collected elsewhere: a row for each answer, a row for each student, or a zip of students' documents."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,12 +12,14 @@ from grading_site.files.limits import MAX_ANSWER_CHARS, MAX_ROWS
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.responses import by_answer, by_student
 from grading_site.files.responses.compounds import compounds_of, divide, divide_answers
+from grading_site.files.responses.documents import Matching, read_documents
+from grading_site.files.responses.documents.unpacking import is_zip_of_files, read_document, unpack
 from grading_site.files.responses.finder import QuestionFinder
 from grading_site.files.responses.option_numbers import read_option_numbers
 from grading_site.files.responses.sheets import ResponseSheet
 from grading_site.files.rows import Grid, Row
 from grading_site.files.students import NUMBER_ROLES, StudentColumns, shared_number
-from grading_site.files.values import BadFile, PaperQuestion, Response, Responses
+from grading_site.files.values import BadFile, Notice, PaperQuestion, Response, Responses
 
 PROGRESS_ROWS = 2_000
 
@@ -41,6 +43,8 @@ def read_responses(
     `option_numbers` says whether choices are written as the options' numbers; by default the file tells.
     `progress` is told the rows done and the rows in all.
     """
+    if is_zip_of_files(data):
+        return _read_zip(data, questions, divisions or {}, progress)
     reader = _Reader(questions, columns or {}, codes or {})
     grids = read_grids(data, reader.notices)
     done, reported, total = 0, 0, sum(len(grid.rows) for grid in grids)
@@ -75,6 +79,24 @@ def read_responses(
         undivided=tuple(undivided),
         warnings=tuple(warnings),
     )
+
+
+def _read_zip(
+    data: bytes,
+    questions: Sequence[PaperQuestion],
+    divisions: Mapping[str, Sequence[str]],
+    progress: Callable[[int, int], None] | None,
+) -> Responses:
+    """With no roster and nobody to ask, so files whose student is not sure are left out, each with a warning."""
+    files, documents = unpack(data), []
+    for path, content in files:
+        documents.append(read_document(path, content))
+        if progress:
+            progress(len(documents), len(files))
+    responses = read_documents(documents, questions, Matching(), divisions)
+    left_out = (_("%(path)s was left out: %(reason)s") % vars(file) for file in responses.unmatched)
+    unclear = (_("The document of %(student)s could not be surely divided.") % vars(one) for one in responses.undivided)
+    return replace(responses, warnings=(*(Notice(message=each) for each in (*left_out, *unclear)), *responses.warnings))
 
 
 def _no_answers(name: str, columns: dict[str, int | None]) -> BadFile:

@@ -8,6 +8,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.rosters import MAX_STUDENTS, checked_prefix
 from grading_site.accounts.texts import checked_text
 from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.files.students import MAX_NUMBER_CHARS
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading, storing
@@ -35,6 +36,8 @@ def needs_new_preview(preview: ResponsesPreview, choices: Choices) -> bool:
     return (
         (choices.columns, set(choices.keep_apart)) != (shown.columns, set(shown.keep_apart))
         or any(shown.divisions.get(key) != texts for key, texts in choices.divisions.items())
+        or any(shown.owners.get(key) != number for key, number in choices.owners.items())
+        or choices.join_files != shown.join_files
         or choices.prefix not in (None, preview.prefix)
         or choices.numbering not in (None, preview.numbering, shown.numbering)
         or choices.option_numbers not in (None, shown.option_numbers)
@@ -75,6 +78,8 @@ def confirm_responses(upload: Upload, choices: Choices | None = None) -> None:
         raise Conflict(_("These corrections change what would be imported. Preview the file again first."))
     if preview.ambiguous:
         raise Refusal(_("Say first whether the file gives the options' numbers or their texts."))
+    if preview.undecided_files(choices) and not choices.skip_files:
+        raise Refusal(_("Say first whose each of the unmatched files is, or leave them out."))
     if preview.undivided_count and not choices.accept_undivided:
         raise Refusal(_("Some answers are not divided among their question's parts yet. Divide them, or accept them."))
     if not preview.answers:
@@ -108,6 +113,8 @@ def _check(preview: ResponsesPreview, choices: Choices) -> None:
             raise Refusal(_("Give one text for each part of the question."))
         for text in texts:
             checked_text(text, _("Answer"), longest=MAX_ANSWER_CHARS, required=False)
+    for number in choices.owners.values():
+        checked_text(number, _("Student number"), longest=MAX_NUMBER_CHARS, required=False)
     for person in preview.strangers:
         if person.action(choices) not in person.actions:
             raise Refusal(_("That choice is not open for %(student)s.") % {"student": person})

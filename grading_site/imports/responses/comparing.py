@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from grading_site.attempts.models import Answer
 from grading_site.exams.types import kind_of
+from grading_site.files.responses.documents.unpacking import is_partly_unread
 from grading_site.grading.models import Mark
 from grading_site.grading.scores import with_scores
 from grading_site.imports.responses.values import Effect, ImportedAnswer
@@ -36,8 +37,15 @@ def stored_answers(question_id: int, attempt_ids: Collection[int]) -> dict[int, 
     rows = with_scores(Answer.objects.filter(question=question_id, attempt__in=attempt_ids)).values_list(
         *("pk", "attempt", "text", "writer", "revision", "stamp", "saved_at"),
         *("standing__mark", "teacher_points", "standing__mark__source", "standing__mark__created_at"),
+        "handwriting__text",
     )
-    return {row[1]: StoredAnswer(*row) for row in rows}
+    return {
+        # A teacher may have transcribed a document's pictures, which does not make it another text.
+        attempt: StoredAnswer(
+            pk, attempt, text.removesuffix(f"\n{transcript}") if is_partly_unread(text) else text, *rest
+        )
+        for pk, attempt, text, *rest, transcript in rows
+    }
 
 
 def answer_effect(question: Question, given: ImportedAnswer, stored: StoredAnswer | None) -> Effect:

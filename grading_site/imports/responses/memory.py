@@ -34,6 +34,7 @@ class SavedMatches:
     prefix: str | None = None
     option_numbers: bool | None = None
     divisions: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    owners: dict[str, str] = field(default_factory=dict)
 
 
 def recall(exam: Exam, digest: str) -> SavedMatches:

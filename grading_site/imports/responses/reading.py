@@ -1,7 +1,7 @@
 """The job that reads a file of responses and works out its preview."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from hashlib import sha256
@@ -18,11 +18,14 @@ from grading_site.chunking import chunks
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.types import kind_of
 from grading_site.files.responses import read_responses
-from grading_site.files.values import BadFile, Response, Responses
+from grading_site.files.responses.documents import Matching, read_documents
+from grading_site.files.responses.documents.unpacking import PICTURE, Document, is_partly_unread, is_zip_of_files
+from grading_site.files.values import BadFile, PaperQuestion, Response, Responses
 from grading_site.filters import points
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, stored_answers
+from grading_site.imports.responses.documents import open_documents
 from grading_site.imports.responses.matching import StudentMatches, match_students
 from grading_site.imports.responses.memory import KnownStudent, SavedMatches, recall
 from grading_site.imports.responses.questions import live_questions, read_file
@@ -39,6 +42,7 @@ from grading_site.imports.responses.values import (
     Tally,
 )
 from grading_site.jobs.models import Job
+from grading_site.jobs.steps import Unfinished
 from grading_site.outline import split_label
 from grading_site.refusals import Refusal
 
@@ -55,9 +59,9 @@ def exam_of(upload: Upload) -> Exam:
     return upload.exam
 
 
-def read(job: Job) -> None:
+def read(job: Job) -> Unfinished | None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
-        return
+        return None
     exam, compared_at = exam_of(upload), timezone.now()
     questions, data = live_questions(exam), uploads.get(upload, UploadData.Role.FILE, bytes)
     choices = uploads.find(upload, UploadData.Role.CHOICES, Choices) or Choices()
@@ -66,14 +70,19 @@ def read(job: Job) -> None:
     if with_paper := uploads.find(upload, UploadData.Role.NUMBERING, list[NumberedQuestion]):
         memory = replace(memory, numbering=with_paper)
     option_numbers = memory.option_numbers if choices.option_numbers is None else choices.option_numbers
-    choices = replace(choices, divisions=(divisions := memory.divisions | choices.divisions))
-    reader = partial(
+    divisions, owners = memory.divisions | choices.divisions, memory.owners | choices.owners
+    choices = replace(choices, divisions=divisions, owners=owners)
+    reader: Callable[..., Responses] = partial(
         read_responses, data, upload.name, option_numbers=option_numbers, divisions=divisions, progress=job.report
     )
     try:
+        if isinstance(documents := open_documents(upload, data) if is_zip_of_files(data) else [], Unfinished):
+            return documents
+        if documents:
+            reader = partial(_read_documents, documents, exam, choices)
         reading, numbering = read_file(reader, exam, questions, memory, choices, with_paper=bool(with_paper))
     except BadFile:
-        if choices == Choices(divisions=memory.divisions):
+        if choices == Choices(divisions=memory.divisions, owners=memory.owners):
             uploads.forget(upload, UploadData.Role.FILE)
         raise
 
@@ -84,7 +93,8 @@ def read(job: Job) -> None:
     if prefix:
         answers = tuple(replace(one, student=prefix + one.student) for one in responses.answers)
         in_file = _students(responses := replace(responses, answers=answers))
-    previews, batches = _by_question(responses, reading.numbered, questions)
+    pictures = {name: jpeg for document in documents for name, jpeg in document.pictures.items()}
+    previews, batches = _by_question(responses, reading.numbered, questions, pictures)
     who = match_students(exam, in_file, batches, memory.students, choices, same_file=memory.digest == digest)
     answering = {one.student for one in responses.answers if one.text or one.mark is not None}
     answering |= who.submitted.keys() | who.writing
@@ -120,6 +130,7 @@ def read(job: Job) -> None:
         undivided=(*waiting[:UNDIVIDED_LISTED], *divided[-UNDIVIDED_LISTED:]),
         undivided_count=len(waiting),
         refusal=_refusal_after_release(exam, batches, who) if exam.released_at else "",
+        files=responses.unmatched,
     )
     to_remember = SavedMatches(
         digest=digest,
@@ -130,10 +141,24 @@ def read(job: Job) -> None:
         prefix=prefix,
         option_numbers=option_numbers,
         divisions=divisions,
+        owners=owners,
     )
     with transaction.atomic():
         uploads.open_preview(upload, preview, keep_file=True)
         uploads.put(upload, UploadData.Role.MEMORY, to_remember)
+    return None
+
+
+def _read_documents(
+    documents: Sequence[Document], exam: Exam, choices: Choices, questions: Sequence[PaperQuestion], **_columns: object
+) -> Responses:
+    matching = Matching(
+        roster=dict(exam.course.students.filter(active=True).values_list("number", "name")),
+        owners=choices.owners,
+        join=choices.join_files,
+        paper_pictures=set(exam.pictures.values_list("digest", flat=True)),
+    )
+    return read_documents(documents, questions, matching, choices.divisions)
 
 
 def _students(responses: Responses) -> dict[str, str]:
@@ -146,7 +171,10 @@ def _students(responses: Responses) -> dict[str, str]:
 
 
 def _by_question(
-    responses: Responses, numbered: Sequence[NumberedQuestion], questions: dict[int, Question]
+    responses: Responses,
+    numbered: Sequence[NumberedQuestion],
+    questions: dict[int, Question],
+    pictures: dict[str, bytes],
 ) -> tuple[list[QuestionPreview], list[Batch]]:
     by_position: dict[int, list[Response]] = defaultdict(list)
     for response in responses.answers:
@@ -155,7 +183,7 @@ def _by_question(
     for position, entry in enumerate(numbered, 1):
         written, unreadable = by_position[position], 0
         if entry.question_id is not None:
-            given, unreadable = _in_site_form(questions[entry.question_id], written)
+            given, unreadable = _in_site_form(questions[entry.question_id], written, pictures)
             batches += [Batch(entry.question_id, some) for some in chunks(given, BATCH_ANSWERS)]
         previews.append(
             QuestionPreview(
@@ -176,10 +204,16 @@ def _by_question(
     return previews, batches
 
 
-def _in_site_form(question: Question, written: Sequence[Response]) -> tuple[list[ImportedAnswer], int]:
+def _in_site_form(
+    question: Question, written: Sequence[Response], pictures: dict[str, bytes]
+) -> tuple[list[ImportedAnswer], int]:
     """Also counts the answers that could not be read, and so stay as written."""
     form_of = cache(lambda text: question.kind.stored_answer(question.rubric.spec, text))
-    given = [ImportedAnswer(one.student, form_of(one.text) or one.text, one.mark, one.is_mark_alone) for one in written]
+    given = []
+    for one in written:
+        shown = tuple(pictures[name] for name in dict.fromkeys(PICTURE.findall(one.text)) if name in pictures)
+        text = one.text if is_partly_unread(one.text) else form_of(one.text) or one.text
+        given.append(ImportedAnswer(one.student, text, one.mark, one.is_mark_alone, shown))
     return given, sum(form_of(one.text) is None for one in written)
 
 

@@ -168,9 +168,10 @@ class _Storing:
         students = dict(self.exam.course.students.filter(number__in=by_number).values_list("pk", "number"))
         attempts = Attempt.objects.filter(exam=self.exam, student__in=students)
         sat, now = set(attempts.values_list("student", flat=True)), timezone.now()
+        times = {"submitted_at": now, "first_in_at": now if self.choices.late else None}
         Attempt.objects.bulk_create(
             (
-                Attempt(exam=self.exam, student_id=pk, submitted_at=now, ending=Attempt.Ending.IMPORT)
+                Attempt(exam=self.exam, student_id=pk, ending=Attempt.Ending.IMPORT, **times)
                 for pk in students
                 if pk not in sat
             ),

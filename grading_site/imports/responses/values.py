@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from grading_site.accounts.models import Student
 from grading_site.files.responses.compounds import Compound
-from grading_site.files.values import PaperQuestion, UndividedAnswer
+from grading_site.files.values import PaperQuestion, UndividedAnswer, UnmatchedFile
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,12 +20,16 @@ class NumberedQuestion:
 
 @dataclass(frozen=True)
 class ImportedAnswer:
-    """`student` is the number in the file. `text` is already in the form that the site stores."""
+    """`student` is the number in the file. `text` is already in the form that the site stores.
+
+    `pictures` are the JPEGs that it has placeholders for.
+    """
 
     student: str
     text: str
     mark: Decimal | None
     is_mark_alone: bool = False
+    pictures: tuple[bytes, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,9 @@ class Choices:
     These two and `numbering` are worked out if they are None.
     A column may also go to one of the preview's `compounds`. `divisions` gives each part's text for an undivided
     answer, by its key. With `accept_undivided`, each part of any other such answer gets the whole text.
+    `owners` gives a zip's unmatched file to a student's number, by its key, or with "" leaves it out. `join_files`
+    reads all of one student's documents as one. With `skip_files`, any other unmatched file is left out.
+    With `late`, homework that is new on the site is taken as handed in now, which may be after its due date.
     """
 
     columns: dict[str, int | None] = field(default_factory=dict)
@@ -75,6 +82,10 @@ class Choices:
     numbering: Numbering | None = None
     divisions: dict[str, tuple[str, ...]] = field(default_factory=dict)
     accept_undivided: bool = False
+    owners: dict[str, str] = field(default_factory=dict)
+    join_files: bool = False
+    skip_files: bool = False
+    late: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -209,6 +220,7 @@ class ResponsesPreview:
     `numbering` is None if it makes no difference. `ambiguous` answers wait for `choices.option_numbers`.
     `undivided_count` answers wait to be divided. `undivided` lists the first of them, then those that are divided.
     `refusal` says why the file cannot be imported while the scores are released.
+    `files` are those of a zip that are put to the teacher.
     """
 
     compared_at: datetime
@@ -232,6 +244,11 @@ class ResponsesPreview:
     undivided: tuple[UndividedAnswer, ...] = ()
     undivided_count: int = 0
     refusal: str = ""
+    files: tuple[UnmatchedFile, ...] = ()
+
+    def undecided_files(self, choices: Choices) -> list[UnmatchedFile]:
+        decided = self.choices.owners | choices.owners
+        return [one for one in self.files if one.key not in decided and not (one.shared and choices.join_files)]
 
     @property
     def answers(self) -> int:

@@ -3,16 +3,24 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.dispatch import Signal
 from django.utils import timezone
 
 from grading_site.accounts.models import User
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Answer, KeptText
 from grading_site.exams.models import Question
+from grading_site.files.responses.documents.unpacking import is_partly_unread
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.imports.responses.comparing import WRITER, StoredAnswer, answer_effect, mark_effect, stored_answers
 from grading_site.imports.responses.values import Choices, Effect, ImportedAnswer, Outcome
+
+pictures_imported = Signal()
+"""Sent by a question with `pictures`, by the id of each rewritten answer that has or had more than text.
+
+They are None for one that is now all text.
+"""
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,12 @@ class Writer:
             unique_fields=["attempt", "question"],
             update_fields=["text", "revision", "saved_at", "stamp", "writer", "pending", "tries"],
         )
+        pictures = {
+            answer.pk: answers[pk].pictures if is_partly_unread(answer.text) else None
+            for pk, answer in rewritten.items()
+            if is_partly_unread(answer.text) or (pk in on_site and is_partly_unread(on_site[pk].text))
+        }
+        pictures_imported.send(self.question, pictures=pictures)
         ids = {pk: stored.id for pk, stored in on_site.items()} | {pk: answer.pk for pk, answer in rewritten.items()}
         marks = [
             NewMark(answer_id=ids[pk], points=answers[pk].mark, replaces=on_site[pk].mark_id if pk in on_site else None)

@@ -5,11 +5,14 @@ from itertools import chain, repeat
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from grading_site.accounts.codes import as_typed
-from grading_site.files.values import UndividedAnswer
+from grading_site.attempts.tries import is_late
+from grading_site.files.students import clean_number
+from grading_site.files.values import UndividedAnswer, UnmatchedFile
 from grading_site.imports.models import Upload
 from grading_site.imports.responses import actions
 from grading_site.imports.responses.reading import UNDIVIDED_LISTED
@@ -67,6 +70,11 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
         "ambiguous": [(read.questions[position - 1], text) for position, text in read.ambiguous[:1]],
         "menus": len(read.columns) * len(read.questions) <= MAX_MENU_ITEMS,
         "undivided": [(answer, _boxes(answer, read, choices)) for answer in read.undivided],
+        "files": [(file, (read.choices.owners | choices.owners).get(file.key)) for file in _files(read)],
+        "undecided_files": len(read.undecided_files(choices)),
+        "any_shared": any(file.shared for file in read.files),
+        "roster": upload.course.students.filter(active=True) if read.files and upload.course else (),
+        "overdue": upload.exam and is_late(timezone.now(), upload.exam.due_at),
         "undivided_unlisted": read.undivided_count - UNDIVIDED_LISTED,
     }
     return upload_page(request, upload, "responses", read=read, choices=choices, refusal=refusal, **context)
@@ -107,8 +115,24 @@ def _choices(sent: QueryDict, read: ResponsesPreview) -> Choices:
         divisions=_divisions(sent, read),
         add_students=sent.get("strangers") != StudentAction.LEAVE_OUT,
         **{name: name in sent for name in ("blank_papers_count", "replace_typed", "replace_marks", "erase")},
-        accept_undivided="accept_undivided" in sent,
+        **{name: name in sent for name in ("accept_undivided", "join_files", "skip_files", "late")},
+        owners=_owners(sent, read),
     )
+
+
+def _files(read: ResponsesPreview) -> list[UnmatchedFile]:
+    """Those that wait come first if there are too many to list, so that each gets its turn."""
+    waiting = {file.key for file in read.undecided_files(read.choices)} if len(read.files) > LISTED else set()
+    return sorted(read.files, key=lambda file: file.key not in waiting)[:LISTED]
+
+
+def _owners(sent: QueryDict, read: ResponsesPreview) -> dict[str, str]:
+    """A number that was typed wins over the menu, in which - leaves the file out."""
+    owners = dict(read.choices.owners)
+    for file in read.files:
+        if chosen := clean_number(sent.get(f"number-{file.key}", "")) or sent.get(f"owner-{file.key}"):
+            owners[file.key] = "" if chosen == "-" else chosen
+    return owners
 
 
 def _divisions(sent: QueryDict, read: ResponsesPreview) -> dict[str, tuple[str, ...]]:
