@@ -10,7 +10,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 import numpy as np
@@ -25,8 +25,8 @@ SHINGLE = 4
 LETTER = 0.375
 MAX_GAP = 4
 MIN_PASSAGE = 10
-"""A shorter passage counts only if it is `MOST` of its answer."""
-MOST = 0.6
+MIN_SHARE = 0.6
+"""A passage counts if it has that length, or else is this much of its answer."""
 MIN_RARE_LENGTH = 3
 """Less counts only between identical answers."""
 # How overlaps add up; see `rank_pairs`. benchmarks/copying.py measures them.
@@ -109,53 +109,29 @@ def checksum(text: str) -> int:
 
 def find_overlaps(paper: Sequence[Question], number: int, answers: Mapping[str, str]) -> list[Overlap]:
     """Between the answers to one question, which `is_compared`."""
-    given = _given(tuple(paper))
     own_words = cache(lambda text: _without_right_blanks(paper[number - 1], text))
     shingled = cache(lambda text: _shingle(own_words(text)))
     students = sorted(student for student, text in answers.items() if shingled(text).letters)
     if len(students) < 2:
         return []
     texts = [shingled(answers[student]) for student in students]
-    bounds = np.cumsum([0, *(len(text.hashes) for text in texts)])
-    hashes, columns = np.unique(np.concatenate([text.hashes for text in texts]), return_inverse=True)
-    written = sparse.csr_array((np.ones(len(columns), np.float32), columns, bounds), copy=True)
-    written.sum_duplicates()
-    written.data[:] = 1
-    writers = np.bincount(written.indices)
-    is_rare = (writers > 1) & (writers <= most_writers(len(students)))
-    rarity = np.where(is_rare, 1 / np.maximum(writers - 1, 1), 0)
-    is_given = np.isin(hashes, given.hashes)
-
-    def measure(this: int, other: int) -> tuple[list[tuple[int, int]], float, float, list[int]]:
-        text, ids = texts[this], columns[bounds[this] : bounds[this + 1]]
-        shared = np.isin(text.hashes, texts[other].hashes)
-        fresh = text.widths * ~_covered(text, is_given[ids]) * (text.letters not in given.letters)
-        spans, rare_length, length, counts = [], 0.0, 0.0, []
-        for start, end in _passages(text, shared):
-            inside = ids[start:end][shared[start:end] & ~is_given[ids[start:end]]]
-            if is_rare[inside].any() and (size := float(fresh[start:end].sum())):
-                spans.append((start, end))
-                rare_length += size * float(rarity[inside].mean())
-                length += size * float(is_rare[inside].mean())
-                counts += writers[inside[is_rare[inside]]].tolist()
-        return spans, rare_length, length / float(text.widths.sum()), counts
-
-    def located(at: int, spans: list[tuple[int, int]]) -> Passages:
-        raw = answers[students[at]]
-        return Passages(_raw_spans(own_words(raw), spans), checksum(raw))
-
-    overlaps = []
-    for first, second in _candidates(texts, written, rarity * ~is_given):
-        spans, lengths, shares, counts = zip(measure(first, second), measure(second, first), strict=True)
-        is_same = texts[first].letters == texts[second].letters
-        if all(spans) and (is_same or min(lengths) >= MIN_RARE_LENGTH):
+    index, overlaps = _Index(texts, _given(tuple(paper))), []
+    for both in index.candidates():
+        sides = index.shared(*both), index.shared(*reversed(both))
+        rare_length, (first, second) = min(side.rare_length for side in sides), (students[at] for at in both)
+        is_same = texts[both[0]].letters == texts[both[1]].letters
+        if rare_length > 0 and (is_same or rare_length >= MIN_RARE_LENGTH):
+            one, other = (
+                Passages(_raw_spans(own_words(raw), side.spans), checksum(raw))
+                for raw, side in zip((answers[first], answers[second]), sides, strict=True)
+            )
             overlap = Overlap(
                 question=number,
-                students=(students[first], students[second]),
-                passages=(located(first, spans[0]), located(second, spans[1])),
-                rare_length=round(min(lengths), 2),
-                share=round(min(shares), 2),
-                writers=int(np.median(counts[0])),
+                students=(first, second),
+                passages=(one, other),
+                rare_length=round(rare_length, 2),
+                share=round(min(side.share for side in sides), 2),
+                writers=int(np.median(sides[0].writers)),
             )
             overlaps.append(overlap)
     return overlaps
@@ -180,22 +156,62 @@ def rank_pairs(overlaps: Iterable[Overlap], questions: int) -> list[Pair]:
     return sorted(pairs, key=lambda pair: (-pair.strength, pair.students))
 
 
-def _candidates(texts: Sequence[_Shingles], written: sparse.csr_array, rarity: NDArray[np.float64]) -> list[list[int]]:
-    """The pairs of answers worth a close look, which share the most rare shingles. Their number grows as the class."""
-    weighted = (written * rarity).tocsr()
-    weighted.eliminate_zeros()
-    holders, found = weighted.T.tocsr().sign(), []
-    wordings = np.array([hash(text.letters) for text in texts])
-    widths = np.array([text.widths.mean() for text in texts])
-    for top in range(0, len(texts), _ROWS_AT_ONCE):
-        shared = (weighted[top : top + _ROWS_AT_ONCE] @ holders).tocoo()
-        first, second = shared.row + top, shared.col
-        lengths = shared.data * widths[first]
-        kept = (first < second) & ((wordings[first] == wordings[second]) | (lengths >= MIN_RARE_LENGTH / 2))
-        found.append(np.column_stack([first, second, lengths])[kept])
-    pairs = np.concatenate(found)
-    best = np.lexsort((pairs[:, 1], pairs[:, 0], -pairs[:, 2].round(3)))[: _LEAST_CANDIDATES + len(texts)]
-    return pairs[best, :2].astype(int).tolist()
+@dataclass
+class _Shared:
+    """What one answer has of another's rare wording. `writers` has a count for each rare shingle."""
+
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    writers: list[int] = field(default_factory=list)
+    rare_length: float = 0
+    share: float = 0
+
+
+class _Index:
+    """Who wrote which shingle, among the answers to one question. An answer is a row, and a shingle a column."""
+
+    def __init__(self, texts: Sequence[_Shingles], given: _Shingles) -> None:
+        self.texts, self.given = texts, given
+        bounds = np.cumsum([0, *(len(text.hashes) for text in texts)])
+        hashes, columns = np.unique(np.concatenate([text.hashes for text in texts]), return_inverse=True)
+        self.columns = np.split(columns, bounds[1:-1])
+        self.written = sparse.csr_array((np.ones(len(columns), bool), columns, bounds), copy=True)
+        self.written.sum_duplicates()
+        self.writers, self.is_given = np.bincount(self.written.indices), np.isin(hashes, given.hashes)
+        self.is_rare = (self.writers > 1) & (self.writers <= most_writers(len(texts))) & ~self.is_given
+        self.rarity = self.is_rare / np.maximum(self.writers - 1, 1)
+
+    def candidates(self) -> list[list[int]]:
+        """The pairs of rows that share the most rare shingles. Their number grows only as the class does."""
+        weighted = (self.written * self.rarity).tocsr()
+        weighted.eliminate_zeros()
+        holders, found = weighted.T.tocsr().sign(), []
+        wordings = np.array([hash(text.letters) for text in self.texts])
+        widths = np.array([text.widths.mean() for text in self.texts])
+        for top in range(0, len(self.texts), _ROWS_AT_ONCE):
+            shared = (weighted[top : top + _ROWS_AT_ONCE] @ holders).tocoo()
+            first, second = shared.row + top, shared.col
+            lengths = shared.data * widths[first]
+            kept = (first < second) & ((wordings[first] == wordings[second]) | (lengths >= MIN_RARE_LENGTH / 2))
+            found.append(self._best(np.column_stack([first, second, lengths])[kept]))
+        return self._best(np.concatenate(found))[:, :2].astype(int).tolist()
+
+    def shared(self, row: int, other: int) -> _Shared:
+        text, columns, found = self.texts[row], self.columns[row], _Shared()
+        in_both, is_given = np.isin(columns, self.columns[other]), self.is_given[columns]
+        # A text too short for a shingle is given if the paper has it anywhere.
+        fresh = text.widths * ~_covered(text, is_given) * (text.letters not in self.given.letters)
+        for start, end in _passages(text, in_both):
+            inside = columns[start:end][(in_both & ~is_given)[start:end]]
+            if (rare := inside[self.is_rare[inside]]).size and (length := float(fresh[start:end].sum())):
+                found.spans.append((start, end))
+                found.writers += self.writers[rare].tolist()
+                found.rare_length += length * float(self.rarity[inside].mean())
+                found.share += length * rare.size / inside.size / float(text.widths.sum())
+        return found
+
+    def _best(self, pairs: NDArray[np.float64]) -> NDArray[np.float64]:
+        order = np.lexsort((pairs[:, 1], pairs[:, 0], -pairs[:, 2].round(3)))
+        return pairs[order[: _LEAST_CANDIDATES + len(self.texts)]]
 
 
 def _shingle(text: str) -> _Shingles:
@@ -244,7 +260,7 @@ def _passages(text: _Shingles, shared: NDArray[np.bool_]) -> Iterator[tuple[int,
             runs[-1][1] = end
         else:
             runs.append([start, end])
-    least = min(MIN_PASSAGE, MOST * text.widths.sum())
+    least = min(MIN_PASSAGE, MIN_SHARE * text.widths.sum())
     return ((start, end) for start, end in runs if text.widths[start:end].sum() >= least)
 
 

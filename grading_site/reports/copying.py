@@ -48,6 +48,11 @@ class MarkedText:
     pieces: list[tuple[str, bool]]
 
 
+def can_compare(exam: Exam) -> bool:
+    worded = exam.paper().filter(type__in=[Question.Type.OPEN, Question.Type.BLANK])
+    return exam.attempts.exclude(submitted_at=None)[1:].exists() and worded.exists()
+
+
 def current_check(exam: Exam, teacher: User) -> Job:
     """The check of the papers as they are now, which is started if need be. One that is under way ends first."""
     questions = list(exam.paper().values_list("pk", "current_rubric", "full_label"))

@@ -50,6 +50,12 @@ def test_three_papers_with_eight_identical_answers_are_reported(size, length):
     assert reported(share(class_of(size, 8, length), 3)) == list(combinations(["s00", "s01", "s02"], 2))
 
 
+def test_strength_worked_by_hand():
+    """Six characters that three wrote: ln(1 + 6/2/3) + 1/√2 = 1.400. Four such of five: 4 × 1.400 − 0.3 ln 5."""
+    answers = share(class_of(6, 4, 6), 3) | {5: {"s00": "", "s01": "", "s04": "不知道"}}
+    assert [pair.strength for pair in find_copies([OPEN] * 5, answers)] == [5.12] * 3
+
+
 def test_a_copy_is_found_through_slips_and_its_passages_are_located():
     answers = class_of(20, 3)
     copies = [

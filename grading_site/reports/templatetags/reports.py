@@ -10,9 +10,11 @@ from django.utils.html import format_html
 from grading_site.exams.types import kind_of
 from grading_site.filters import points
 from grading_site.reports import wording
+from grading_site.reports.copying import can_compare
 from grading_site.rounding import round_half_up
 
 register = template.Library()
+register.filter(can_compare)
 
 
 @register.filter

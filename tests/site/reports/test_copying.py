@@ -72,7 +72,7 @@ def test_it_follows_changed_answers_but_a_waiting_page_starts_no_new_check(cast,
     assert "1 pair of papers" in visit("reports:copying_notice", headers={"HX-Trigger": "comparing"}).text
     assert "<progress" in visit("reports:copying_notice").text
     finish()
-    assert not visit("reports:copying_notice").text.strip()
+    assert "No two papers" in visit("reports:copying_notice").text
 
 
 def test_the_api_gives_the_same_pairs(cast, exam):
