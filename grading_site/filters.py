@@ -7,10 +7,12 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.html import format_html
 
+from grading_site.accounts.classes import class_label
 from grading_site.homework_words import use_homework_words
 from grading_site.rounding import round_half_up
 
 register = template.Library()
+register.filter(class_label)
 
 
 @register.filter

@@ -82,6 +82,7 @@ class Student(models.Model):
     course = models.ForeignKey(Course, models.PROTECT, related_name="students")
     number = models.CharField(_("student number"), max_length=64)
     name = models.CharField(_("name"), max_length=100, blank=True)
+    class_name = models.CharField(max_length=60, blank=True, default="", db_default="")
     position = models.PositiveIntegerField()
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="roster_rows")
     invited = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="invitations")

@@ -1,6 +1,6 @@
 """Who may fetch what. Whatever is not yours is a 404."""
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -14,13 +14,13 @@ from grading_site.homework_words import use_homework_words
 from grading_site.prepared import prepared
 
 
-def own_exams(user: User) -> QuerySet[Exam]:
-    """The published exams of the student's courses, and any other that they have sat."""
+def own_exams(user: User) -> list[Exam]:
+    """The published exams that are set for the student's class, and any other that they have sat."""
     enrolled = Student.objects.filter(course=OuterRef("course"), user=user, active=True)
     sat = Attempt.with_deleted.filter(exam=OuterRef("pk"), student__user=user)
-    return Exam.objects.filter(Q(Exists(enrolled), published=True) | Exists(sat), deleted_at=None).select_related(
-        "course"
-    )
+    exams = Exam.objects.annotate(sat=Exists(sat), own_class=Subquery(enrolled.values("class_name")[:1]))
+    exams = exams.filter(Q(published=True, own_class__isnull=False) | Q(sat=True), deleted_at=None)
+    return [exam for exam in exams.select_related("course") if exam.sat or exam.is_set_for(exam.own_class)]
 
 
 def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
@@ -28,7 +28,9 @@ def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
     # The same rule as `own_exams` in plain queries, which cost half as much when a whole class starts at once.
     exam = get_object_or_404(Exam.objects.select_related("course"), pk=exam_id, deleted_at=None)
     for student in Student.objects.filter(course=exam.course_id, user=user.pk):
-        if (exam.published and student.active) or tries_of(exam, student).exists():
+        if (exam.published and student.active and exam.is_set_for(student.class_name)) or tries_of(
+            exam, student
+        ).exists():
             use_homework_words(exam.homework)
             return exam, student
     raise Http404

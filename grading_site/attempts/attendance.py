@@ -12,7 +12,7 @@ from grading_site.exams.models import Exam
 
 def yet_to_start(exam: Exam) -> QuerySet[Student]:
     """The students who have not sat the exam but are not absent, as it is open or still to come for them."""
-    students = exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student"))
+    students = exam.roster().exclude(pk__in=exam.attempts.values("student"))
     # Papers in an unpublished exam were collected elsewhere, so that sitting is over.
     if exam.released_at or (not exam.published and exam.attempts.exists()):
         return students.none()

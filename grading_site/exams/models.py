@@ -7,7 +7,8 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 
 from grading_site import richtext
-from grading_site.accounts.models import Course, User
+from grading_site.accounts.classes import NO_CLASS
+from grading_site.accounts.models import Course, Student, User
 from grading_site.exams.types import kind_of
 from grading_site.exams.types.base import Kind
 from grading_site.outline import total_points
@@ -18,6 +19,7 @@ class Exam(models.Model):
     """Students can sit it only once it is published, and within its window. Deleting it only hides it.
 
     `homework` has no time limit. Work that is handed in after `due_at` is late, and is accepted until `closes_at`.
+    `classes` names the classes that it is set for. With none, it is for everyone.
     """
 
     class State(models.TextChoices):
@@ -38,6 +40,7 @@ class Exam(models.Model):
     shuffles_questions = models.BooleanField(default=False, db_default=False)
     shuffles_options = models.BooleanField(default=False, db_default=False)
     homework = models.BooleanField(default=False, db_default=False)
+    classes = models.JSONField(default=list, db_default=[])
     due_at = models.DateTimeField(null=True, blank=True)
     released_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -45,6 +48,17 @@ class Exam(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    def is_set_for(self, class_name: str) -> bool:
+        return not self.classes or (class_name or NO_CLASS) in self.classes
+
+    def roster(self) -> models.QuerySet[Student]:
+        """The enrolled students who are expected: those of its classes, and any other who has a paper."""
+        students = self.course.students.filter(active=True)
+        if not self.classes:
+            return students
+        named = models.Q(class_name__in=["" if name == NO_CLASS else name for name in self.classes])
+        return students.filter(named | models.Q(pk__in=self.attempts(manager="with_deleted").values("student")))
 
     def paper(self) -> models.QuerySet["Question"]:
         """The questions that count, in order."""

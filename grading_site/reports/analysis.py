@@ -1,5 +1,6 @@
 """The paper analysis (试卷分析): how the class did, and how well each question worked."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from grading_site.accounts.classes import NO_CLASS, in_class, in_order
 from grading_site.accounts.models import User
 from grading_site.attempts.attendance import yet_to_start
 from grading_site.attempts.counting import questions_to_answer
+from grading_site.attempts.excuses import excuses
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.structure import structure_of
 from grading_site.grading.blind_checks import record_grades_seen
@@ -82,10 +85,9 @@ class QuestionAnalysis(ItemStatistics):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperAnalysis:
+class Summary:
     """Of the `submitted` attempts, `ungraded` ones lack a score and `partial` ones lack an answer."""
 
-    max_score: Decimal
     submitted: int
     absent: int
     excused: int
@@ -93,8 +95,24 @@ class PaperAnalysis:
     ungraded: int
     partial: int
     totals: Totals | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassAnalysis(Summary):
+    """`rates` follows the paper: the class's mean on each question, as a share of the maximum."""
+
+    name: str
+    rates: tuple[float | None, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PaperAnalysis(Summary):
+    """`classes` is empty unless there are several to compare."""
+
+    max_score: Decimal
     questions: tuple[QuestionAnalysis, ...]
     main_questions: tuple[MainQuestionAnalysis, ...]
+    classes: tuple[ClassAnalysis, ...]
 
     @property
     def rows(self) -> list[ItemStatistics]:
@@ -107,20 +125,19 @@ class PaperAnalysis:
         return {pk for main in self.main_questions for pk in main.question_ids}
 
 
-def analyse_paper(exam: Exam, *, teacher: User) -> PaperAnalysis:
-    """Of the students on the roster. `teacher` will see the example answers with their groups' scores."""
+def analyse_paper(exam: Exam, *, teacher: User, class_name: str = "") -> PaperAnalysis:
+    """Of the exam's roster, or one class of it. `teacher` will see the example answers with their groups' scores."""
     questions = list(exam.paper().select_related("current_rubric"))
-    scored, table, graded = read_scores(questions)
+    scored, table, attempts, graded = read_scores(questions, class_name)
     column_of = {question.pk: at for at, question in enumerate(questions)}
-    totals, maximum = np.nansum(table[graded], axis=1), total_points(questions)
-    options = mistakes.option_counts(questions)
-    missed, ideas = mistakes.missed_points(questions), mistakes.misconceptions(questions, scored)
+    totals = np.nansum(table[graded], axis=1)
+    options = mistakes.option_counts(questions, class_name)
+    missed, ideas = mistakes.missed_points(questions, class_name), mistakes.misconceptions(questions, scored)
     record_grades_seen(teacher, [idea.answer_id for found in ideas.values() for idea in found])
 
     def figures(label: str, max_score: Decimal, question_ids: Sequence[int]) -> dict[str, Any]:
         scores = table[:, [column_of[pk] for pk in question_ids]].sum(axis=1, keepdims=True)
-        n = int(np.count_nonzero(~np.isnan(scores)))
-        mean = float(np.nanmean(scores)) / 100 if n else None
+        n, mean = int(np.count_nonzero(~np.isnan(scores))), _mean(scores)
         [difference] = statistics.upper_lower_differences(scores[graded], totals)
         shares = {"difficulty": _share(mean, max_score), "discrimination": _share(difference, 100 * max_score)}
         return {"label": label, "max_score": max_score, "n": n, "mean": mean, **shares}
@@ -137,21 +154,16 @@ def analyse_paper(exam: Exam, *, teacher: User) -> PaperAnalysis:
             wrong_ideas=ideas.get(question.pk, ()),
         )
 
-    complete = _complete_rows(table[graded], questions)
-    reliability = statistics.cronbach_alpha(_item_scores(complete, questions)) if len(complete) else None
-    submitted = exam.attempts.filter(student__active=True).exclude(submitted_at=None).count()
-    without_paper = exam.course.students.filter(active=True).exclude(pk__in=exam.attempts.values("student"))
-    excused = without_paper.filter(pk__in=exam.excuses.values("student")).count()
-    not_started = yet_to_start(exam).exclude(pk__in=exam.excuses.values("student")).count()
+    def compare(name: str) -> ClassAnalysis:
+        own = np.isin(attempts, papers[name])
+        rates = (_share(_mean(scores), each.max_score) for scores, each in zip(table[own].T, questions, strict=True))
+        return ClassAnalysis(**_summary(counts[name], table[own & graded], questions), name=name, rates=tuple(rates))
+
+    counts, papers = _attendance(exam, class_name)
     return PaperAnalysis(
-        max_score=maximum,
-        submitted=submitted,
-        absent=without_paper.count() - excused - not_started,
-        excused=excused,
-        not_started=not_started,
-        ungraded=submitted - len(totals),
-        partial=len(totals) - len(complete),
-        totals=_totals(totals, maximum, reliability) if len(totals) else None,
+        **_summary(sum(counts.values(), Counter()), table[graded], questions),
+        max_score=total_points(questions),
+        classes=tuple(map(compare, in_order(counts))) if len(counts) > 1 else (),
         questions=tuple(map(analyse, questions)),
         main_questions=tuple(
             MainQuestionAnalysis(
@@ -160,6 +172,38 @@ def analyse_paper(exam: Exam, *, teacher: User) -> PaperAnalysis:
             for main in compound_questions(questions).values()
         ),
     )
+
+
+def _attendance(exam: Exam, class_name: str) -> tuple[dict[str, Counter[str]], dict[str, list[int]]]:
+    """For each class, how many students stand how, and the ids of its attempts."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    papers: dict[str, list[int]] = defaultdict(list)
+    sat = {row.student: row for row in exam.attempts.values_list("student", "pk", "submitted_at", named=True)}
+    excused, to_come = excuses(exam), set(yet_to_start(exam).values_list("pk", flat=True))
+    for pk, name in exam.roster().filter(in_class(class_name)).values_list("pk", "class_name"):
+        if paper := sat.get(pk):
+            papers[name or NO_CLASS].append(paper.pk)
+            standing = "submitted" if paper.submitted_at else "writing"
+        else:
+            standing = "excused" if pk in excused else "not_started" if pk in to_come else "absent"
+        counts[name or NO_CLASS][standing] += 1
+    return counts, papers
+
+
+def _summary(counts: Counter[str], graded: statistics.Scores, questions: Sequence[Question]) -> dict[str, Any]:
+    """The fields of a `Summary`, from the rows of the students who lack no score."""
+    totals, complete = np.nansum(graded, axis=1), _complete_rows(graded, questions)
+    reliability = statistics.cronbach_alpha(_item_scores(complete, questions)) if len(complete) else None
+    return {
+        **{name: counts[name] for name in ("submitted", "absent", "excused", "not_started")},
+        "ungraded": counts["submitted"] - len(totals),
+        "partial": len(totals) - len(complete),
+        "totals": _totals(totals, total_points(questions), reliability) if len(totals) else None,
+    }
+
+
+def _mean(hundredths: statistics.Scores) -> float | None:
+    return None if np.isnan(hundredths).all() else float(np.nanmean(hundredths)) / 100
 
 
 def _complete_rows(table: statistics.Scores, questions: Sequence[Question]) -> statistics.Scores:

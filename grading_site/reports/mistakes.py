@@ -83,16 +83,16 @@ class _Outcomes(msgspec.Struct):
     evidence: list[_PointOutcome] = []
 
 
-def _answers_with_text(question_ids: Sequence[int]) -> QuerySet[Any]:
+def _answers_with_text(question_ids: Sequence[int], class_name: str) -> QuerySet[Any]:
     """An answer with points but no text had only its mark imported, so nothing is known of what it got wrong."""
-    return analysed_answers(question_ids).filter(~Q(text="") | Q(teacher_points=None) | Q(teacher_points=0))
+    return analysed_answers(question_ids, class_name).filter(~Q(text="") | Q(teacher_points=None) | Q(teacher_points=0))
 
 
-def option_counts(questions: Sequence[Question]) -> dict[int, tuple[OptionCount, ...]]:
+def option_counts(questions: Sequence[Question], class_name: str) -> dict[int, tuple[OptionCount, ...]]:
     choices = [question for question in questions if question.kind.is_picked]
     texts: dict[int, dict[str, int]] = defaultdict(dict)
     for ids in question_batches(choices):
-        counted = _answers_with_text(ids).values_list("question", "text").annotate(Count("pk"))
+        counted = _answers_with_text(ids, class_name).values_list("question", "text").annotate(Count("pk"))
         for question_id, text, count in counted:
             texts[question_id][text] = count
     return {
@@ -119,14 +119,14 @@ def _count_options(question: Question, texts: Mapping[str, int]) -> tuple[Option
     )
 
 
-def missed_points(questions: Sequence[Question]) -> dict[int, tuple[MissedPoint, ...]]:
+def missed_points(questions: Sequence[Question], class_name: str) -> dict[int, tuple[MissedPoint, ...]]:
     written = [question for question in questions if not question.kind.is_picked]
-    return {question.pk: _most_missed(question) for question in written}
+    return {question.pk: _most_missed(question, class_name) for question in written}
 
 
-def _most_missed(question: Question) -> tuple[MissedPoint, ...]:
+def _most_missed(question: Question, class_name: str) -> tuple[MissedPoint, ...]:
     """A teacher's ticks overrule the machine's evidence, and an answer with full marks missed nothing."""
-    on_record = _answers_with_text([question.pk]).filter(sheet_score__isnull=False)
+    on_record = _answers_with_text([question.pk], class_name).filter(sheet_score__isnull=False)
     ids = list(on_record.order_by("pk").values_list("pk", flat=True))
     sampled = len(ids) > EVIDENCE_SAMPLE
     examined = on_record.filter(
