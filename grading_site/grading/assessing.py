@@ -13,7 +13,7 @@ from grading_site.grading.careful.queueing import follow_model, queue_for_judgin
 from grading_site.grading.careful.steps import encode_in_pieces
 from grading_site.grading.handwriting import BEING_TRANSCRIBED
 from grading_site.grading.models import Assessment, Grade, Judging, Precedent, QuestionState
-from grading_site.grading.scores import submitted_answers
+from grading_site.grading.scores import graded_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.steps import BATCH_CHARS, StepTimer, next_batch
@@ -25,7 +25,7 @@ Row = TypeVar("Row", bound=Any)
 
 
 def pending_answers() -> QuerySet[Answer]:
-    return submitted_answers(pending=True, question__exam__deleted_at=None)
+    return graded_answers(pending=True, question__exam__deleted_at=None)
 
 
 def answers_to_assess() -> QuerySet[Answer]:

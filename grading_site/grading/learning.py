@@ -14,7 +14,7 @@ from grading_site.grading.batches import despite_doubt, mark_teaches
 from grading_site.grading.models import Grade, Group, QuestionState
 from grading_site.grading.models.marks import mark_details
 from grading_site.grading.reuse.precedents import assess_precedents, choose_precedents, precedents_of
-from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.grading.scores import graded_answers, with_scores
 from grading_site.grading.ticks import reworded_points
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
@@ -42,7 +42,7 @@ LEARNED_FIELDS = [
 class AssessedClass:
     """A question's assessed answers as the engine takes them. The dictionaries are keyed by position.
 
-    `misread` has the reasons to doubt a transcript of handwriting.
+    `misread` has the reasons to doubt a transcript of handwriting. `other_tries` do not count, and come last.
     """
 
     ids: list[int]
@@ -51,15 +51,17 @@ class AssessedClass:
     marks: dict[int, Decimal]
     details: dict[int, engine_grades.MarkDetails]
     misread: dict[int, list[str]]
+    other_tries: set[int]
     precedents: list[engine_grades.Precedent]
 
 
 def assessed_class(question: Question) -> AssessedClass:
     rows = (
-        with_scores(submitted_answers(question=question, pending=False, assessment__failed=False))
-        .order_by("pk")
+        with_scores(graded_answers(question=question, pending=False, assessment__failed=False))
+        .order_by("attempt__deleted", "pk")
         .values_list(
             "pk",
+            "attempt__deleted",
             "text",
             "current_mark",
             "assessment__content",
@@ -70,14 +72,20 @@ def assessed_class(question: Question) -> AssessedClass:
         )
     )
     spec, reworded = question.rubric.spec, reworded_points(question.rubric)
-    found = AssessedClass([], [], [], {}, {}, {}, precedents_of(question.pk, reworded))
-    for index, (pk, text, mark, content, features, source, ticks, reasons) in enumerate(rows):
+    found = AssessedClass([], [], [], {}, {}, {}, set(), precedents_of(question.pk, reworded))
+    marked_texts = set()
+    for index, (pk, is_other_try, text, mark, content, features, source, ticks, reasons) in enumerate(rows):
         found.ids.append(pk)
         found.texts.append(text)
         found.assessments.append(replace(msgspec.convert(content, Assessment), features=bytes(features)))
         if reasons:
             found.misread[index] = reasons.split()
-        if mark is not None and mark_teaches(spec, found.misread.get(index, ())):
+        if is_other_try:
+            found.other_tries.add(index)
+        # An unchanged answer's mark was copied to the next try, and must not confirm itself.
+        is_copied = is_other_try and text.strip() in marked_texts
+        if mark is not None and not is_copied and mark_teaches(spec, found.misread.get(index, ())):
+            marked_texts.add(text.strip())
             found.marks[index] = mark
             found.details[index] = mark_details(source, ticks and [reworded.get(text, text) for text in ticks])
     return found
@@ -128,7 +136,7 @@ def _learn(question: Question, seen: QuestionState) -> None:
         grades[index] = despite_doubt(grades[index], reasons)
     store_grades = prepare_upsert(_changed_grades(question, answers.ids, grades), LEARNED_FIELDS)
     # A group is marked at a glance, so an answer that may be misread joins none.
-    grouped, groups = [index for index in range(len(answers.ids)) if index not in answers.misread], None
+    grouped, groups = sorted(set(range(len(answers.ids))) - answers.misread.keys() - answers.other_tries), None
     if seen.regroup:
         texts, assessments = [answers.texts[at] for at in grouped], [answers.assessments[at] for at in grouped]
         groups = grader().group(spec, texts, assessments, engine_groups.Grouping(seen.grouping))

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import Case, F, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
-from grading_site.attempts.models import Answer, on_current_text
+from grading_site.attempts.models import Answer, Attempt, on_current_text
 
 # Assessed since its text or its rubric last changed.
 UP_TO_DATE = Q(pending=False, question__state__rubric=F("question__current_rubric"))
@@ -20,6 +20,13 @@ DOUBTFUL = Q(teacher_points=None, machine_points__isnull=False, grade__needs_rev
 def submitted_answers(**filters: Any) -> QuerySet[Answer]:
     """The answers that count: those on record, less any that "answer any k" leaves out."""
     return answers_on_record(uncounted="", **filters)
+
+
+def graded_answers(**filters: Any) -> QuerySet[Answer]:
+    """Those that count, and those of homework's other tries, whose marks go on teaching and whose totals compete."""
+    other_try = Q(attempt__student__active=True) & ~Q(attempt__ending=Attempt.Ending.DEADLINE)
+    handed_in = Answer.objects.filter(Q(attempt__deleted=False) | other_try, attempt__submitted_at__isnull=False)
+    return handed_in.filter(question__removed_at=None, uncounted="", **filters)
 
 
 def enrolled_answers(**filters: Any) -> QuerySet[Answer]:

@@ -15,9 +15,9 @@ from grading_site.attempts.models import Answer, Attempt
 from grading_site.attempts.tries import count_try, drafts_of
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
-from grading_site.grading.careful.queueing import queue_for_judging, request_relearning
+from grading_site.grading.careful.queueing import request_relearning
 from grading_site.grading.locks import lock_scores
-from grading_site.grading.models import AnswerStanding, Assessment, Mark, QuestionState
+from grading_site.grading.models import AnswerStanding, Mark, QuestionState
 from grading_site.grading.scores import HAS_CURRENT_MARK, with_scores
 from grading_site.refusals import Refusal
 
@@ -87,7 +87,6 @@ def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
     for attempt in attempts.exclude(submitted_at=None).order_by("pk"):
         count_try(attempt)
     request_relearning(QuestionState.objects.filter(question__exam=exam), regroup=True)
-    queue_for_judging(Assessment.objects.filter(answer__attempt__in=attempt_ids))
 
 
 def carry_over(sender: Attempt, replaced: Attempt, **_signal: Any) -> None:

@@ -12,7 +12,7 @@ from grading_site.grading.assessing import bring_up_to_date, isolate_failing, lo
 from grading_site.grading.careful.queueing import leave_to_words, request_relearning
 from grading_site.grading.careful.steps import judge_some
 from grading_site.grading.models import Assessment, Consulting, Judging, QuestionState
-from grading_site.grading.scores import UP_TO_DATE, submitted_answers
+from grading_site.grading.scores import UP_TO_DATE, graded_answers
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
 from grading_site.jobs.models import Worker
 from grading_site.jobs.steps import STEP_SECONDS, StepTimer, next_batch
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
 
 def answers_to_judge(**filters: Any) -> QuerySet[Any]:
     """The answers whose careful pass is unfinished and that no worker has."""
-    return submitted_answers(
+    return graded_answers(
         assessment__judging__in=Judging.unfinished(),
         assessment__claimed_by=None,
         question__exam__deleted_at=None,
@@ -114,4 +114,4 @@ def _use_staged(question: Question, *, now: bool = False) -> None:
 
 
 def _count(question: Question, judging: Judging) -> int:
-    return submitted_answers(question=question, pending=False, assessment__judging=judging).count()
+    return graded_answers(question=question, pending=False, assessment__judging=judging).count()

@@ -6,7 +6,7 @@ from django.db.models import F, Q, QuerySet
 from grading_site.attempts.models import Answer
 from grading_site.chunking import chunks
 from grading_site.grading.models import Assessment, Consulting, Judging, Precedent, QuestionState
-from grading_site.grading.scores import RELEASED_AS_WRITTEN, submitted_answers
+from grading_site.grading.scores import RELEASED_AS_WRITTEN, graded_answers
 from grading_site.jobs.worker import shared_careful_version
 
 # A released score stands until its text or rubric changes, so judging its answer would be work for nothing.
@@ -19,7 +19,7 @@ def queue_for_judging(assessments: QuerySet[Assessment]) -> None:
     """Queue those that their question's model has not judged, if it has one."""
     version = "answer__question__state__careful_version"
     due = assessments.exclude(judging=Judging.NOT_NEEDED).exclude(**{version: ""}).exclude(careful_version=F(version))
-    unreleased = submitted_answers().filter(NOT_RELEASED, assessment__in=due)
+    unreleased = graded_answers().filter(NOT_RELEASED, assessment__in=due)
     Assessment.objects.filter(answer__in=unreleased).update(**_fresh(Judging.WAITING))
 
 

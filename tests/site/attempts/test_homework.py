@@ -15,7 +15,7 @@ from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam
 from tests.cast import make_exam
-from tests.releasing import RIGHT, WEAK, answer_to, mark, release, result_page, who_moves, withdraw
+from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release, result_page, who_moves, withdraw
 
 DAY = timedelta(days=1)
 HALL_WORDS = {
@@ -241,6 +241,19 @@ def test_the_teacher_chooses_the_try_that_counts(homework, returned, teacher, st
     for _twice in range(2):
         teacher.post(reverse("release:choose_try", args=[second.pk]))
         assert sheet(teacher, homework)[0] == (4.5, False)
+
+
+def test_an_earlier_try_goes_on_teaching_and_follows_a_corrected_key(cast, homework, teacher, student, client_of, work):
+    first = write(student, homework, "根像锚一样", "C")
+    mark(answer_to(first, 1), 5, cast.teacher)
+    give_back(teacher, first)
+    write(student, homework, "", "B")
+    classmate = write(client_of(cast.other_student), homework, "根像锚一样")
+    work()
+    assert answer_to(classmate, 1).score == 5
+    change_rubric(teacher, homework.paper()[1], work, key="C")
+    teacher.post(reverse("release:choose_tries", args=[homework.pk]), {"rule": "best"})
+    assert sheet(teacher, homework)[0] == (5 + 2, False)
 
 
 def test_a_try_chosen_after_release_waits_until_the_teacher_has_seen_who_moves(
