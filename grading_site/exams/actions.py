@@ -24,6 +24,8 @@ class Settings(TypedDict, total=False):
     closes_at: datetime | None
     time_limit: int | None
     takes_photos: bool
+    shuffles_questions: bool
+    shuffles_options: bool
     homework: bool
     due_at: datetime | None
 
@@ -90,7 +92,8 @@ def restore_exam(exam: Exam) -> None:
 @transaction.atomic
 def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     """The paper and its rubrics, unpublished, with no window and no answers."""
-    settings = {name: getattr(exam, name) for name in ("instructions", "time_limit", "takes_photos", "homework")}
+    kept = ("instructions", "time_limit", "takes_photos", "shuffles_questions", "shuffles_options", "homework")
+    settings = {name: getattr(exam, name) for name in kept}
     copy = create_exam(course, title=title, **settings)
     paper = paper_values(exam)
     append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author, reused=True)

@@ -154,6 +154,15 @@ def test_the_setting_reaches_only_those_who_start_online_later(cast, exam, stude
     assert [each.pk for each in paper_for(hand_in(exam, "777"), read_paper(exam)).questions] == own
 
 
+def test_a_copy_keeps_the_settings_but_homework_is_not_shuffled(cast, exam):
+    api = Api(cast.teacher)
+    copy = api("post", f"exams/{exam.pk}/copy/", {"course_id": cast.course.pk, "title": "补考"}, status=201)
+    assert copy.items() >= BOTH.items()
+    api("patch", f"exams/{exam.pk}/", {"homework": True})
+    sitting = Api(cast.student)("post", f"my/exams/{exam.pk}/start/")
+    assert [(each["id"], each["layout"]) for each in sitting["questions"]] == [(each.pk, 0) for each in exam.paper()]
+
+
 def test_sections_materials_parts_and_choices_hold_together(cast):
     exam = make_structured_exam(cast)
     for questions in orders(exam):
