@@ -1,5 +1,7 @@
 """Who may fetch what. Whatever is not yours is a 404."""
 
+from typing import Any
+
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -16,24 +18,30 @@ from grading_site.prepared import prepared
 
 def own_exams(user: User) -> list[Exam]:
     """The published exams that are set for the student's class, and any other that they have sat."""
-    enrolled = Student.objects.filter(course=OuterRef("course"), user=user, active=True)
-    sat = Attempt.with_deleted.filter(exam=OuterRef("pk"), student__user=user)
+    return [exam for exam in _exams_of(user.pk) if exam.sat or exam.is_set_for(exam.own_class)]
+
+
+@prepared
+def _exams_of(user_id: int) -> QuerySet[Any]:
+    enrolled = Student.objects.filter(course=OuterRef("course"), user=user_id, active=True)
+    sat = Attempt.with_deleted.filter(exam=OuterRef("pk"), student__user=user_id)
     exams = Exam.objects.annotate(sat=Exists(sat), own_class=Subquery(enrolled.values("class_name")[:1]))
-    exams = exams.filter(Q(published=True, own_class__isnull=False) | Q(sat=True), deleted_at=None)
-    return [exam for exam in exams.select_related("course") if exam.sat or exam.is_set_for(exam.own_class)]
+    offered = Q(published=True, own_class__isnull=False) | Q(sat=True)
+    return exams.filter(offered, deleted_at=None).select_related("course")
 
 
 def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
-    """The exam, and the user's row on its course's roster."""
-    # The same rule as `own_exams` in plain queries, which cost half as much when a whole class starts at once.
-    exam = get_object_or_404(Exam.objects.select_related("course"), pk=exam_id, deleted_at=None)
-    for student in Student.objects.filter(course=exam.course_id, user=user.pk):
-        if (exam.published and student.active and exam.is_set_for(student.class_name)) or tries_of(
-            exam, student
-        ).exists():
-            use_homework_words(exam.homework)
-            return exam, student
+    """One of `own_exams`, and the user's row on its course's roster."""
+    for exam in _undeleted_exams(exam_id):
+        for student in _roster_rows(exam.course_id, user.pk):
+            if (exam.published and student.active and exam.is_set_for(student.class_name)) or tries_of(exam, student):
+                use_homework_words(exam.homework)
+                return exam, student
     raise Http404
+
+
+_undeleted_exams = prepared(lambda pk: Exam.objects.select_related("course").filter(pk=pk, deleted_at=None))
+_roster_rows = prepared(lambda course_id, user_id: Student.objects.filter(course=course_id, user=user_id))
 
 
 def own_homework(user: User, exam_id: int) -> tuple[Exam, Student]:

@@ -92,7 +92,7 @@ def window_for(exam: Exam, extra: int = 0) -> Window:
 @transaction.atomic
 def start_attempt(exam: Exam, *, student: Student) -> Attempt:
     """Start the student's clock. Starting again, from any device, gives the same attempt."""
-    if attempt := current_try(tries := list(tries_of(exam, student))):
+    if attempt := current_try(tries := tries_of(exam, student)):
         return attempt
     extra = extra_minutes(exam.pk, student.pk)
     window = window_for(exam, extra)

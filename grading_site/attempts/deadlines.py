@@ -28,7 +28,12 @@ QUEUE_FOR_GRADING = """
 
 
 def extra_minutes(exam_id: int, student_id: int) -> int:
-    return ExtraTime.objects.filter(exam=exam_id, student=student_id).values_list("minutes", flat=True).first() or 0
+    return sum(_extra_minutes(exam_id, student_id))
+
+
+@prepared
+def _extra_minutes(exam_id: int, student_id: int) -> QuerySet[ExtraTime, int]:
+    return ExtraTime.objects.filter(exam=exam_id, student=student_id).values_list("minutes", flat=True)
 
 
 def deadline_for(

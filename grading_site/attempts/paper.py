@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import TypedDict
 
 from django.core.cache import cache
+from django.db.models import QuerySet
 
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.structure import SectionContents, structure_of
 from grading_site.outline import MainQuestion, main_questions, total_points
+from grading_site.prepared import prepared
 
 RECENT_SECONDS = 2
 
@@ -86,7 +88,15 @@ class StudentPaper:
 
 def read_paper(exam: Exam) -> StudentPaper:
     """In one query."""
-    return StudentPaper(exam, list(exam.paper().select_related("section", "material__section")))
+    questions = _questions(exam.pk)
+    for question in questions:
+        question.exam = exam
+    return StudentPaper(exam, questions)
+
+
+@prepared
+def _questions(exam_id: int) -> QuerySet[Question]:
+    return Question.objects.filter(exam=exam_id, removed_at=None).select_related("section", "material__section")
 
 
 def recent_paper(exam: Exam) -> StudentPaper:

@@ -14,6 +14,7 @@ from grading_site.attempts.deadlines import deadline_for
 from grading_site.attempts.models import Attempt, ExtraTime
 from grading_site.attempts.tries import current_try, due_for, is_late
 from grading_site.exams.models import Exam
+from grading_site.prepared import prepared
 
 
 class Stage(StrEnum):
@@ -63,11 +64,15 @@ class Entry:
         return round((deadline - start) / timedelta(minutes=1)) if deadline and self.exam.time_limit else None
 
 
+_attempts = prepared(lambda user_id: Attempt.with_deleted.filter(student__user=user_id))
+_extra_times = prepared(lambda user_id: ExtraTime.objects.filter(student__user=user_id).values_list("exam", "minutes"))
+
+
 def timetable(user: User) -> list[Entry]:
     tries = defaultdict(list)
-    for attempt in Attempt.with_deleted.filter(student__user=user):
+    for attempt in _attempts(user.pk):
         tries[attempt.exam_id].append(attempt)
-    extra = dict(ExtraTime.objects.filter(student__user=user).values_list("exam", "minutes"))
+    extra = dict(_extra_times(user.pk))
     entries = [Entry(exam, current_try(tries[exam.pk]), extra.get(exam.pk, 0)) for exam in own_exams(user)]
 
     def order(entry: Entry) -> tuple[int, float]:

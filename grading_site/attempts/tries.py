@@ -13,6 +13,7 @@ from django.utils import timezone
 from grading_site.accounts.models import Student
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam
+from grading_site.prepared import prepared
 
 try_begun = Signal()
 """Sent by a draft that has just been given the text of its `earlier` try."""
@@ -20,9 +21,17 @@ try_counted = Signal()
 """Sent by a try that has just come to count in place of another, which is `replaced`."""
 
 
-def tries_of(exam: Exam, student: Student) -> QuerySet[Attempt]:
+def tries_of(exam: Exam, student: Student) -> list[Attempt]:
     """Oldest first. An exam has at most one."""
-    return exam.attempts(manager="with_deleted").filter(student=student).order_by("pk")
+    tries = _tries(exam.pk, student.pk)
+    for attempt in tries:
+        attempt.exam = exam
+    return tries
+
+
+@prepared
+def _tries(exam_id: int, student_id: int) -> QuerySet[Attempt]:
+    return Attempt.with_deleted.filter(exam=exam_id, student=student_id).order_by("pk")
 
 
 def drafts_of(exam: Exam) -> QuerySet[Attempt]:

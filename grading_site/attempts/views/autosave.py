@@ -107,7 +107,7 @@ def _offered_texts(attempt_id: int) -> QuerySet[Any]:
 
 def autosave_seconds(exam: Exam) -> int:
     """A large class saves less often. Its pages still keep every keystroke on the device."""
-    return 15 if exam.course.students.filter(active=True).count() > LARGE_CLASS else 5
+    return 15 if exam.roster().count() > LARGE_CLASS else 5
 
 
 def outbox_keys(user: User) -> dict[str, str]:

@@ -42,7 +42,7 @@ def sit(request: HttpRequest, exam_id: int) -> HttpResponse:
     """One address for the cover, the paper and the receipt, so that reloading is always the right thing to do."""
     user = signed_in(request)
     exam, student = access.own_exam(user, exam_id)
-    attempt = current_try(tries := list(tries_of(exam, student)))
+    attempt = current_try(tries := tries_of(exam, student))
     context: dict[str, Any] = {"exam": exam, "student": student, "outbox": _outbox(user), "tries": tries}
     if attempt is None:
         entry, paper = Entry(exam, None, extra_minutes(exam.pk, student.pk)), read_paper(exam)

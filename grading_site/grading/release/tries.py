@@ -67,7 +67,7 @@ def tries_for_student(exam: Exam, student: Student) -> list[Try]:
 
 
 def _tries(exam: Exam, student: Student) -> list[Try]:
-    attempts, answers = list(tries_of(exam, student)), defaultdict(list)
+    attempts, answers = tries_of(exam, student), defaultdict(list)
     rows = with_scores(Answer.objects.filter(attempt__in=attempts, question__removed_at=None))
     for row in rows.annotate(comment=F("standing__mark__comment")).order_by("question__position"):
         answers[row.attempt_id].append(

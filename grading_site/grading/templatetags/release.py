@@ -5,16 +5,17 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
-from django.db.models import Count, F
+from django.db.models import Count, F, QuerySet
 from django.utils.html import format_html
 
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.filters import points
-from grading_site.grading.models import Appeal
+from grading_site.grading.models import Appeal, Release
 from grading_site.grading.release.appeals import appeals_of
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.results import withdrawals
+from grading_site.prepared import prepared
 
 register = template.Library()
 
@@ -43,26 +44,28 @@ def appeals_badge(exam: Exam) -> dict[str, Any]:
 @register.inclusion_tag("grading/release/notices.html", takes_context=True)
 def result_notices(context: template.Context) -> dict[str, Any]:
     """A student's withdrawn results and unread replies."""
-    user = context["request"].user
-    withdrawn = withdrawals().filter(
-        exam__deleted_at=None,
-        exam__attempts__student__user=user,
-        exam__attempts__submitted_at__isnull=False,
-        exam__attempts__deleted=False,
-    )
+    user_id = context["request"].user.pk
+    return {"withdrawn": _withdrawn_results(user_id), "replies": _unread_replies(user_id)}
+
+
+@prepared
+def _withdrawn_results(user_id: int) -> QuerySet[Release]:
+    sat = Attempt.objects.filter(student__user=user_id, submitted_at__isnull=False)
+    return withdrawals().filter(exam__deleted_at=None, exam__in=sat.values("exam")).select_related("exam")
+
+
+@prepared
+def _unread_replies(user_id: int) -> QuerySet[Any]:
     replies = Appeal.objects.filter(
         reply_unread=True,
-        answer__attempt__student__user=user,
+        answer__attempt__student__user=user_id,
         answer__uncounted="",
         answer__question__removed_at=None,
         answer__question__exam__deleted_at=None,
         answer__question__exam__released_at__isnull=False,
     )
     by_exam = replies.values(exam=F("answer__question__exam"), title=F("answer__question__exam__title"))
-    return {
-        "withdrawn": withdrawn.select_related("exam"),
-        "replies": by_exam.annotate(count=Count("pk")).order_by("exam"),
-    }
+    return by_exam.annotate(count=Count("pk")).order_by("exam")
 
 
 @register.inclusion_tag("grading/release/returned.html")
