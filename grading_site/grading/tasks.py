@@ -18,6 +18,7 @@ from grading_site.grading.careful.judging import answers_to_judge, judge_next
 from grading_site.grading.careful.queueing import follow_model, queue_for_judging
 from grading_site.grading.learning import learn, ready_to_learn
 from grading_site.grading.models import Assessment, Judging, QuestionState
+from grading_site.grading.reuse.precedents import follow_earlier_marks, judge_precedents, precedents_to_judge
 from grading_site.grading.scores import submitted_answers, with_scores
 from grading_site.grading.uncounted import drop_uncounted_grades
 from grading_site.jobs.celery import app, send
@@ -82,6 +83,7 @@ def sweep() -> None:
         for question_id in changed.values_list("pk", flat=True):
             bring_up_to_date(question_id, worker.fingerprint)
         follow_model(QuestionState.objects.all(), worker.fingerprint)
+        follow_earlier_marks()
     if _turns() or _careful_turns():
         request_turn()
     if answers_to_consult().exists() or open_requests().exists():
@@ -129,9 +131,16 @@ def _careful_turns() -> dict[Hashable, Turn]:
     """The careful pass has a worker only when nothing else needs it."""
     if not (version := careful_version()) or not can_grade() or rush_is_on() or (worker := _grading_worker()) is None:
         return {}
-    due = answers_to_judge(question__state__careful_version=version).values_list("question__exam__course")
-    courses = due.annotate(most_tries=Max("assessment__tries")).order_by()
-    return {course: Turn(partial(judge_next, course, worker), tries > 0) for course, tries in courses}
+    turns: dict[Hashable, Turn] = {}
+    # A course's own answers come second, so that they replace its precedents as its turn.
+    for left, counter, take in (
+        (precedents_to_judge, "tries", judge_precedents),
+        (answers_to_judge, "assessment__tries", judge_next),
+    ):
+        due = left(question__state__careful_version=version).values_list("question__exam__course")
+        for course, tries in due.annotate(most_tries=Max(counter)).order_by():
+            turns[course] = Turn(partial(take, course, worker), tries > 0)
+    return turns
 
 
 def _assess_next(course_id: int, worker: Worker) -> None:

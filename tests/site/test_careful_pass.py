@@ -8,8 +8,10 @@ import pytest
 from django.urls import reverse
 
 from grading_site.attempts.models import Answer
+from grading_site.exams.actions import copy_exam
 from grading_site.grading.careful import judging, store
 from grading_site.grading.careful.consent import turn_on
+from grading_site.grading.learning import assessed_class
 from grading_site.grading.models import Assessment, Grade, Group, Inference, Judging
 from grading_site.grading.rubrics.trials import start_self_check, start_trial, trials_of
 from grading_site.grading.tasks import grade_next, retry_failed, sweep
@@ -238,3 +240,18 @@ def test_a_language_models_reply_outlasts_the_inference_models_arrival(cast, exa
             assert scored(answer).score == 6
     assert read
     assert len(server.requests) == 1
+
+
+def test_precedents_are_judged_as_their_class_is_and_release_waits_for_them(cast, exam, work, read):
+    mark(sit(exam, TEXTS[:1])[0], 4, cast.teacher)
+    work()
+    copy = copy_exam(exam, course=cast.course, title="补考", author=cast.teacher)
+    sit(copy, ["固定植株"])
+    work(careful=False)
+    assert progress(copy) == (True, {"running": True, "judged": 0, "total": 2, "by_words": 0})
+    read.clear()
+    work()
+    assert progress(copy) == (False, {"running": False, "judged": 2, "total": 2, "by_words": 0})
+    assert not any("抓牢" in text for pair in read for text in pair)
+    (precedent,) = assessed_class(copy.paper()[0]).precedents
+    assert precedent.assessment == assessed_class(exam.paper()[0]).assessments[0]

@@ -98,6 +98,7 @@ def assess_precedents(question: Question, seen: QuestionState) -> bool:
                 Precedent.objects.bulk_update(batch, ["assessment", "earlier_grade"])
         if left.exists():
             return False
+    _queue_for_judging(question, seen.careful_version)
     return True
 
 

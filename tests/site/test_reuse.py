@@ -1,0 +1,227 @@
+"""Setting a question again, and what it learns from last year's marks. The answers are model-written."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import pytest
+from django.urls import reverse
+
+from grading_site.accounts.courses import create_course, remove_teacher, set_archived
+from grading_site.exams.actions import copy_exam, create_exam, delete_exam, restore_exam
+from grading_site.exams.models import Question
+from grading_site.exams.questions import add_question, revise_question
+from grading_site.exams.transfer import paper_values
+from grading_site.files.specs import to_spec
+from grading_site.grading.marking import NewMark, record_marks
+from grading_site.grading.models import Mark
+from grading_site.grading.reuse import precedents
+from grading_site.grading.rubrics.previews import preview_of, start_preview
+from grading_site.llm.models import Consent
+from termsim_engine.scoring.rubric import Rubric
+from tests.api_client import Api
+from tests.cast import PAPER, add_picture
+from tests.marking import Desk, add_colleague, scored, sit
+from tests.releasing import mark, release
+from tests.structured import make_structured_exam
+
+# The teacher gives 3 of 6 for an idea that the rubric lacks.
+LAST_YEAR = {
+    "根能做成中药材": 3,
+    "可以做成中药": 3,
+    "山坡上的能做成中药材": 3,
+    "开花结果": 0,
+    "储存营养物质": 2,
+    "": 0,
+}
+THIS_YEAR = ["根可以做成中药材", "能够储存营养物质"]
+
+
+def new_exam(course, title="新试卷"):
+    return create_exam(course, title=title)
+
+
+def mark_all(exam, marks, teacher):
+    answers = sit(exam, marks)
+    given = [NewMark(answer_id=answer.pk, points=Decimal(marks[answer.text])) for answer in answers]
+    record_marks(answers[0].question, given, teacher=teacher, source=Mark.Source.IMPORT, saw_grade=False)
+    return answers
+
+
+@pytest.fixture
+def old(cast, work):
+    """Last year's marked answers to the one question of an exam."""
+    exam = new_exam(cast.course, "去年期末")
+    add_question(exam, to_spec(PAPER[0][0], Decimal(6)), author=cast.teacher)
+    answers = mark_all(exam, LAST_YEAR, cast.teacher)
+    work()
+    return answers
+
+
+def again(exam, teacher):
+    """The first question of a copy in a new course."""
+    return copy_exam(exam, course=create_course("新学期", teacher=teacher), title="今年期末", author=teacher).paper()[0]
+
+
+@pytest.fixture
+def question(cast, old):
+    return again(old[0].question.exam, cast.teacher)
+
+
+def edit(question, **changes):
+    question.refresh_from_db()
+    rubric = question.rubric
+    revise_question(question, replace(rubric.spec, **changes), author=rubric.author, based_on=rubric.number)
+
+
+def earlier(question, teacher, **used):
+    reply = Api(teacher)("put" if used else "get", f"questions/{question.pk}/earlier-marks/", used or None)
+    return reply["count"], reply["use"]
+
+
+def is_taught(answer, work):
+    work()
+    return scored(answer).score >= answer.question.max_score / 3
+
+
+def test_a_copy_starts_with_last_years_marks_and_shows_nothing_of_their_students(cast, old, question, client_of, work):
+    colleague = cast.other_teacher
+    question.exam.course.teachers.add(colleague)
+    answer, _ = sit(question.exam, THIS_YEAR, start=101)
+    assert is_taught(answer, work)
+    client, api = client_of(colleague), Api(colleague)
+    paper, status = client.get(reverse("exams:exam", args=[question.exam_id])), Desk(client, question).status()
+    assert "Learns from 5 marked answers" in paper.text
+    assert "earlier exams (5)" in status.text and "0 of 2 marked" in status.text
+    pages = [paper, status, client.get(reverse("grading:answer", args=[answer.pk]))]
+    assert not any(word in page.text for page in pages for word in ("山坡", "去年期末", cast.course.name))
+    assert scored(answer).grade.moved_by == []
+    assert api("get", f"exams/{question.exam_id}/earlier-questions/")["results"] == []
+    api("post", f"exams/{question.exam_id}/earlier-questions/", {"question_ids": [old[0].question_id]}, status=400)
+
+
+def test_precedents_follow_the_old_exam_its_marks_and_who_teaches_it(cast, old, question, work):
+    answer, _ = sit(question.exam, THIS_YEAR)
+    delete_exam(exam := old[0].question.exam)
+    assert not is_taught(answer, work)
+    restore_exam(exam)
+    assert is_taught(answer, work)
+    for each, points in zip(old, (None, 0, 0), strict=False):
+        mark(each, points, cast.teacher)
+    assert not is_taught(answer, work)
+    assert question.precedents.count() == 4
+    question.exam.course.teachers.add(colleague := add_colleague(cast))
+    remove_teacher(question.exam.course, cast.teacher)
+    work()
+    assert not question.precedents.exists()
+    assert earlier(question, colleague) == (4, "off")
+    assert earlier(question, colleague, used=True) == (4, "on")
+    remove_teacher(cast.course, colleague)
+    work()
+    assert not question.precedents.exists()
+
+
+def test_a_released_exam_keeps_its_grades_whatever_happens_to_the_old_one(cast, old, question, client_of, work):
+    answer, other = sit(question.exam, THIS_YEAR)
+    work()
+    release(client_of(cast.teacher), question.exam)
+    delete_exam(old[0].question.exam)
+    mark(other, 2, cast.teacher)
+    work()
+    assert scored(answer).machine_points >= 2
+    Api(cast.teacher)("put", f"questions/{question.pk}/earlier-marks/", {"used": False}, status=400)
+
+
+def test_marks_come_down_the_years_until_they_are_declined(cast, question, client_of, work, monkeypatch):
+    monkeypatch.setattr(precedents, "MOST_PRECEDENTS", 3)
+    marked = mark_all(question.exam, {"固定植株": 2}, cast.teacher)
+    third = again(question.exam, cast.teacher)
+    answer, _ = sit(third.exam, THIS_YEAR)
+    assert is_taught(answer, work)
+    assert earlier(third, cast.teacher) == (6, "on")
+    assert third.precedents.count() == 3 and third.precedents.filter(mark__answer=marked[0]).exists()
+    client_of(cast.teacher).post(reverse("grading:earlier_marks", args=[question.pk]))
+    assert not is_taught(answer, work)
+    assert [earlier(each, cast.teacher) for each in (question, third)] == [(5, "off"), (1, "on")]
+
+
+def test_a_question_typed_again_is_recognised_only_if_it_is_the_same_and_ones_own(cast, old, work):
+    def typed(teacher=cast.teacher, points=6, **changes):
+        exam = new_exam(teacher.courses.get())
+        return add_question(exam, to_spec(replace(PAPER[0][0], **changes), Decimal(points)), author=teacher)
+
+    same = typed(prompt=" 植物的根 有哪些功能?", points=12)
+    answer, _ = sit(same.exam, THIS_YEAR)
+    assert is_taught(answer, work)
+    assert abs(scored(answer).score - 6) <= 1
+    assert earlier(typed(cast.other_teacher), cast.other_teacher)[0] == 0
+    add_picture(pictured := typed())
+    for different in (typed(prompt="植物的茎有哪些功能？"), typed(reference="吸收水分"), pictured):
+        assert earlier(different, cast.teacher)[1] != "on"
+    mark_all(typed(prompt="第1题", reference="").exam, {"吸水": 2}, cast.teacher)
+    unnamed = typed(prompt="第1题", reference="")
+    assert earlier(unnamed, cast.teacher) == (1, "off")
+
+
+def test_an_edit_before_the_exam_needs_the_teachers_word_and_one_after_it_is_a_correction(cast, question, work):
+    edit(question, prompt="根有什么用？")
+    answer, _ = sit(question.exam, THIS_YEAR)
+    assert not is_taught(answer, work)
+    assert earlier(question, cast.teacher) == (5, "edited")
+    assert earlier(question, cast.teacher, used=True) == (5, "on")
+    edit(question, prompt="根有什么作用？")
+    assert is_taught(answer, work)
+    assert earlier(again(question.exam, cast.teacher), cast.teacher) == (5, "on")
+    Consent.objects.create(exam=question.exam, url="http://localhost/v1", model="test", given_by=cast.teacher)
+    assert not is_taught(answer, work)
+    assert earlier(question, cast.teacher) == (5, "llm")
+
+
+def test_an_edited_rubric_overrules_the_marks_that_it_departs_from_as_its_preview_says(cast, question, work):
+    taught, stored = sit(question.exam, THIS_YEAR)
+    work()
+    (standard,) = question.rubric.spec.rubric.standard_answers
+    points = tuple(replace(each, weight=Decimal(new)) for each, new in zip(standard.points, (1, 1, 4), strict=True))
+    rubric = Rubric(standard_answers=(replace(standard, points=points),))
+    job = start_preview(question, replace(question.rubric.spec, rubric=rubric), teacher=cast.teacher, based_on=1)
+    work()
+    job.refresh_from_db()
+    previewed = {each.pk: scored(each).score for each in (taught, stored)}
+    previewed |= {move.answer_id: move.after for move in preview_of(job).moves}
+    edit(question, rubric=rubric)
+    assert is_taught(taught, work)
+    assert scored(stored).score >= 4
+    assert previewed == {each.pk: scored(each).score for each in (taught, stored)}
+
+
+def test_earlier_questions_are_found_once_and_added_whole(cast, old, question, client_of):
+    source, exam, client = make_structured_exam(cast), new_exam(question.exam.course), client_of(cast.teacher)
+    part = source.paper().get(label="3（2）")
+    picture = add_picture(part)
+    Question.objects.filter(pk=part.pk).update(topics=["需求弹性"])
+    set_archived(cast.course, True)
+    url = reverse("grading:earlier_questions", args=[exam.pk])
+    assert url in client.get(reverse("exams:exam", args=[exam.pk])).text
+
+    def found(**query):
+        return client.get(url, query).context["lines"]
+
+    (root,) = found(q="功能 植物")
+    assert (root.question, root.exams, root.marks) == (question, 2, 5)
+    assert [line.question for line in found(q="功能", course_id=cast.course.pk)] == [old[0].question]
+    for query, parts in (({"q": "笔记本"}, [3]), ({"q": "需求弹性"}, [3]), ({"type": "blank"}, [3, 2])):
+        assert [len(line.parts) for line in found(**query)] == parts, query
+    assert len(found(type="no such", course_id="x", page="y")) == 6
+    picked = [part.pk, *(line.question.pk for line in found(q="鹳雀楼")), question.pk]
+    for _ in range(2):
+        client.post(url, {"question": picked})
+    assert [each.label for each in exam.paper()] == ["1（1）", "1（2）", "1（3）", "2", "3", "4"]
+    assert exam.materials.count() == 2 and exam.pictures.get().digest == picture.digest
+    was, now = paper_values(source).questions, paper_values(exam).questions
+    assert [replace(each, label="", section=None) for each in (*was[2:5], *was[:2])] == [
+        replace(each, label="") for each in now[:5]
+    ]
+    assert earlier(exam.paper().last(), cast.teacher) == (5, "on")
+    delete_exam(source)
+    (line,) = Api(cast.teacher)("get", f"exams/{exam.pk}/earlier-questions/")["results"]
+    assert (line["id"], line["marks"], line["in_paper"]) == (question.pk, 5, True)
+    assert "no longer in your other exams" in client.post(url, {"question": [part.pk]}, follow=True).text
