@@ -54,4 +54,6 @@ def reuse_questions(exam: Exam, ids: Sequence[int], *, author: User) -> list[Que
     ]
     written = zip(question_values([part for parts in new for part in parts]), labels, strict=True)
     unsectioned = [replace(each, label=label, section=None) for each, label in written]
-    return append_questions(exam, unsectioned, author=author, reused=True)
+    added = append_questions(exam, unsectioned, author=author, reused=True)
+    # Read again, now that they are numbered.
+    return list(exam.paper().filter(pk__in=[question.pk for question in added]))

@@ -212,8 +212,8 @@ def test_earlier_questions_are_found_once_and_added_whole(cast, old, question, c
         assert [len(line.parts) for line in found(**query)] == parts, query
     assert len(found(type="no such", course_id="x", page="y")) == 6
     picked = [part.pk, *(line.question.pk for line in found(q="鹳雀楼")), question.pk]
-    for _ in range(2):
-        client.post(url, {"question": picked})
+    for said in ("Added 4 questions", "Added 0 questions"):
+        assert said in client.post(url, {"question": picked}, follow=True).text
     assert [each.label for each in exam.paper()] == ["1（1）", "1（2）", "1（3）", "2", "3", "4"]
     assert exam.materials.count() == 2 and exam.pictures.get().digest == picture.digest
     was, now = paper_values(source).questions, paper_values(exam).questions
