@@ -15,7 +15,7 @@ from grading_site.jobs.causes import CAUSES
 from grading_site.jobs.models import Download, Worker
 from grading_site.refusals import Refusal
 from termsim_engine.lexicons.problems import Cause
-from termsim_engine.lexicons.resources import NAMES, OPTIONAL, Resources, Source
+from termsim_engine.lexicons.resources import MIRROR_SETTINGS, NAMES, OPTIONAL, Resources, Source
 
 
 class Stage(StrEnum):
@@ -43,6 +43,10 @@ class Transfer:
 
     def at(self, stage: Stage) -> "Transfer":
         return Transfer(name=self.name, stage=stage, done=self.done, size=self.size)
+
+    def mirror_setting(self) -> str:
+        """The setting that overrules the admin's choice of hosts, if one does."""
+        return MIRROR_SETTINGS[self.name] if Resources.from_environment().mirrors[self.name] else ""
 
     def advice(self) -> str:
         return str(CAUSES[self.cause]) if self.cause else ""

@@ -101,6 +101,7 @@ def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, 
     containers = [Container(name, tmp_path / f"{name}-{index}", addresses) for index, name in enumerate(names)]
     assert not any(container.healthy() for container in containers)
     with ExitStack() as stack:
+        fetcher = stack.enter_context(Container("fetcher", tmp_path / "fetcher", addresses))
         for container in containers:
             stack.enter_context(container)
         for container in containers:
@@ -115,6 +116,8 @@ def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, 
         earning = "SELECT count(*) FROM grading_grade WHERE points > 0"
         assert database.execute(earning).fetchone() == (STUDENTS + STUDENTS // 2,)
         assert database.execute("SELECT count(*) FROM jobs_worker").fetchone() == (2,)
+        until(lambda: database.execute("SELECT 1 FROM jobs_download").fetchone())
+        containers.append(fetcher)
         assert [container.log for container in containers if "Traceback" in container.log] == []
         assert_served_only_over_https(f"http://127.0.0.1:{addresses['8000']}", "/sign-in/")
     assert {container.process.returncode for container in containers} == {0}
