@@ -29,6 +29,7 @@ _CONTINUES = re.compile(r".{0,4}(?:[接承同续]上|上[述图表文例]|以上
 _NEIGHBOURS = re.compile(
     r"[上前下后][面列述]?的?[两二三四五几各\d]道?小?题|\b(?:previous|preceding|next|following) (?:\w+ )?questions", re.I
 )
+_BY_PLACE = re.compile(rf"[前后]面?的?\s*(?:{_NUMBER}|两)\s*道?小?题|\b(?:first|last) (?:\w+ )?questions?\b", re.I)
 _OTHER_OPTIONS = re.compile(
     r"^(?:以[上下]|[上前]述)|(?:以[上下]|[上前]述|[两二三四]者|[两三四]项|选项|答案|说法)[都均皆全]|^[都均皆全]部?[不对是正错可有]"
     r"|^其[他它余]$|\b(?:above|below|of these|of them|other options)\b|^(?:both|neither|all|none)\b\W*(?:are|is|$)",
@@ -57,6 +58,11 @@ def names_neighbour(question: Question) -> bool:
 def names_neighbours(text: str) -> bool:
     """Several of them, as in 以下三题."""
     return bool(_NEIGHBOURS.search(_plain(text)))
+
+
+def names_by_place(instruction: str) -> bool:
+    """As in 前五题 or 最后一题."""
+    return bool(_BY_PLACE.search(_plain(instruction)))
 
 
 def has_gaps(passage: str, numbers: Sequence[str]) -> bool:

@@ -68,7 +68,7 @@ def _reordered(paper: StudentPaper, seed: int) -> Iterator[Question]:
         texts += [question.prompt, *question.options, references.material_text(question)]
         texts += [question.section.heading, question.section.instruction] if question.section else []
     named = references.number_ranges(set(texts))
-    for run in (run for contents in paper.structure for run in _runs(contents, named)):
+    for run in (run for contents in paper.structure for run in _runs(contents, named, paper.exam.instructions)):
         labels = [main.label for unit in run for main in unit]
         mains = [main for unit in sorted(run, key=lambda unit: _place(seed, _identity(unit))) for main in unit]
         for label, main in zip(labels, mains, strict=True):
@@ -77,13 +77,14 @@ def _reordered(paper: StudentPaper, seed: int) -> Iterator[Question]:
                 yield question
 
 
-def _runs(contents: SectionContents, named: set[tuple[int, int]]) -> list[list[Unit]]:
+def _runs(contents: SectionContents, named: set[tuple[int, int]], instructions: str) -> list[list[Unit]]:
     """A section's units, cut wherever moving one across would make some text untrue."""
     section, units = contents.section, _units(contents.questions)
     is_cloze = section and references.has_gaps(section.instruction, [main.label for unit in units for main in unit])
     is_chained = any(references.names_neighbours(each.prompt) for each in contents.questions if not each.material_id)
+    is_placed = references.names_by_place(f"{instructions}\n{section.instruction if section else ''}")
     # Under "answer any k" the first answers count, so they must be the first on everybody's paper.
-    if contents.offers_choice or is_cloze or is_chained:
+    if contents.offers_choice or is_cloze or is_chained or is_placed:
         return [[unit] for unit in units]
     cuts, firsts, lasts = {0, len(units)}, {str(first) for first, _ in named}, {str(last) for _, last in named}
     for at, unit in enumerate(units):

@@ -203,6 +203,8 @@ def test_a_named_range_keeps_its_questions(cast):
     papers = orders(exam_of(cast, [choice(name, section=section) for name in "甲乙丙丁戊己"]))
     assert {frozenset(each.prompt for each in paper[:3]) for paper in papers} == {frozenset("甲乙丙")}
     assert len({paper[0].prompt for paper in papers}) > 1
+    section = Section(heading="一、选择", instruction="最后一题较难")
+    assert fixed_positions(exam_of(cast, [choice(name, section=section) for name in "甲乙丙"])) == [1, 2, 3]
 
 
 def test_options_that_name_others_stay_in_place(cast):
