@@ -15,6 +15,7 @@ from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Question
 from grading_site.exams.slots import Moves, follow
 from grading_site.files.limits import MAX_ANSWER_CHARS
+from grading_site.files.responses.documents.unpacking import is_partly_unread
 from grading_site.grading.scores import HAS_CURRENT_MARK
 from grading_site.grading.tasks import request_grading
 from grading_site.jobs.claims import MAX_TRIES, claim, working_on
@@ -182,6 +183,8 @@ def _store(handwriting: Handwriting, text: str, reasons: str) -> None:
     answer, typed = handwriting.answer, typed_text(handwriting)
     handwriting.text = text[: max(MAX_ANSWER_CHARS - len(typed) - bool(typed), 0)]
     handwriting.reasons = reasons if handwriting.text == text else Reason.UNREAD
+    if is_partly_unread(typed) and not handwriting.corrected:
+        handwriting.reasons = Reason.IN_DOCUMENT
     handwriting.pending, handwriting.claimed_by = False, None
     handwriting.save()
     whole, row = "\n".join(filter(None, [typed, handwriting.text])), Answer.objects.filter(pk=answer.pk)

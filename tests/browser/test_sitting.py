@@ -14,11 +14,12 @@ from grading_site.attempts import deadlines
 from grading_site.attempts.actions import start_attempt
 from grading_site.attempts.invigilation import extend_attempt
 from grading_site.attempts.models import Attempt, KeptText
+from grading_site.attempts.returning import return_work
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.questions import add_question, revise_question
 from grading_site.grading.scores import submitted_answers, with_scores
 from termsim_engine.scoring.rubric import Html, Key
-from tests.cast import PASSWORD, add_picture
+from tests.cast import PASSWORD, add_picture, hand_in, make_exam
 from tests.sitting import PATIENCE, call_now, eventually, shows, stored
 
 SAVES = "**/save/"
@@ -309,3 +310,11 @@ def test_the_local_copys_cipher_agrees_with_openssl(transactional_db, page_of):
         [...(await import("/static/js/attempts/cipher.js")).chacha20(key, nonce, Uint8Array.from(plain))]"""
     ours = bytes(page.evaluate(script, [list(key), list(nonce), list(plain)]))
     assert ours == subprocess.run(command, input=plain, capture_output=True, check=True).stdout
+
+
+def test_returned_homework_opens_with_the_earlier_text(transactional_db, cast, page_of):
+    homework = make_exam(cast, homework=True)
+    return_work(homework, [hand_in(homework, cast.student.username, "吸收水分").student_id])
+    page = page_of(cast.student)
+    page.goto(reverse("attempts:sit", args=[homework.pk]))
+    expect(page.locator("textarea")).to_have_value("吸收水分", timeout=PATIENCE)

@@ -49,7 +49,7 @@ export class Paper {
   /** Show text from the server or an earlier page, if it is newer than what is here and fits these fields. */
   show(id, { text, stamp, layout }) {
     const question = this.questions.get(id);
-    if (!question || question.composing || stamp <= this.answerTo(id).stamp) return;
+    if (!question || question.composing || stamp <= (this.answers.get(id)?.stamp ?? -1)) return;
     if ((layout ?? question.layout) !== question.layout) return;
     this.answers.set(id, { text, stamp, basedOn: stamp, layout });
     question.write(text);
