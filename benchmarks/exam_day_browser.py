@@ -10,7 +10,9 @@ from urllib.parse import urlencode, urljoin
 
 from exam_day_servers import HOST
 
-TIMEOUT_SECONDS = 30
+# How long the sitting page waits for a save and for a submit, and Chromium for a page.
+SAVE_SECONDS, SUBMIT_SECONDS, PAGE_SECONDS = 10, 60, 300
+SUBMIT = b'"submit": true'
 # Silence half-way through the headers or the body, a reset half-way through the body, and one before the reply.
 DEATHS = ["headers", "body", "reset", "reply"]
 ASSET = re.compile(rb'(?:href|src)="(/static/[^"]+)"|(?:from|import) "(\./[^"]+)"')
@@ -42,8 +44,9 @@ class Browser:
         return page
 
     async def request(self, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
+        seconds = PAGE_SECONDS if not path.endswith("/save/") else SUBMIT_SECONDS if SUBMIT in body else SAVE_SECONDS
         try:
-            async with asyncio.timeout(TIMEOUT_SECONDS):
+            async with asyncio.timeout(seconds):
                 status, headers, content = await self._exchange(path, body, content_type)
         except (OSError, EOFError) as error:
             self.close()
@@ -95,7 +98,7 @@ class Browser:
         if body is not None:
             lines += [f"Content-Type: {content_type}", f"Content-Length: {len(body)}"]
             lines += [f"X-CSRFToken: {self.cookies['csrftoken']}"]
-            lines += ["X-Submit: 1"] if b'"submit": true' in body else []
+            lines += ["X-Submit: 1"] if SUBMIT in body else []
         return "\r\n".join([*lines, "", ""]).encode() + (body or b"")
 
     async def _exchange(self, path: str, body: bytes | None, content_type: str) -> tuple[int, dict[str, str], bytes]:

@@ -4,6 +4,8 @@
 import { seal, unseal } from "./cipher.js";
 
 const TIMEOUT_MS = 10_000;
+// A year group that submits together has to queue.
+const SUBMIT_TIMEOUT_MS = 60_000;
 // Within the server's MAX_RIVAL_EDITS.
 const MAX_RIVALS = 10;
 
@@ -53,7 +55,7 @@ export class Outbox {
 
   async post(attempt, edits, { leaving = false, ...call }) {
     const timeout = new AbortController();
-    setTimeout(() => timeout.abort(), TIMEOUT_MS);
+    setTimeout(() => timeout.abort(), call.submit ? SUBMIT_TIMEOUT_MS : TIMEOUT_MS);
     const response = await fetch(this.url.replace("/0/", `/${attempt}/`), {
       method: "POST",
       headers: {
