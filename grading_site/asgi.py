@@ -3,21 +3,21 @@
 A request is received whole on the event loop, answered by the WSGI application in one of a few threads, and sent from
 the event loop. Django's own ASGI handler would start a thread and a database connection for every request, and
 asgiref's adapter keeps its thread until the client has read the response.
-
-Saves have a lane of their own, and so do submits, so that neither queues behind a class that is doing something else.
 """
 
 import asyncio
 import re
 import sys
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from functools import partial
+from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from whitenoise.middleware import WhiteNoiseMiddleware
 
+from grading_site import lanes
 from grading_site.wsgi import application as wsgi_application
 
 # isort: split
@@ -29,33 +29,21 @@ Send = Callable[[Message], Awaitable[None]]
 
 SILENCE_SECONDS = 60
 BYTES_IN_MEMORY = 2 * 2**20
-TURNS = 2
-TURN_SECONDS = 0.25
+PIECE_BYTES = 256 * 1024
 SAVE_PATH = re.compile(r"/my/attempts/\d+/save/")
+CONDITIONS = {"HTTP_IF_NONE_MATCH", "HTTP_IF_MODIFIED_SINCE", "HTTP_RANGE"}
 
-
-class Lane:
-    """Requests take turns, a few at a time: more would only share the interpreter, and slow the other lanes.
-
-    One that outlasts its turn goes on in its thread while the next begins, so that an export holds nobody up.
-    """
-
-    def __init__(self, *, threads: int) -> None:
-        self.turns, self.threads = asyncio.Semaphore(TURNS), ThreadPoolExecutor(threads, "request")
-
-    async def respond(self, environ: Message, content: IO[bytes]) -> Message:
-        async with self.turns:
-            response = asyncio.get_running_loop().run_in_executor(self.threads, _respond, environ, content)
-            await asyncio.wait([response], timeout=TURN_SECONDS)
-        return await response
-
-
-_saves, _submits, _pages = Lane(threads=4), Lane(threads=4), Lane(threads=8)
-_static_files = set(WhiteNoiseMiddleware().files)
+_static_paths = set(WhiteNoiseMiddleware().files)
+_static_responses: dict[str, tuple[Message, bytes]] = {}
 
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:
     environ = _environ(scope)
+    if scope["path"] in _static_paths and scope["method"] == "GET":
+        start, whole = _static_response(environ)
+        await send({"type": "http.response.start", **start})
+        await _send_body(send, BytesIO(whole))
+        return
     with SpooledTemporaryFile(BYTES_IN_MEMORY) as body, SpooledTemporaryFile(BYTES_IN_MEMORY) as content:
         try:
             length = await _receive_body(receive, body, int(environ.get("CONTENT_LENGTH", 0)))
@@ -63,18 +51,27 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
             start = {"status": 408, "headers": [(b"connection", b"close")]}
         else:
             environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
-            start = await _respond_in_lane(environ, content)
+            start = await _lane_for(environ).run(partial(_respond, environ, content))
         await send({"type": "http.response.start", **start})
         await _send_body(send, content)
 
 
-async def _respond_in_lane(environ: Message, content: IO[bytes]) -> Message:
-    if environ["PATH_INFO"] in _static_files:
-        # Reading one takes less time than handing it to a thread.
-        return _respond(environ, content)
+def _lane_for(environ: Message) -> lanes.Lane:
     if SAVE_PATH.fullmatch(environ["PATH_INFO"]):
-        return await (_submits if "HTTP_X_SUBMIT" in environ else _saves).respond(environ, content)
-    return await _pages.respond(environ, content)
+        return lanes.SUBMITS if "HTTP_X_SUBMIT" in environ else lanes.SAVES
+    return lanes.PAGES
+
+
+def _static_response(environ: Message) -> tuple[Message, bytes]:
+    """A student's first pages ask for twenty files. They need no thread, and a whole one is read only once."""
+    path, plain = environ["PATH_INFO"], CONDITIONS.isdisjoint(environ)
+    if plain and path in _static_responses:
+        return _static_responses[path]
+    content = BytesIO()
+    start = _respond(environ | {"wsgi.input": BytesIO()}, content)
+    if start["status"] == 200:
+        return _static_responses.setdefault(path, (start, content.getvalue()))
+    return start, content.getvalue()
 
 
 async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int:
@@ -96,8 +93,8 @@ async def _send_body(send: Send, content: IO[bytes]) -> None:
     content.seek(0)
     more = True
     while more:
-        piece = content.read(BYTES_IN_MEMORY)
-        more = len(piece) == BYTES_IN_MEMORY
+        piece = content.read(PIECE_BYTES)
+        more = len(piece) == PIECE_BYTES
         await send({"type": "http.response.body", "body": piece, "more_body": more})
 
 

@@ -86,6 +86,16 @@ def test_clients_that_never_read_their_response_hold_up_nobody(site):
     assert requests.get(site.url + large.split()[1].decode(), timeout=60).json()["mappings"]
 
 
+def test_a_static_file_is_sent_whole_in_part_or_not_again(site):
+    url = f"{site.url}/static/css/site.css"
+    first = requests.get(url)
+    assert requests.get(url).content == first.content != b""
+    assert requests.get(url, headers={"Range": "bytes=2-5"}).content == first.content[2:6]
+    assert requests.get(url, headers={"If-None-Match": first.headers["ETag"]}).status_code == 304
+    assert requests.get(url, headers={"If-None-Match": '"other"'}).content == first.content
+    assert requests.get(url + "x").status_code == 404
+
+
 def test_a_body_may_come_in_chunks_and_one_past_the_limit_is_refused_unread(site):
     body = f"csrfmiddlewaretoken={TOKEN}".encode()
     with connect(

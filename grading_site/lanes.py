@@ -1,0 +1,35 @@
+"""The order in which the web process answers requests, so that no save waits behind a class that is signing in.
+
+Only two requests run at a time, since more would only share the interpreter. Each kind of request has a lane, and the
+lanes share the turns in proportion to their places.
+"""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+Result = TypeVar("Result")
+
+TURN_SECONDS = 0.1
+
+_turns = asyncio.Semaphore(2)
+
+
+class Lane:
+    def __init__(self, *, places: int, threads: int) -> None:
+        self.places, self.threads = asyncio.Semaphore(places), ThreadPoolExecutor(threads, "request")
+        self.free_threads = asyncio.Semaphore(threads)
+
+    async def run(self, work: Callable[[], Result]) -> Result:
+        """Work that outlasts its turn goes on in its thread while the next begins, so an export holds nobody up."""
+        async with self.free_threads:
+            async with self.places, _turns:
+                result = asyncio.get_running_loop().run_in_executor(self.threads, work)
+                await asyncio.wait([result], timeout=TURN_SECONDS)
+            return await result
+
+
+SAVES = Lane(places=8, threads=8)
+SUBMITS = Lane(places=2, threads=4)
+PAGES = Lane(places=2, threads=8)
