@@ -1,17 +1,20 @@
-"""Workbooks and PDFs as files to save."""
+"""Workbooks, Word documents and PDFs as files to save."""
 
 import io
 import re
 from collections.abc import Iterable
+from typing import Literal
 
 from django.http import FileResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+DOCX = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
 
 
-def download(workbook: bytes, *name: object) -> FileResponse:
-    return FileResponse(io.BytesIO(workbook), as_attachment=True, filename=_filename(name, "xlsx"), content_type=XLSX)
+def download(data: bytes, *name: object, suffix: Literal["xlsx", "docx"] = "xlsx") -> FileResponse:
+    kind = XLSX if suffix == "xlsx" else DOCX
+    return FileResponse(io.BytesIO(data), as_attachment=True, filename=_filename(name, suffix), content_type=kind)
 
 
 def pdf(pieces: Iterable[bytes], *name: object, save: bool = False) -> StreamingHttpResponse:

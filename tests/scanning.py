@@ -71,6 +71,12 @@ class Scanner:
         return [answer.score for answer in self.answers(number)]
 
 
+def archive_of(client, exam, work):
+    url = client.post(reverse("scans:start_archive", args=[exam.pk])).url
+    work()
+    return client.get(f"{url}file/")
+
+
 def enrol(course, *numbers):
     for number in numbers:
         Student.objects.create(course=course, number=number, name=f"学生{number}", position=course.students.count() + 1)

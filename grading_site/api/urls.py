@@ -14,6 +14,7 @@ from grading_site.api.endpoints import (
     invigilation,
     llm,
     questions,
+    registrar,
     release,
     reports,
     results,
@@ -65,6 +66,8 @@ router.register("exams", release.ReleaseViewSet, "release")
 router.register("appeals", release.AppealViewSet, "appeal")
 router.register("", results.ResultViewSet, "result")
 router.register("exams", reports.ReportViewSet, "report")
+router.register("exams", registrar.RegistrarViewSet, "registrar")
+router.register("marked-papers", registrar.ArchiveViewSet, "archive")
 router.register("", reports.AgreementViewSet, "agreement")
 router.register("", reports.StatusViewSet, "site")
 router.register("", llm.ConnectionViewSet, "llm")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.exams.views import arranging, courses, exams, paper, rubric_rows, structure
+from grading_site.exams.views import arranging, courses, exams, paper, rubric_rows, structure, tags
 
 app_name = "exams"
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("exams/<int:exam_id>/", paper.paper, name="exam"),
     path("exams/<int:exam_id>/settings/", exams.settings, name="settings"),
     path("exams/<int:exam_id>/copy/", exams.copy, name="copy"),
+    path("exams/<int:exam_id>/tags/", tags.tags, name="tags"),
     path("exams/<int:exam_id>/publish/", exams.publish, name="publish"),
     path("exams/<int:exam_id>/delete/", exams.delete, name="delete"),
     path("exams/<int:exam_id>/restore/", exams.restore, name="restore"),

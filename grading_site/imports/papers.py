@@ -133,7 +133,8 @@ def _checked(questions: dict[int, PaperQuestion], faults: dict[int, list[str]]) 
     """`faults` are those found so far."""
     checked = []
     for position, question in questions.items():
-        place = {name: getattr(question, name) for name in ("explanation", "label", "section", "material")}
+        kept = ("explanation", "objectives", "topics", "label", "section", "material")
+        place = {name: getattr(question, name) for name in kept}
         try:
             checked.append(from_spec(_checked_spec(question), **place))
         except Refusal as fault:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.reports.views import agreement, copying, exams, explorer, status
+from grading_site.reports.views import agreement, attainment, copying, exams, explorer, status
 
 app_name = "reports"
 urlpatterns = [
@@ -11,6 +11,9 @@ urlpatterns = [
     path("exams/<int:exam_id>/copying/", copying.pairs, name="copying"),
     path("exams/<int:exam_id>/copying/notice/", copying.notice, name="copying_notice"),
     path("exams/<int:exam_id>/copying/pair/", copying.pair, name="copying_pair"),
+    path("exams/<int:exam_id>/analysis.docx", attainment.document, name="analysis_document"),
+    path("exams/<int:exam_id>/attainment/", attainment.attainment, name="attainment"),
+    path("exams/<int:exam_id>/attainment.xlsx", attainment.attainment_export, name="attainment_export"),
     path("agreement/", agreement.whole_site, name="agreement"),
     path("agreement/courses/<int:course_id>/", agreement.course, name="course_agreement"),
     path("agreement/exams/<int:exam_id>/", agreement.exam, name="exam_agreement"),

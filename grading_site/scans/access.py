@@ -1,5 +1,7 @@
 """Who may fetch what. A picture is for whoever may read its answer, and whatever is not yours is a 404."""
 
+from uuid import UUID
+
 from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -7,8 +9,12 @@ from django.shortcuts import get_object_or_404
 from grading_site.accounts.models import User
 from grading_site.attempts.access import may_see_questions
 from grading_site.attempts.models import Answer
-from grading_site.exams.access import taught_exams
+from grading_site.exams.access import taught_exam, taught_exams
+from grading_site.exams.models import Exam
 from grading_site.grading.scores import answers_on_record
+from grading_site.jobs.access import own_job
+from grading_site.jobs.models import Job
+from grading_site.scans.archive import bind_papers
 from grading_site.scans.models import Clip, PrintedSheet, ScanFile, ScannedPage
 
 
@@ -40,6 +46,11 @@ def own_clip(user: User, clip_id: int) -> Clip:
     if not may_see_questions(clip.answer.attempt):
         raise Http404
     return clip
+
+
+def own_archive(user: User, job_id: UUID) -> tuple[Exam, Job]:
+    job = own_job(user, job_id, bind_papers)
+    return taught_exam(user, job.arguments["exam_id"]), job
 
 
 def _clips() -> QuerySet[Clip]:

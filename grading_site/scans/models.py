@@ -7,7 +7,7 @@ from django.utils import timezone
 from grading_site.accounts.models import Student
 from grading_site.attempts.models import Answer
 from grading_site.exams.models import Exam
-from grading_site.jobs.models import Claimable
+from grading_site.jobs.models import Claimable, Job
 from grading_site.sheets.layout import Layout
 from grading_site.sheets.values import PageReading, Reason, Transcript
 
@@ -207,3 +207,23 @@ class Clip(models.Model):
     @property
     def transcript(self) -> Transcript:
         return msgspec.convert(self.content or {}, Transcript)
+
+
+class ArchivePiece(models.Model):
+    """A stretch of a job's PDF: `data`, and then the bytes of any `picture`. It goes with its job, after a day.
+
+    A step's last piece has its `binding.Part`, and the `titles` of its bookmarks.
+    """
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="+")
+    papers_before = models.PositiveIntegerField()
+    part = models.JSONField(null=True)
+    titles = models.JSONField(null=True)
+    picture = models.ForeignKey(ScanPicture, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
+    data = models.BinaryField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"piece of job {self.job_id}"

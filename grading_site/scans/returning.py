@@ -1,87 +1,137 @@
-"""Students' sheets and photos with their released scores and comments, as a PDF."""
+"""Marked papers, typed or scanned, as a PDF: the questions with the answers, scores and comments, then any scans."""
 
 import io
 from collections import defaultdict
-from collections.abc import Iterator
-from decimal import Decimal
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
-from PIL import Image, ImageOps
+from PIL import Image
 
-from grading_site.attempts.models import Answer, Attempt
+from grading_site import richtext
+from grading_site.accounts.models import Student, User
+from grading_site.attempts.models import Attempt
 from grading_site.downloads import pdf
-from grading_site.exams.models import Exam
+from grading_site.exams.models import Exam, Question
 from grading_site.filters import points
 from grading_site.grading.scores import answers_on_record
 from grading_site.refusals import Refusal
-from grading_site.scans.pictures import clip_jpeg, jpeg_of
+from grading_site.reports.grade_sheet import Entry, Status, StudentRow, record_rows_seen, student_rows
+from grading_site.reports.sections import counted_scores, sections_of
+from grading_site.richtext.printing import breakable, to_nodes
+from grading_site.scans.models import Clip, ScanPicture
 from grading_site.scans.transcripts import shown_clips
-from grading_site.sheets.drawing import as_jpeg
 from grading_site.sheets.layout import SIZES
-from grading_site.sheets.marked import MarkedPage, Note, marked_pdf
+from grading_site.sheets.marked import MarkedAnswer, MarkedPaper, MarkedPapers, PrintedQuestion, Scan, marked_pdf
 from grading_site.sheets.pictures import SCALE
 
 
-class _Score(NamedTuple):
-    label: str
-    text: str
-    comment: str
-
-
-def marked_sheets(exam: Exam, only: Attempt | None = None) -> HttpResponseBase:
-    """One student's, or the whole class's in the roster's order."""
-    if exam.released_at is None:
+def marked_paper(attempt: Attempt) -> HttpResponseBase:
+    if attempt.exam.released_at is None:
         raise Refusal(_("These scores are not released."))
-    scanned = shown_clips().filter(answer__attempt__exam=exam).values("answer__attempt")
-    attempts = exam.attempts.filter(pk__in=scanned).select_related("student").order_by("student__position", "student")
-    if not (listed := list(attempts.filter(pk=only.pk) if only else attempts.filter(student__active=True))):
-        raise Refusal(_("No sheet has been scanned."))
-    pieces = marked_pdf(page for attempt in listed for page in _marked_pages(exam, attempt))
-    return pdf(pieces, exam.title, only.student if only else _("Marked sheets"), save=not only)
+    return pdf([typeset_papers(attempt.exam, [attempt.student])[0]], attempt.exam.title, attempt.student)
 
 
-def _marked_pages(exam: Exam, attempt: Attempt) -> Iterator[MarkedPage]:
-    scores, total = _scores(attempt)
-    heading = f"{attempt.student}  {_('Total')} {points(total)}/{points(exam.total)}"
-    by_picture = defaultdict(list)
-    for clip in shown_clips().filter(answer__attempt=attempt).defer("content").prefetch_related("page"):
-        by_picture[clip.page_id, clip.picture_id].append(clip)
-    scored = set()
-    for clips in by_picture.values():
-        notes = list[Note]()
-        for clip in (clip for clip in clips if clip.answer_id in scores):
-            # An answer with several pictures has its score at the first.
-            score, is_first = scores[clip.answer_id], clip.answer_id not in scored
-            scored.add(clip.answer_id)
-            if clip.page is None or clip.box is None:
-                said = f"{score.label}: {score.text} {score.comment}" if is_first else score.label
-                notes.append(Note((0, 20 + 8 * len(notes), 12, 8), "", said))
-            elif is_first:
-                box = tuple(clip.box) if clip.writing is None else clip.page.reading.writings[clip.writing].box
-                notes.append(Note(box, score.text, score.comment))
-        yield MarkedPage(jpeg_of(clips[0]) if clips[0].is_straightened else _on_a4(clip_jpeg(clips[0])), heading, notes)
-
-
-def _scores(attempt: Attempt) -> tuple[dict[int, _Score], Decimal | None]:
-    """By answer, and the total. An answer that came after the release has no score yet, and then neither has that."""
-    rows = answers_on_record(attempt=attempt).values_list(
-        *("pk", "uncounted", "question__full_label", "question__max_score"),
-        *("standing__released__points", "standing__released__mark__comment"),
+def typeset_papers(
+    exam: Exam, students: Sequence[Student], teacher: User | None = None
+) -> tuple[bytes, dict[int, bytes]]:
+    """The PDF, with the grade sheet's scores, and the scans that are in it, by id. `teacher` will see its grades."""
+    questions = list(exam.paper())
+    rows = student_rows(exam, questions, students)
+    if teacher:
+        record_rows_seen(teacher, rows)
+    attempts = [row.attempt_id for row in rows if row.attempt_id]
+    mark = "standing__released__mark" if exam.released_at else "standing__mark"
+    answers = answers_on_record(attempt__in=attempts).values_list(
+        "pk", "text", "standing__released__text", f"{mark}__comment", "handwriting"
     )
-    scores, counted = {}, []
-    for pk, uncounted, label, most, earned, comment in rows:
-        if uncounted:
-            scores[pk] = _Score(label, str(Answer.Uncounted(uncounted).label), "")
-        else:
-            scores[pk] = _Score(label, f"{points(earned)}/{points(most)}", comment or "")
-            counted.append(earned)
-    return scores, None if None in counted else sum(counted, Decimal(0))
+    written = {pk: rest for pk, *rest in answers}
+    clips = list(shown_clips().filter(answer__attempt__in=attempts).defer("content").prefetch_related("page"))
+    pictures = ScanPicture.objects.filter(pk__in={clip.picture_id for clip in clips})
+    scans = {pk: bytes(data) for pk, data in pictures.values_list("pk", "data")}
+
+    def paper(student: Student, row: StudentRow) -> MarkedPaper:
+        marked = [_answer(each, entry, row, written) for each, entry in zip(questions, row.entries, strict=True)]
+        scores = {entry.answer_id: one.score for entry, one in zip(row.entries, marked, strict=True) if entry}
+        counted = counted_scores(questions, row)
+        sections = [section.subtotal(counted) for section in sections_of(questions)]
+        total = points(row.total) if row.standing is Status.SCORED else str(row.standing.label)
+        facts = {_("Student number"): student.number, _("Name"): student.name, _("Class"): student.class_name}
+        return MarkedPaper(
+            student=f"{student.number} {student.name} {student.class_name}",
+            facts=[_labelled(label, fact) for label, fact in ({_("Course"): exam.course.name} | facts).items() if fact],
+            score_table=[
+                *((each.label[:12], points(each.max_score), points(each.points)) for each in sections),
+                (_("Total"), points(exam.total), total),
+            ],
+            answers=marked,
+            scans=list(_scans([clip for clip in clips if clip.answer_id in scores], scores, scans)),
+        )
+
+    papers = MarkedPapers(
+        title=exam.title,
+        headings=(_("Section"), _("Maximum"), _("Score")),
+        questions=[_question(each, before) for each, before in zip(questions, [None, *questions], strict=False)],
+        papers=list(map(paper, students, rows)),
+    )
+    shown = "".join(
+        each.prompt_html + "".join(each.options_html) + (each.material.html if each.material else "")
+        for each in questions
+    )
+    figures = exam.pictures.filter(digest__in=richtext.picture_digests(shown)).values_list("digest", "data")
+    files = {digest: bytes(data) for digest, data in figures} | {f"{pk}.jpg": data for pk, data in scans.items()}
+    return marked_pdf(papers, files), scans
 
 
-def _on_a4(jpeg: bytes) -> bytes:
-    """A photo, or a page that was not recognised, can be of any size."""
-    width, height = SIZES["A4"]
-    grey = Image.open(io.BytesIO(jpeg)).convert("L")
-    return as_jpeg(ImageOps.pad(grey, (width * SCALE, height * SCALE), color="white"))
+def _question(question: Question, before: Question | None) -> PrintedQuestion:
+    section = None if before and before.section == question.section else question.section
+    material = None if before and before.material == question.material else question.material
+    return PrintedQuestion(
+        heading=section.heading if section else "",
+        instruction=breakable(section.instruction) if section else "",
+        material=to_nodes(material.html) if material else None,
+        label=question.label,
+        prompt=to_nodes(question.prompt_html),
+        options=[to_nodes(option) for option in question.options_html] if question.kind.has_options else [],
+    )
+
+
+def _answer(question: Question, entry: Entry | None, row: StudentRow, written: dict[int, list[Any]]) -> MarkedAnswer:
+    if entry is None or entry.answer_id not in written:
+        return MarkedAnswer("", entry.uncounted_label if entry else _("No answer on record"), "")
+    text, released_text, comment, by_hand = written[entry.answer_id]
+    # A released score is for the text as it was then. But only the current text has followed moved options or blanks.
+    text = text if released_text is None or question.layout else released_text
+    if question.kind.has_blanks and question.blanks > 1:
+        text = "\u2003".join(f"({at + 1}) {part}" for at, part in question.kind.split(text, ()).items())
+    label = _("Answer, as read from the handwriting") if by_hand and not question.kind.is_picked else _("Answer")
+    score = row.standing.label if entry.score is None else f"{points(entry.score)}/{points(question.max_score)}"
+    return MarkedAnswer(
+        _labelled(label, question.kind.readable_answer(text).strip() or _("(blank)")),
+        entry.uncounted_label or str(score),
+        _labelled(_("Comment"), comment) if comment and not entry.uncounted else "",
+    )
+
+
+def _labelled(label: str, text: str) -> str:
+    return _("%(label)s: %(text)s") % {"label": label, "text": breakable(text)}
+
+
+def _scans(clips: Sequence[Clip], scores: dict[int | None, str], jpegs: dict[int, bytes]) -> Iterator[Scan]:
+    """A page for each picture. An answer with several boxes has its score at the first."""
+    by_picture, unscored = defaultdict(list), dict(scores)
+    for clip in clips:
+        if clip.picture_id in jpegs:
+            by_picture[clip.picture_id].append(clip)
+    for picture_id, own in by_picture.items():
+        boxes = [
+            (tuple(clip.box) if clip.writing is None else clip.page.reading.writings[clip.writing].box, score)
+            for clip in own
+            if clip.page and clip.box and (score := unscored.pop(clip.answer_id, None))
+        ]
+        # A photo, or a page that was not recognised, can be of any size and any way up.
+        size, turns = SIZES["A4"], own[0].turns
+        if own[0].is_straightened:
+            size, turns = tuple(side / SCALE for side in Image.open(io.BytesIO(jpegs[picture_id])).size), 0  # type: ignore[assignment]
+        yield Scan(picture=f"{picture_id}.jpg", width=size[0], height=size[1], turns=turns, scores=boxes)

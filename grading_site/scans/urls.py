@@ -1,6 +1,6 @@
 from django.urls import path
 
-from grading_site.scans.views import handwriting, printing, sorting, uploading
+from grading_site.scans.views import archive, handwriting, printing, sorting, uploading
 
 app_name = "scans"
 urlpatterns = [
@@ -11,7 +11,9 @@ urlpatterns = [
     path("exams/<int:exam_id>/scans/progress/", sorting.progress, name="progress"),
     path("exams/<int:exam_id>/scans/unused/", sorting.unused, name="unused"),
     path("exams/<int:exam_id>/scans/files/", uploading.begin, name="begin"),
-    path("exams/<int:exam_id>/scans/marked/", printing.class_marked, name="class_marked"),
+    path("exams/<int:exam_id>/marked-papers/", archive.start, name="start_archive"),
+    path("marked-papers/<uuid:job_id>/", archive.archive, name="archive"),
+    path("marked-papers/<uuid:job_id>/file/", archive.file, name="archive_file"),
     path("scan-files/<int:file_id>/<int:start>/", uploading.part, name="part"),
     path("scanned-pages/<int:page_id>/", handwriting.page, name="page"),
     path("attempts/<int:attempt_id>/sheets/", sorting.sheets, name="sheets"),

@@ -1,71 +1,110 @@
-"""Marked sheets as a PDF: each scanned page with its scores on it and the comments beside it."""
+"""Marked papers as a PDF, which Typst sets from `marked.typ`."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
+import msgspec
 from PIL import Image
+from pylopdf_fonts_zh_cn import sans_path
 
-from grading_site.sheets.drawing import Canvas, wrapped
-from grading_site.sheets.layout import COLUMN, Box
-from grading_site.sheets.pdf import Layer, PdfPage, as_pdf
-from grading_site.sheets.pictures import SCALE
+from grading_site.richtext.printing import Node
+from grading_site.sheets.layout import Box
 
-RED = (0.75, 0, 0)
-# The page is drawn smaller, to leave room for a heading above it and a column of comments on its right.
-SHRINK = 0.8
-TOP, MARGIN, LEADING = 20, 6, 4.2
+MM_A_PIXEL = 25.4 / 96
+LARGEST_PICTURE = 140, 200
+CACHED_DOCUMENTS = 11
 
 
-@dataclass(frozen=True)
-class Note:
-    """The score of the answer in `box`, and what its marker said."""
+@dataclass(frozen=True, kw_only=True)
+class PrintedQuestion:
+    """`heading`, `instruction` and `material` are given only where a section or a material begins."""
 
-    box: Box
-    score: str
-    comment: str = ""
-
-
-@dataclass(frozen=True)
-class MarkedPage:
-    """`picture` is the JPEG that `read_page` gave."""
-
-    picture: bytes
     heading: str
-    notes: Sequence[Note] = ()
+    instruction: str
+    material: Node | None
+    label: str
+    prompt: Node
+    options: Sequence[Node]
 
 
-def marked_pdf(pages: Iterable[MarkedPage]) -> Iterator[bytes]:
-    """Pieces of the file, made as they are asked for, so that only one page is ever held."""
-    return as_pdf(each for page in pages for each in _lay_out(page))
+@dataclass(frozen=True)
+class MarkedAnswer:
+    text: str
+    score: str
+    comment: str
 
 
-def _lay_out(page: MarkedPage) -> Iterator[PdfPage]:
-    """The page, and more if its comments do not fit beside it."""
-    width, height = (side / SCALE for side in Image.open(io.BytesIO(page.picture)).size)
-    heading = _red(page.heading, (12, 9, width - 24, 8), 5)
-    layers = [Layer(page.picture, (0, TOP, width * SHRINK, height * SHRINK)), heading]
-    comments: list[tuple[float, str]] = []
-    for note in sorted(page.notes, key=lambda note: (note.box[0] > COLUMN, note.box[1], note.box[0])):
-        x, y, across, _down = (SHRINK * side for side in note.box)
-        reference = f"[{len(comments) + 1}]" if note.comment else ""
-        # Rows of bubbles stand too close for any but small figures. A box's score goes above its right corner.
-        size, rise = (2.5, 1.9) if note.box[3] < 8 else (3.2, 3.6)
-        layers.append(_red(f"{note.score} {reference}", (x, TOP + y - rise, across, size * 1.2), size, align="r"))
-        comments += [(TOP + y, f"{reference} {note.comment}")] if note.comment else []
-    left, y = width * SHRINK - 2, 0.0
-    for top, comment in comments:
-        y = max(y + 2, top)
-        for line in wrapped(comment, width - left - MARGIN - 3, 3):
-            if y > height - 2 * MARGIN:
-                yield (width, height), layers
-                layers, y = [heading], TOP
-            layers.append(_red(line, (left, y, width - left - MARGIN, LEADING), 3))
-            y += LEADING
-    yield (width, height), layers
+@dataclass(frozen=True, kw_only=True)
+class Scan:
+    """A JPEG, by its name, on a page of this size in millimetres. `turns` are clockwise quarter turns."""
+
+    picture: str
+    width: float
+    height: float
+    turns: int
+    scores: Sequence[tuple[Box, str]]
 
 
-def _red(text: str, box: Box, size: float, align: str = "l") -> Layer:
-    canvas = Canvas("1", box[2:], 16)
-    canvas.text(text, (0, 0, *box[2:]), size, align=align)
-    return Layer(canvas.picture, box, RED)
+@dataclass(frozen=True, kw_only=True)
+class MarkedPaper:
+    """`student` heads every page. `score_table` is by column, and `answers` follow the questions."""
+
+    student: str
+    facts: Sequence[str]
+    score_table: Sequence[tuple[str, str, str]]
+    answers: Sequence[MarkedAnswer]
+    scans: Sequence[Scan]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarkedPapers:
+    """`headings` name the rows of a score table."""
+
+    title: str
+    headings: tuple[str, str, str]
+    questions: Sequence[PrintedQuestion]
+    papers: Sequence[MarkedPaper]
+
+
+def marked_pdf(papers: MarkedPapers, pictures: Mapping[str, bytes]) -> bytes:
+    """Each paper starts a page and has a bookmark. `pictures` has the scans by name, and the others by digest."""
+    import typst
+
+    data = msgspec.to_builtins(papers)
+    _size_pictures(data["questions"], pictures)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        for template in Path(__file__).parent.glob("*.typ"):
+            shutil.copy(template, folder)
+        for file, content in {**pictures, "data.json": msgspec.json.encode(data)}.items():
+            (folder / file).write_bytes(content)
+        pdf = typst.compile(str(folder / "marked.typ"), font_paths=_fonts(), pdf_tags=False)
+        # Typst frees what it has laid out only after ten more documents, by when it would hold half a gigabyte.
+        for _document in range(CACHED_DOCUMENTS):
+            typst.compile(b"", font_paths=_fonts(), format="svg")
+    return pdf
+
+
+def _size_pictures(data: Any, pictures: Mapping[str, bytes]) -> None:
+    """Give each picture's node its width in millimetres: as on a screen, unless that would not fit the page."""
+    if isinstance(data, dict) and data.get("src") in pictures:
+        across, down = Image.open(io.BytesIO(pictures[data["src"]])).size
+        widest, tallest = LARGEST_PICTURE
+        data["size"] = min(int(data.get("width", across)) * MM_A_PIXEL, widest, tallest * across / down)
+    elif isinstance(data, dict | list | tuple):
+        for part in data.values() if isinstance(data, dict) else data:
+            _size_pictures(part, pictures)
+
+
+@cache
+def _fonts() -> Any:
+    """Only those that are installed with Caifen, so that every machine makes the same pages."""
+    import typst
+
+    return typst.Fonts(include_system_fonts=False, font_paths=[Path(sans_path()).parent])

@@ -14,11 +14,10 @@ POINTS_PER_MM = 72 / 25.4
 
 @dataclass(frozen=True)
 class Layer:
-    """A grey JPEG, which goes in as it is, or a 1-bit picture, whose black is painted in `colour`."""
+    """A grey JPEG, which goes in as it is, or a 1-bit picture."""
 
     picture: bytes | Image.Image
     box: Box
-    colour: tuple[float, float, float] = (0, 0, 0)
 
 
 PdfPage = tuple[tuple[float, float], Sequence[Layer]]
@@ -49,7 +48,7 @@ def as_pdf(pages: Iterable[PdfPage]) -> Iterator[bytes]:
             names += f"/I{at} {len(offsets)} 0 R"
             x, y, across, down = layer.box
             place = _in_points(across, 0, 0, down, x, height - y - down)
-            commands += f"q {' '.join(map(str, layer.colour))} rg {place} cm /I{at} Do Q\n"
+            commands += f"q {place} cm /I{at} Do Q\n"
         data += entry("", commands.encode())
         keys = f"/MediaBox[0 0 {_in_points(width, height)}]/Resources<</XObject<<{names}>>>>"
         yield data + entry(f"/Type/Page/Parent 2 0 R{keys}/Contents {len(offsets)} 0 R")

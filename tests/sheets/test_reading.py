@@ -16,10 +16,8 @@ from grading_site.sheets.assembly import Scan, assemble
 from grading_site.sheets.drawing import as_jpeg, in_pixels
 from grading_site.sheets.handwriting import read_photo, read_writing
 from grading_site.sheets.layout import SIZES, Layout, corner_marks, plan_sheet
-from grading_site.sheets.marked import MarkedPage, Note, marked_pdf
 from grading_site.sheets.pictures import SCALE, clean_photo
 from grading_site.sheets.reading import read_page
-from grading_site.sheets.sources import Pile
 from grading_site.sheets.values import Problem, Reason
 from termsim_engine.scoring.rubric import QuestionType
 from tests.sheets.filling import fill, shade, stroke, write
@@ -196,24 +194,6 @@ def test_a_photo_is_turned_upright_loses_its_location_and_is_read():
     assert read_photo(as_jpeg(Image.new("L", (300, 300), 200))).reasons == (Reason.UNREAD,)
     with pytest.raises(BadFile):
         clean_photo(data.getvalue()[:2000])
-
-
-def test_marked_sheets_stream_and_a_long_comment_goes_on_to_another_page():
-    scan, taken = as_jpeg(fill(LAYOUT, "1")[0]), []
-
-    def pages():
-        for comment in ("", "没有写出场所。" * 150):
-            taken.append(comment)
-            yield MarkedPage(scan, "张三 8/10", [Note(PAGE.box_of(11), "3/5", comment)])
-
-    pieces = marked_pdf(pages())
-    start = next(pieces) + next(pieces)
-    assert len(taken) == 1
-    with Pile(io.BytesIO(start + b"".join(pieces))) as pile:
-        pictures = [pile.picture(at) for at in range(len(pile))]
-    margins = [each.crop((each.width * 0.8, each.height * 0.1, each.width, each.height)) for each in pictures]
-    assert [margin.getextrema()[0] < 128 for margin in margins] == [False, True, True]
-    assert read(pictures[0]).number == "1"
 
 
 def test_the_modules_for_pages_load_neither_opencv_nor_the_ocr():

@@ -40,6 +40,7 @@ NOT_REACHED |= {"exams:restore_course", "llm:test", "grading:rubric_draft"}
 NOT_REACHED |= {"grading:rubric_preview", "api:exam-restore", "api:course-restore", "api:question-restore"}
 NOT_REACHED |= {"api:preview-detail", "api:batch-detail", "api:similarity-detail", "api:comparison-detail"}
 NOT_REACHED |= {"api:untaught-teachers", "api:upload-picture", "release:own_tries", "api:homework-own-tries"}
+NOT_REACHED |= {"scans:archive", "scans:archive_file", "api:archive-detail", "api:archive-file"}
 
 OWN_WORDS = "根像锚一样固定植株"
 STANDARD_WORDS = "储存营养物质"

@@ -57,11 +57,13 @@ class QuestionSerializer(ModelSerializer):
     explanation = TextField(source="rubric.explanation")
     picture_ids = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField()
+    objectives = serializers.ListField(child=TextField())
+    topics = serializers.ListField(child=TextField())
 
     class Meta:
         model = Question
         fields = ["id", "position", "label", "full_label", "section_id", "material_id"]
-        fields += ["version", "spec", "explanation", "picture_ids", "warnings"]
+        fields += ["version", "spec", "explanation", "picture_ids", "warnings", "objectives", "topics"]
 
     def get_picture_ids(self, question: Question) -> list[int]:
         return picture_ids(question.rubric.spec.html.joined, question, self.context)

@@ -31,7 +31,7 @@ from grading_site.scans.models import Clip, Handwriting, PrintedSheet, ScanFile
 from grading_site.scans.overview import ScanProgress, scan_progress
 from grading_site.scans.pictures import clip_jpeg, jpeg_of, jpeg_response
 from grading_site.scans.printing import SheetOptions, make_sheet, sheet_response
-from grading_site.scans.returning import marked_sheets
+from grading_site.scans.returning import marked_paper
 from grading_site.scans.sorting import current_survey
 from grading_site.scans.transcripts import correct_transcript, turn_clip
 from grading_site.sheets.assembly import DoubtKind
@@ -190,12 +190,6 @@ class ExamScansViewSet(ViewSet):
         ids = Handwriting.objects.filter(answer__in=answers).order_by("pk").values_list("pk", flat=True)
         return self.page(HandwritingSerializer, ids, lambda some: written_answers(answer__in=some).values())
 
-    @extend_schema(responses=DOWNLOAD)
-    @action(detail=True, url_path="marked-sheets")
-    def marked(self, request: Request, exam_id: int) -> HttpResponseBase:
-        """Download the class's marked sheets."""
-        return marked_sheets(taught_exam(self.user, exam_id))
-
 
 class ScanViewSet(ViewSet):
     @extend_schema(responses=DOWNLOAD)
@@ -268,5 +262,4 @@ class ScanViewSet(ViewSet):
     @action(detail=False, url_path="my/exams/<int:exam_id>/marked-sheet")
     def own_marked(self, request: Request, exam_id: int) -> HttpResponseBase:
         """Download my marked sheet."""
-        attempt = own_submitted_attempt(self.user, exam_id)
-        return marked_sheets(attempt.exam, attempt)
+        return marked_paper(own_submitted_attempt(self.user, exam_id))

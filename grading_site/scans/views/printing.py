@@ -14,7 +14,7 @@ from grading_site.grading.release.access import own_submitted_attempt
 from grading_site.scans.access import taught_sheet
 from grading_site.scans.forms import SheetForm
 from grading_site.scans.printing import changed_since, make_sheet, plan, sheet_response, usual_options
-from grading_site.scans.returning import marked_sheets
+from grading_site.scans.returning import marked_paper
 from grading_site.sheets.layout import SIZES
 
 
@@ -63,17 +63,10 @@ def sheet_file(request: HttpRequest, sheet_id: int) -> HttpResponseBase:
 
 
 @require_safe
-def class_marked(request: HttpRequest, exam_id: int) -> HttpResponseBase:
-    return marked_sheets(taught_exam(signed_in(request), exam_id))
-
-
-@require_safe
 def marked(request: HttpRequest, attempt_id: int) -> HttpResponseBase:
-    attempt = taught_attempt(signed_in(request), attempt_id)
-    return marked_sheets(attempt.exam, attempt)
+    return marked_paper(taught_attempt(signed_in(request), attempt_id))
 
 
 @require_safe
 def own_marked(request: HttpRequest, exam_id: int) -> HttpResponseBase:
-    attempt = own_submitted_attempt(signed_in(request), exam_id)
-    return marked_sheets(attempt.exam, attempt)
+    return marked_paper(own_submitted_attempt(signed_in(request), exam_id))

@@ -240,6 +240,22 @@ def test_an_exported_paper_comes_back_unchanged(desk, cast, exam):
     assert (copy.title, contents(copy)) == (exam.title, contents(exam))
 
 
+def test_tags_are_read_from_a_table_or_a_document_and_come_back_from_an_export(desk, cast):
+    def tags():
+        return [(question.objectives, question.topics) for question in Exam.objects.latest("pk").paper()]
+
+    header = ["题干", "参考答案", "分值", "对应课程目标", "知识点"]
+    rows = [["什么是栈？", "后进先出。", 4, "课程目标1、目标２", "栈;线性表"], ["什么是树？", "无环。", 4, "", "无"]]
+    desk.upload("paper", cast.course, [header, *rows]).confirm()
+    assert tags() == [(["1", "2"], ["栈", "线性表"]), ([], [])]
+    desk.upload("paper", cast.course, paper_workbook(Exam.objects.get()), "卷.xlsx").confirm()
+    assert Exam.objects.count() == 2 and tags() == [(["1", "2"], ["栈", "线性表"]), ([], [])]
+    document = "1. 什么是栈？（4分）\n答案：后进先出。\n【知识点】栈、线性表\n"
+    document += "2. 什么是树？（4分）\n答案：无环。\n【考点】本题考查树。"
+    desk.upload("paper", cast.course, document, "卷.txt").confirm()
+    assert tags() == [([], ["栈", "线性表"]), ([], [])]
+
+
 def test_a_single_choice_with_two_right_options_keeps_them_through_an_edit_and_an_export(desk, cast):
     edit(paste(desk, cast.course, "选一个偶数{=2 =4 ~3}"), "question-1", {"prompt": "选一个双数"})
     desk.confirm()

@@ -17,7 +17,7 @@ from grading_site.scans.models import Clip, ScanPicture
 from grading_site.scans.photos import MAX_PHOTOS
 from tests.cast import hand_in, make_exam
 from tests.releasing import answer_to, mark, release
-from tests.scanning import photo_of
+from tests.scanning import archive_of, photo_of
 from tests.structured import make_structured_exam
 
 
@@ -128,7 +128,7 @@ def test_a_sideways_photo_is_turned_and_read_again_under_its_mark(cast, exam, ph
     assert (phone.answer.text, phone.answer.current_mark) == ("固定植株", 3)
     assert Image.open(io.BytesIO(teacher.get(url).content)).size == (600, 200)
     release(teacher, exam)
-    assert len(pdfium.PdfDocument(teacher.get(reverse("scans:class_marked", args=[exam.pk])).getvalue())) == 1
+    assert len(pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue())) == 2
 
 
 def test_photos_are_refused_where_they_are_not_taken(phone):

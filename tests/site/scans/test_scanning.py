@@ -9,11 +9,12 @@ from grading_site.exams.questions import remove_question, revise_question
 from grading_site.grading.release.readiness import readiness
 from grading_site.grading.second_marker import second_looks_in
 from grading_site.jobs.claims import MAX_TRIES
-from grading_site.scans.models import Clip, FilePart, ScanFile, ScannedPage, ScanPicture
+from grading_site.scans.models import ArchivePiece, Clip, FilePart, ScanFile, ScannedPage, ScanPicture
+from grading_site.scans.pictures import jpeg_of
 from tests.cast import hand_in
 from tests.marking import Desk
 from tests.releasing import mark, release, result_page
-from tests.scanning import BUBBLES, Scanner, enrol
+from tests.scanning import BUBBLES, Scanner, archive_of, enrol
 from tests.sheets.filling import as_pdf, stroke
 
 WRITTEN = {1: "根能吸收土壤中的水分", **BUBBLES, 5: ["种皮", "胚"]}
@@ -61,10 +62,13 @@ def test_a_class_goes_from_the_printed_sheet_to_marked_sheets(cast, exam, teache
     release(teacher, exam)
     assert all(url in result_page(student, exam).text for url in own)
     assert picture(student, own[0]).width > 1000
-    for marked in (student.get(own[1]), teacher.get(reverse("scans:class_marked", args=[exam.pk]))):
-        [returned] = pdfium.PdfDocument(marked.getvalue())
-        red, green, _blue = returned.render().to_pil().convert("RGB").split()
-        assert red.tobytes() != green.tobytes()
+    for marked in (student.get(own[1]), archive_of(teacher, exam, scanner.work)):
+        typed, returned = pdfium.PdfDocument(marked.getvalue())
+        assert "还差两点" in typed.get_textpage().get_text_range()
+        assert "3/6" in returned.get_textpage().get_text_range()
+        [scan] = returned.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE])
+        assert bytes(scan.get_data()) == jpeg_of(shown.clip)
+    assert not any(jpeg_of(shown.clip) in bytes(piece.data) for piece in ArchivePiece.objects.all())
 
 
 def test_ink_that_was_not_read_gets_no_score_until_a_teacher_has_looked(cast, exam, teacher, scanner, work):
