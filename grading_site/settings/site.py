@@ -100,6 +100,9 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static", ("fonts", str(distribution("ziamath").locate_file("ziamath/fonts")))]
 WHITENOISE_USE_FINDERS = True
 
+# A shuffled exam keeps 80 pieces of its page here.
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 1000}}}
+
 # Database
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
