@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from termsim_engine.lexicons.cilin import Cilin
@@ -67,7 +67,6 @@ def test_a_tie_between_skips_skips_the_longer_terms_word():
 TERMS = st.lists(st.sampled_from(["老师", "教授", "学生", "铅笔", "火星"]), min_size=1, max_size=5)
 
 
-@settings(derandomize=True, deadline=None)
 @given(TERMS, TERMS, st.sampled_from([greedy, alignment]))
 def test_terms_score_from_nothing_to_one_and_use_each_word_once(small, first, second, pairing):
     match = match_terms(first, second, small, pairing)

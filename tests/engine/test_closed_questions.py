@@ -160,7 +160,7 @@ def test_with_no_key_only_an_empty_answer_can_be_graded(kind):
     assert points(question(kind, None), " \u200b") == 0
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(
     st.sampled_from([("single", "A"), ("multiple", "AC"), ("true_false", "false"), ("blank", "1\n二|a\n对")]),
     st.booleans(),

@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from termsim_engine.clustering.relative_range import (
@@ -78,7 +78,6 @@ def test_synonyms_nearly_match(language):
 ARCS = st.builds(Arc, *[st.sampled_from(field) for field in ("甲乙丙", "甲乙丙", "rs", "NV", "NV")])
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.lists(ARCS, max_size=4), max_size=6))
 def test_a_whole_class_is_linked_as_pair_by_pair(sentences):
     def between(i, j):

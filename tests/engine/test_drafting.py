@@ -114,7 +114,7 @@ def test_weights_that_miss_the_maximum_are_warned_of():
     assert warnings("温度；水分；空气；光照（任答三点即可）", 10) == ()
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.text("水温度错对12（）①②，。；、：和是 \n.a"), st.integers(1, 40))
 def test_drafted_weights_add_up_in_hundredths(reference, halves):
     for each in draft_rubric(PROMPT, reference, Decimal(halves) / 2).standard_answers:

@@ -177,7 +177,7 @@ FRAGMENTS = [
 ]
 
 
-@settings(derandomize=True, max_examples=400, deadline=None)
+@settings(max_examples=400)
 @given(st.lists(st.sampled_from(FRAGMENTS), max_size=16).map("".join), st.integers(1, 12))
 def test_a_full_answer_can_earn_the_maximum_or_the_teacher_is_asked(reference, max_score):
     question = open_question(PROMPT, reference, max_score)

@@ -35,7 +35,7 @@ def test_a_span_leads_back_to_the_students_own_characters():
     assert raw[slice(*normalized.raw_span(start + 3, len(normalized.text)))] == "１０²"
 
 
-@settings(derandomize=True, max_examples=200)
+@settings(max_examples=200)
 @given(st.text())
 def test_every_span_lies_in_the_raw_text(raw):
     normalized = normalize(raw)

@@ -209,7 +209,7 @@ def test_a_very_long_answer_is_read_to_its_end(assess):
     assert len(assessment.features) < 3000
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     st.lists(
         st.sampled_from([*"不，。、 ①=(/)^2两ax\n😀", "土壤", "氧气", "吸收", "错误", "比", "森林"]), max_size=14

@@ -1,7 +1,7 @@
 import random
 from statistics import fmean
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from termsim_engine.learning.stopping import Check, Kind, expected_error
@@ -32,7 +32,6 @@ def test_the_interval_holds_the_truth_about_nine_times_in_ten_for_skewed_errors(
     assert 0.86 < fmean(covered) < 0.96
 
 
-@settings(derandomize=True, deadline=None)
 @given(
     st.lists(st.builds(Check, st.floats(0, 1), st.sampled_from(Kind)), min_size=10),
     st.dictionaries(st.sampled_from(Kind), st.integers(1, 3000), min_size=1),

@@ -128,7 +128,7 @@ def test_a_bar_in_a_formula_does_not_divide_wordings(expected):
     assert wordings("|".join(expected)) == expected
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.text("|x2(+=）\\甲 Aa。①", min_size=1, max_size=7), st.sampled_from(["线粒体", "|x|", "2|y|", "a|b", "f(x"]))
 def test_any_accepted_wording_earns_and_leaves_the_others_earning(typed, line):
     wording = " ".join(typed.split()) or "x"

@@ -123,7 +123,7 @@ def test_an_answer_that_cannot_be_divided_is_kept_whole_until_the_teacher_divide
     assert texts(read(*rows, divisions={undivided.key: ["甲", "", "丙"]})) == {3: "甲", 4: "", 5: "丙"}
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     st.lists(st.sampled_from([*"甲乙丙丁①②\n ；", "(1)", "（2）", "(3)", "(4)", "2.", "答："]), max_size=12).map(
         "".join

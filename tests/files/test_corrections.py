@@ -95,7 +95,7 @@ def test_the_key_of_a_question_that_is_left_out_goes_to_no_other():
     ]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.dictionaries(st.integers(0, 12), st.sampled_from(Role), max_size=5))
 def test_any_lines_take_any_roles_and_the_pieces_stay_the_same(roles):
     paper = read(

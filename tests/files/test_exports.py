@@ -62,7 +62,7 @@ def questions(draw):
     )
 
 
-@settings(derandomize=True, max_examples=6, deadline=None)
+@settings(max_examples=6)
 @given(st.lists(questions(), min_size=10, max_size=20))
 def test_any_paper_reads_back_unchanged(asked):
     numbered = tuple(replace(question, label=str(number)) for number, question in enumerate(asked, 1))
@@ -88,7 +88,7 @@ def test_a_roster_with_leading_zeros_and_eighteen_digits_reads_back_unchanged():
     assert read_roster(write_roster(roster), "roster") == roster
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.lists(st.tuples(texts.filter(str.strip), marks), min_size=1, max_size=8))
 def test_any_answers_and_marks_read_back_unchanged_from_csv(given_answers):
     rows = [(f"{number:03}", 1, text, mark) for number, (text, mark) in enumerate(given_answers)]

@@ -57,7 +57,7 @@ def damaged(draw, original):
     return bytes(data[: draw(st.none() | st.integers(0, len(data)))])
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
     | st.lists(st.sampled_from(LAYOUT_LINES), max_size=20).map("\n".join)
@@ -66,13 +66,13 @@ def test_any_text_is_read_or_refused(text):
     read_every_way(text.encode())
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(max_examples=200)
 @given(st.sampled_from([WORD, *map(str.encode, TEXTS)]).flatmap(damaged))
 def test_a_damaged_or_truncated_file_is_read_or_refused(data):
     read_every_way(data)
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
+@settings(max_examples=100)
 @given(st.data())
 def test_a_document_with_a_damaged_part_is_read_or_refused(data):
     members = unzipped(WORD)
@@ -82,14 +82,14 @@ def test_a_document_with_a_damaged_part_is_read_or_refused(data):
 
 
 @pytest.mark.parametrize("original", BINARIES, ids=range(len(BINARIES)))
-@settings(derandomize=True, max_examples=6, deadline=None)
+@settings(max_examples=6)
 @given(data=st.data())
 def test_a_damaged_binary_file_is_read_or_refused(original, data):
     with suppress(BadFile):
         assert read_roster(data.draw(damaged(original)), "roster").students
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     number=st.sampled_from(["{}.", "{}、", "{}．", "{}. ", "{}）", "第{}题 "]),
     letter=st.sampled_from(["{}.", "{}、", "{}．", "（{}）", "{}) ", "{}"]),

@@ -103,7 +103,7 @@ def contents(questions):
     return [(to_spec(one), one.label, one.section, one.material, one.explanation, one.pictures) for one in questions]
 
 
-@settings(derandomize=True, max_examples=10, deadline=None)
+@settings(max_examples=10)
 @given(papers())
 def test_any_paper_keeps_its_specs_structure_and_labels(paper):
     read = paper_of(write_paper(paper))

@@ -13,7 +13,7 @@ from grading_site.richtext.forms import RichTextField
 from grading_site.richtext.tree import parse
 
 DIGEST = "ab" * 32
-seeded = settings(derandomize=True, deadline=None, database=None, max_examples=300)
+seeded = settings(max_examples=300)
 TAGS = "p div b u sub code pre ul ol li table tr td caption math mi mfrac mtext semantics annotation svg script a"
 PIECES = [f"<{slash}{tag}>" for tag in TAGS.split() for slash in ("", "/")]
 PIECES += ["$", "$x$", "$$", "\\", "A", "1", "根", " ", "\n", "\r", "&", "<", "<br>", "<!--", picture_tag(DIGEST)]

@@ -60,7 +60,7 @@ def test_rewriting_on_another_device_what_it_was_shown_bothers_nobody(candidate)
     assert (shown["text"], candidate.kept()) == ("吸收水分", [])
 
 
-@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.integers(1, 5), st.sampled_from(["laptop", "phone"])), min_size=1, max_size=8))
 def test_in_any_order_the_newest_text_stands_and_each_pages_last_text_survives(candidate, arrivals):
     KeptText.objects.all().delete()

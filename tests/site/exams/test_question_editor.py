@@ -308,7 +308,7 @@ def test_options_stay_in_place_once_answers_are_imported(teacher, exam):
     assert "no longer be moved" in confirm_moves(opened(teacher, choice), options=["海豚", "鲨鱼", "企鹅"]).text
 
 
-@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.permutations(range(5)), st.permutations(range(4)))
 def test_questions_return_to_their_places_in_whatever_order_they_are_restored(exam, removals, restorations):
     paper = list(exam.paper())

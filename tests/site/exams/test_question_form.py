@@ -44,7 +44,7 @@ def test_a_standard_answer_that_is_only_a_picture_is_kept_for_a_person_to_judge(
     assert spec.html.standard_answers == (html,) and spec.rubric.standard_answers[0].points[0].person_only
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.lists(st.integers(100, 500), min_size=1, max_size=9), st.integers(5_000, 10_000))
 def test_rescaled_scoring_points_add_up_exactly(cents, new_cents):
     points = tuple(ScoringPoint(text=f"要点{place}", weight=Decimal(each) / 100) for place, each in enumerate(cents))
@@ -69,7 +69,7 @@ typed = st.fixed_dictionaries(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=100)
+@settings(max_examples=100)
 @given(typed, st.sampled_from(SPECS))
 def test_whatever_is_typed_is_refused_or_survives_being_shown_and_saved_again(changes, start):
     form = sent(start, changes)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grading_site.reports.statistics import band_counts, band_width, cronbach_alpha, upper_lower_differences
 from termsim_engine.learning.agreement import Agreement, Weakness, measure_agreement
 
-quick = settings(derandomize=True, max_examples=60, deadline=None)
+quick = settings(max_examples=60)
 score = st.integers(0, 6)
 pairs = st.lists(st.tuples(score, score), min_size=2, max_size=40)
 tables = st.lists(st.tuples(score, score, score), min_size=1, max_size=30)
