@@ -159,6 +159,17 @@ def test_sections_materials_and_parts_are_followed():
         assert divided(f"一、名词解释\n1. 制造有机物\n二、材料题\n{last}", paper) == ["制造有机物", "吸水", "降温"]
 
 
+def test_a_stems_own_punctuation_is_no_part_of_the_answer():
+    paper = [
+        PaperQuestion(type=QuestionType.OPEN, prompt="解释这个现象。（不少于十字）"),
+        PaperQuestion(type=QuestionType.BLANK, prompt="《____》中的函数是____。"),
+        replace(MIXED[1], prompt="哪个是哺乳动物…………（  ）"),
+    ]
+    copy = "1. 解释这个现象。(不少于十字) 因为蒸发\n2. 《论语》中的函数是 f(x)。\n"
+    copy += "3. 哪个是哺乳动物…………（B）A.鲨鱼 B.海豚 C.企鹅"
+    assert divided(copy, paper) == ["因为蒸发", "论语\nf(x)", "B"]
+
+
 def test_whatever_is_divided_without_asking_is_divided_rightly():
     chance, asked = random.Random(1), 0
     styles = ["{}. ", "{}、", "第{}题 ", "（{}）"]
@@ -195,6 +206,7 @@ def test_formulas_are_read_and_a_binary_document_keeps_its_pictures():
 def test_one_question_takes_the_whole_text_but_for_the_name_and_the_stem():
     assert divided(f"姓名：学生甲\n{ROOTS}", OPEN[1:2]) == [ROOTS]
     assert divided(f"作业\n1. 植物的根有哪些主要的功能？\n{ROOTS}", OPEN[1:2]) == [ROOTS]
+    assert divided(restated := "根很重要，理由如下。\n植物的根有哪些主要的功能？吸水。", OPEN[1:2]) == [restated]
     assert divided("长" * 20_000, OPEN[1:2])[0].endswith(UNREAD)
 
 

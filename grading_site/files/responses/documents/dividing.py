@@ -1,14 +1,15 @@
 """One student's text, divided among the paper's questions at the stems that they copied or at their numbers."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from grading_site import richtext
 from grading_site.files.responses.compounds import divide
-from grading_site.files.responses.documents.stems import Stem, Text
+from grading_site.files.responses.documents.stems import NOTE, TELLING_CHARS, Stem, Text
 from grading_site.files.responses.documents.unpacking import PICTURE, UNREAD
 from grading_site.files.responses.labels import HAN_NUMBERS, label_in
 from grading_site.files.text import half_width
@@ -69,40 +70,42 @@ class Divider:
         self.mains = [[Stem(part) for part in main.questions] for main in main_questions(questions)]
         printed = (label_in(split_label(main[0].question.label)[0]) or "" for main in self.mains)
         self.numbers = [int(label) if label.isdecimal() else place for place, label in enumerate(printed, 1)]
-        # How the heading and the material above each question begin, if the question before has not the same.
+        # How the heading and the material above each question begin, unless they are the previous question's too.
         above = [_above(main[0].question) for main in self.mains]
-        self.openings = [now - before for before, now in pairwise([set(), *above])]
+        self.openings = [{each[:OPENING_CHARS] for each in now - before} for before, now in pairwise([set(), *above])]
 
     def divide(self, written: str) -> Division:
         text = Text(_one_pick_a_line(written) if len(self.mains) > 1 else written)
-        lines = [0, *(end.end() for end in re.finditer("\n", text.text))]
-        starts = _copied(text, lines, [main[0] for main in self.mains if len(main) == 1], self._singles())
-        by_stems, sure = len(starts) == len(self.mains), True
-        if len(self.mains) == 1:
-            starts = starts or {0: self._after_title(text, lines)}
-        elif not by_stems:
-            starts, sure = self._numbered(text, lines, starts)
+        starts, sure = self._starts(text)
         if not starts:
             return Division([], False)
         order = sorted(starts, key=starts.__getitem__)
-        pieces = {at: text.text[starts[at] : starts.get(following)] for at, following in pairwise([*order, -1])}
-        for at, following in pairwise(order):
-            pieces[at] = self._before_next(pieces[at], following)
-        texts = [each for at in range(len(self.mains)) for each in self._answers(pieces.get(at, ""), at) or []]
-        if len(texts) < len(self.questions):
-            # A question's parts could not be told apart, so its first is offered the whole.
-            sure, texts = False, [each for at in range(len(self.mains)) for each in self._offered(pieces, at)]
-        opening = self._before_next(text.text[: starts[order[0]]], order[0])
-        sure = sure and (by_stems or len(self.mains) == 1 or self._is_title(opening))
+        ends = {at: self._end_before(text, starts[at], starts[later], later) for at, later in pairwise(order)}
+        texts = []
+        for at, parts in enumerate(self.mains):
+            piece = text.text[starts[at] : ends.get(at)] if at in starts else ""
+            answers = self._answers(piece, at)
+            # If its parts cannot be told apart, the first is offered the whole.
+            texts += answers or [piece.strip(), *[""] * (len(parts) - 1)]
+            sure = sure and answers is not None
         return Division(texts, sure and self._is_whole(texts, written))
 
-    def _singles(self) -> list[int]:
-        return [at for at, main in enumerate(self.mains) if len(main) == 1]
+    def _starts(self, text: Text) -> tuple[Starts, bool]:
+        """Also whether they are sure."""
+        copied = _copied(text, {at: parts[0] for at, parts in enumerate(self.mains) if len(parts) == 1})
+        if len(self.mains) == 1:
+            return copied if copied and self._has_only_a_title(text, copied) else {0: self._after_title(text)}, True
+        if len(copied) == len(self.mains):
+            return copied, True
+        starts, sure = self._numbered(text, copied)
+        return starts, sure and self._has_only_a_title(text, starts)
 
-    def _numbered(self, text: Text, lines: Sequence[int], copied: Starts) -> tuple[Starts, bool]:
+    def _numbered(self, text: Text, copied: Starts) -> tuple[Starts, bool]:
         """The style of number that finds the most questions numbers them, and of two such, the one used first."""
-        markers = [marker for start in lines if start not in copied.values() and (marker := _marker(text, start))]
-        headings = self._headings(text, lines)
+        markers = [marker for start in text.lines if start not in copied.values() and (marker := _marker(text, start))]
+        headings = {
+            at: start for at in range(len(self.mains)) for start in self._copies_above(text, text.lines, at)[:1]
+        }
         styles = [{marker.style} for marker in markers] + [{"0.", "0、", "0:", "0"}]
         best: tuple[Starts, bool] = (copied, False)
         for style in dict.fromkeys(map(frozenset, styles)):
@@ -111,14 +114,15 @@ class Divider:
                 best = fullest, len(readings) == 1
         return best
 
-    def _headings(self, text: Text, lines: Sequence[int]) -> Starts:
-        """Where the student copied a heading or a material, by the first question under it."""
-        return {
-            at: start
-            for at, openings in enumerate(self.openings)
-            for start in (reversed(lines) if openings else ())
-            if text.letters.startswith(tuple(openings), text.index(start))
-        }
+    def _copies_above(self, text: Text, lines: Sequence[int], at: int) -> list[int]:
+        """Those of the lines that begin a copy of the heading or the material above this question."""
+        return [
+            start
+            for start in lines
+            for opening in self.openings[at]
+            if text.letters.startswith(opening, first := text.index(start))
+            and (len(opening) >= TELLING_CHARS or text.index(text.line_end(start)) == first + len(opening))
+        ]
 
     def _readings(self, markers: Sequence[_Marker], copied: Starts, headings: Starts) -> list[Starts]:
         """Every way to take each marker for a later question's number, or for an item of a list 1, 2… in an answer."""
@@ -136,7 +140,7 @@ class Divider:
                 )
                 if at is not None and item != 1 and (start in owners or at not in copied):
                     longer.append((starts | {at: start}, at, 0))
-                if current >= 0 and number == item + 1:
+                if current >= first and number == item + 1 and not self.mains[current][-1].is_picked:
                     longer.append((starts, current, number))
                 if self._goes_on(number, current) or (at is None and number not in (item + 1, *self.numbers)):
                     longer.append((starts, current, item))
@@ -154,32 +158,25 @@ class Divider:
         """As in 21(1), then 21(2)."""
         return current >= 0 and self.numbers[current] == number and len(self.mains[current]) > 1
 
-    def _after_title(self, text: Text, lines: Sequence[int]) -> int:
+    def _after_title(self, text: Text) -> int:
         """A short line that most of the class begin with is a title, unless it is all that they wrote."""
-        for start, following in pairwise(lines):
-            line = text.text[start:following].strip()
-            if line and not (line in self.furniture and _is_heading(line)):
+        for start in text.lines:
+            if not ((line := text.line(start).strip()) in self.furniture and _is_heading(line)):
                 return start
-        return lines[-1]
+        return 0
 
-    def _before_next(self, piece: str, following: int) -> str:
-        """Without the heading and material that were copied above the following question, or its number alone."""
-        lines = piece.rstrip().split("\n")
-        for at, line in enumerate(lines):
-            letters = Text(line).letters
-            is_last = at == len(lines) - 1
-            marker = _marker(Text(line), 0) if is_last and len(letters) <= 3 else None
-            is_number = marker and marker.number == self.numbers[following] and _LABEL.fullmatch(_bare(line))
-            if is_number or any(letters.startswith(opening) for opening in self.openings[following]):
-                return "\n".join(lines[:at])
-        return piece
+    def _end_before(self, text: Text, start: int, end: int, later: int) -> int:
+        """Above a later question's stem may be its heading, its material, or its number on a line of its own."""
+        lines = text.lines[bisect_right(text.lines, start) : bisect_left(text.lines, end)]
+        marker = _marker(text, lines[-1]) if lines and _LABEL.fullmatch(NOTE.sub("", text.line(lines[-1]))) else None
+        is_number = marker and marker.number == self.numbers[later]
+        return min([end, *self._copies_above(text, lines, later), *(lines[-1:] if is_number else [])])
 
     def _answers(self, piece: str, at: int) -> list[str] | None:
         parts = self.mains[at]
         if len(parts) == 1:
             return [_answer(piece, parts[0], numbered=len(self.mains) > 1)]
-        text = Text(piece)
-        starts = _copied(text, [0, *(end.end() for end in re.finditer("\n", piece))], parts, range(len(parts)))
+        starts = _copied(Text(piece), dict(enumerate(parts)))
         if list(starts.values()) == sorted(starts.values()) and len(starts) == len(parts):
             return [_answer(piece[starts[at] : starts.get(at + 1)], part) for at, part in enumerate(parts)]
         body = piece[label.end() :] if (label := _LABEL.match(piece)) and not _PART.match(piece.strip()) else piece
@@ -190,43 +187,39 @@ class Divider:
         texts = divide(body.strip(), [part.question for part in parts])
         return texts and [_answer(each, part, numbered=False) for each, part in zip(texts, parts, strict=True)]
 
-    def _offered(self, pieces: dict[int, str], at: int) -> list[str]:
-        piece = pieces.get(at, "")
-        return self._answers(piece, at) or [piece.strip(), *[""] * (len(self.mains[at]) - 1)]
-
-    def _is_title(self, opening: str) -> bool:
+    def _has_only_a_title(self, text: Text, starts: Starts) -> bool:
         """Prose above the first number may be an answer, and the numbers only its points."""
+        first = min(starts, key=starts.__getitem__)
+        opening = text.text[: self._end_before(text, -1, starts[first], first)]
         return all(line in self.furniture or _is_heading(line) for line in map(str.strip, opening.split("\n")))
 
     def _is_whole(self, texts: Sequence[str], written: str) -> bool:
-        """A blank may be an answer that was missed, such as an option in bold, and no picture may go astray."""
+        own = "\n".join(line for line in written.split("\n") if line.strip() not in self.furniture)
+        if _pictures(own) - _pictures("".join(texts)):
+            return False
+        # A blank may be an answer that was missed, such as an option in bold.
         answered = {id(question) for question, text in zip(self.questions, texts, strict=True) if text}
         needed = counted_questions(self.questions, lambda question: id(question) in answered)
-        own = "\n".join(line for line in written.split("\n") if line.strip() not in self.furniture)
-        lost = _pictures(own) - _pictures("".join(texts))
-        # The rest of such a list was probably taken for the following questions.
+        # The rest of a list of one item was probably taken for the following questions.
         is_cut_short = any(re.match(r"1[.．、](?!\d)", text) and "2" not in text for text in texts)
-        complete = len(texts) == 1 or all(id(question) in answered for question in needed)
-        return complete and not (lost or (is_cut_short and len(texts) > 1))
+        letters = Text("\0".join(texts)).letters
+        has_stem = any(
+            len(stem.letters) >= 2 * TELLING_CHARS and stem.letters in letters for stem in chain(*self.mains)
+        )
+        has_gap = any("____" in text for text in texts)
+        return len(texts) == 1 or (answered.issuperset(map(id, needed)) and not (is_cut_short or has_stem or has_gap))
 
 
-def _copied(text: Text, lines: Sequence[int], stems: Sequence[Stem], indexes: Sequence[int]) -> Starts:
+def _copied(text: Text, stems: Mapping[int, Stem]) -> Starts:
     """The first line that copies each stem, a labelled one for choice. Of two stems, a line copies the longer."""
-    starts: Starts = {}
-    for labelled in (True, False):
-        for start in lines:
-            if start in starts.values() or ((body := _after_labels(text.text, start)) > start) != labelled:
-                continue
-            ends = {
-                at: sum(map(len, stem.pieces))
-                for at, stem in zip(indexes, stems, strict=True)
-                if at not in starts and stem.copy_at(text, body, labelled=False)
-            }
-            if labelled and not ends:
-                alike = zip(indexes, stems, strict=True)
-                ends = {at: 0 for at, stem in alike if at not in starts and stem.copy_at(text, body, labelled=True)}
-            if ends:
-                starts[max(ends, key=ends.__getitem__)] = start
+    left, starts = dict(sorted(stems.items(), key=lambda item: -len(item[1].letters))), {}
+    bodies = {start: _after_labels(text.text, start) for start in text.lines}
+    labelled = [start for start in bodies if bodies[start] > start]
+    for find, lines in ((Stem.copy_at, labelled), (Stem.copy_at, text.lines), (Stem.likeness_at, labelled)):
+        for start in (start for start in lines if start not in starts.values()):
+            if (at := next((at for at, stem in left.items() if find(stem, text, bodies[start])), None)) is not None:
+                starts[at] = start
+                del left[at]
     return dict(sorted(starts.items()))
 
 
@@ -234,16 +227,14 @@ def _answer(piece: str, stem: Stem, *, numbered: bool = True) -> str:
     """Without its number, the copied stem and options, and 答：."""
     if exported := _EXPORTED.search(piece):
         return exported[1].strip()
-    body = _after_labels(piece, 0)
-    copy = stem.copy_at(Text(piece), body, labelled=body > 0)
+    text, body = Text(piece), _after_labels(piece, 0)
+    copy = stem.copy_at(text, body) or (stem.likeness_at(text, body) if body else None)
     label = _LABEL.match(piece) if numbered else None
     rest = piece[copy.end if copy else label.end() if label else 0 :]
-    rest = _ANSWER_LABEL.sub("", stem.without_options(rest))
-    if not (copy and any(copy.fills)):
-        return rest
-    fills = [_ANSWER_LABEL.sub("", fill) for fill in copy.fills]
-    filled = fills if stem.question.type is QuestionType.BLANK else filter(None, fills)
-    return "\n".join(filter(None, ["\n".join(filled), rest]))
+    fills = copy.fills if copy and any(copy.fills) else ()
+    if fills and stem.question.type is QuestionType.BLANK:
+        return "\n".join([*fills, _ANSWER_LABEL.sub("", rest.strip())]).rstrip()
+    return _ANSWER_LABEL.sub("", stem.without_options("\n".join([*filter(None, fills), rest.strip()])))
 
 
 def _after_labels(text: str, start: int) -> int:
@@ -267,16 +258,12 @@ def _marker(text: Text, start: int) -> _Marker | None:
 
 
 def _above(question: PaperQuestion) -> set[str]:
-    texts = [question.section.heading if question.section else "", richtext.to_text(question.material)]
-    return {letters[:OPENING_CHARS] for text in texts if len(letters := Text(text).letters) > 2}
+    texts = [question.section.heading, question.section.instruction] if question.section else []
+    return {Text(text).letters for text in (*texts, richtext.to_text(question.material))} - {""}
 
 
 def _is_heading(line: str) -> bool:
     return len(line) <= TITLE_CHARS and not re.search(r"[。，；,;]|[:：]$|^答|\[", line)
-
-
-def _bare(line: str) -> str:
-    return re.sub(r"[(（【\[][^\n]*[题分][)）】\]]", "", line)
 
 
 def _pictures(text: str) -> Counter[str]:

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
+from string import ascii_uppercase
 
-from grading_site.files.responses.labels import NOTES
 from grading_site.files.text import half_width
 from grading_site.files.values import PaperQuestion
 from termsim_engine.scoring.rubric import QuestionType
@@ -14,10 +15,11 @@ MAX_FILL_CHARS = 60
 ALIKE = 0.8
 TELLING_CHARS = 8
 
-_GAP = re.compile(r"[_＿]{2,}|[(（]\s*[)）]")
-_NOTE = re.compile(NOTES.pattern.replace(r"[(\[【]", r"[(\[【（]", 1).removesuffix(r"[)\]】]") + r"[)\]】）]")
-_AFTER_STEM = re.compile(rf"(?:[ \t\u3000]*(?:{_NOTE.pattern}|[?？。.:：!！”》]))*")
-_EDGES = " \t\u3000\n_＿()（）。，,、；;：:？?"
+NOTE = re.compile(
+    r"[(（\[【][^()（）\[\]【】\n]{0,12}(?:\d ?分|题|名词解释|points?|marks?)[^()（）\[\]【】\n]{0,8}[)）\]】]"
+)
+"""As in （5分） and 【简答题】."""
+_GAP = re.compile(r"[_＿]{2,}|(?<=[(（])\s*(?=[)）])")
 
 
 class Text:
@@ -25,9 +27,14 @@ class Text:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        bare = _NOTE.sub(lambda note: " " * len(note[0]), text)
-        self.offsets = [at for at, char in enumerate(bare) if char.isalnum()]
+        self.bare = NOTE.sub(lambda note: " " * len(note[0]), text)
+        self.offsets = [at for at, char in enumerate(self.bare) if char.isalnum()]
         self.letters = "".join((half_width(text[at]).lower() or " ")[0] for at in self.offsets)
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """Where each line that is not blank starts."""
+        return [line.start() for line in re.finditer(r"(?m)^[^\n]+", self.text) if line[0].strip()]
 
     def index(self, offset: int) -> int:
         """Of the first letter at or after this offset."""
@@ -35,6 +42,9 @@ class Text:
 
     def line_end(self, offset: int) -> int:
         return end if (end := self.text.find("\n", offset)) >= 0 else len(self.text)
+
+    def line(self, offset: int) -> str:
+        return self.text[offset : self.line_end(offset)]
 
 
 @dataclass(frozen=True)
@@ -45,64 +55,90 @@ class Copy:
     fills: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class _Piece:
+    """A stem's words between two gaps, and the punctuation on either side of them."""
+
+    letters: str
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, words: str) -> "_Piece":
+        text = Text(words)
+        first, last = (text.offsets[0], text.offsets[-1] + 1) if text.offsets else (len(words), 0)
+        return cls(text.letters, text.bare[:first], text.bare[last:])
+
+
 class Stem:
     def __init__(self, question: PaperQuestion) -> None:
         self.question = question
-        self.pieces = [Text(piece).letters for piece in _GAP.split(question.prompt)]
-        if question.type is not QuestionType.OPEN and question.type is not QuestionType.BLANK and self.pieces[-1]:
+        self.pieces = [_Piece.of(words) for words in _GAP.split(question.prompt)]
+        self.letters = "".join(piece.letters for piece in self.pieces)
+        self.is_picked = question.type not in (QuestionType.OPEN, QuestionType.BLANK)
+        if self.is_picked and self.pieces[-1].letters:
             # Students put a letter or a tick after the stem, whether or not it has brackets.
-            self.pieces.append("")
+            self.pieces[-1:] = [_Piece.of(_GAP.split(question.prompt)[-1] + "("), _Piece.of(")")]
 
-    def copy_at(self, text: Text, start: int, *, labelled: bool) -> Copy | None:
-        """A stem that is only like the paper's must be `labelled`, as an answer may open with much the same words."""
-        if not any(self.pieces) or not text.text[start : text.line_end(start)].strip():
-            return None
-        return self._exact(text, start) or (self._alike(text, start) if labelled else None)
-
-    def _exact(self, text: Text, start: int) -> Copy | None:
-        end, gaps, fills = start, -1, []
+    def copy_at(self, text: Text, start: int) -> Copy | None:
+        end, gaps, fills, last = start, -1, [], _Piece("", "", "")
         for piece in self.pieces:
             gaps += 1
-            if not piece:
+            if not piece.letters:
                 continue
             first = text.index(end)
-            at = text.letters.find(piece, first, first + len(piece) + gaps * MAX_FILL_CHARS)
+            at = text.letters.find(piece.letters, first, first + len(piece.letters) + gaps * MAX_FILL_CHARS)
             if at < 0 or (end == start and text.offsets[at] > text.line_end(start)):
                 return None
-            fills += _fills(text.text[end : text.offsets[at]], gaps)
-            end, gaps = text.offsets[at + len(piece) - 1] + 1, 0
-        rest = text.text[end : text.line_end(end)]
-        if gaps:
-            return Copy(end + len(rest), (*fills, *_fills(rest, gaps)))
-        after = _AFTER_STEM.match(rest)
-        ending = after[0] if after else ""
-        # 光合作用是指… answers the stem 光合作用, and does not copy it.
-        return Copy(end + len(ending), tuple(fills)) if ending or not rest or rest[0] in " \t\u3000答" else None
-
-    def _alike(self, text: Text, start: int) -> Copy | None:
-        stem, line = self.pieces[0], text.text[start : text.line_end(start)]
-        asked = re.split("(?<=[?？])", line)[0]
-        words = Text(asked).letters if len(asked) < 3 * len(stem) else ""
-        if self.question.type is not QuestionType.OPEN or min(len(stem), len(words)) < TELLING_CHARS:
+            fills += _fills(text.bare[end : text.offsets[at]], gaps, last.after or self.pieces[0].after, piece.before)
+            end, gaps, last = text.offsets[at + len(piece.letters) - 1] + 1, 0, piece
+        if not last.letters:
             return None
-        likeness = SequenceMatcher(None, stem, words, autojunk=False)
+        rest = text.bare[end : text.line_end(end)]
+        if gaps:
+            closing = "".join(piece.after for piece in self.pieces[-gaps:]) + "。."
+            return Copy(end + len(rest), (*fills, *_fills(rest, gaps, last.after, closing)))
+        answer = rest.lstrip(_signs(rest, last.after + "?。.:"))
+        # 光合作用是指… answers the stem 光合作用, and does not copy it.
+        is_apart = answer != rest or rest[:1] in ("", "答")
+        return Copy(end + len(rest) - len(answer), tuple(fills)) if is_apart else None
+
+    def likeness_at(self, text: Text, start: int) -> Copy | None:
+        """An open stem that was retyped with a slip. Ask only after a label, as an answer may open much alike."""
+        asked = re.split("(?<=[?？])", text.line(start))[0]
+        words = text.letters[text.index(start) : text.index(start + len(asked))]
+        shorter, longer = sorted((len(words), len(self.letters)))
+        if self.question.type is not QuestionType.OPEN or shorter < max(TELLING_CHARS, longer / 2):
+            return None
+        likeness = SequenceMatcher(None, self.letters, words, autojunk=False)
         return Copy(start + len(asked)) if likeness.quick_ratio() >= ALIKE and likeness.ratio() >= ALIKE else None
 
     def without_options(self, written: str) -> str:
         """A list of options is copied from the paper, but one option alone is an answer."""
-        options = [
-            re.compile(
-                rf"(?<![A-Za-z])[(（]?{letter}\s*[.．、:：)）]?\s*" + r"\s*".join(map(re.escape, option.split()))
-            )
-            for letter, option in zip("ABCDEFGHIJ", self.question.options, strict=False)
-        ]
-        if options and all(option.search(written) for option in options):
-            for option in options:
+        if self._options and all(option.search(written) for option in self._options):
+            for option in self._options:
                 written = option.sub("", written, count=1)
+            # The bracket that held the answer stood between it and options on the same line.
+            written = re.sub("[()（）]", "", written)
         return written.strip()
 
+    @cached_property
+    def _options(self) -> list[re.Pattern[str]]:
+        return [
+            re.compile(
+                rf"(?:[(（]{letter}[)）]|{letter}\s*[.．、:：)）]?)\s*" + r"\s*".join(map(re.escape, option.split()))
+            )
+            for letter, option in zip(ascii_uppercase, self.question.options, strict=False)
+        ]
 
-def _fills(written: str, gaps: int) -> list[str]:
-    """Only punctuation parts some blanks, so what fills them is cut at it."""
-    fills = re.split(r"[、，,；;\s_＿]+", written.strip(_EDGES), maxsplit=gaps - 1) if gaps > 1 else [written]
-    return [each.strip(_EDGES) for each in [*fills, *[""] * gaps][:gaps]]
+
+def _fills(written: str, gaps: int, before: str, after: str) -> list[str]:
+    """Without the stem's own punctuation. Only that parts some blanks, so what fills them is cut at it."""
+    written = written.lstrip(_signs(written, before)).rstrip(_signs(written, after))
+    fills = re.split(r"[、，,；;\s_＿]+", written, maxsplit=gaps - 1) if gaps > 1 else [written]
+    return [*fills, *[""] * gaps][:gaps]
+
+
+def _signs(written: str, signs: str) -> str:
+    """Those of its characters that are spaces, rules or these signs in either width."""
+    return "".join(char for char in set(written) if half_width(char) in half_width(f"_{signs}_"))
