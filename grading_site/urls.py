@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("grading_site.grading.release.urls")),
     path("", include("grading_site.imports.urls")),
     path("", include("grading_site.reports.urls")),
+    path("", include("grading_site.gradebook.urls")),
     path("", include("grading_site.scans.urls")),
     path("", include("grading_site.api.urls")),
 ]

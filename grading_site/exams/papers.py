@@ -60,11 +60,15 @@ def has_marks(question: Question) -> bool:
 
 def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     """Newest first, with the attempts `submitted` and `writing` counted, and the paper in `listed_questions`."""
-    paper = (
-        Question.objects.filter(removed_at=None).select_related("section").only("exam", "label", "max_score", "section")
-    )
     counted = exams.order_by("-created_at", "-pk").annotate(
         submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
         writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
     )
-    return counted.prefetch_related(Prefetch("questions", paper, to_attr="listed_questions"))  # type: ignore[no-redef]
+    return with_papers(counted)
+
+
+def with_papers(exams: QuerySet[Exam]) -> QuerySet[Exam]:
+    """With enough of each paper in `listed_questions` to add it up."""
+    paper = Question.objects.filter(removed_at=None).select_related("section")
+    paper = paper.only("exam", "label", "full_label", "max_score", "section")
+    return exams.prefetch_related(Prefetch("questions", paper, to_attr="listed_questions"))  # type: ignore[no-redef]

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
-from grading_site.imports import paper_reading, rosters, uploads
+from grading_site.imports import paper_reading, rosters, term_scores, uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses import reading
 from grading_site.imports.responses.values import NumberedQuestion
@@ -14,7 +14,12 @@ from grading_site.imports.uploads import File
 from grading_site.refusals import Refusal
 
 MAX_OPEN_UPLOADS = 20
-READERS = {Upload.Kind.PAPER: paper_reading.read, Upload.Kind.ROSTER: rosters.read, Upload.Kind.RESPONSES: reading.read}
+READERS = {
+    Upload.Kind.PAPER: paper_reading.read,
+    Upload.Kind.ROSTER: rosters.read,
+    Upload.Kind.RESPONSES: reading.read,
+    Upload.Kind.SCORES: term_scores.read,
+}
 
 
 @transaction.atomic
@@ -34,6 +39,12 @@ def upload_questions(exam: Exam, file: File, answers: File | None = None, *, tea
 @transaction.atomic
 def upload_roster(course: Course, file: File, *, teacher: User) -> Upload:
     return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.ROSTER, course=course), file))
+
+
+@transaction.atomic
+def upload_scores(course: Course, file: File, *, teacher: User) -> Upload:
+    """For the gradebook's typed columns."""
+    return _read(_hold(Upload(owner=teacher, kind=Upload.Kind.SCORES, course=course), file))
 
 
 @transaction.atomic

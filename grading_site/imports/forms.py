@@ -16,6 +16,7 @@ from grading_site.imports.models import Upload
 from grading_site.imports.uploads import File
 
 HINTS = {
+    Upload.Kind.SCORES: _("Excel or CSV: an export from Xuexitong or Rain Classroom, or a sheet of your own."),
     Upload.Kind.PAPER: _("Word, PDF, Excel, text, Moodle XML or GIFT, with its keys and standard answers."),
     Upload.Kind.ROSTER: _("Excel or CSV, as the registrar gives it. Only student numbers and names are kept."),
     Upload.Kind.RESPONSES: _(

@@ -20,6 +20,7 @@ class Upload(models.Model):
         PAPER = "paper"
         ROSTER = "roster"
         RESPONSES = "responses"
+        SCORES = "scores"
 
     class State(models.TextChoices):
         WAITING = "waiting"

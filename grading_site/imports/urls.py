@@ -7,6 +7,7 @@ urlpatterns = [
     path("import/", starting.quick, name="quick"),
     path("courses/<int:course_id>/import/paper/", starting.paper, name="paper"),
     path("courses/<int:course_id>/import/roster/", starting.roster, name="roster"),
+    path("courses/<int:course_id>/import/scores/", starting.term_scores, name="term_scores"),
     path("exams/<int:exam_id>/import/questions/", starting.more_questions, name="more_questions"),
     path("exams/<int:exam_id>/import/responses/", starting.responses, name="responses"),
     path("uploads/<uuid:upload_id>/", upload.show, name="upload"),

@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "grading_site.grading",
     "grading_site.imports",
     "grading_site.reports",
+    "grading_site.gradebook",
     "grading_site.scans",
     "grading_site.api",
     "django.contrib.auth",

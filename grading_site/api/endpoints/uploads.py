@@ -22,7 +22,7 @@ from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.exams.pictures import picture_response
 from grading_site.files.values import Correction, Role, Section
-from grading_site.imports import actions, exports, paper_reading, papers, rosters
+from grading_site.imports import actions, exports, paper_reading, papers, rosters, term_scores
 from grading_site.imports.access import own_upload
 from grading_site.imports.models import Upload
 from grading_site.imports.paper_edits import paper_preview
@@ -37,7 +37,12 @@ from grading_site.reports.exports import analysis_workbook, grade_workbook
 from termsim_engine.scoring.rubric import QuestionType
 
 Kind = Upload.Kind
-PREVIEWS = {Kind.PAPER: paper_preview, Kind.ROSTER: rosters.roster_preview, Kind.RESPONSES: responses_preview}
+PREVIEWS = {
+    Kind.PAPER: paper_preview,
+    Kind.ROSTER: rosters.roster_preview,
+    Kind.RESPONSES: responses_preview,
+    Kind.SCORES: term_scores.scores_preview,
+}
 ChoicesSerializer = serializer_for(Choices)
 
 
@@ -54,6 +59,7 @@ class UploadSerializer(Serializer):
     paper = serializer_for(PaperPreview)(allow_null=True)
     roster = serializer_for(rosters.RosterPreview)(allow_null=True)
     responses = serializer_for(ResponsesPreview)(allow_null=True)
+    scores = serializer_for(term_scores.ScoresPreview)(allow_null=True)
 
     def to_representation(self, instance: Upload) -> dict[str, Any]:
         preview = PREVIEWS[Kind(instance.kind)](instance) if instance.state == Upload.State.READY else None
@@ -122,7 +128,10 @@ class RosterCorrectionSerializer(Serializer):
 
 
 class ConfirmationSerializer(Serializer):
-    """`create_accounts` is for a roster, `choices` for responses, and the rest for a paper."""
+    """`create_accounts` is for a roster, `choices` for responses, and `scores` and `replacing` for scores.
+
+    The rest are for a paper.
+    """
 
     title = TextField(default=None, allow_null=True)
     homework = serializers.BooleanField(default=False)
@@ -130,6 +139,8 @@ class ConfirmationSerializer(Serializer):
     accept = AcceptanceSerializer(many=True, default=list)
     create_accounts = serializers.BooleanField(default=True)
     choices = ChoicesSerializer(default=None, allow_null=True)
+    scores = serializer_for(term_scores.ScoreChoices)(default=None, allow_null=True)
+    replacing = serializers.IntegerField(default=0, help_text="How many of the gradebook's scores are to change.")
 
 
 def _corrected(items: Sequence[Any], corrections: list[dict[str, Any]]) -> dict[int, Any]:
@@ -179,6 +190,13 @@ class CourseFileViewSet(ViewSet):
         """Upload a roster."""
         course = taught_course(self.user, course_id)
         return _accepted(actions.upload_roster(course, self.body(FileSerializer), teacher=self.user))
+
+    @takes_upload
+    @action(["post"], detail=False)
+    def scores(self, request: Request, course_id: int) -> Response:
+        """Upload scores for the gradebook."""
+        course = taught_course(self.user, course_id)
+        return _accepted(actions.upload_scores(course, self.body(FileSerializer), teacher=self.user))
 
 
 class ExamFileViewSet(ViewSet):
@@ -315,6 +333,8 @@ class UploadViewSet(ViewSet):
             )
         elif upload.kind == Kind.ROSTER:
             rosters.confirm_roster(upload, create_accounts=given["create_accounts"])
+        elif upload.kind == Kind.SCORES:
+            term_scores.confirm_scores(upload, given["scores"], replacing=given["replacing"])
         else:
             confirm_responses(upload, given["choices"])
         return self.retrieve(request, upload_id)

@@ -11,7 +11,7 @@ from grading_site.files.rows import Row
 from grading_site.files.text import half_width
 
 _SURVEY_BLANKS = {"(空)", "(跳过)", "(未作答)", "(未填写)"}
-_NO_MARK = {
+NO_MARK = {
     *("", "-", "--", "—", "–", "/", "n/a", "na", "null", "none", "not yet graded", "requires grading"),
     *(
         "未评",
@@ -47,7 +47,7 @@ def answer_in(row: Row, cell: str) -> str:
 def mark_in(row: Row, cell: str, label: str, maximum: Decimal | None) -> Decimal | None:
     """3.5, 3.5分, or 3.5/5 if the question is out of 5."""
     written = half_width(cell)
-    if written.lower() in _NO_MARK:
+    if written.lower() in NO_MARK:
         return None
     given, _slash, out_of = written.partition("/")
     mark = read_amount(given)

@@ -38,6 +38,11 @@ def roster(request: HttpRequest, course_id: int) -> HttpResponse:
     return _choose(request, Upload.Kind.ROSTER, partial(actions.upload_roster, course), course=course)
 
 
+def term_scores(request: HttpRequest, course_id: int) -> HttpResponse:
+    course = taught_course(signed_in(request), course_id)
+    return _choose(request, Upload.Kind.SCORES, partial(actions.upload_scores, course), course=course)
+
+
 def responses(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
     return _choose(

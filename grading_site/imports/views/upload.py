@@ -16,12 +16,17 @@ from grading_site.imports.forms import FileForm
 from grading_site.imports.models import Upload
 from grading_site.imports.paper_reading import is_asking_model
 from grading_site.imports.responses.actions import can_read_again, read_again, responses_outcome
-from grading_site.imports.views import paper, responses, roster
+from grading_site.imports.views import paper, responses, roster, term_scores
 from grading_site.imports.views.pages import upload_page
 from grading_site.imports.views.starting import sent
 from grading_site.llm.connection import current_endpoint
 
-PAGES = {Upload.Kind.PAPER: paper, Upload.Kind.ROSTER: roster, Upload.Kind.RESPONSES: responses}
+PAGES = {
+    Upload.Kind.PAPER: paper,
+    Upload.Kind.ROSTER: roster,
+    Upload.Kind.RESPONSES: responses,
+    Upload.Kind.SCORES: term_scores,
+}
 
 
 def show(request: HttpRequest, upload_id: UUID) -> HttpResponse:
@@ -74,7 +79,8 @@ def discard(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     if upload.exam_id:
         return redirect("exams:exam", upload.exam_id)
     if upload.course_id:
-        return redirect("accounts:roster" if upload.kind == Upload.Kind.ROSTER else "exams:course", upload.course_id)
+        tabs = {Upload.Kind.ROSTER.value: "accounts:roster", Upload.Kind.SCORES.value: "gradebook:grid"}
+        return redirect(tabs.get(upload.kind, "exams:course"), upload.course_id)
     return redirect("home")
 
 
