@@ -120,6 +120,7 @@ function onKey(event) {
   if (!input.matches("input") || event.isComposing) return;
   if (event.key === "Escape") {
     input.value = input.defaultValue;
+    input.select();
     markRefused(input, "");
     commit(input);
   } else if (["Enter", "ArrowDown", "ArrowUp"].includes(event.key)) {

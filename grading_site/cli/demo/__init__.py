@@ -1,12 +1,13 @@
 """The class that `serve --demo` opens on."""
 
+import random
 import tomllib
 from decimal import Decimal
 from importlib.resources import files
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.deadlines import submit_attempt
@@ -14,6 +15,8 @@ from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.transfer import append_questions
 from grading_site.files.values import PaperQuestion, Section
+from grading_site.gradebook.entering import store_scores
+from grading_site.gradebook.scheme import open_scheme
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from termsim_engine.scoring.rubric import QuestionType
@@ -59,6 +62,18 @@ def create_demo() -> None:
         time_limit=20,
     )
     _set_paper(coming, sample, teacher)
+    _fill_gradebook(course, roster, left_out=coming)
+
+
+@translation.override("zh-hans")
+def _fill_gradebook(course: Course, roster: list[Student], *, left_out: Exam) -> None:
+    """With made-up scores, and a final that is deferred for one student and missed by another."""
+    draw, categories = random.Random(0), open_scheme(course).categories
+    course.columns.filter(exam=left_out).update(category=None)
+    for title, category in zip(("课堂表现", "期中考试", "期末考试"), categories, strict=True):
+        column = course.columns.create(title=title, category=category, shown=not category.required)
+        store_scores(column, {student.pk: str(draw.randint(55, 98)) for student in roster})
+    store_scores(column, {roster[2].pk: "deferred", roster[-1].pk: "missing"})
 
 
 def _user(username: str, name: str, role: User.Role, created_by: User | None = None) -> User:
