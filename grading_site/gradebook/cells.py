@@ -82,19 +82,19 @@ def _cells(column: Column, students: Sequence[Student], typed: Mapping[int, str]
     for student in students:
         text = typed.get(student.pk, "")
         if column.exam:
-            yield _exam_cell(totals.get(student.pk), text)
+            yield _exam_cell(totals[student.pk], text, is_set=column.exam.is_set_for(student.class_name))
         else:
             yield _typed_cell(text) if text else empty
 
 
-def _exam_cell(total: Total | None, text: str) -> Cell:
+def _exam_cell(total: Total, text: str, *, is_set: bool) -> Cell:
     """A paper wins over typed points, they over an excuse, and that over a typed word."""
-    state = State.NOT_SET if total is None else State.MISSING if total.overdue else _STATES[total.standing]
-    if total and total.has_paper:
+    state = State.MISSING if total.overdue else _STATES[total.standing]
+    if total.has_paper:
         return Cell(state, total.points, late=total.late, incomplete=total.incomplete)
     if state in (State.DEFERRED, State.EXCUSED) and text in ("", Word.MISSING):
         text = state.value
-    return _typed_cell(text) if text else Cell(state, typed="")
+    return _typed_cell(text) if text else Cell(state if is_set else State.NOT_SET, typed="")
 
 
 @lru_cache(maxsize=4096)

@@ -14,6 +14,7 @@ from grading_site.attempts.excuses import set_excuse
 from grading_site.chunking import CHUNK_SIZE, chunks
 from grading_site.files.notices import excerpt
 from grading_site.files.score_sheets import Word, read_score
+from grading_site.gradebook.access import enrolled
 from grading_site.gradebook.cells import read_cells
 from grading_site.gradebook.models import Column, TypedScore
 from grading_site.gradebook.scheme import above_maximum, open_scheme
@@ -53,7 +54,7 @@ def enter_scores(course: Course, edits: Sequence[Edit]) -> list[Outcome]:
         raise Refusal(_("Two of these scores are for the same cell."))
     lock_course(course)
     columns = {column.pk: column for column in open_scheme(course).columns}
-    roster = course.students.filter(active=True)
+    roster = enrolled(course)
     named = {edit.student_id for edit in edits} & set(roster.values_list("pk", flat=True))
     students, by_column = roster.in_bulk(named), defaultdict(list)
     for edit in edits:

@@ -1,11 +1,13 @@
 """The workbook for the registrar."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from grading_site.accounts.classes import NO_CLASS, classes_of
 from grading_site.accounts.models import Student
 from grading_site.files import writing
 from grading_site.files.amounts import tidy
@@ -17,10 +19,11 @@ from grading_site.gradebook.totals import TermRow, term_rows
 Line = list[writing.Cell]
 
 
-def term_workbook(scheme: Scheme, students: Sequence[Student]) -> bytes:
-    """The first sheet's scores are numbers or empty, as a registrar's system takes no words there."""
-    rows = term_rows(scheme, students)
-    who = [_("Student number"), _("Name")]
+def term_workbook(scheme: Scheme, students: QuerySet[Student]) -> bytes:
+    """Class by class. The first sheet's scores are numbers or empty, as a registrar's system takes no words there."""
+    order = {name: place for place, name in enumerate(classes_of(students))}
+    rows = term_rows(scheme, sorted(students, key=lambda student: order[student.class_name or NO_CLASS]))
+    who = [_("Student number"), _("Name"), _("Class")]
     totals: list[Line] = [[*who, *(category.name for category in scheme.categories), _("Term total"), _("Remarks")]]
     details: list[Line] = [[*who, *(f"{one.name} ({tidy(one.maximum)})" for one in scheme.columns), _("Late")]]
     for row in rows:
@@ -33,7 +36,7 @@ def term_workbook(scheme: Scheme, students: Sequence[Student]) -> bytes:
 
 
 def _who(row: TermRow) -> Line:
-    return [row.number, row.name]
+    return [row.number, row.name, row.class_name]
 
 
 def _value(column: Column, cell: Cell) -> Decimal | str:

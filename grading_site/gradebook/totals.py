@@ -34,6 +34,7 @@ class TermRow:
     student_id: int
     number: str
     name: str
+    class_name: str
     cells: tuple[Cell, ...]
     categories: tuple[CategoryScore, ...]
     total: Decimal | None
@@ -65,6 +66,7 @@ def term_row(scheme: Scheme, student: Student, cells: Sequence[Cell]) -> TermRow
         student_id=student.pk,
         number=student.number,
         name=student.name,
+        class_name=student.class_name,
         cells=tuple(cells),
         categories=tuple(scores),
         total=total,

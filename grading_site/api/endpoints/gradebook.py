@@ -12,11 +12,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from grading_site.accounts.access import taught_course
+from grading_site.accounts.classes import chosen_class
 from grading_site.accounts.courses import lock_course
 from grading_site.api.serializers import IdField, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import DOWNLOAD, ViewSet
 from grading_site.downloads import download
-from grading_site.gradebook.access import taught_column
+from grading_site.gradebook.access import enrolled, taught_column
 from grading_site.gradebook.entering import Edit, Outcome, enter_scores
 from grading_site.gradebook.exports import term_workbook
 from grading_site.gradebook.models import Category, Column, Gradebook
@@ -105,7 +106,7 @@ class GradebookViewSet(ViewSet):
     def rows(self, request: Request, course_id: int) -> Response:
         """List each student's scores and term total."""
         course = taught_course(self.user, course_id)
-        students = course.students.filter(active=True)
+        students = enrolled(course, chosen_class(request))
         return self.page(TermRowSerializer, students, lambda listed: term_rows(open_scheme(course), listed))
 
     @extend_schema(request=ScoreEditsSerializer, responses=ScoreOutcomesSerializer)
@@ -120,7 +121,7 @@ class GradebookViewSet(ViewSet):
     def export(self, request: Request, course_id: int) -> HttpResponseBase:
         """Export the term grades for the registrar."""
         course = taught_course(self.user, course_id)
-        students = list(course.students.filter(active=True))
+        students = enrolled(course, chosen_class(request))
         return download(term_workbook(open_scheme(course), students), course.name)
 
 

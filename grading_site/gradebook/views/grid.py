@@ -11,7 +11,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from grading_site.accounts.access import signed_in, taught_course
+from grading_site.accounts.classes import chosen_class, class_label, classes_of
 from grading_site.downloads import download
+from grading_site.gradebook.access import enrolled
 from grading_site.gradebook.cells import Cell, State, read_cells, state_label
 from grading_site.gradebook.entering import Edit, enter_scores
 from grading_site.gradebook.exports import term_workbook
@@ -30,8 +32,7 @@ STUDENTS_IN_ONE_COLUMN = 5_000
 def show(request: HttpRequest, course_id: int) -> HttpResponse:
     course = taught_course(signed_in(request), course_id)
     scheme, search = open_scheme(course), request.GET.get("q", "").strip().casefold()
-    roster = course.students.filter(active=True)
-    students = [student for student in roster if search in str(student).casefold()]
+    students = [student for student in enrolled(course, chosen_class(request)) if search in str(student).casefold()]
     alone = [column for column in scheme.columns if str(column.pk) == request.GET.get("column")]
     if "unfinished" in request.GET:
         students = [one for one, row in zip(students, term_rows(scheme, students), strict=True) if row.total is None]
@@ -42,6 +43,7 @@ def show(request: HttpRequest, course_id: int) -> HttpResponse:
     context = {
         "course": course,
         "scheme": scheme,
+        "classes": classes_of(enrolled(course)),
         "page": page,
         "alone": alone,
         "columns": columns,
@@ -78,9 +80,9 @@ def enter(request: HttpRequest, course_id: int) -> HttpResponse:
 
 @require_safe
 def export(request: HttpRequest, course_id: int) -> FileResponse:
-    course = taught_course(signed_in(request), course_id)
-    students = list(course.students.filter(active=True))
-    return download(term_workbook(open_scheme(course), students), course.name, _("Term grades"))
+    course, chosen = taught_course(signed_in(request), course_id), chosen_class(request)
+    workbook = term_workbook(open_scheme(course), enrolled(course, chosen))
+    return download(workbook, course.name, class_label(chosen), _("Term grades"))
 
 
 @require_safe

@@ -86,6 +86,20 @@ def test_homework_is_missing_once_it_is_due_and_late_once_it_comes(book):
     assert [row[-1] for row in book.export()["明细"]] == ["迟交", "期末复习", "", ""]
 
 
+def test_work_that_was_not_set_for_a_class_is_left_out_and_the_export_goes_by_class(book):
+    book.course.students.update(class_name="10班")
+    book.enrol("00125", class_name="2班")
+    book.column("考勤", "平时", "80", "80", "80")
+    book.exam("测验", 10, {"00123": 6}, classes=["10班"])
+    book.column("期中", "期中", "70", "70", "70")
+    book.column("期末", "期末", "60", "60", "60")
+    assert book.cells("测验") == [6, "missing", "not_set"]
+    listed = [(row[0], row[2], row[3], row[-2]) for row in book.export()["学期成绩"][1:]]
+    assert listed == [("00125", "2班", 80, 68), ("00123", "10班", 70, 65), ("00124", "10班", 40, 56)]
+    assert [row[0] for row in book.export(**{"class": "2班"})["学期成绩"]] == ["学号", "00125"]
+    assert [each.number for each in book.client.get(book.url("grid"), {"class": "2班"}).context["page"]] == ["00125"]
+
+
 def test_totals_are_the_grade_sheets(book, cast, exam, work):
     book.enrol("00125", "00126", "00127")
     first = hand_in(exam, "00123", *RIGHT)
