@@ -9,6 +9,7 @@ from grading_site.api.endpoints import (
     desk,
     engine,
     exams,
+    gradebook,
     grades,
     homework,
     invigilation,
@@ -68,6 +69,9 @@ router.register("", results.ResultViewSet, "result")
 router.register("exams", reports.ReportViewSet, "report")
 router.register("exams", registrar.RegistrarViewSet, "registrar")
 router.register("marked-papers", registrar.ArchiveViewSet, "archive")
+router.register("courses", gradebook.GradebookViewSet, "gradebook")
+router.register("columns", gradebook.ColumnViewSet, "column")
+router.register("my/grades", gradebook.OwnGradesViewSet, "own-grades")
 router.register("", reports.AgreementViewSet, "agreement")
 router.register("", reports.StatusViewSet, "site")
 router.register("", llm.ConnectionViewSet, "llm")

@@ -104,6 +104,7 @@ class World:
             "upload_id": upload.pk,
             "job_id": job.pk,
             "token_id": cast.teacher.tokens.get().pk,
+            "column_id": cast.course.columns.create(title="考勤").pk,
             "appeal_id": 1,
             "token": "guess",
             "key": "photo",

@@ -64,7 +64,9 @@ def _labelled(columns: Sequence[Column], cells: Sequence[Cell]) -> list[tuple[Co
 def enter(request: HttpRequest, course_id: int) -> HttpResponse:
     course = taught_course(signed_in(request), course_id)
     try:
-        edits = msgspec.json.decode(request.body, type=list[Edit])
+        edits = msgspec.json.decode(
+            request.body if request.content_type == "application/json" else b"", type=list[Edit]
+        )
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise Refusal(_("The scores could not be read. Reload the page.")) from error
     outcomes = [
