@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from grading_site.accounts.access import all_teachers, untaught_courses
 from grading_site.accounts.models import User
 from grading_site.accounts.users import stored_username
+from grading_site.files.class_names import MAX_CLASS_CHARS
 from grading_site.refusals import Refusal
 
 VERBATIM = {"autocapitalize": "none", "autocorrect": "off", "spellcheck": "false"}
@@ -98,6 +99,9 @@ class TeacherForm(PersonForm):
 class StudentForm(forms.Form):
     number = forms.CharField(label=_("Student number"), max_length=64, widget=forms.TextInput(VERBATIM))
     name = forms.CharField(label=_("Name"), max_length=100, required=False)
+    class_name = forms.CharField(
+        label=_("Class"), max_length=MAX_CLASS_CHARS, required=False, widget=forms.TextInput({"list": "classes"})
+    )
 
 
 class CourseForm(forms.Form):

@@ -1,12 +1,14 @@
 """Actions on a course's roster."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.utils.translation import gettext as _
 
+from grading_site.accounts.classes import NO_CLASS, in_class, in_order
 from grading_site.accounts.codes import as_typed
 from grading_site.accounts.courses import lock_course
 from grading_site.accounts.custody import known_to_outsiders, managed_ids
@@ -14,6 +16,7 @@ from grading_site.accounts.models import Course, Student, User
 from grading_site.accounts.names import is_another_class, name_key, names_alike
 from grading_site.accounts.texts import checked_text
 from grading_site.chunking import CHUNK_SIZE, chunks
+from grading_site.files.class_names import MAX_CLASS_CHARS, clean_class
 from grading_site.files.students import MAX_NUMBER_CHARS, clean_number
 from grading_site.files.values import RosterEntry
 from grading_site.refusals import Conflict, Refusal
@@ -29,11 +32,19 @@ class Renaming:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ClassChange:
+    number: str
+    old_class_name: str
+    class_name: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class RosterChange:
     """Students `not_in_file` stay on the roster. The last three are empty unless accounts were asked for."""
 
     added: tuple[RosterEntry, ...]
     renamed: tuple[Renaming, ...]
+    class_changed: tuple[ClassChange, ...] = ()
     unchanged: tuple[RosterEntry, ...]
     not_in_file: tuple[RosterEntry, ...]
     new_accounts: tuple[str, ...]
@@ -63,13 +74,18 @@ def checked_prefix(typed: str) -> str:
     return checked_text(as_typed(typed), _("Prefix"), longest=20, required=False)
 
 
+def checked_class(typed: str) -> str:
+    return checked_text(clean_class(typed), _("Class"), longest=MAX_CLASS_CHARS, required=False)
+
+
 def preview_roster(
     course: Course, entries: Sequence[RosterEntry], *, teacher: User, create_accounts: bool
 ) -> RosterChange:
     """What `apply_roster` would do."""
     rows = {row.number: row for row in course.students.all()}
     names = _names(entries, rows)
-    return _change(names, rows, _plan_accounts(course, names if create_accounts else {}, rows, teacher))
+    accounts = _plan_accounts(course, names if create_accounts else {}, rows, teacher)
+    return _change(names, _classes(entries, rows), rows, accounts)
 
 
 @transaction.atomic
@@ -82,7 +98,7 @@ def apply_roster(
     reorder: bool = True,
     previewed: bool = False,
 ) -> RosterChange:
-    """Add and rename students. With `reorder`, entries that name most of the class also give the roster its order.
+    """Add students, or change their names and classes. With `reorder`, entries for most of them also give the order.
 
     Entries that look like another class are refused, unless the teacher has `previewed` the renamings.
     """
@@ -94,36 +110,40 @@ def apply_roster(
             _("These numbers belong to other students. For another class, put a prefix such as 2- before them.")
         )
     accounts = _plan_accounts(course, names if create_accounts else {}, rows, teacher)
-    change = _change(names, rows, accounts)
+    classes = _classes(entries, rows)
+    change = _change(names, classes, rows, accounts)
     try:
         User.objects.bulk_create(accounts.new.values(), batch_size=CHUNK_SIZE)
     except IntegrityError as error:
         raise Conflict(_("Someone else has just created one of these accounts. Try again.")) from error
 
     before = {number: _stored(row) for number, row in rows.items()}
-    whole_class = reorder and len(change.unchanged) + len(change.renamed) > len(change.not_in_file)
+    old_classes = {number: row.class_name for number, row in rows.items() if row.active}
+    whole_class = reorder and len(names) - len(change.added) > len(change.not_in_file)
     for position, number in enumerate(names | rows if whole_class else rows | names, 1):
         row = rows[number] = rows.get(number) or Student(course_id=course.pk, number=number)
         row.position = position
         if number in names:
-            row.name, row.active = names[number], True
+            row.name, row.class_name, row.active = names[number], classes[number], True
         if account := accounts.new.get(number) or accounts.linked.get(number):
             row.user, row.invited = account, None
         elif number in accounts.invited:
             row.invited = accounts.invited[number]
     _save([row for number, row in rows.items() if _stored(row) != before.get(number)])
     _rename_accounts(course, [rows[renaming.number] for renaming in change.renamed], teacher)
+    if change.class_changed:
+        _follow_classes(course, ((old, rows[number].class_name) for number, old in old_classes.items()))
     return change
 
 
-def add_student(course: Course, *, number: str, name: str, teacher: User) -> RosterChange:
+def add_student(course: Course, *, number: str, name: str, class_name: str = "", teacher: User) -> RosterChange:
     number = as_typed(number)
     if holder := course.students.filter(number=number).first():
         if holder.active:
             raise Refusal(_("%(number)s is already on the roster.") % {"number": number})
         if not names_alike(name, holder.name):
             raise _number_taken(holder)
-    entries = [RosterEntry(number=number, name=name)]
+    entries = [RosterEntry(number=number, name=name, class_name=class_name)]
     return apply_roster(course, entries, teacher=teacher, create_accounts=True, reorder=False)
 
 
@@ -138,6 +158,47 @@ def rename_student(student: Student, name: str, *, teacher: User) -> None:
     student.name = checked_text(name, _("Name"), longest=100)
     student.save(update_fields=["name"])
     _rename_accounts(student.course, [student], teacher)
+
+
+@transaction.atomic
+def set_class(student: Student, class_name: str) -> None:
+    """Their papers stay theirs, even in exams that are not set for the new class."""
+    lock_course(student.course)
+    student.class_name = checked_class(class_name)
+    rows = student.course.students.filter(active=True).values_list("pk", "class_name")
+    moves = [(old, student.class_name if pk == student.pk else old) for pk, old in rows]
+    student.save(update_fields=["class_name"])
+    _follow_classes(student.course, moves)
+
+
+@transaction.atomic
+def rename_class(course: Course, old: str, new: str) -> str:
+    """Exams that are set for it follow. Giving it another class's name merges the two. Returns the name as stored."""
+    lock_course(course)
+    new = checked_class(new)
+    if not old or not course.students.filter(in_class(old)).update(class_name=new):
+        raise Refusal(_("This course has no class %(name)s.") % {"name": old})
+    for exam in course.exams.all():
+        if old in exam.classes:
+            exam.classes = in_order(new if name == old else name for name in exam.classes)
+            exam.save(update_fields=["classes"])
+    return new or NO_CLASS
+
+
+def _follow_classes(course: Course, moves: Iterable[tuple[str, str]]) -> None:
+    """Keep each exam set for the same students when a class is gone, as when a new roster spells it otherwise.
+
+    `moves` has each student's old and new class. An exam never follows into a class that has anyone it was not set for.
+    """
+    sources: dict[str, set[str]] = defaultdict(set)
+    for old, new in moves:
+        sources[new or NO_CLASS].add(old or NO_CLASS)
+    for exam in course.exams.all():
+        gone = set(exam.classes) - sources.keys()
+        heirs = {new: old & gone for new, old in sources.items() if old & gone and old <= set(exam.classes)}
+        if heirs:
+            exam.classes = in_order({*exam.classes, *heirs}.difference(*heirs.values()))
+            exam.save(update_fields=["classes"])
 
 
 @transaction.atomic
@@ -186,6 +247,12 @@ def _names(entries: Sequence[RosterEntry], rows: dict[str, Student]) -> dict[str
     return names
 
 
+def _classes(entries: Sequence[RosterEntry], rows: dict[str, Student]) -> dict[str, str]:
+    """By number. An empty class never replaces a known one."""
+    given = {entry.number.strip(): name for entry in entries if (name := checked_class(entry.class_name))}
+    return defaultdict(str, {number: row.class_name for number, row in rows.items()} | given)
+
+
 def _plan_accounts(course: Course, names: dict[str, str], rows: dict[str, Student], teacher: User) -> _Accounts:
     wanted = {number: as_typed(number) for number in names if number not in rows or rows[number].user_id is None}
     if not wanted:
@@ -216,9 +283,15 @@ def _could_be(account: User, name: str) -> bool:
     return not account.teaches and (not name or not account.name or as_typed(name) == as_typed(account.name))
 
 
-def _change(names: dict[str, str], rows: dict[str, Student], accounts: _Accounts) -> RosterChange:
-    old = {number: row.name for number, row in rows.items() if row.active}
-    entries = [RosterEntry(number=number, name=name) for number, name in names.items()]
+def _change(
+    names: dict[str, str], classes: Mapping[str, str], rows: dict[str, Student], accounts: _Accounts
+) -> RosterChange:
+    old = {
+        number: RosterEntry(number=number, name=row.name, class_name=row.class_name)
+        for number, row in rows.items()
+        if row.active
+    }
+    entries = [RosterEntry(number=number, name=name, class_name=classes[number]) for number, name in names.items()]
     return RosterChange(
         added=tuple(entry for entry in entries if entry.number not in old),
         renamed=tuple(
@@ -226,8 +299,13 @@ def _change(names: dict[str, str], rows: dict[str, Student], accounts: _Accounts
             for number, name in names.items()
             if number in rows and rows[number].name != name
         ),
-        unchanged=tuple(entry for entry in entries if old.get(entry.number) == entry.name),
-        not_in_file=tuple(RosterEntry(number=number, name=name) for number, name in old.items() if number not in names),
+        class_changed=tuple(
+            ClassChange(number=number, old_class_name=old[number].class_name, class_name=classes[number])
+            for number in names
+            if number in old and old[number].class_name != classes[number]
+        ),
+        unchanged=tuple(entry for entry in entries if old.get(entry.number) == entry),
+        not_in_file=tuple(entry for number, entry in old.items() if number not in names),
         new_accounts=tuple(accounts.new),
         invited=tuple(accounts.invited),
         unavailable=tuple(accounts.unavailable),
@@ -235,7 +313,7 @@ def _change(names: dict[str, str], rows: dict[str, Student], accounts: _Accounts
 
 
 def _stored(row: Student) -> tuple[object, ...]:
-    return row.name, row.position, row.active, row.user_id, row.invited_id
+    return row.name, row.class_name, row.position, row.active, row.user_id, row.invited_id
 
 
 def _save(rows: list[Student]) -> None:
@@ -247,7 +325,7 @@ def _save(rows: list[Student]) -> None:
         batch_size=CHUNK_SIZE,
         update_conflicts=True,
         unique_fields=["course", "number"],
-        update_fields=["name", "position", "active", "user", "invited"],
+        update_fields=["name", "class_name", "position", "active", "user", "invited"],
     )
 
 

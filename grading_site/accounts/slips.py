@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from django.db.models import Q, QuerySet
 
+from grading_site.accounts.classes import in_class
 from grading_site.accounts.codes import as_typed
 from grading_site.accounts.custody import managed_ids
 from grading_site.accounts.models import Course, Student, User
@@ -31,8 +32,8 @@ class Slip:
     join_code: str | None = None
 
 
-def roster_rows(course: Course, search: str = "", *, active: bool = True) -> QuerySet[Student]:
-    rows = course.students.filter(active=active).select_related("user", "invited")
+def roster_rows(course: Course, search: str = "", *, active: bool = True, class_name: str = "") -> QuerySet[Student]:
+    rows = course.students.filter(in_class(class_name), active=active).select_related("user", "invited")
     if typed := as_typed(search):
         rows = rows.filter(Q(number__icontains=typed) | Q(name__icontains=search.replace("\0", "").strip()))
     return rows

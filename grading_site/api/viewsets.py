@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework.exceptions import ParseError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
@@ -17,6 +18,8 @@ from grading_site.accounts.models import User
 # For `extend_schema(responses=...)`.
 NO_CONTENT = {204: None}
 DOWNLOAD = {(200, "*/*"): OpenApiTypes.BINARY}
+# For `extend_schema(parameters=...)`, where `chosen_class` is read.
+CLASS = OpenApiParameter("class", description="Only this class. `-` is the students who have none.")
 
 
 class Pagination(PageNumberPagination):

@@ -2,12 +2,19 @@
 
 from datetime import timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from grading_site.accounts.classes import in_class
 from grading_site.accounts.models import Student
 from grading_site.attempts.actions import Window, window_for
 from grading_site.exams.models import Exam
+
+
+def listed_students(exam: Exam, class_name: str = "") -> QuerySet[Student]:
+    """The exam's roster, and those who have left the course since they sat it."""
+    listed = Q(pk__in=exam.roster().values("pk")) | Q(pk__in=exam.attempts.values("student"))
+    return exam.course.students.filter(listed, in_class(class_name))
 
 
 def yet_to_start(exam: Exam) -> QuerySet[Student]:

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import pgettext_lazy
 
+from grading_site.attempts.attendance import listed_students
 from grading_site.attempts.excuses import excuses
 from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Attempt, Excuse
@@ -45,6 +45,7 @@ class Seat:
     student_id: int
     number: str
     name: str
+    class_name: str
     presence: Presence
     extra_minutes: int
     undecided_texts: int
@@ -76,7 +77,7 @@ def presence_of(tries: Sequence[Any]) -> Presence:
     return Presence.OFFLINE if timezone.now() - shown.seen_at > OFFLINE_AFTER else Presence.WRITING
 
 
-def seats(exam: Exam) -> list[Seat]:
+def seats(exam: Exam, class_name: str = "") -> list[Seat]:
     """In roster order. A student who has left the course is listed only if they sat the exam."""
     columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "deleted")
     tries, late = defaultdict(list), late_students(exam)
@@ -86,15 +87,17 @@ def seats(exam: Exam) -> list[Seat]:
     kept = Counter(
         undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt__student", flat=True)
     )
-    roster = exam.course.students.filter(Q(active=True) | Q(pk__in=exam.attempts.values("student")))
     excused, found = excuses(exam), []
-    for pk, number, name in roster.values_list("pk", "number", "name"):
+    for pk, number, name, own_class in listed_students(exam, class_name).values_list(
+        "pk", "number", "name", "class_name"
+    ):
         shown = shown_try(tries[pk])
         found.append(
             Seat(
                 student_id=pk,
                 number=number,
                 name=name,
+                class_name=own_class,
                 presence=Presence(excused.get(pk) or presence_of(tries[pk])),
                 extra_minutes=extra.get(pk, 0),
                 undecided_texts=kept[pk],

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from grading_site.accounts.classes import classes_of, in_order
 from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
@@ -28,11 +29,13 @@ class Settings(TypedDict, total=False):
     shuffles_options: bool
     homework: bool
     due_at: datetime | None
+    classes: list[str]
 
 
 def create_exam(course: Course, **settings: Unpack[Settings]) -> Exam:
     """Students see nothing of it until it is published."""
     exam = Exam(course=course, **settings)
+    exam.classes = _checked_classes(Exam(course=course), exam.classes)
     _check_settings(exam)
     exam.save()
     return exam
@@ -47,6 +50,8 @@ def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
             raise Refusal(_("While students are writing, an exam cannot become homework, nor homework an exam."))
         changes.setdefault("time_limit", None)
         changes.setdefault("due_at", None)
+    if "classes" in changes:
+        changes["classes"] = _checked_classes(exam, changes["classes"])
     for name, value in changes.items():
         setattr(exam, name, value)
     _check_settings(exam)
@@ -91,13 +96,27 @@ def restore_exam(exam: Exam) -> None:
 
 @transaction.atomic
 def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
-    """The paper and its rubrics, unpublished, with no window and no answers."""
+    """The paper and its rubrics, unpublished, with no window and no answers. In another course it is for everyone."""
     kept = ("instructions", "time_limit", "takes_photos", "shuffles_questions", "shuffles_options", "homework")
     settings = {name: getattr(exam, name) for name in kept}
     copy = create_exam(course, title=title, **settings)
+    if course == exam.course:
+        copy.classes = exam.classes
+        copy.save(update_fields=["classes"])
     paper = paper_values(exam)
     append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author, reused=True)
     return copy
+
+
+def classes_on_offer(exam: Exam) -> list[str]:
+    """The course's classes, and any that the exam is set for but has no students left."""
+    return in_order([*classes_of(exam.course.students.filter(active=True)), *exam.classes])
+
+
+def _checked_classes(exam: Exam, names: list[str]) -> list[str]:
+    if names and (unknown := set(names).difference(classes_on_offer(exam))):
+        raise Refusal(_("This course has no class %(name)s.") % {"name": min(unknown)})
+    return in_order(names)
 
 
 def _check_nobody_is_writing(exam: Exam) -> None:

@@ -7,8 +7,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.access import current_courses
+from grading_site.accounts.classes import class_label
 from grading_site.accounts.models import Course, User
-from grading_site.exams.actions import MAX_MINUTES
+from grading_site.exams.actions import MAX_MINUTES, classes_on_offer
 from grading_site.exams.models import Exam
 from grading_site.exams.sections import MAX_HEADING_CHARS
 from grading_site.files.limits import MAX_INSTRUCTION_CHARS
@@ -32,6 +33,14 @@ class NewExamForm(forms.Form):
 class SettingsForm(NewExamForm):
     instructions = forms.CharField(
         label=_("Instructions"), required=False, max_length=10_000, widget=forms.Textarea({"rows": 3})
+    )
+    classes = forms.MultipleChoiceField(
+        label=_("Only for these classes"),
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text=_(
+            "None ticked: everyone. Other students neither see it nor count as absent, unless they have begun."
+        ),
     )
     opens_at = _moment(_("Opens"), _("Empty: as soon as it is published."))
     due_at = _moment(_("Due"), _("Work that is handed in later is accepted, and marked late."))
@@ -74,6 +83,10 @@ class SettingsForm(NewExamForm):
         if exam.homework:
             self.fields["closes_at"].label = _("Late work until")
             del self.fields["shuffles_questions"], self.fields["shuffles_options"]
+        if len(offered := classes_on_offer(exam)) > 1 or exam.classes:
+            self.fields["classes"].choices = [(name, class_label(name)) for name in offered]  # type: ignore[attr-defined]
+        else:
+            del self.fields["classes"]
         # A page left open must not undo a later change, such as extra time, to a field that was not touched.
         for field in self.fields.values():
             field.show_hidden_initial = True

@@ -98,8 +98,10 @@ def _hidden(question: PaperQuestion, position: int, digests: tuple[str, ...]) ->
 
 
 def write_roster(roster: Roster) -> bytes:
-    rows = [(student.number, student.name) for student in roster.students]
-    return write_xlsx([Sheet("名单", [("学号", "姓名"), *rows])])
+    """A dash is no class, since an empty cell may be read as part of a merged one."""
+    width = 3 if any(student.class_name for student in roster.students) else 2
+    rows = [("学号", "姓名", "班级"), *((one.number, one.name, one.class_name or "-") for one in roster.students)]
+    return write_xlsx([Sheet("名单", [row[:width] for row in rows])])
 
 
 def write_responses(responses: Responses, labels: Sequence[str] = (), codes: Sequence[str] = ()) -> bytes:
@@ -109,6 +111,9 @@ def write_responses(responses: Responses, labels: Sequence[str] = (), codes: Seq
     for answer in responses.answers:
         number, code = numbers.get(answer.question, answer.question), codes[answer.question - 1 : answer.question]
         rows.append([answer.student, answer.name, number, answer.text, answer.mark, *code])
+    if any(answer.class_name for answer in responses.answers):
+        for row, class_name in zip(rows, ["班级", *(answer.class_name for answer in responses.answers)], strict=True):
+            row.append(class_name)
     return write_xlsx([Sheet("答卷", rows)])
 
 
@@ -124,7 +129,7 @@ def question_cells(labels: Sequence[str]) -> dict[int, str | int]:
 def template(kind: Literal["paper", "roster", "answers"]) -> bytes:
     """The three fit together, so they can be tried as they are."""
     if kind == "roster":
-        return write_roster(Roster(students=_EXAMPLE_STUDENTS))
+        return write_roster(Roster(students=tuple(replace(one, class_name="1班") for one in _EXAMPLE_STUDENTS)))
     if kind == "answers":
         answers = (
             Response(student=one.number, name=one.name, question=position, text=text, mark=_EXAMPLE_MARKS.get(text))

@@ -1,10 +1,12 @@
-"""Rosters. Only numbers and names are taken; identity numbers and the other columns go no further."""
+"""Rosters. Only numbers, names and classes are taken; identity numbers and the other columns go no further."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
+from grading_site.files.class_names import class_in_title, class_of_sheet, classes_in_column
 from grading_site.files.grids import read_grids
 from grading_site.files.headings import NO_HEADER, Header, find_header
 from grading_site.files.notices import Notices
@@ -30,10 +32,12 @@ def read_roster(data: bytes, name: str) -> Roster:
     notices = Notices()
     students: dict[str, RosterEntry] = {}
     for row, entry in _entries(read_grids(data, notices), notices):
-        earlier = students.get(entry.number)
-        if earlier and earlier.name and entry.name and earlier.name != entry.name:
+        earlier = students.get(entry.number, entry)
+        if earlier.name and entry.name and earlier.name != entry.name:
             raise shared_number(row, entry.number, earlier.name, entry.name)
-        students[entry.number] = earlier if earlier and earlier.name else entry
+        students[entry.number] = replace(
+            entry, name=earlier.name or entry.name, class_name=earlier.class_name or entry.class_name
+        )
     if not students:
         raise BadFile(_("%(file)s lists no students. It needs columns headed 学号 and 姓名.") % {"file": name})
     return Roster(students=tuple(students.values()), warnings=notices.all())
@@ -55,25 +59,41 @@ def _entries(grids: list[Grid], notices: Notices) -> Iterator[tuple[Row, RosterE
 def _listed(grid: Grid, header: Header, columns: StudentColumns, notices: Notices) -> Iterator[tuple[Row, RosterEntry]]:
     if not columns.has_name:
         notices.add(_("There is no 姓名 column, so the students have no names."))
+    titles = filter(None, map(class_in_title, reversed(grid.rows[: max(header.top, 0)])))
+    title = next(titles, class_of_sheet(grid.name) if grid.one_of_several else "")
+    listed = []
     for row in grid.below(header):
         number = columns.number_in(row)
+        if not is_plain_number(number) and (named := class_in_title(row.cells)):
+            title = named
+            continue
         if is_footer(row, number):
             continue
         name = columns.name_in(row)
-        # A class's title between two lists may have digits too, but no name beside it.
+        # A title between two lists may have digits too, but no name beside it.
         if re.search("[A-Za-z0-9]", number) and (name or number.isascii()):
             if not name and columns.has_name:
                 notices.add(row.about(_("%(number)s has no name.") % {"number": number}))
-            yield row, RosterEntry(number=number, name=name)
+            listed.append((row, RosterEntry(number=number, name=name, class_name=title)))
         elif number or name:
             note_left_out(row, name or number, notices)
+            if name in ("", number):
+                # Some other title, such as 重修学生, ends the class's list.
+                title = ""
+    in_column = classes_in_column([row for row, _entry in listed], header, columns.class_name)
+    for (row, entry), class_name in zip(listed, in_column, strict=True):
+        yield row, entry if class_name is None else replace(entry, class_name=class_name)
 
 
 def _side_by_side(header: Header, notices: Notices) -> list[StudentColumns]:
     """A printed roster may run in two or three lists across the page."""
     numbers, names = header.columns("number") or header.columns("other_number"), header.columns("name")
     if len(numbers) > 1 and len(numbers) == len(names):
-        return [StudentColumns(number, name) for number, name in zip(numbers, names, strict=True)]
+        classes = header.columns("class_name")
+        return [
+            StudentColumns(number, name, class_name=classes[at % len(classes)] if classes else None)
+            for at, (number, name) in enumerate(zip(numbers, names, strict=True))
+        ]
     return [StudentColumns.of(header, notices)]
 
 
@@ -86,10 +106,12 @@ def _without_header(grid: Grid) -> StudentColumns | None:
     numbers = [index for index, cells in enumerate(columns) if _may_be_numbers(cells)]
     if len(numbers) > 1:
         numbers = [index for index in numbers if not _is_count(columns[index])]
-    names = [index for index, cells in enumerate(columns) if all(map(_NAME.fullmatch, cells))]
+    classes = next((index for index, cells in enumerate(columns) if all(cell[-1:] == "班" for cell in cells)), None)
+    names = [index for index, cells in enumerate(columns) if all(map(_NAME.fullmatch, cells)) and index != classes]
     if len(numbers) != 1 or (len(columns) > 1 and not names):
         return None
-    return StudentColumns(numbers[0], max(names, key=lambda index: len(set(columns[index])), default=None))
+    name = max(names, key=lambda index: len(set(columns[index])), default=None)
+    return StudentColumns(numbers[0], name, class_name=classes)
 
 
 def _may_be_numbers(cells: list[str]) -> bool:

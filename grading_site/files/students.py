@@ -72,6 +72,7 @@ class StudentColumns:
     name: int | None
     family_name: int | None = None
     given_name: int | None = None
+    class_name: int | None = None
 
     @classmethod
     def of(cls, header: Header, notices: Notices) -> "StudentColumns":
@@ -80,7 +81,8 @@ class StudentColumns:
             message = _("There is no 学号 column, so “%(heading)s” was taken for it.")
             notices.add(message % {"heading": excerpt(header.cells[number])})
         # 名字 is the whole name, except beside 姓.
-        return cls(number, None if family is not None and name == given else name, family, given)
+        name = None if family is not None and name == given else name
+        return cls(number, name, family, given, header.column("class_name"))
 
     @property
     def has_name(self) -> bool:

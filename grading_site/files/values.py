@@ -150,6 +150,7 @@ class Paper:
 class RosterEntry:
     number: str
     name: str
+    class_name: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,13 +161,14 @@ class Roster:
 
 @dataclass(frozen=True, kw_only=True)
 class Response:
-    """`question` is the position in the paper, from 1. `name` is the student's, if the file gives it."""
+    """`question` is the position in the paper, from 1. `name` and `class_name` are the student's, if given."""
 
     student: str
     question: int
     text: str
     mark: Decimal | None = None
     name: str = ""
+    class_name: str = ""
     is_mark_alone: bool = False
     """The file has no place for the answer, which is not to say that it was blank."""
     scan_doubts: tuple[str, ...] = ()

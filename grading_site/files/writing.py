@@ -49,7 +49,10 @@ def write_xlsx(sheets: Iterable[Sheet]) -> bytes:
 
 def _write_sheet(book: xlsxwriter.Workbook, sheet: Sheet) -> None:
     bold = book.add_format({"bold": True})
-    page = book.add_worksheet(_NOT_IN_NAMES.sub(" ", str(sheet.name))[:31])
+    name = _NOT_IN_NAMES.sub(" ", str(sheet.name))[:31]
+    if name.lower() in {taken.lower() for taken in book.sheetnames}:
+        name = f"{name[:24]} ({len(book.sheetnames) + 1})"
+    page = book.add_worksheet(name)
     above = [(text, style) for text, style in ((sheet.title, bold), (sheet.note, None)) if text]
     for y, (text, style) in enumerate(above):
         _write_text(page, y, 0, text, style)

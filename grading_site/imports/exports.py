@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from grading_site.accounts.classes import in_class
 from grading_site.accounts.models import Course
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
@@ -16,9 +17,9 @@ def paper_workbook(exam: Exam) -> bytes:
     return write_paper(paper_values(exam))
 
 
-def roster_workbook(course: Course) -> bytes:
-    students = course.students.filter(active=True).values_list("number", "name")
-    return write_roster(Roster(students=tuple(RosterEntry(number=number, name=name) for number, name in students)))
+def roster_workbook(course: Course, class_name: str = "") -> bytes:
+    students = course.students.filter(in_class(class_name), active=True).values("number", "name", "class_name")
+    return write_roster(Roster(students=tuple(RosterEntry(**student) for student in students)))
 
 
 def responses_workbook(exam: Exam) -> bytes:
@@ -33,7 +34,8 @@ def _responses(exam: Exam) -> Iterator[Response]:
     for chunk in chunks(attempts.values_list("pk", flat=True)):
         answers = with_scores(answers_on_record(attempt__in=chunk))
         rows = answers.order_by("attempt__student__position", "attempt__student", "question__position").values_list(
-            "attempt__student__number", "attempt__student__name", "question__position", "text", "teacher_points"
+            *("attempt__student__number", "attempt__student__name", "attempt__student__class_name"),
+            *("question__position", "text", "teacher_points"),
         )
-        for number, name, position, text, mark in rows:
-            yield Response(student=number, name=name, question=position, text=text, mark=mark)
+        for number, name, class_name, position, text, mark in rows:
+            yield Response(student=number, name=name, class_name=class_name, question=position, text=text, mark=mark)

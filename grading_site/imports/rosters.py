@@ -3,13 +3,21 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Course
 from grading_site.accounts.names import class_prefix, names_alike
-from grading_site.accounts.rosters import RosterChange, apply_roster, checked_prefix, names_by_number, preview_roster
+from grading_site.accounts.rosters import (
+    RosterChange,
+    apply_roster,
+    checked_class,
+    checked_prefix,
+    names_by_number,
+    preview_roster,
+)
 from grading_site.accounts.texts import checked_text
 from grading_site.files.rosters import read_roster
 from grading_site.files.students import MAX_NAME_CHARS, MAX_NUMBER_CHARS, clean_number
@@ -24,6 +32,7 @@ from grading_site.refusals import Refusal
 class RosterRow:
     number: str
     name: str
+    class_name: str = ""
     left_out: bool = False
 
 
@@ -36,7 +45,11 @@ class ReadRoster:
 
     @property
     def entries(self) -> list[RosterEntry]:
-        return [RosterEntry(number=self.prefix + row.number, name=row.name) for row in self.rows if not row.left_out]
+        return [
+            RosterEntry(number=self.prefix + row.number, name=row.name, class_name=row.class_name)
+            for row in self.rows
+            if not row.left_out
+        ]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +57,10 @@ class RosterPreview(ReadRoster):
     """`change` is what confirming would do if accounts were asked for."""
 
     change: RosterChange
+
+    @cached_property
+    def has_classes(self) -> bool:
+        return any(row.class_name for row in self.rows)
 
 
 def read(job: Job) -> None:
@@ -65,7 +82,7 @@ def _kept_apart(roster: Roster, on_roster: Mapping[str, str]) -> ReadRoster:
     rows, doubts = [], [notice.message for notice in roster.warnings]
     for student in roster.students:
         holder = on_roster.get(prefix + student.number, "")
-        rows.append(RosterRow(number=student.number, name=student.name, left_out=not names_alike(student.name, holder)))
+        rows.append(RosterRow(**vars(student), left_out=not names_alike(student.name, holder)))
         if rows[-1].left_out:
             message = _("%(number)s is %(holder)s, so %(name)s is left out. If they are one person, untick Leave out.")
             doubts.append(message % {"number": prefix + student.number, "holder": holder, "name": student.name})
@@ -114,6 +131,7 @@ def _checked(row: RosterRow) -> RosterRow:
     return RosterRow(
         number=checked_text(clean_number(row.number), _("Student number"), longest=MAX_NUMBER_CHARS),
         name=checked_text(row.name, _("Name"), longest=MAX_NAME_CHARS, required=False),
+        class_name=checked_class(row.class_name),
     )
 
 

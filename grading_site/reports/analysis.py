@@ -121,6 +121,10 @@ class PaperAnalysis(Summary):
         return [row for each in self.questions for row in (mains.get(each.question_id), each) if row]
 
     @property
+    def rates_by_class(self) -> list[tuple[QuestionAnalysis, list[float | None]]]:
+        return [(question, [each.rates[at] for each in self.classes]) for at, question in enumerate(self.questions)]
+
+    @property
     def sub_question_ids(self) -> set[int]:
         return {pk for main in self.main_questions for pk in main.question_ids}
 

@@ -1,18 +1,21 @@
 """The reports as workbooks. A figure that is missing is a word, never 0."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from grading_site.accounts.classes import NO_CLASS, class_label, in_order
 from grading_site.accounts.models import User
+from grading_site.attempts.attendance import listed_students
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.types import kind_of
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.filters import points
 from grading_site.reports import wording
 from grading_site.reports.agreement import AgreementReport, Subgroup
-from grading_site.reports.analysis import PaperAnalysis, QuestionAnalysis
+from grading_site.reports.analysis import PaperAnalysis, QuestionAnalysis, Summary
 from grading_site.reports.grade_sheet import (
     Entry,
     Status,
@@ -26,28 +29,43 @@ from grading_site.rounding import round_half_up
 from termsim_engine.learning.agreement import Agreement
 
 Rows = Iterator[Sequence[Cell]]
+# Each sheet is an open file while the workbook is written.
+MAX_CLASS_SHEETS = 200
 
 
-def grade_workbook(exam: Exam, *, teacher: User) -> bytes:
-    """The first sheet is for the registrar, so it has the roster and nothing else."""
+def grade_workbook(exam: Exam, *, teacher: User, class_name: str = "") -> bytes:
+    """The first sheet is for the registrar, so it has the roster and nothing else. Each class has such a sheet too."""
     questions = list(exam.paper())
-    rows = student_rows(exam, questions)
+    rows = student_rows(exam, questions, listed_students(exam, class_name) if class_name else None)
     record_rows_seen(teacher, rows)
-    student, columns = [_("Student number"), _("Name")], columns_of(questions)
+    width = 3 if any(row.class_name for row in rows) else 2
+    student, columns = [_("Student number"), _("Name"), _("Class")][:width], columns_of(questions)
     maxima = [f"{_heading(each.label, subtotal=not each.question)} ({points(each.max_score)})" for each in columns]
     sides = [f"{_heading(each.full_label)} {side}" for each in questions for side in (_("Machine"), _("Teacher"))]
-    note = [pgettext("registrar", "Note")] if any(map(_note, rows)) else []
-    results = ([row.number, row.name, _total(row), *_note(row)] for row in rows if row.on_roster)
-    scores = (
-        [row.number, row.name, _total(row), *(_score(row, cell.entry) for cell in cells_of(row, columns))]
-        for row in rows
-    )
-    both = ([row.number, row.name, *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
+
+    def who(row: StudentRow) -> list[str]:
+        return [row.number, row.name, row.class_name][:width]
+
+    def results(name: str, listed: list[StudentRow]) -> Sheet:
+        note = [pgettext("registrar", "Note")] if any(map(_note, listed)) else []
+        header = [*student, pgettext("registrar", "Final score"), *note]
+        return Sheet(name, [header, *([*who(row), _total(row), *_note(row)] for row in listed)])
+
+    enrolled, by_class = [row for row in rows if row.on_roster], defaultdict(list)
+    for row in enrolled:
+        by_class[row.class_name or NO_CLASS].append(row)
+    scores = ([*who(row), _total(row), *(_score(row, cell.entry) for cell in cells_of(row, columns))] for row in rows)
+    both = ([*who(row), *(cell for entry in row.entries for cell in _sides(entry))] for row in rows)
     return write_xlsx(
         [
-            Sheet(_("Grade sheet"), [[*student, pgettext("registrar", "Final score"), *note], *results]),
+            results(_("Grade sheet"), enrolled),
             Sheet(_("By question"), [[*student, _("Total"), *maxima], *scores]),
             Sheet(_("Machine and teacher"), [[*student, *sides], *both]),
+            *(
+                results(class_label(name), by_class[name])
+                for name in in_order(by_class)
+                if 1 < len(by_class) <= MAX_CLASS_SHEETS
+            ),
         ]
     )
 
@@ -90,6 +108,7 @@ def analysis_workbook(analysis: PaperAnalysis) -> bytes:
             Sheet(_("Options chosen"), _options(analysis)),
             Sheet(_("Most missed points"), _missed_points(analysis)),
             Sheet(_("Common wrong ideas"), _wrong_ideas(analysis)),
+            *([Sheet(_("By class"), _classes(analysis))] if analysis.classes else []),
         ]
     )
 
@@ -118,6 +137,20 @@ def _summary(analysis: PaperAnalysis) -> Rows:
             _("Reliability"): totals.reliability,
         }
         yield from zip(figures, _figures(*figures.values()), strict=True)
+
+
+def _classes(analysis: PaperAnalysis) -> Rows:
+    counts = _("Handed in"), _("Absent"), _("Deferred or excused"), _("Not started"), _("Ungraded"), "n"
+    figures = _("Mean"), _("Standard deviation"), _("Highest"), _("Lowest"), _("Pass rate"), _("Excellent rate")
+    yield _("Class"), *counts, *figures, *(f"{_heading(each.label)} {_('Scoring rate')}" for each in analysis.questions)
+
+    def row(name: str, of: Summary, rates: Iterable[float | None]) -> list[Cell]:
+        fields = "mean", "deviation", "highest", "lowest", "pass_rate", "excellent_rate"
+        counted = of.submitted, of.absent, of.excused, of.not_started, of.ungraded, of.totals.n if of.totals else 0
+        return [name, *counted, *_figures(*(getattr(of.totals, field, None) for field in fields), *rates)]
+
+    yield from (row(class_label(each.name), each, each.rates) for each in analysis.classes)
+    yield row(_("All classes"), analysis, (each.difficulty for each in analysis.questions))
 
 
 def _questions(analysis: PaperAnalysis) -> Rows:

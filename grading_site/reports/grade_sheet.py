@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Case, F, FilteredRelation, Q, QuerySet, TextChoices, When
+from django.db.models import Case, F, Q, TextChoices, When
 from django.utils.translation import gettext_lazy as _
 
 from grading_site.accounts.models import Student, User
-from grading_site.attempts.attendance import yet_to_start
+from grading_site.attempts.attendance import listed_students, yet_to_start
 from grading_site.attempts.counting import questions_to_answer
 from grading_site.attempts.excuses import excuses
 from grading_site.attempts.models import Answer
@@ -82,6 +82,7 @@ class StudentRow:
     attempt_id: int | None
     number: str
     name: str
+    class_name: str
     on_roster: bool
     standing: Status
     late: bool
@@ -114,14 +115,6 @@ def cells_of(row: StudentRow, columns: Sequence[Column], withheld: Collection[in
             points = next(subtotals).points
             entry = entry and Entry(None, points, uncounted=entry.uncounted)
         yield Cell(column, entry, any(each.answer_id in withheld for each in entries))
-
-
-def listed_students(exam: Exam, search: str = "") -> QuerySet[Student]:
-    """The roster, and those who have left it since they sat the exam."""
-    sat = Q(attempts__exam=exam, attempts__deleted=False)
-    students = exam.course.students.alias(sitting=FilteredRelation("attempts", condition=sat))
-    students = students.filter(Q(active=True) | Q(sitting__isnull=False))
-    return students.filter(Q(number__icontains=search) | Q(name__icontains=search)) if search else students
 
 
 def student_rows(
@@ -170,6 +163,7 @@ def student_rows(
             attempt_id=attempt_id,
             number=student.number,
             name=student.name,
+            class_name=student.class_name,
             on_roster=student.active,
             standing=standing,
             late=student.pk in late,

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from grading_site.files.exports import write_roster
 from grading_site.files.rosters import read_roster
 from grading_site.files.values import BadFile
 from tests.files.making import docx, word_table, xlsx
@@ -83,12 +84,12 @@ def test_columns_with_no_header_are_guessed_aloud(text):
 
 
 def test_each_doubtful_row_is_reported():
-    assert read("编号,姓名\n1,张三\n1,张三\n,李四\n2024级2班,\n3,") == (
+    assert read("编号,姓名\n1,张三\n1,张三\n,李四\n2024级补选,\n3,") == (
         [("1", "张三"), ("3", "")],
         [
             "There is no 学号 column, so “编号” was taken for it.",
             "Row 4: “李四” has no student number, and was left out.",
-            "Row 5: “2024级2班” has no student number, and was left out.",
+            "Row 5: “2024级补选” has no student number, and was left out.",
             "Row 6: 3 has no name.",
         ],
     )
@@ -124,3 +125,42 @@ def test_gbk_from_windows_may_hold_a_euro_sign():
     data = "学号,姓名,缴费\n001,张三,5".encode("gbk") + b"\x80\n"
 
     assert [student.name for student in read_roster(data, "roster").students] == ["张三"]
+
+
+TWO = ["计科1班", "计科2班"]
+CLASSES = {
+    "a column": ("学号,姓名,专业班级\n1,张三,计科 1 班\n2,李四,计科２班", TWO),
+    "beside the teaching class": ("教学班,学号,姓名,行政班\n甲,1,张三,计科1班\n乙,2,李四,计科2班", TWO),
+    "one teaching class is no class": ("教学班,学号,姓名\n物理-01,1,张三\n物理-01,2,李四", ["", ""]),
+    "several teaching classes": ("教学班,学号,姓名\n物理-01,1,张三\n物理-02,2,李四", ["物理-01", "物理-02"]),
+    "numbers": ("Class,Student ID,Name\n1.0,1,Ada\n1,2,Bo\n-,3,Cy", ["1", "1", ""]),
+    "numbers within majors": ("专业,班级,学号,姓名\n计科,1班,1,张三\n软件,1班,2,李四", ["计科1班", "软件1班"]),
+    "once merged": ("班级,学号,姓名\n一班,1,张三\n,2,李四\n,3,王五\n二班,4,赵六\n,5,孙七", ["一班"] * 3 + ["二班"] * 2),
+    "a gap is no merge": ("班级,学号,姓名\n一班,1,张三\n,2,李四\n二班,3,王五", ["一班", "", "二班"]),
+    "labels above blocks": (
+        "课程：物理 行政班：计科1班 教师：某\n学号,姓名\n1,张三\n班级人数：1,\n\n班级：,计科2班\n学号,姓名\n2,李四",
+        TWO,
+    ),
+    "merged titles": (
+        xlsx(
+            "某大学2030学年第一学期计科1班点名册|\n学号|姓名\n1|张三\n计科2班（1人）|\n2|李四", merge=["A1:B1", "A4:B4"]
+        ),
+        TWO,
+    ),
+    "another title ends a class": ("一班名单\n学号,姓名\n1,张三\n重修学生,\n2,李四", ["一班", ""]),
+    "a title of two classes": ("计科1、2班名单\n班级： 班主任：某\n学号,姓名\n1,张三", [""]),
+    "sheets": (
+        xlsx({"总表": "学号|姓名\n1|张三\n2|李四", "一班": "学号|姓名\n1|张三", "计科2102": "学号|姓名\n2|李四"}),
+        ["一班", "计科2102"],
+    ),
+    "sheets that are no classes": (xlsx({"Sheet1": "学号|姓名\n1|张三", "全班": "学号|姓名\n2|李四"}), ["", ""]),
+    "two lists across the page": ("班级,学号,姓名,班级,学号,姓名\n计科1班,1,张三,计科2班,2,李四", TWO),
+    "no header": ("一班,001,张三\n二班,002,李四", ["一班", "二班"]),
+}
+
+
+@pytest.mark.parametrize(("source", "classes"), CLASSES.values(), ids=CLASSES)
+def test_a_roster_keeps_its_classes_and_its_export_reads_back(source, classes):
+    roster = read_roster(source.encode() if isinstance(source, str) else source, "roster")
+    assert [student.class_name for student in roster.students] == classes
+    assert read_roster(write_roster(roster), "export").students == roster.students

@@ -1,6 +1,6 @@
 """A course's people: its teachers, its roster and their slips."""
 
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import segno
 from django.contrib import messages
@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts import courses, rosters
 from grading_site.accounts.access import all_teachers, signed_in_teacher, taught_course, taught_student
+from grading_site.accounts.classes import NO_CLASS, chosen_class, classes_of
 from grading_site.accounts.forms import CourseForm, StudentForm, refusals_on, unknown_action
 from grading_site.accounts.lockouts import locked_usernames, unlock
 from grading_site.accounts.slips import roster_rows, slips_of
@@ -56,16 +57,21 @@ def course_settings(request: HttpRequest, course_id: int) -> HttpResponse:
 def roster(request: HttpRequest, course_id: int) -> HttpResponse:
     teacher = signed_in_teacher(request)
     course = taught_course(teacher, course_id)
+    class_name = chosen_class(request)
+    if request.POST.get("action") == "rename_class":
+        renamed = rosters.rename_class(course, class_name, request.POST.get("new_name", ""))
+        messages.success(request, _("Saved."))
+        return redirect(f"{request.path}?{urlencode({'class': renamed})}")
     if request.POST.get("action") == "create_accounts":
         _report(request, rosters.create_missing_accounts(course, teacher=teacher))
         return redirect("accounts:roster", course.pk)
-    form = StudentForm(request.POST or None)
+    form = StudentForm(request.POST or None, initial={"class_name": "" if class_name == NO_CLASS else class_name})
     if form.is_valid():
         with refusals_on(form):
             _report(request, rosters.add_student(course, **form.cleaned_data, teacher=teacher))
             return redirect("accounts:roster", course.pk)
     removed = "removed" in request.GET
-    rows = roster_rows(course, request.GET.get("q", ""), active=not removed)
+    rows = roster_rows(course, request.GET.get("q", ""), active=not removed, class_name=class_name)
     page = Paginator(rows, STUDENTS_A_PAGE).get_page(request.GET.get("page"))
     shown = slips_of(course, page, teacher=teacher)
     context = {
@@ -75,6 +81,8 @@ def roster(request: HttpRequest, course_id: int) -> HttpResponse:
         "slips": shown,
         "locked": locked_usernames([slip.username for slip in shown if slip.student.user]),
         "removed": removed,
+        "classes": classes_of(roster_rows(course)),
+        "in_class": roster_rows(course, class_name=class_name).count(),
         "enrolled": roster_rows(course).count(),
         "removed_count": roster_rows(course, active=False).count(),
         "without_account": roster_rows(course).filter(user=None, invited=None).count(),
@@ -110,6 +118,9 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
             case "rename":
                 rosters.rename_student(row, request.POST.get("name", ""), teacher=teacher)
                 messages.success(request, _("Saved."))
+            case "class":
+                rosters.set_class(row, request.POST.get("class_name", ""))
+                messages.success(request, _("Saved."))
             case "reset":
                 reset_student_password(row, teacher=teacher)
                 messages.success(request, _("The new password is on the slip below. The old one no longer works."))
@@ -125,6 +136,7 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
     context = {
         "course": row.course,
         "slip": slip,
+        "classes": classes_of(roster_rows(row.course)),
         "papers": row.attempts(manager="with_deleted")
         .filter(submitted_at__isnull=False, exam__deleted_at=None)
         # Homework's other tries are not deleted papers, which are kept under removed students.
@@ -140,13 +152,14 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
 def slips(request: HttpRequest, course_id: int) -> HttpResponse:
     teacher = signed_in_teacher(request)
     course = taught_course(teacher, course_id)
-    rows = roster_rows(course).exclude(user=None, invited=None)
+    rows = roster_rows(course, class_name=chosen_class(request)).exclude(user=None, invited=None)
     page = Paginator(rows, SLIPS_A_PAGE).get_page(request.GET.get("page"))
     address = class_url(request)
     context = {
         "course": course,
         "page": page,
         "slips": slips_of(course, page, teacher=teacher),
+        "classes": classes_of(roster_rows(course).exclude(user=None, invited=None)),
         "address": address,
         "local_only": split_domain_port(urlsplit(address).netloc)[0] in LOOPBACK,
         "qr_code": segno.make_qr(address).svg_data_uri(border=0, omitsize=True),

@@ -10,10 +10,11 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts import access, courses, lockouts, rosters, slips, users
+from grading_site.accounts.classes import chosen_class, in_class
 from grading_site.accounts.models import Course, Student
 from grading_site.api.endpoints.accounts import AccountSerializer, CredentialsSerializer
 from grading_site.api.serializers import ModelSerializer, Serializer, TextField, serializer_for
-from grading_site.api.viewsets import NO_CONTENT, ViewSet
+from grading_site.api.viewsets import CLASS, NO_CONTENT, ViewSet
 from grading_site.exams.courses import delete_course, restore_course
 from grading_site.files.values import RosterEntry
 
@@ -37,7 +38,7 @@ class StudentSerializer(ModelSerializer):
 
     class Meta:
         model = Student
-        fields = ["id", "number", "name", "enrolled"]
+        fields = ["id", "number", "name", "class_name", "enrolled"]
 
 
 class SlipSerializer(Serializer):
@@ -69,9 +70,15 @@ class NewStudentsSerializer(Serializer):
     create_accounts = serializers.BooleanField(default=True)
 
 
+class ClassRenamingSerializer(Serializer):
+    old = TextField(help_text="`-` for the students who have no class.")
+    new = TextField()
+
+
 class StudentChangeSerializer(Serializer):
     number = TextField(required=False)
     name = TextField(required=False)
+    class_name = TextField(required=False)
     enrolled = serializers.BooleanField(required=False)
 
 
@@ -133,11 +140,12 @@ class CourseViewSet(ViewSet):
         courses.remove_teacher(course, get_object_or_404(course.teachers, pk=user_id))
         return Response(status=204)
 
-    @extend_schema(responses=StudentSerializer(many=True))
+    @extend_schema(parameters=[CLASS], responses=StudentSerializer(many=True))
     @action(detail=True)
     def students(self, request: Request, course_id: int) -> Response:
         """List a roster."""
-        return self.page(StudentSerializer, access.taught_course(self.user, course_id).students.all())
+        students = access.taught_course(self.user, course_id).students
+        return self.page(StudentSerializer, students.filter(in_class(chosen_class(request))))
 
     @extend_schema(request=NewStudentsSerializer, responses=RosterChangeSerializer)
     @students.mapping.post
@@ -154,12 +162,19 @@ class CourseViewSet(ViewSet):
         change = rosters.create_missing_accounts(access.taught_course(self.user, course_id), teacher=self.user)
         return Response(RosterChangeSerializer(change).data)
 
-    @extend_schema(responses=SlipSerializer(many=True))
+    @extend_schema(request=ClassRenamingSerializer, responses=NO_CONTENT)
+    @action(["post"], detail=True, url_path="rename-class")
+    def rename_class(self, request: Request, course_id: int) -> Response:
+        """Rename a class, or merge it into another."""
+        rosters.rename_class(access.taught_course(self.user, course_id), **self.body(ClassRenamingSerializer))
+        return Response(status=204)
+
+    @extend_schema(parameters=[CLASS], responses=SlipSerializer(many=True))
     @action(detail=True)
     def slips(self, request: Request, course_id: int) -> Response:
         """List password slips."""
         course = access.taught_course(self.user, course_id)
-        rows = slips.roster_rows(course)
+        rows = slips.roster_rows(course, class_name=chosen_class(request))
         return self.page(SlipSerializer, rows, lambda page: slips.slips_of(course, page, teacher=self.user))
 
 
@@ -194,6 +209,8 @@ class StudentViewSet(ViewSet):
                 rosters.renumber_student(student, given["number"], teacher=self.user)
             if "name" in given:
                 rosters.rename_student(student, given["name"], teacher=self.user)
+            if "class_name" in given:
+                rosters.set_class(student, given["class_name"])
             if "enrolled" in given:
                 rosters.set_enrolled(student, given["enrolled"])
         return Response(StudentSerializer(access.taught_student(self.user, student_id)).data)

@@ -26,11 +26,13 @@ from grading_site.richtext import picture_digests
 
 
 class ExamSerializer(ModelSerializer):
+    classes = serializers.ListField(child=TextField(), read_only=True)
+
     class Meta:
         model = Exam
         fields = ["id", "course_id", "title", "instructions", "published"]
         fields += ["opens_at", "closes_at", "time_limit", "takes_photos", "homework", "due_at", "released_at"]
-        fields += ["shuffles_questions", "shuffles_options"]
+        fields += ["shuffles_questions", "shuffles_options", "classes"]
 
 
 class NewExamSerializer(Serializer):
@@ -44,6 +46,7 @@ class NewExamSerializer(Serializer):
     shuffles_options = serializers.BooleanField(required=False, help_text="For those who start an exam from now on.")
     homework = serializers.BooleanField(required=False, help_text="It has a due date in place of a time limit.")
     due_at = TimeField(required=False, allow_null=True, help_text="Later work is accepted until `closes_at`, as late.")
+    classes = serializers.ListField(child=TextField(), required=False, help_text="Those it is set for. Empty: all.")
 
 
 class ExamChangeSerializer(NewExamSerializer):

@@ -6,9 +6,10 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from grading_site.accounts.classes import chosen_class
 from grading_site.api.endpoints.sitting import AttemptSerializer, SittingSerializer, with_paper
 from grading_site.api.serializers import IdField, ModelSerializer, Serializer, serializer_for
-from grading_site.api.viewsets import NO_CONTENT, ViewSet
+from grading_site.api.viewsets import CLASS, NO_CONTENT, ViewSet
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.deadlines import refresh_attempt
 from grading_site.attempts.excuses import set_excuse
@@ -57,11 +58,11 @@ class InvigilationViewSet(ViewSet):
     lookup_url_kwarg = "exam_id"
     serializer_class = CountSerializer
 
-    @extend_schema(responses=SeatSerializer(many=True))
+    @extend_schema(parameters=[CLASS], responses=SeatSerializer(many=True))
     @action(detail=True)
     def seats(self, request: Request, exam_id: int) -> Response:
         """List who is sitting."""
-        return self.page(SeatSerializer, seats(taught_exam(self.user, exam_id)))
+        return self.page(SeatSerializer, seats(taught_exam(self.user, exam_id), class_name=chosen_class(request)))
 
     @extend_schema(request=MinutesSerializer, responses=NO_CONTENT)
     @action(["put"], detail=True, url_path="seats/<int:student_id>/extra-time")

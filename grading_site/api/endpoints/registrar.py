@@ -4,7 +4,7 @@ from uuid import UUID
 
 from django.http import Http404, HttpResponseBase
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from grading_site.accounts.classes import chosen_class
 from grading_site.api.serializers import IdField, JobSerializer, Serializer, TextField, serializer_for
-from grading_site.api.viewsets import DOWNLOAD, NO_CONTENT, ViewSet
+from grading_site.api.viewsets import CLASS, DOWNLOAD, NO_CONTENT, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.exams.tagging import tag_questions
@@ -29,7 +29,6 @@ from grading_site.reports.attainment import (
 from grading_site.scans.access import own_archive
 from grading_site.scans.archive import archive_response, start_archive
 
-CLASS = OpenApiParameter("class", description="Only this class. `-` is the students who have none.")
 AttainmentSerializer = serializer_for(Attainment)
 StudentAttainmentSerializer = serializer_for(StudentAttainment)
 

@@ -8,9 +8,11 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField
 
 from grading_site.accounts.access import signed_in_admin
+from grading_site.accounts.classes import chosen_class
 from grading_site.accounts.models import Student
 from grading_site.api.serializers import JobSerializer, Serializer, serializer_for
-from grading_site.api.viewsets import ViewSet
+from grading_site.api.viewsets import CLASS, ViewSet
+from grading_site.attempts.attendance import listed_students
 from grading_site.exams.access import taught_exam
 from grading_site.jobs.downloads import choose_source
 from grading_site.reports import access
@@ -18,7 +20,7 @@ from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, analyse_paper
 from grading_site.reports.comparisons import Comparison, Kind
 from grading_site.reports.copying import SimilarPapers, current_check
-from grading_site.reports.grade_sheet import StudentRow, listed_students, record_rows_seen, student_rows
+from grading_site.reports.grade_sheet import StudentRow, record_rows_seen, student_rows
 from grading_site.reports.status import SiteStatus, site_status
 from termsim_engine.learning.agreement import Agreement
 
@@ -60,7 +62,7 @@ class ReportViewSet(ViewSet):
         """List the pairs of papers that share rare wording."""
         return Response(CopiesSerializer(current_check(taught_exam(self.user, exam_id), self.user)).data)
 
-    @extend_schema(responses=RowSerializer(many=True))
+    @extend_schema(parameters=[CLASS], responses=RowSerializer(many=True))
     @action(detail=True)
     def grades(self, request: Request, exam_id: int) -> Response:
         """List the grade sheet."""
@@ -71,13 +73,14 @@ class ReportViewSet(ViewSet):
             record_rows_seen(self.user, rows)
             return rows
 
-        return self.page(RowSerializer, listed_students(exam), load)
+        return self.page(RowSerializer, listed_students(exam, class_name=chosen_class(request)), load)
 
-    @extend_schema(responses=AnalysisSerializer)
+    @extend_schema(parameters=[CLASS], responses=AnalysisSerializer)
     @action(detail=True)
     def analysis(self, request: Request, exam_id: int) -> Response:
         """Analyse the paper."""
-        return Response(AnalysisSerializer(analyse_paper(taught_exam(self.user, exam_id), teacher=self.user)).data)
+        found = analyse_paper(taught_exam(self.user, exam_id), teacher=self.user, class_name=chosen_class(request))
+        return Response(AnalysisSerializer(found).data)
 
 
 @extend_schema(parameters=[KindFilter], responses=AgreementReportSerializer)

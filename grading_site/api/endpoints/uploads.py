@@ -16,8 +16,9 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.fields import EnumField, IterableField
 
 from grading_site.accounts.access import taught_course
+from grading_site.accounts.classes import chosen_class
 from grading_site.api.serializers import FileSerializer, IdField, PointsField, Serializer, TextField, serializer_for
-from grading_site.api.viewsets import DOWNLOAD, ViewSet
+from grading_site.api.viewsets import CLASS, DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.exams.pictures import picture_response
@@ -120,6 +121,7 @@ class RowCorrectionSerializer(Serializer):
     left_out = serializers.BooleanField(required=False)
     number = TextField(required=False)
     name = TextField(required=False)
+    class_name = TextField(required=False)
 
 
 class RosterCorrectionSerializer(Serializer):
@@ -177,12 +179,12 @@ class CourseFileViewSet(ViewSet):
         course = taught_course(self.user, course_id)
         return _accepted(actions.upload_paper(course, *self.body(PaperFilesSerializer), teacher=self.user))
 
-    @extend_schema(responses=DOWNLOAD)
+    @extend_schema(parameters=[CLASS], responses=DOWNLOAD)
     @action(detail=False)
     def roster(self, request: Request, course_id: int) -> HttpResponseBase:
         """Export a roster."""
         course = taught_course(self.user, course_id)
-        return download(exports.roster_workbook(course), course.name)
+        return download(exports.roster_workbook(course, chosen_class(request)), course.name)
 
     @takes_upload
     @roster.mapping.post
@@ -230,19 +232,20 @@ class ExamFileViewSet(ViewSet):
         exam = taught_exam(self.user, exam_id)
         return _accepted(actions.upload_responses(exam, self.body(FileSerializer), teacher=self.user))
 
-    @extend_schema(responses=DOWNLOAD)
+    @extend_schema(parameters=[CLASS], responses=DOWNLOAD)
     @action(detail=False)
     def grades(self, request: Request, exam_id: int) -> HttpResponseBase:
         """Export the grade sheet."""
         exam = taught_exam(self.user, exam_id)
-        return download(grade_workbook(exam, teacher=self.user), exam.title)
+        return download(grade_workbook(exam, teacher=self.user, class_name=chosen_class(request)), exam.title)
 
-    @extend_schema(responses=DOWNLOAD)
+    @extend_schema(parameters=[CLASS], responses=DOWNLOAD)
     @action(detail=False)
     def analysis(self, request: Request, exam_id: int) -> HttpResponseBase:
         """Export the paper's analysis."""
         exam = taught_exam(self.user, exam_id)
-        return download(analysis_workbook(analyse_paper(exam, teacher=self.user)), exam.title)
+        analysis = analyse_paper(exam, teacher=self.user, class_name=chosen_class(request))
+        return download(analysis_workbook(analysis), exam.title)
 
 
 class UploadViewSet(ViewSet):

@@ -11,13 +11,14 @@ from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from grading_site.accounts.access import signed_in
+from grading_site.accounts.classes import chosen_class, class_label, classes_of
 from grading_site.addresses import class_url
 from grading_site.attempts import returning
 from grading_site.attempts.monitoring import Presence, Seat, seats
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
-from grading_site.files.writing import Sheet, write_xlsx
+from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.refusals import Refusal
 
 SEATS_A_PAGE = 100
@@ -31,10 +32,11 @@ LISTS: dict[str, tuple[object, Callable[[Seat], bool]]] = {
 
 
 def hand_ins(request: HttpRequest, exam: Exam) -> HttpResponse:
-    everyone = seats(exam)
+    everyone = seats(exam, chosen_class(request))
     listed = _listed(request, everyone)
     context = {
         "exam": exam,
+        "classes": classes_of(exam.roster()),
         "show": request.GET.get("show", ""),
         "counts": [(name, label, sum(map(holds, everyone))) for name, (label, holds) in LISTS.items()],
         "page": Paginator(listed, SEATS_A_PAGE).get_page(request.GET.get("page")),
@@ -49,19 +51,22 @@ def hand_ins(request: HttpRequest, exam: Exam) -> HttpResponse:
 @require_safe
 def export(request: HttpRequest, exam_id: int) -> HttpResponseBase:
     exam = taught_exam(signed_in(request), exam_id)
-    rows = [
-        [seat.number, seat.name, str(seat.presence.label), _("Late") if seat.late else None, seat.tries]
-        for seat in _listed(request, seats(exam))
-    ]
-    header = [_("Student number"), _("Name"), _("State"), _("Late"), _("Tries")]
-    return download(write_xlsx([Sheet(_("Sitting"), [header, *rows])]), exam.title, _list(request)[0])
+    class_name = chosen_class(request)
+    listed = _listed(request, seats(exam, class_name))
+    rows: list[list[Cell]] = [[_("Student number"), _("Name"), _("Class"), _("State"), _("Late"), _("Tries")]]
+    for seat in listed:
+        late = _("Late") if seat.late else None
+        rows.append([seat.number, seat.name, seat.class_name, str(seat.presence.label), late, seat.tries])
+    if not any(seat.class_name for seat in listed):
+        rows = [row[:2] + row[3:] for row in rows]
+    return download(write_xlsx([Sheet(_("Sitting"), rows)]), exam.title, class_label(class_name), _list(request)[0])
 
 
 @require_POST
 def return_work(request: HttpRequest, exam_id: int) -> HttpResponse:
     """To those who are ticked, or to everyone in the list that the address names."""
     exam, ticked = taught_exam(signed_in(request), exam_id), set(request.POST.getlist("student"))
-    listed = [seat for seat in _listed(request, seats(exam)) if seat.presence is Presence.DONE]
+    listed = [seat for seat in _listed(request, seats(exam, chosen_class(request))) if seat.presence is Presence.DONE]
     chosen = [seat.student_id for seat in listed if "everyone" in request.POST or str(seat.student_id) in ticked]
     if not (ticked or chosen):
         raise Refusal(_("Tick the students whose work is to be returned."))

@@ -13,6 +13,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from grading_site.accounts.access import signed_in
+from grading_site.accounts.classes import chosen_class, classes_of
 from grading_site.addresses import class_url
 from grading_site.attempts import access, invigilation
 from grading_site.attempts.actions import window_for
@@ -40,7 +41,7 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
     if exam.homework:
         return hand_ins(request, exam)
-    everyone = seats(exam)
+    everyone = seats(exam, chosen_class(request))
     show, sought = request.GET.get("show", ""), request.GET.get("q", "").strip().casefold()
     chosen = [
         seat
@@ -67,7 +68,7 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
     address = class_url(request)
     code = segno.make(address, micro=False).svg_data_uri(border=2, light="white", omitsize=True)
     timed_out = exam.attempts.filter(ending=Attempt.Ending.DEADLINE).count()
-    context |= {"address": address, "qr_code": code, "timed_out": timed_out}
+    context |= {"address": address, "qr_code": code, "timed_out": timed_out, "classes": classes_of(exam.roster())}
     return render(request, "attempts/monitor.html", context)
 
 

@@ -31,7 +31,7 @@ def paper(request: HttpRequest, exam_id: int) -> HttpResponse:
         "types": Question.Type.choices,
         "address": class_url(request),
         "has_attempts": exam.attempts.exists(),
-        "has_accounts": exam.course.students.filter(active=True).exclude(user=None, invited=None).exists(),
+        "has_accounts": exam.roster().exclude(user=None, invited=None).exists(),
         "moved": request.GET.get("moved", ""),
     }
     return render(request, "exams/exam.html", context)

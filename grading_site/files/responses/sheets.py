@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
+from grading_site.files.class_names import MAX_CLASS_CHARS, clean_class
 from grading_site.files.headings import Header
 from grading_site.files.notices import Notices, excerpt
 from grading_site.files.responses.cells import answer_in, is_blank, mark_in
@@ -32,13 +33,15 @@ class ResponseSheet:
             if self.who.number is None and is_footer(row, name):
                 note_left_out(row, " ".join(row.cells), self.notices)
                 continue
-            yield row, RosterEntry(number=self._known_by(row, number, name), name=name)
+            class_name = clean_class(row[self.who.class_name][:MAX_CLASS_CHARS])
+            yield row, RosterEntry(number=self._known_by(row, number, name), name=name, class_name=class_name)
 
     def response(self, row: Row, student: RosterEntry, position: int, text: str | None, mark: str) -> Response:
         """`text` is None if the sheet has no column for it."""
         return Response(
             student=student.number,
             name=student.name,
+            class_name=student.class_name,
             question=position,
             text=answer_in(row, text or ""),
             mark=mark_in(row, mark, self.finder.labels[position - 1], self.finder.questions[position - 1].max_score),

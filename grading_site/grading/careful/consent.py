@@ -46,7 +46,7 @@ def expected_use(exam: Exam) -> ExpectedUse:
     to_come = 0
     if not exam.released_at and (exam.published or not exam.attempts.exists()):
         handed_in = exam.attempts.exclude(submitted_at=None).values("student")
-        to_come = exam.course.students.filter(active=True).exclude(pk__in=handed_in).count()
+        to_come = exam.roster().exclude(pk__in=handed_in).count()
     requests = sent = received = 0
     for question in exam.paper().select_related("current_rubric"):
         if is_judged(spec := question.rubric.spec):

@@ -28,6 +28,8 @@ class StudentMatches:
     writing: set[str]
     strangers: tuple[UnmatchedStudent, ...]
     absent: tuple[Person, ...]
+    unexpected: int
+    """How many are in classes that the exam is not set for."""
     missing: tuple[ImportedPaper, ...]
     moves: tuple[Move, ...]
 
@@ -73,11 +75,13 @@ def match_students(
     papers |= {given: attempts[number] for given, number in numbers.items() if number in attempts}
     found = {attempt.pk for attempt in papers.values()}
     present = {*numbers.values(), *attempts}
+    expected = set(exam.roster().values_list("pk", flat=True))
     return StudentMatches(
         submitted={given: attempt.pk for given, attempt in papers.items() if attempt.submitted_at},
         writing={given for given, attempt in papers.items() if not attempt.submitted_at},
         strangers=tuple(strangers.values()),
-        absent=tuple(Person.of(row) for number, row in roster.items() if row.active and number not in present),
+        absent=tuple(Person.of(row) for number, row in roster.items() if row.pk in expected and number not in present),
+        unexpected=sum(row.active and row.pk not in expected for number, row in roster.items() if number in present),
         missing=tuple(paper for paper in missing if paper.attempt_id not in found),
         moves=tuple(moves),
     )

@@ -104,14 +104,19 @@ def read(job: Job) -> Unfinished | None:
     _keep(upload, batches)
     waiting = [one for one in responses.undivided if not divisions.get(one.key)]
     divided = [one for one in responses.undivided if divisions.get(one.key)]
+    classes = {one.student: one.class_name for one in responses.answers if one.class_name}
+    doubts = [notice.message for notice in responses.warnings if notice.question is None]
+    if who.unexpected:
+        message = _("Students in classes that this exam is not set for: %(count)d. Their papers will count too.")
+        doubts.append(message % {"count": who.unexpected})
     preview = ResponsesPreview(
         compared_at=compared_at,
         choices=choices,
         students=len(in_file),
         questions=tuple(previews),
         columns=responses.columns,
-        doubts=tuple(notice.message for notice in responses.warnings if notice.question is None),
-        strangers=who.strangers,
+        doubts=tuple(doubts),
+        strangers=tuple(replace(one, class_name=classes.get(one.number, "")) for one in who.strangers),
         absent=who.absent,
         blank_papers=tuple(
             Person(number=number, name=name) for number, name in in_file.items() if number not in answering

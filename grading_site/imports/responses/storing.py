@@ -87,7 +87,10 @@ def checked_questions(exam: Exam, preview: ResponsesPreview) -> dict[int, Questi
 
 def roster_entries(preview: ResponsesPreview, choices: Choices, *actions: StudentAction) -> list[RosterEntry]:
     unmatched = (person for person in preview.strangers if person.action(choices) in actions)
-    return [RosterEntry(number=person.number, name=person.name) for person in unmatched]
+    return [
+        RosterEntry(number=one.number, name=one.name, class_name="" if one.renamed else one.class_name)
+        for one in unmatched
+    ]
 
 
 class _Storing:

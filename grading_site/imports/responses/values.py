@@ -112,6 +112,8 @@ class UnmatchedStudent(Person):
     sure: bool = False
     usual: StudentAction | None = None
     taken: bool = False
+    class_name: str = ""
+    """From the file, for a student who is added. It never changes the class of one on the roster."""
 
     @property
     def renamed(self) -> bool:

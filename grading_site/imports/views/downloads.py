@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in, signed_in_teacher, taught_course
+from grading_site.accounts.classes import chosen_class, class_label
 from grading_site.downloads import download
 from grading_site.exams.access import taught_exam
 from grading_site.files.exports import template
@@ -27,7 +28,8 @@ def responses(request: HttpRequest, exam_id: int) -> FileResponse:
 @require_safe
 def roster(request: HttpRequest, course_id: int) -> FileResponse:
     course = taught_course(signed_in(request), course_id)
-    return download(roster_workbook(course), _("%(course)s roster") % {"course": course.name})
+    name = chosen_class(request)
+    return download(roster_workbook(course, name), _("%(course)s roster") % {"course": course.name}, class_label(name))
 
 
 @require_safe

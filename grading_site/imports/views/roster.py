@@ -51,7 +51,12 @@ def done(request: HttpRequest, upload: Upload) -> HttpResponse:
 
 def _corrections(sent: QueryDict) -> dict[int, RosterRow]:
     return {
-        int(position): RosterRow(number=number, name=name, left_out=f"leave-out-{position}" in sent)
+        int(position): RosterRow(
+            number=number,
+            name=name,
+            class_name=sent.get(f"class-{position}", ""),
+            left_out=f"leave-out-{position}" in sent,
+        )
         for position, number, name in zip(*map(sent.getlist, ("position", "number", "name")), strict=False)
         if position.isdecimal() and len(position) < 9
     }
@@ -60,6 +65,7 @@ def _corrections(sent: QueryDict) -> dict[int, RosterRow]:
 def _lines(roster: RosterPreview, unsaved: dict[int, RosterRow]) -> list[dict[str, object]]:
     added = {entry.number for entry in roster.change.added}
     old_names = {renaming.number: renaming.old_name for renaming in roster.change.renamed}
+    old_classes = {change.number: change.old_class_name for change in roster.change.class_changed}
     return [
         {
             "position": position,
@@ -67,6 +73,7 @@ def _lines(roster: RosterPreview, unsaved: dict[int, RosterRow]) -> list[dict[st
             "new": roster.prefix + row.number in added and roster.prefix + row.number not in old_names,
             "renamed": roster.prefix + row.number in old_names,
             "old_name": old_names.get(roster.prefix + row.number),
+            "old_class": old_classes.get(roster.prefix + row.number),
         }
         for position, row in enumerate(roster.rows, 1)
     ]

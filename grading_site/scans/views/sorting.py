@@ -50,7 +50,6 @@ def scans(request: HttpRequest, exam_id: int) -> HttpResponse:
     survey, bubbles = current_survey(exam), doubtful_bubbles(exam)
     sat = set(exam.attempts.values_list("student", flat=True))
     scanned = set(survey.holders.values())
-    roster = [student for student in survey.students.values() if student.active]
     context = _context(exam, survey) | _progress(exam)
     context |= {
         "doubts": _with_cards(survey, survey.doubts[:LISTED]),
@@ -65,7 +64,7 @@ def scans(request: HttpRequest, exam_id: int) -> HttpResponse:
         "unused_count": sum(len(each.pages) for each in survey.unused),
         "papers": exam.attempts.filter(student__in=scanned).select_related("student").order_by("student__position"),
         "returnable": exam.released_at and shown_clips().filter(answer__attempt__exam=exam).exists(),
-        "absent": [student for student in roster if student.pk not in sat],
+        "absent": [student for student in exam.roster() if student.pk not in sat],
     }
     return render(request, "scans/scans.html", context)
 

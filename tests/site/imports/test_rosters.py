@@ -4,6 +4,7 @@ from django.urls import reverse
 from grading_site.accounts.courses import create_course
 from grading_site.accounts.models import User
 from grading_site.accounts.rosters import apply_roster
+from grading_site.exams.models import Exam
 from grading_site.files.values import RosterEntry
 from grading_site.imports.models import UploadData
 from grading_site.refusals import Refusal
@@ -112,3 +113,33 @@ def test_a_second_class_is_refused_where_there_is_no_preview(cast):
     entries = [RosterEntry(number=number, name=name) for number, name in SECOND_CLASS[1:]]
     with pytest.raises(Refusal, match="belong to other students"):
         apply_roster(cast.course, entries, teacher=cast.teacher, create_accounts=True)
+
+
+def classes(course):
+    return dict(course.students.values_list("number", "class_name"))
+
+
+def test_a_new_file_fills_classes_in_and_one_without_them_wipes_nothing(desk, cast):
+    desk.upload("roster", cast.course, [["学号", "姓名", "班级"], ["00123", "学生甲", 1], ["00124", "学生乙", 1]])
+    assert "Class changed2" in desk.text
+    desk.confirm({"class-2": "2"})
+    desk.upload("roster", cast.course, [["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
+    desk.confirm()
+
+    assert classes(cast.course) == {"00123": "1", "00124": "2"}
+
+
+def test_responses_give_a_class_only_to_the_students_that_they_add(desk, cast, exam):
+    cast.course.students.update(class_name="1班")
+    Exam.objects.update(classes=["2班"])
+    rows = [
+        ["学号", "姓名", "班级", "第1题"],
+        ["00123", "学生甲", "一班", "吸水"],
+        ["00777", "学生庚", "2班", "固定植株"],
+    ]
+    desk.upload("responses", exam, rows)
+    assert "not set for: 1." in desk.text
+    desk.confirm()
+
+    assert classes(cast.course) == {"00123": "1班", "00124": "1班", "00777": "2班"}
+    assert exam.attempts.count() == 2

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from grading_site.accounts.rosters import set_enrolled
+from grading_site.attempts.attendance import listed_students
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.grading.desk.serving import Queue, serve
@@ -16,7 +17,6 @@ from grading_site.grading.models import Mark, ReleasedScore
 from grading_site.grading.progress import progress_by_question
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
-from grading_site.reports.grade_sheet import listed_students
 from tests.cast import hand_in
 from tests.importing import stored
 

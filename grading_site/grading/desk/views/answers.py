@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from grading_site.accounts.access import signed_in
+from grading_site.accounts.classes import chosen_class, classes_of, in_class
 from grading_site.exams.access import taught_question
 from grading_site.grading.access import taught_answer
 from grading_site.grading.blind_checks import record_grades_seen, reserve
@@ -28,6 +29,7 @@ def answers(request: HttpRequest, question_id: int) -> HttpResponse:
     question = taught_question(teacher, question_id)
     form = FilterForm(request.GET, question)
     found = filtered_answers(question, form.filters()) if form.is_valid() else question.answers.none()
+    found = found.filter(in_class(chosen_class(request), "attempt__student"))
     spare = "reveal" not in request.GET
     unlisted = reserve(question, teacher) if spare and form.is_valid() and form.filters().by_grade else set()
     listed = found.exclude(pk__in=unlisted).select_related("grade", "standing__mark", "attempt__student")
@@ -36,6 +38,7 @@ def answers(request: HttpRequest, question_id: int) -> HttpResponse:
     rows = [(each, question.kind.readable_answer(each.text)) for each in page]
     context = question_context(request, question) | {
         "form": form,
+        "classes": classes_of(question.exam.roster()),
         "page": page,
         "rows": rows,
         "withheld": withheld,
