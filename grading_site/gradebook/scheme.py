@@ -137,7 +137,7 @@ def save_column(column: Column) -> Column:
     """A new typed column, or any changed one."""
     lock_course(column.course)
     typed = column.course.columns.filter(exam=None).exclude(pk=column.pk)
-    if column.category_id and not column.course.categories.filter(pk=column.category_id).exists():
+    if column.category_id is not None and not column.course.categories.filter(pk=column.category_id).exists():
         raise Refusal(_("Choose one of this course's categories."))
     if column.exam_id is None:
         column.title = checked_text(column.title, _("Column title"), longest=200)
