@@ -64,7 +64,7 @@ class Fetcher:
             self._child = Child("fetcher", __name__, names, background=True)
 
     def stop(self) -> None:
-        if self._child:
+        if self._child and self._child.running():
             self._child.kill()
         self._child = None
 

@@ -152,12 +152,8 @@ def _assess_next(course_id: int, worker: Worker) -> None:
 
 
 def _learn_next(course_id: int, worker: Worker) -> None:
-    if (
-        state := ready_to_learn()
-        .filter(question__exam__course=course_id, **_gradable())
-        .order_by("tries", "pk")
-        .first()
-    ):
+    ready = ready_to_learn().filter(question__exam__course=course_id, **_gradable())
+    if state := ready.order_by("tries", "pk").first():
         learn(state.pk, worker)
 
 

@@ -47,17 +47,24 @@ class _Slow(FetchError):
         self.rate = rate
 
 
-def download(files: Sequence[File], addresses: Sequence[str], folder: Path, report: Callable[[int, str], None]) -> None:
+def download(
+    files: Sequence[File],
+    addresses: Sequence[str],
+    folder: Path,
+    report: Callable[[int, str], None],
+    least_rate: float | None = None,
+) -> None:
     """Fill `folder`, keeping what it holds of the files already. `report` is told the bytes so far, and the host."""
     left = [file for file in files if not is_whole(folder / file.name, file.sha256)]
-    tries = [(address, SLOW_RATE if len(addresses) > 1 else STALLED_RATE) for address in addresses]
+    least_rate = least_rate or STALLED_RATE
+    tries = [(address, SLOW_RATE if len(addresses) > 1 else least_rate) for address in addresses]
     slow: dict[str, float] = {}
     failures: dict[str, FetchError] = {}
     while left and (tries or slow):
         # When every host that answers is slow, the line is at fault, and the least slow will do.
-        address, least_rate = tries.pop(0) if tries else (max(slow, key=slow.__getitem__), STALLED_RATE)
+        address, wanted_rate = tries.pop(0) if tries else (max(slow, key=slow.__getitem__), least_rate)
         slow.pop(address, None)
-        host = _Host(address, least_rate)
+        host = _Host(address, wanted_rate)
         try:
             while left:
                 before = sum(file.size for file in files if file not in left)
@@ -65,7 +72,7 @@ def download(files: Sequence[File], addresses: Sequence[str], folder: Path, repo
                 left.pop(0)
         except FetchError as failure:
             failures[host.name] = failure
-            if isinstance(failure, _Slow) and least_rate == SLOW_RATE:
+            if isinstance(failure, _Slow) and wanted_rate == SLOW_RATE:
                 slow[address] = failure.rate
     if left:
         telling = min(failures.values(), key=lambda failure: failure.cause is Cause.UNREACHABLE)

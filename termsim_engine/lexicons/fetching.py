@@ -13,6 +13,9 @@ from termsim_engine.lexicons.mirrors import addresses_of
 from termsim_engine.lexicons.problems import Cause, FetchError, Problem, cause_of
 from termsim_engine.lexicons.resources import BASE_NAMES, HOWNET_GLOSSARY, HOWNET_TREE, OPTIONAL, Resources, Source
 
+# Bytes a second. HowNet comes before the models, so that the first grades have it, and must not hold them up for long.
+_HOWNET_LEAST_RATE = 20_000
+
 Report = Callable[[int, str], None]
 """It is told the bytes that have arrived, and the host that sends them."""
 
@@ -53,7 +56,8 @@ def is_sound(resources: Resources, name: str) -> bool:
 def given_up(resources: Resources, name: str) -> bool:
     """Whether this optional resource has failed, from the source that is set now."""
     note = _note(resources, name)
-    return note.is_file() and note.read_text("utf-8") == _origin(resources, name)
+    is_named = name == "hownet" and resources.hownet_folder
+    return not is_named and note.is_file() and note.read_text("utf-8") == _origin(resources, name)
 
 
 def fetch(resources: Resources, name: str, report: Report | None = None) -> Problem | None:
@@ -128,7 +132,8 @@ def _download(resources: Resources, name: str, folder: Path, report: Report | No
     # The converted model lies beside the download for a moment.
     _require_space(resources, 2 * size - _size_of(folder))
     with _progress_bar(name, size, hidden=bool(report)) as show:
-        download(files_of(resources, name), addresses_of(resources, name), folder, report or show)
+        least_rate = _HOWNET_LEAST_RATE if name == "hownet" else None
+        download(files_of(resources, name), addresses_of(resources, name), folder, report or show, least_rate)
 
 
 def _copy(resources: Resources, name: str, scratch: Path) -> Path:

@@ -144,7 +144,7 @@ def test_the_site_opens_with_no_resources_and_grades_by_itself_once_they_have_co
 
         post("/status/", source="folder", folder=str(stick))
         until(lambda: site.query(UNGRADED) == [(0,)] and requests.get(f"{site.url}/healthz").text == "ok")
-        assert site.query("SELECT id FROM grading_assessment WHERE failed") == []
+        assert site.query("SELECT answer_id FROM grading_assessment WHERE failed") == []
         until(lambda: site.query("SELECT id FROM jobs_worker WHERE fingerprint LIKE '%hownet-%'"))
         assert "Starting it again" not in site.output
         assert "Traceback" not in site.output

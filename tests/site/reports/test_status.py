@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from grading_site.jobs.downloads import Stage, Transfer, record_end, record_transfers
 from grading_site.jobs.models import Download, Worker
+from tests.api_client import Api
 from tests.cast import hand_in
 
 
@@ -68,6 +69,7 @@ def test_the_source_is_a_named_one_or_a_folder_that_holds_resources(cast, client
         response = client_of(cast.admin).post(reverse("reports:status"), {"source": source, "folder": folder})
         return response.status_code, Download.current().source
 
+    assert Api(cast.admin)("post", "status/fetch/", {"source": "auto"}, status=202)["downloads"]["source"] == "auto"
     assert choose("china") == (302, "china")
     for wrong in ("", "resources", tmp_path, "/" + "长" * 300):
         assert choose("folder", wrong) == (200, "china")
