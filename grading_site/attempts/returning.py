@@ -10,8 +10,8 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.texts import checked_text
 from grading_site.attempts.deadlines import deadline_for
 from grading_site.attempts.invigilation import check_unreleased
-from grading_site.attempts.models import Answer, Attempt
-from grading_site.attempts.tries import try_begun
+from grading_site.attempts.models import Attempt
+from grading_site.attempts.tries import copy_try
 from grading_site.exams.models import Exam
 from grading_site.refusals import Refusal
 
@@ -42,8 +42,5 @@ def _begin_try(exam: Exam, student_id: int, note: str) -> bool:
         return False
     now = timezone.now()
     times = {"reopened_until": now + OPEN_FOR, "deadline": deadline_for(exam, now, 0, now + OPEN_FOR)}
-    draft = tries.create(exam=exam, student_id=student_id, deleted=True, earlier=earlier, note=note, **times)
-    texts = earlier.answers.values_list("question", "text")
-    Answer.objects.bulk_create(Answer(attempt=draft, question_id=pk, text=text) for pk, text in texts)
-    try_begun.send(draft)
+    copy_try(earlier, Attempt(earlier=earlier, note=note, **times))
     return True

@@ -3,7 +3,7 @@
 Each try is an attempt. A draft does not count until it is handed in, so the earlier try goes on counting meanwhile.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
@@ -11,12 +11,12 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from grading_site.accounts.models import Student
-from grading_site.attempts.models import Attempt
+from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam
 from grading_site.prepared import prepared
 
 try_begun = Signal()
-"""Sent by a draft that has just been given the text of its `earlier` try."""
+"""Sent by a new try, with `copies`: its answers' ids, by those of the answers whose text they were given."""
 try_counted = Signal()
 """Sent by a try that has just come to count in place of another, which is `replaced`."""
 
@@ -43,6 +43,19 @@ def current_try(tries: Iterable[Attempt]) -> Attempt | None:
     """The one that its student is writing, or else the one that counts."""
     live = (each for each in tries if each.submitted_at is None or not each.deleted)
     return min(live, key=lambda each: each.submitted_at is not None, default=None)
+
+
+def copy_try(earlier: Attempt, new: Attempt, *, blank: Collection[int] = ()) -> None:
+    """Store `new` as a try that does not count yet, with the earlier one's answers, except to `blank` questions."""
+    new.exam_id, new.student_id, new.deleted = earlier.exam_id, earlier.student_id, True
+    new.save()
+    answers, copies = [], {}
+    for old in earlier.answers.all():
+        answers.append(answer := Answer(attempt=new, question_id=old.question_id, pending=new.submitted_at is not None))
+        if old.question_id not in blank:
+            answer.text, answer.writer, copies[old.pk] = old.text, old.writer, answer
+    Answer.objects.bulk_create(answers)
+    try_begun.send(new, copies={pk: answer.pk for pk, answer in copies.items()})
 
 
 def count_try(attempt: Attempt) -> None:

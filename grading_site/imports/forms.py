@@ -21,7 +21,8 @@ HINTS = {
     Upload.Kind.ROSTER: _("Excel or CSV, as the registrar gives it. Only student numbers and names are kept."),
     Upload.Kind.RESPONSES: _(
         "Excel or CSV: an export from Wenjuanxing or Moodle, or a row for each answer. Your marks in it are kept, "
-        "and may come alone, under 学号, 第1题得分, 第2题得分…"
+        "and may come alone, under 学号, 第1题得分, 第2题得分… "
+        "Or a zip of students' Word files, named with their numbers or names."
     ),
 }
 

@@ -106,17 +106,17 @@ def follow_typed_text(sender: Attempt, **_signal: Any) -> None:
         late.update(state=Clip.State.SHOWN)
 
 
-def copy_photos(sender: Attempt, **_signal: Any) -> None:
-    """A new try starts with the earlier one's photos, and without their transcripts in its text."""
-    answers = dict(sender.answers.values_list("question", "pk"))
-    for handwriting in Handwriting.objects.filter(answer__attempt=sender.earlier_id).select_related("answer"):
-        answer_id = answers[handwriting.answer.question_id]
-        for photo in handwriting.answer.clips.filter(state=Clip.State.SHOWN).order_by("pk"):
+def copy_photos(sender: Attempt, copies: Mapping[int, int], **_signal: Any) -> None:
+    """A new try starts with the earlier one's photos. A draft has no transcripts in its text."""
+    for handwriting in Handwriting.objects.filter(answer__in=copies):
+        answer_id = copies[handwriting.pk]
+        for photo in Clip.objects.filter(answer=handwriting.pk, state=Clip.State.SHOWN).order_by("pk"):
             photo.pk, photo.answer_id = None, answer_id
             photo.save()
         handwriting.pk = answer_id
         handwriting.save(force_insert=True)
-    follow_typed_text(sender)
+    if sender.submitted_at is None:
+        follow_typed_text(sender)
 
 
 def keep_imported_pictures(sender: Question, pictures: Mapping[int, Sequence[bytes] | None], **_signal: Any) -> None:

@@ -94,6 +94,8 @@ def test_two_documents_of_one_student_are_put_to_the_teacher_unless_they_are_the
     assert [one.student for one in responses.answers] == ["20230102"]
     assert {one.text for one in read(files, owners={first.key: "20230101", second.key: ""}).answers} == {"定稿", "x"}
     assert {one.text for one in read(files, join=True).answers} == {"定稿\n初稿", "x"}
+    without_roster = read_responses(zipped({"20230101-学生甲.txt": b"x", "20230101.txt": b"y"}), "作业.zip", OPEN[:1])
+    assert (without_roster.answers, len(without_roster.warnings)) == ((), 2)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ from grading_site.imports.responses.documents import open_documents
 from grading_site.imports.responses.matching import StudentMatches, match_students
 from grading_site.imports.responses.memory import KnownStudent, SavedMatches, recall
 from grading_site.imports.responses.questions import live_questions, read_file
+from grading_site.imports.responses.tries import find_new_tries
 from grading_site.imports.responses.values import (
     Batch,
     Choices,
@@ -101,6 +102,9 @@ def read(job: Job) -> Unfinished | None:
 
     effects = _compare([_without(batch, who.writing) for batch in batches], questions, who.submitted, job)
     effects[Effect.MISSING_ANSWER] = _missing_answers(batches, questions, who.submitted)
+    if new_tries := find_new_tries(batches, questions, who.submitted) if documents and exam.homework else ():
+        effects |= {Effect.NEW_TRY: effects[Effect.CHANGED_ANSWER], Effect.CHANGED_ANSWER: Tally()}
+        effects[Effect.OUTDATED_MARK] = Tally()
     _keep(upload, batches)
     waiting = [one for one in responses.undivided if not divisions.get(one.key)]
     divided = [one for one in responses.undivided if divisions.get(one.key)]
@@ -136,6 +140,7 @@ def read(job: Job) -> Unfinished | None:
         undivided_count=len(waiting),
         refusal=_refusal_after_release(exam, batches, who) if exam.released_at else "",
         files=responses.unmatched,
+        new_tries=new_tries,
     )
     to_remember = SavedMatches(
         digest=digest,

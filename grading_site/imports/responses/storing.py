@@ -27,6 +27,7 @@ from grading_site.imports.responses.memory import KnownStudent, SavedMatches, re
 from grading_site.imports.responses.questions import as_read, live_questions
 from grading_site.imports.responses.reading import exam_of
 from grading_site.imports.responses.students import roster_numbers
+from grading_site.imports.responses.tries import begin_try
 from grading_site.imports.responses.values import (
     Batch,
     Choices,
@@ -121,6 +122,11 @@ class _Storing:
             course, teacher = self.exam.course, self.upload.owner
             apply_roster(course, entries, teacher=teacher, create_accounts=False, reorder=False, previewed=True)
             outcome.enrolled += len(entries)
+        elif outcome.tries < len(self.preview.new_tries):
+            new = self.preview.new_tries[outcome.tries]
+            if self.numbers.get(new.student, new.student):
+                begin_try(self.exam, new)
+            outcome.tries += 1
         elif outcome.batches < self.preview.batches:
             self._write(uploads.get(self.upload, UploadData.Role.BATCH, Batch, outcome.batches), outcome)
         else:

@@ -161,12 +161,22 @@ class Move:
     to: Person
 
 
+@dataclass(frozen=True)
+class NewTry:
+    """The file changes these answers of a try at homework. `student` is the number in the file."""
+
+    student: str
+    attempt_id: int
+    question_ids: tuple[int, ...]
+
+
 class Effect(StrEnum):
     """What the file does, or would do if allowed, to an answer or its mark."""
 
     NEW_ANSWER = "new_answer"
     SAME_ANSWER = "same_answer"
     CHANGED_ANSWER = "changed_answer"
+    NEW_TRY = "new_try"
     TYPED_ANSWER = "typed_answer"
     """It differs from what the student typed on the site."""
     ERASED_ANSWER = "erased_answer"
@@ -247,6 +257,7 @@ class ResponsesPreview:
     undivided_count: int = 0
     refusal: str = ""
     files: tuple[UnmatchedFile, ...] = ()
+    new_tries: tuple[NewTry, ...] = ()
 
     def undecided_files(self, choices: Choices) -> list[UnmatchedFile]:
         decided = self.choices.owners | choices.owners
@@ -271,6 +282,7 @@ class Outcome:
 
     moved: int = 0
     enrolled: int = 0
+    tries: int = 0
     batches: int = 0
     seen: int = 0
     answers: int = 0

@@ -26,6 +26,7 @@ MAX_MENU_ITEMS = 5_000
 # What each difference means, and the choice that allows it if it needs one.
 DIFFERENCES = {
     Effect.CHANGED_ANSWER: (gettext_lazy("Answers that will be replaced and graded again."), "", ""),
+    Effect.NEW_TRY: (gettext_lazy("Changed answers. They make a new try, and the earlier one is kept."), "", ""),
     Effect.TYPED_ANSWER: (
         gettext_lazy(
             "Answers that students typed on this site. They are kept, and the file's marks for them left out."

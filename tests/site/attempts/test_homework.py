@@ -128,7 +128,9 @@ def test_no_page_of_homework_has_a_word_of_the_examination_hall(cast, homework, 
     text += seen(teacher, "exams:exam", "exams:settings", "attempts:monitor", "grading:overview", "release:release")
     text += seen(teacher, "attempts:seat", "release:tries", args=(homework.pk, attempt.student_id))
     release(teacher, homework)
-    text += seen(teacher, "reports:grades", "reports:analysis", "scans:scans") + seen(student, "release:result")
+    text += seen(teacher, "reports:grades", "reports:analysis", "scans:scans", "imports:responses") + seen(
+        student, "release:result"
+    )
     assert re.findall(f".{{,20}}(?:{HALL_WORDS[language]}).{{,20}}", text) == []
     assert re.search(HALL_WORDS[language], seen(teacher, "attempts:monitor", args=(make_exam(cast).pk,)))
 

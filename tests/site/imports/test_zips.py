@@ -51,30 +51,46 @@ def test_what_is_not_sure_waits_for_the_teacher_and_is_remembered(desk, cast):
     assert "New or changed answers: 0" in desk.text
 
 
-def test_a_picture_is_shown_to_the_teacher_and_never_scored_by_the_machine(desk, cast, work):
-    homework = make_exam(cast, homework=True)
-    add_picture(homework.paper()[0], png("blue"))
+def test_a_picture_is_shown_to_the_teacher_and_never_scored_by_the_machine(desk, exam, work):
+    add_picture(exam.paper()[0], png("blue"))
 
     def hand_in(first, picture):
         files = {
             "学生甲.docx": docx(paragraph("1. ", first, DRAWING), *CLOSED, image=picture),
             "学生乙.docx": docx(paragraph("1. 植物的根有哪些功能？", DRAWING), "固定植株", *CLOSED, image=png("blue")),
         }
-        desk.upload("responses", homework, zipped(files), "作业.zip").confirm()
+        desk.upload("responses", exam, zipped(files), "作业.zip").confirm()
         work()
 
     hand_in("", png("red"))
-    drawn, typed = (answer_to(attempt, 1) for attempt in homework.attempts.order_by("student__number"))
+    drawn, typed = (answer_to(attempt, 1) for attempt in exam.attempts.order_by("student__number"))
     assert (drawn.score, typed.text, typed.score > 0) == (None, "固定植株", True)
     assert (
         reverse("scans:clip", args=[Clip.objects.get().pk])
         in desk.client.get(reverse("grading:answer", args=[drawn.pk])).text
     )
-    assert release(desk.client, homework).status_code == 400
+    assert release(desk.client, exam).status_code == 400
 
     hand_in("吸收水分", png("blue"))
-    assert answer_to(drawn.attempt, 1).score > 0
+    assert answer_to(exam.attempts.get(student__number="00123"), 1).score > 0
     assert not Clip.objects.exists()
+
+
+def test_a_changed_document_is_a_new_try_at_homework(desk, cast, work):
+    homework = make_exam(cast, homework=True)
+
+    def hand_in(*lines):
+        desk.upload("responses", homework, zipped({"学生甲.docx": docx(paragraph("1. ", DRAWING), *lines)})).confirm()
+        work()
+        return homework.attempts.get()
+
+    first = hand_in("2.A 3.AC 4.×", CLOSED[1])
+    for position in (1, 2):
+        mark(answer_to(first, position), 1, cast.teacher)
+    second = hand_in(*CLOSED)
+    assert [answer_to(second, position).teacher_points for position in (1, 2)] == [1, None]
+    assert (answer_to(second, 2).score, first.answers.get(question__position=2).text) == (2, "A")
+    assert hand_in(*CLOSED) == second != first
 
 
 def test_a_new_try_keeps_an_unchanged_picture_and_its_mark(desk, cast, work):

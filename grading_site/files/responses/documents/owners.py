@@ -66,11 +66,11 @@ def find_owners(
     own = defaultdict(set)
     for document in documents:
         if not (document.is_photo or document.fault or matches[document.key][1]):
-            own[matches[document.key][0][0]].add(document.digest)
-    owners = Owners(defaultdict(list), [])
+            own[matches[document.key][0][0].number].add(document.digest)
+    owners, students = Owners(defaultdict(list), []), dict[str, RosterEntry]()
     for document in documents:
         candidates, doubt = matches[document.key]
-        shared = not (doubt or document.is_photo or document.fault) and len(own[candidates[0]]) > 1
+        shared = not (doubt or document.is_photo or document.fault) and len(own[candidates[0].number]) > 1
         owner = None if doubt or document.fault or (shared and not join) else candidates[0]
         if reason := document.fault or doubt or (shared and _("This student has more than one document.")):
             owners.unmatched.append(
@@ -86,6 +86,8 @@ def find_owners(
             if (number := decided.get(document.key)) is not None:
                 known = (each for each in candidates if each.number == number)
                 owner = next(known, RosterEntry(number=number, name=roster.get(number, ""))) if number else None
+        # Files may give one number with and without a name.
+        owner = owner and students.setdefault(owner.number, owner)
         if owner and all(document.digest != each.digest or each.fault for each in owners.documents[owner]):
             owners.documents[owner].append(document)
     return owners
