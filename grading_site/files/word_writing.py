@@ -3,11 +3,11 @@
 import io
 import re
 from collections.abc import Sequence
-from zipfile import ZipFile
+from importlib.resources import files
 
 import docx
-import xlsxwriter
-from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT
+from django.template import Context, Engine
+from docx.enum.table import WD_CELL_VERTICAL_ALIGNMENT, WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.part import Part
@@ -16,9 +16,10 @@ from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
-from grading_site.files.writing import Cell
+from grading_site.files.writing import Cell, Sheet, write_xlsx
 
-MARGIN, WIDTH, CHART_HEIGHT = 25, 160, 62
+MARGIN, WIDTH, CHART_HEIGHT = 25, 160, 55
+ROWS_KEPT_TOGETHER = 8
 # Each style's Chinese font, size, and space before and after, in points.
 _STYLES = {"Normal": ("宋体", 10.5, 0, 4), "Title": ("黑体", 18, 0, 12), "Heading 1": ("黑体", 12, 14, 6)}
 _STYLES |= {"Heading 2": ("黑体", 10.5, 10, 4)}
@@ -59,7 +60,7 @@ class WordDocument:
         """`shares` are the first columns' widths, where each of the others has 1. The header repeats on every page."""
         shares = [*shares, *[1] * (len(rows[0]) - len(shares))]
         table = self._document.add_table(0, len(shares), "Table Grid")
-        table.autofit = False
+        table.autofit, table.alignment = False, WD_TABLE_ALIGNMENT.CENTER
         for column, share in zip(table.columns, shares, strict=True):
             column.width = Mm(WIDTH * share / sum(shares))
         for at, values in enumerate(rows):
@@ -69,18 +70,19 @@ class WordDocument:
                 cell.vertical_alignment, paragraph = WD_CELL_VERTICAL_ALIGNMENT.CENTER, _centred(cell.paragraphs[0])
                 paragraph.add_run(_text(value)).bold = is_header or None
                 paragraph.paragraph_format.space_before = paragraph.paragraph_format.space_after = Pt(2)
-                paragraph.paragraph_format.keep_with_next = is_header or None
+                paragraph.paragraph_format.keep_with_next = is_header or at < len(rows) - 1 < ROWS_KEPT_TOGETHER
         self._document.add_paragraph().paragraph_format.space_after = 0
 
-    def chart(self, title: str, columns: Sequence[tuple[str, float]], *, number_format: str, top: float | None) -> None:
-        """A column chart, with its figures in a workbook behind it. Word reads the chart that XlsxWriter makes."""
-        workbook = _charted(title, columns, number_format, top)
-        package = self._document.part.package
+    def chart(self, title: str, columns: Sequence[tuple[str, float]], number_format: str, *, are_shares: bool) -> None:
+        """A column chart, with its figures in a workbook behind it."""
+        columns, package = [(_text(label), value) for label, value in columns], self._document.part.package
+        workbook = write_xlsx([Sheet("Sheet1", [(None, title), *columns])])
+        shown = {"title": title, "columns": columns, "number_format": number_format, "are_shares": are_shares}
+        template = Engine().from_string(files(__package__).joinpath("word_chart.xml").read_text("utf-8"))
+        xml = template.render(Context(shown, use_l10n=False)).encode()
         data = Part(package.next_partname("/word/embeddings/chart%d.xlsx"), CONTENT_TYPE.SML_SHEET, workbook, package)
-        chart = Part(package.next_partname("/word/charts/chart%d.xml"), CONTENT_TYPE.DML_CHART, b"", package)
-        link = f'<c:externalData r:id="{chart.relate_to(data, RELATIONSHIP_TYPE.PACKAGE)}"/>'
-        xml = ZipFile(io.BytesIO(workbook)).read("xl/charts/chart1.xml")
-        chart._blob = re.sub(b"<c:printSettings>.*</c:printSettings>", link.encode(), xml)
+        chart = Part(package.next_partname("/word/charts/chart%d.xml"), CONTENT_TYPE.DML_CHART, xml, package)
+        chart.load_rel(RELATIONSHIP_TYPE.PACKAGE, data, "rId1")
         number, relation = self._document.part.next_id, self._document.part.relate_to(chart, RELATIONSHIP_TYPE.CHART)
         drawing = f"""<w:drawing {nsdecls("w", "wp", "a", "c", "r")}><wp:inline>
             <wp:extent cx="{Mm(WIDTH)}" cy="{Mm(CHART_HEIGHT)}"/><wp:docPr id="{number}" name="Chart {number}"/>
@@ -91,28 +93,6 @@ class WordDocument:
     def to_bytes(self) -> bytes:
         self._document.save(output := io.BytesIO())
         return output.getvalue()
-
-
-def _charted(title: str, columns: Sequence[tuple[str, float]], number_format: str, top: float | None) -> bytes:
-    with xlsxwriter.Workbook(output := io.BytesIO(), {"in_memory": True}) as book:
-        sheet, chart, font = book.add_worksheet(), book.add_chart({"type": "column"}), {"name": "宋体", "size": 9}
-        for y, (label, value) in enumerate(columns):
-            # XlsxWriter copies a string that looks like its own rich text into the file unescaped.
-            sheet.write_string(y, 0, _text(label).replace("<r>", "＜r>"))
-            sheet.write_number(y, 1, value)
-        labels, values = ([sheet.name, 0, x, len(columns) - 1, x] for x in (0, 1))
-        figures = {"value": len(columns) <= 20, "num_format": number_format, "font": font}
-        chart.add_series(
-            {"categories": labels, "values": values, "data_labels": figures, "fill": {"color": "#4f7f9f"}, "gap": 70}
-        )
-        chart.set_title({"name": title, "name_font": font | {"size": 10.5, "bold": False}})
-        chart.set_legend({"none": True})
-        chart.set_x_axis({"num_font": font})
-        grid = {"visible": top is not None, "line": {"color": "#d9d9d9"}}
-        axis = {"min": 0, "max": top, "visible": top is not None, "major_gridlines": grid}
-        chart.set_y_axis(axis | {"num_font": font, "num_format": number_format})
-        sheet.insert_chart(0, 3, chart)
-    return output.getvalue()
 
 
 def _centred(paragraph: Paragraph) -> Paragraph:

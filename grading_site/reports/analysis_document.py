@@ -22,6 +22,7 @@ from grading_site.reports.grade_sheet import Status
 
 BLANK_LINES = 4
 OBJECTIVES_A_TABLE = 6
+TAG_COLUMNS = 1.7, 2.6, 1, 1, 1, 1.3
 
 
 def analysis_document(exam: Exam, *, class_name: str = "", teacher: User) -> bytes:
@@ -39,7 +40,7 @@ def analysis_document(exam: Exam, *, class_name: str = "", teacher: User) -> byt
     _classes(document, analysis)
     _questions(document, analysis, sections)
     _attainment(document, attainment)
-    document.heading(_("Analysis"))
+    document.heading(_("Findings"))
     for paragraph in draft(analysis, bands, sections, attainment):
         document.paragraph(paragraph)
     for heading in (_("Problems in teaching and learning, and their causes"), _("Improvements")):
@@ -103,7 +104,7 @@ def _scores(document: WordDocument, totals: Totals, bands: Sequence[GradeBand]) 
         [_("Share"), *(percent(band.count / totals.n) for band in bands)],
     ]
     document.table(rows, (0.7,))
-    document.chart(_("Students by total"), [(band.name, band.count) for band in bands], number_format="0", top=None)
+    document.chart(_("Students by total"), [(band.name, band.count) for band in bands], "0", are_shares=False)
 
 
 def _classes(document: WordDocument, analysis: PaperAnalysis) -> None:
@@ -134,7 +135,7 @@ def _questions(document: WordDocument, analysis: PaperAnalysis, sections: Sequen
         )
     )
     rates = [(each.label, each.difficulty) for each in analysis.questions if each.difficulty is not None]
-    document.chart(_("Share of points earned, by question"), rates, number_format="0%", top=1)
+    document.chart(_("Share of points earned, by question"), rates, "0%", are_shares=True)
 
 
 def _attainment(document: WordDocument, attainment: Attainment) -> None:
@@ -144,7 +145,7 @@ def _attainment(document: WordDocument, attainment: Attainment) -> None:
     expected = _("The expected attainment is %(expected)s.") % {"expected": decimal(attainment.expected)}
     document.paragraph(f"{formula()} {expected}".replace("。 ", "。"), keep_with_next=True)
     if objectives := attainment.objectives:
-        document.table(tag_table(_("Course objectives"), objectives), (1.5, 2.2))
+        document.table(tag_table(_("Course objectives"), objectives), TAG_COLUMNS)
         if attainment.untagged:
             document.paragraph(
                 _("Questions with no objective: %(list)s.") % {"list": _(", ").join(attainment.untagged)}
@@ -152,6 +153,6 @@ def _attainment(document: WordDocument, attainment: Attainment) -> None:
         for start in range(0, len(objectives) if attainment.classes else 0, OBJECTIVES_A_TABLE):
             document.table(class_table(attainment, objectives[start : start + OBJECTIVES_A_TABLE]))
         if values := [(each.label, value) for each in objectives if (value := each.overall.attainment) is not None]:
-            document.chart(_("Attainment of the course objectives"), values, number_format="0.000", top=1)
+            document.chart(_("Attainment of the course objectives"), values, "0.000", are_shares=True)
     if attainment.topics:
-        document.table(tag_table(_("Knowledge points"), attainment.topics), (1.5, 2.2))
+        document.table(tag_table(_("Knowledge points"), attainment.topics), TAG_COLUMNS)

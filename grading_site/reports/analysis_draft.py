@@ -65,7 +65,7 @@ def _paper(totals: Totals, questions: Sequence[QuestionAnalysis], sections: Sequ
     rates = {section.rate for section in sections}
     if len(rates) > 1:
         best, worst = (
-            _listed(_noted(each.label, percent(rate)) for each in sections if each.rate == rate)
+            _listed(_noted(f"“{each.label}”", percent(rate)) for each in sections if each.rate == rate)
             for rate in (max(rates), min(rates))
         )
         yield _("The share of points earned is highest in %(best)s and lowest in %(worst)s.") % {

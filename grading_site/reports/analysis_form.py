@@ -32,8 +32,8 @@ class GradeBand:
 
     @property
     def edges(self) -> str:
-        low = f"{self.low.normalize():f} ≤ " if self.low else ""
-        return f"x ≥ {self.low.normalize():f}" if self.high is None else f"{low}x < {self.high.normalize():f}"
+        low = f"{self.low.normalize():f}≤" if self.low else ""
+        return f"x≥{self.low.normalize():f}" if self.high is None else f"{low}x<{self.high.normalize():f}"
 
 
 @dataclass(frozen=True)

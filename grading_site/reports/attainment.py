@@ -134,7 +134,7 @@ class AttainmentReport:
 
     def summary(self) -> Attainment:
         members = defaultdict(list)
-        for student in self.students:
+        for student in (each for each in self.students if each.standing is Status.SCORED):
             members[student.class_name or NO_CLASS].append(student.student_id)
         classes = in_order(members) if len(members) > 1 else []
 

@@ -23,7 +23,15 @@ from grading_site.richtext.printing import breakable, to_nodes
 from grading_site.scans.models import Clip, ScanPicture
 from grading_site.scans.transcripts import shown_clips
 from grading_site.sheets.layout import SIZES
-from grading_site.sheets.marked import MarkedAnswer, MarkedPaper, MarkedPapers, PrintedQuestion, Scan, marked_pdf
+from grading_site.sheets.marked import (
+    MarkedAnswer,
+    MarkedPaper,
+    MarkedPapers,
+    PrintedQuestion,
+    Scan,
+    marked_pdf,
+    printable,
+)
 from grading_site.sheets.pictures import SCALE
 
 
@@ -59,7 +67,7 @@ def typeset_papers(
         total = points(row.total) if row.standing is Status.SCORED else str(row.standing.label)
         facts = {_("Student number"): student.number, _("Name"): student.name, _("Class"): student.class_name}
         return MarkedPaper(
-            student=f"{student.number} {student.name} {student.class_name}",
+            student=f"{student.number}\u2003{student.name}\u2003{student.class_name}",
             facts=[_labelled(label, fact) for label, fact in ({_("Course"): exam.course.name} | facts).items() if fact],
             score_table=[
                 *((each.label[:12], points(each.max_score), points(each.points)) for each in sections),
@@ -80,8 +88,8 @@ def typeset_papers(
         for each in questions
     )
     figures = exam.pictures.filter(digest__in=richtext.picture_digests(shown)).values_list("digest", "data")
-    files = {digest: bytes(data) for digest, data in figures} | {f"{pk}.jpg": data for pk, data in scans.items()}
-    return marked_pdf(papers, files), scans
+    files = {digest: printable(bytes(data)) for digest, data in figures}
+    return marked_pdf(papers, files | {f"{pk}.jpg": data for pk, data in scans.items()}), scans
 
 
 def _question(question: Question, before: Question | None) -> PrintedQuestion:
@@ -91,7 +99,7 @@ def _question(question: Question, before: Question | None) -> PrintedQuestion:
         heading=section.heading if section else "",
         instruction=breakable(section.instruction) if section else "",
         material=to_nodes(material.html) if material else None,
-        label=question.label,
+        label=question.label + "." * question.label[-1:].isalnum(),
         prompt=to_nodes(question.prompt_html),
         options=[to_nodes(option) for option in question.options_html] if question.kind.has_options else [],
     )
@@ -105,10 +113,12 @@ def _answer(question: Question, entry: Entry | None, row: StudentRow, written: d
     text = text if released_text is None or question.layout else released_text
     if question.kind.has_blanks and question.blanks > 1:
         text = "\u2003".join(f"({at + 1}) {part}" for at, part in question.kind.split(text, ()).items())
-    label = _("Answer, as read from the handwriting") if by_hand and not question.kind.is_picked else _("Answer")
+    label = _("Answer, as read from the handwriting") if by_hand and not question.kind.is_picked else _("Answer given")
+    # A drawing, or an answer of which only the mark was imported, has no text and yet is not blank.
+    text = question.kind.readable_answer(text).strip() or ("" if by_hand or entry.score else _("(blank)"))
     score = row.standing.label if entry.score is None else f"{points(entry.score)}/{points(question.max_score)}"
     return MarkedAnswer(
-        _labelled(label, question.kind.readable_answer(text).strip() or _("(blank)")),
+        text and _labelled(label, text),
         entry.uncounted_label or str(score),
         _labelled(_("Comment"), comment) if comment and not entry.uncounted else "",
     )

@@ -4,20 +4,22 @@ import io
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
-from PIL import Image
+from PIL import Image, ImageOps
 from pylopdf_fonts_zh_cn import sans_path
 
 from grading_site.richtext.printing import Node
+from grading_site.sheets.drawing import as_jpeg
 from grading_site.sheets.layout import Box
 
 MM_A_PIXEL = 25.4 / 96
-LARGEST_PICTURE = 140, 200
+WIDEST_PICTURE, TALLEST_PICTURE = 135, 200
+MOST_PIXELS = 1600
 CACHED_DOCUMENTS = 11
 
 
@@ -91,15 +93,28 @@ def marked_pdf(papers: MarkedPapers, pictures: Mapping[str, bytes]) -> bytes:
     return pdf
 
 
-def _size_pictures(data: Any, pictures: Mapping[str, bytes]) -> None:
-    """Give each picture's node its width in millimetres: as on a screen, unless that would not fit the page."""
+@lru_cache(maxsize=32)
+def printable(picture: bytes) -> bytes:
+    """With no more pixels than a printer needs, since every step's PDF holds its own copy of a question's pictures."""
+    image = Image.open(io.BytesIO(picture))
+    if max(image.size) <= MOST_PIXELS:
+        return picture
+    upright = ImageOps.exif_transpose(image).convert("RGBA")
+    upright.thumbnail((MOST_PIXELS, MOST_PIXELS))
+    white = Image.new("RGBA", upright.size, "white")
+    return as_jpeg(Image.alpha_composite(white, upright).convert("RGB"))
+
+
+def _size_pictures(data: Any, pictures: Mapping[str, bytes], widest: float = WIDEST_PICTURE) -> None:
+    """Give each picture's node its width in millimetres: as on a screen, unless the page or its cell is too small."""
     if isinstance(data, dict) and data.get("src") in pictures:
         across, down = Image.open(io.BytesIO(pictures[data["src"]])).size
-        widest, tallest = LARGEST_PICTURE
-        data["size"] = min(int(data.get("width", across)) * MM_A_PIXEL, widest, tallest * across / down)
-    elif isinstance(data, dict | list | tuple):
-        for part in data.values() if isinstance(data, dict) else data:
-            _size_pictures(part, pictures)
+        data["size"] = min(int(data.get("width", across)) * MM_A_PIXEL, widest, TALLEST_PICTURE * across / down)
+    elif isinstance(data, dict):
+        _size_pictures([*data.values()], pictures, widest * data.get("colspan", 1) / data.get("columns", 1))
+    elif isinstance(data, list | tuple):
+        for part in data:
+            _size_pictures(part, pictures, widest)
 
 
 @cache

@@ -34,8 +34,8 @@
 #let answered(question, answer) = {
   question.above
   block(above: 1.3em, grid(
-    columns: (auto, 1fr, 16mm), column-gutter: 0.6em,
-    question.label + ".",
+    columns: (auto, 1fr, 17mm), column-gutter: 0.6em,
+    question.label,
     {
       question.body
       if answer.text != "" { block(above: 0.9em, width: 100%, fill: luma(244), inset: 0.6em, sans(size: 10pt, answer.text)) }

@@ -29,7 +29,7 @@ def tags(request: HttpRequest, exam_id: int) -> HttpResponse:
             error = str(refusal)
         else:
             messages.success(request, _("Saved."))
-            return redirect(request.path)
+            return redirect("reports:attainment" if "attainment" in request.POST else "exams:tags", exam.pk)
     context = {
         "exam": exam,
         "tab": "exams:exam",

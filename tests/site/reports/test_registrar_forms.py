@@ -9,6 +9,7 @@ import pypdfium2 as pdfium
 import pytest
 from django.urls import reverse
 from lxml import etree
+from PIL import Image
 from pypdf import PdfReader
 
 from grading_site.attempts.excuses import set_excuse
@@ -161,7 +162,7 @@ def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast,
         [[cell.text for cell in row.cells] for row in table.rows] for table in document.tables
     )
     assert (facts[4][3], facts[5][1], facts[5][3]) == ("6", "4", "1 / 1")
-    assert bands[1][1:] == ["x ≥ 18", "16 ≤ x < 18", "14 ≤ x < 16", "12 ≤ x < 14", "x < 12"]
+    assert bands[1][1:] == ["x≥18", "16≤x<18", "14≤x<16", "12≤x<14", "x<12"]
     assert bands[2][1:] == ["1", "0", "0", "1", "1"]
     assert [row[:3] for row in classes[1:]] == [["一班", "2", "15.00"], ["二班", "1", "11.50"]]
     assert sections[1:] == [
@@ -176,7 +177,7 @@ def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast,
     assert (
         etree.fromstring(files.read("word/charts/chart1.xml")).xpath("//*[local-name()='v']/text()")[5:] == bands[2][1:]
     )
-    assert "＜r>&</r>" in etree.fromstring(files.read("word/charts/chart3.xml")).xpath("//text()")
+    assert "<r>&</r>" in etree.fromstring(files.read("word/charts/chart3.xml")).xpath("//text()")
 
     one_class = docx.Document(
         io.BytesIO(get(teacher, "reports:analysis_document", exam, **{"class": "一班"}).getvalue())
@@ -187,7 +188,8 @@ def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast,
 
 def test_the_marked_papers_are_bound_by_class_in_steps_that_can_be_repeated(cast, exam, teacher, monkeypatch):
     monkeypatch.setattr(archive, "PAPERS_A_STEP", 3)
-    add_picture(exam.paper()[0])
+    Image.new("RGBA", (3200, 100)).save(wide := io.BytesIO(), "PNG")
+    add_picture(exam.paper()[0], wide.getvalue())
     url = teacher.post(reverse("scans:start_archive", args=[exam.pk])).url
     job = Job.objects.get(function__endswith="bind_papers")
     assert teacher.get(f"{url}file/").status_code == 409
@@ -197,7 +199,7 @@ def test_the_marked_papers_are_bound_by_class_in_steps_that_can_be_repeated(cast
         assert progress in teacher.get(url).text
 
     data = teacher.get(f"{url}file/").getvalue()
-    assert len(PdfReader(io.BytesIO(data), strict=True).pages[3].images) == 1
+    assert [each.image.size for each in PdfReader(io.BytesIO(data), strict=True).pages[3].images] == [(1600, 50)]
     with pdfium.PdfDocument(data) as document:
         marks = [(each.level, each.get_title().strip(), each.get_dest().get_index()) for each in document.get_toc()]
         pages = ["".join(page.get_textpage().get_text_range().split()) for page in document]
