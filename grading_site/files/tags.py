@@ -22,7 +22,7 @@ def split_topics(text: str) -> tuple[str, ...]:
 
 def split_objectives(text: str) -> tuple[str, ...]:
     """课程目标1, 目标 1 and 1 are one objective, which is kept as its number. Spaces are enough between numbers."""
-    objectives = []
+    objectives: list[str] = []
     for tag in split_topics(text):
         plain = tag.translate(_HALF_WIDTH)
         objectives += (

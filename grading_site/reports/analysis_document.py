@@ -56,7 +56,7 @@ def _facts(document: WordDocument, exam: Exam, analysis: PaperAnalysis, report: 
     """What the site does not know is left for the teacher to fill in."""
     standings = Counter(student.standing for student in report.students)
     classes = in_order(student.class_name for student in report.students if student.class_name)
-    day = exam.opens_at and timezone.localdate(exam.opens_at).isoformat()
+    day = timezone.localdate(exam.opens_at).isoformat() if exam.opens_at else None
     facts: list[list[Cell]] = [
         [_("Course"), exam.course.name, _("Exam"), exam.title],
         [_("School or department"), None, _("Year and term"), None],
@@ -103,7 +103,7 @@ def _scores(document: WordDocument, totals: Totals, bands: Sequence[GradeBand]) 
         [_("Number of students"), *(band.count for band in bands)],
         [_("Share"), *(percent(band.count / totals.n) for band in bands)],
     ]
-    document.table(rows, (0.7,))
+    document.table(rows, (0.8, 1, 1.5, 1.5, 1.5))
     document.chart(_("Students by total"), [(band.name, band.count) for band in bands], "0", are_shares=False)
 
 

@@ -44,7 +44,7 @@ def bind_papers(job: Job, exam_id: int, class_name: str, student_ids: list[int])
     count = max(1, min(PAPERS_A_STEP, ANSWERS_A_STEP // max(1, len(exam.listed_questions))))
     if not (ids := student_ids[job.done : job.done + count]):
         parts = [msgspec.convert(part, Part) for part, _titles in earlier]
-        _store(job, [ArchivePiece(data=ending(parts, [title for _part, titles in earlier for title in titles]))])
+        _store(job, [ArchivePiece(data=ending(parts, [title for _part, titles in earlier for title in titles or ()]))])
         return sum(part.pages for part in parts)
     students = Student.objects.in_bulk(ids)
     if len(students) < len(ids):

@@ -56,12 +56,16 @@ def typeset_papers(
     )
     written = {pk: rest for pk, *rest in answers}
     clips = list(shown_clips().filter(answer__attempt__in=attempts).defer("content").prefetch_related("page"))
-    pictures = ScanPicture.objects.filter(pk__in={clip.picture_id for clip in clips})
+    pictures = ScanPicture.objects.filter(pk__in={clip.picture_id for clip in clips if clip.picture_id})
     scans = {pk: bytes(data) for pk, data in pictures.values_list("pk", "data")}
 
     def paper(student: Student, row: StudentRow) -> MarkedPaper:
         marked = [_answer(each, entry, row, written) for each, entry in zip(questions, row.entries, strict=True)]
-        scores = {entry.answer_id: one.score for entry, one in zip(row.entries, marked, strict=True) if entry}
+        scores = {
+            entry.answer_id: (_("Q%(number)s") % {"number": question.full_label}, answer.score)
+            for question, entry, answer in zip(questions, row.entries, marked, strict=True)
+            if entry
+        }
         counted = counted_scores(questions, row)
         sections = [section.subtotal(counted) for section in sections_of(questions)]
         total = points(row.total) if row.standing is Status.SCORED else str(row.standing.label)
@@ -128,9 +132,9 @@ def _labelled(label: str, text: str) -> str:
     return _("%(label)s: %(text)s") % {"label": label, "text": breakable(text)}
 
 
-def _scans(clips: Sequence[Clip], scores: dict[int | None, str], jpegs: dict[int, bytes]) -> Iterator[Scan]:
-    """A page for each picture. An answer with several boxes has its score at the first."""
-    by_picture, unscored = defaultdict(list), dict(scores)
+def _scans(clips: Sequence[Clip], scores: dict[int | None, tuple[str, str]], jpegs: dict[int, bytes]) -> Iterator[Scan]:
+    """A page for each picture. An answer with several boxes has its score at the first, and one with none is named."""
+    by_picture, unscored = defaultdict(list), {pk: score for pk, (_label, score) in scores.items()}
     for clip in clips:
         if clip.picture_id in jpegs:
             by_picture[clip.picture_id].append(clip)
@@ -141,7 +145,9 @@ def _scans(clips: Sequence[Clip], scores: dict[int | None, str], jpegs: dict[int
             if clip.page and clip.box and (score := unscored.pop(clip.answer_id, None))
         ]
         # A photo, or a page that was not recognised, can be of any size and any way up.
-        size, turns = SIZES["A4"], own[0].turns
+        size: Sequence[float] = SIZES["A4"]
+        turns = own[0].turns
         if own[0].is_straightened:
-            size, turns = tuple(side / SCALE for side in Image.open(io.BytesIO(jpegs[picture_id])).size), 0  # type: ignore[assignment]
-        yield Scan(picture=f"{picture_id}.jpg", width=size[0], height=size[1], turns=turns, scores=boxes)
+            size, turns = [side / SCALE for side in Image.open(io.BytesIO(jpegs[picture_id])).size], 0
+        caption = "\u2003".join(" ".join(scores[clip.answer_id]) for clip in own if not clip.box)
+        yield Scan(picture=f"{picture_id}.jpg", size=size, turns=turns, caption=caption, scores=boxes)

@@ -47,9 +47,9 @@ class Scan:
     """A JPEG, by its name, on a page of this size in millimetres. `turns` are clockwise quarter turns."""
 
     picture: str
-    width: float
-    height: float
+    size: Sequence[float]
     turns: int
+    caption: str
     scores: Sequence[tuple[Box, str]]
 
 

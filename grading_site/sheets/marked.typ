@@ -46,11 +46,12 @@
 }
 
 // A scan is drawn a little smaller than the page, to leave room for the student's name above it.
-#let scanned(scan) = page(width: scan.width * 1mm, height: scan.height * 1mm, margin: (top: 14mm, bottom: 0mm, x: 5mm), {
-  let unit = (scan.height - 16) / scan.height * 1mm
-  let (across, down) = (scan.width * unit, scan.height * unit)
+#let scanned(scan) = page(width: scan.size.first() * 1mm, height: scan.size.last() * 1mm, margin: (top: 14mm, bottom: 0mm, x: 5mm), {
+  let unit = (1 - 16 / scan.size.last()) * 1mm
+  let (across, down) = scan.size.map(side => side * unit)
   if calc.odd(scan.turns) { (across, down) = (down, across) }
   place(rotate(scan.turns * 90deg, reflow: true, image(scan.picture, width: across, height: down, fit: "contain")))
+  place(top + center, dy: -6mm, sans(fill: red, scan.caption))
   for ((x, y, width, height), score) in scan.scores {
     // Rows of bubbles stand too close for any but small figures. A box's score goes above its right corner.
     let (size, rise) = if height < 8 { (2.6mm, 1.7mm) } else { (3.8mm, 3.6mm) }

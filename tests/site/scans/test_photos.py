@@ -128,7 +128,8 @@ def test_a_sideways_photo_is_turned_and_read_again_under_its_mark(cast, exam, ph
     assert (phone.answer.text, phone.answer.current_mark) == ("固定植株", 3)
     assert Image.open(io.BytesIO(teacher.get(url).content)).size == (600, 200)
     release(teacher, exam)
-    assert len(pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue())) == 2
+    _typed, photo = pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue())
+    assert "Q1 3/6" in photo.get_textpage().get_text_range()
 
 
 def test_photos_are_refused_where_they_are_not_taken(phone):
