@@ -34,7 +34,13 @@ def create_demo() -> None:
     course = Course.objects.create(name=sample["course"])
     course.teachers.add(teacher)
     roster = [
-        Student.objects.create(course=course, number=f"0803{place:02}", name=f"学生{place:02}", position=place)
+        Student.objects.create(
+            course=course,
+            number=f"0803{place:02}",
+            name=f"学生{place:02}",
+            class_name=f"{2 - place % 2}班",
+            position=place,
+        )
         for place in range(1, len(answers[0]) + sample["absent"] + 1)
     ]
     roster[4].user = _user("student", roster[4].name, User.Role.STUDENT, created_by=teacher)
