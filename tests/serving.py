@@ -16,6 +16,8 @@ MANAGE = [sys.executable, str(Path(__file__).resolve().parents[1] / "manage.py")
 
 def environment(data, **more):
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("DJANGO_")}
+    # Or one would begin a minute into any slow test.
+    inherited["CAIFEN_DAILY_BACKUP"] = "0"
     return {**inherited, "CAIFEN_DATA": str(data), "LC_ALL": "C.UTF-8", "PYTHONUNBUFFERED": "1", **more}
 
 

@@ -23,7 +23,7 @@ from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
 from grading_site.cli.site import use_site
-from grading_site.settings.folders import replace_secret_key
+from grading_site.settings.folders import replace_secret_key, secret_key
 
 FORMAT = 1
 MANIFEST, DATABASE, SECRET = "manifest.json", "caifen.sqlite3", "secret-key"
@@ -51,7 +51,7 @@ def restore(file: Path) -> None:
         unpacked = _unpack(file, folder / "unpacked")
         _upgrade(unpacked / DATABASE)
         in_use = bool(connection.introspection.table_names())
-        with _open(settings.DATABASES["default"]["NAME"]) as live:
+        with open_database(settings.DATABASES["default"]["NAME"]) as live:
             live.execute("ATTACH ? AS restored", [str(unpacked / DATABASE)])
             # One write lock from the old data's backup to its replacement, so that no save falls between the two.
             live.execute("BEGIN IMMEDIATE")
@@ -75,9 +75,10 @@ def migrate_with_backup() -> None:
     call_command("migrate", verbosity=0)
 
 
-def write_backup(path: Path) -> Path:
+def write_backup(path: Path, *, check: bool = False) -> Path:
+    """With `check`, the file gets its name only once it has been read back as `restore` would read it."""
     with _scratch() as folder:
-        return _write_zip(path, folder)
+        return _write_zip(path, folder, check=check)
 
 
 def clear_scratch() -> None:
@@ -114,22 +115,25 @@ def _draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.partial")
 
 
-def _write_zip(path: Path, scratch: Path) -> Path:
+def _write_zip(path: Path, scratch: Path, *, check: bool = False) -> Path:
     """The file appears whole or not at all, and only its owner can read it."""
     copy, draft = scratch / DATABASE, _draft_of(path)
     try:
         (scratch / DESTINATION).write_bytes(os.fsencode(path.absolute()))
         draft.touch(mode=0o600, exist_ok=False)
         # The copy is consistent even while the site writes, and holds nothing that was deleted, such as uploads.
-        with _open(settings.DATABASES["default"]["NAME"]) as live:
+        with open_database(settings.DATABASES["default"]["NAME"]) as live:
             live.execute("VACUUM INTO ?", [str(copy)])
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "caifen": version("caifen")}))
-                archive.writestr(SECRET, settings.SECRET_KEY)
+                archive.writestr(SECRET, secret_key())
                 archive.write(copy, DATABASE)
             file.flush()
             os.fsync(file.fileno())
+        if check:
+            copy.unlink()
+            _unpack(draft, scratch / "unpacked")
         return draft.replace(path)
     except (OSError, sqlite3.Error) as error:
         raise _cannot_write(path, error) from error
@@ -148,10 +152,14 @@ def _use_embedded_site() -> None:
 def _dated(name: str) -> Path:
     folder = settings.DATA / "backups"
     folder.mkdir(exist_ok=True)
-    return folder / f"{timezone.localtime():%Y%m%d-%H%M%S-%f}-{name}.zip"
+    return folder / dated_name(name)
 
 
-def _open(database: Path) -> closing[sqlite3.Connection]:
+def dated_name(name: str) -> str:
+    return f"{timezone.localtime():%Y%m%d-%H%M%S-%f}-{name}.zip"
+
+
+def open_database(database: Path) -> closing[sqlite3.Connection]:
     return closing(sqlite3.connect(database, timeout=60))
 
 

@@ -21,6 +21,7 @@ from filelock import AcquireReturnProxy, FileLock, Timeout
 from grading_site.addresses import EVERYWHERE, network_addresses
 from grading_site.cli import supervisor
 from grading_site.cli.backup import clear_scratch
+from grading_site.cli.daily_backup import DailyBackup
 from grading_site.cli.fetcher import Fetcher
 from grading_site.cli.prepare import make_ready, show_setup_link
 from grading_site.cli.site import use_site
@@ -145,7 +146,7 @@ def _supervise(children: list[supervisor.Child], fetcher: Fetcher) -> None:
     """Restart whatever dies, and stand in for Celery beat, which cannot share a worker's process on Windows."""
     from grading_site.grading.tasks import request_grading
 
-    key, next_sweep = secret_key(), 0.0
+    key, next_sweep, daily_backup = secret_key(), 0.0, DailyBackup()
     while True:
         if time.monotonic() >= next_sweep:
             next_sweep = time.monotonic() + settings.SWEEP_SECONDS
@@ -154,6 +155,7 @@ def _supervise(children: list[supervisor.Child], fetcher: Fetcher) -> None:
                 request_grading()
                 _kill_silent_workers(children)
                 fetcher.attend()
+                daily_backup.attend()
             clear_scratch()
             # Restoring another site's backup brings its key, which the children read only as they start.
             if key != (key := secret_key()):

@@ -12,6 +12,7 @@ from django.db.models import F
 from grading_site.grading.assessing import pending_answers
 from grading_site.grading.careful.judging import answers_to_judge
 from grading_site.grading.models import Assessment, Judging, QuestionState
+from grading_site.jobs.backups import BackupStatus, backup_status
 from grading_site.jobs.claims import MAX_TRIES
 from grading_site.jobs.downloads import Downloads, current_downloads, grading_waits, lacking_resources
 from grading_site.jobs.models import Job, Worker
@@ -38,6 +39,7 @@ class SiteStatus:
     careful_off: bool
     lacks_inference_model: bool
     downloads: Downloads
+    backups: BackupStatus
     disk_full: bool
     answers_waiting: int
     answers_to_judge: int
@@ -64,6 +66,7 @@ def site_status() -> SiteStatus:
         careful_off=not settings.CAREFUL,
         lacks_inference_model="entailment" in lacking,
         downloads=current_downloads(lacking),
+        backups=backup_status(),
         disk_full=disk_is_full(),
         answers_waiting=pending_answers().count(),
         answers_to_judge=answers_to_judge().count(),

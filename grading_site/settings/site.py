@@ -19,6 +19,7 @@ from termsim_engine.chat import Endpoint
 DATA = data_folder()
 DEMO = os.environ.get("CAIFEN_DEMO") == "1"
 SECRET_KEY = secret_key()
+DAILY_BACKUP = os.environ.get("CAIFEN_DAILY_BACKUP") != "0" and not DEMO
 DEBUG = False
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.

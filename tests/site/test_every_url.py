@@ -34,6 +34,7 @@ FOR_ADMINS = {"accounts:teachers", "accounts:user", "reports:status", "reports:a
 FOR_ADMINS |= {"accounts:hand_over", "llm:connection", "llm:test", "api:llm-connection"}
 FOR_ADMINS |= {"api:teacher-list", "api:teacher-detail", "api:user-reset", "api:user-unlock", "api:site-status"}
 FOR_ADMINS |= {"api:site-fetch", "api:agreement-site", "api:untaught-list", "api:untaught-teachers"}
+FOR_ADMINS |= {"api:site-backup-folder"}
 # These want another object or another moment than the one that the `world` has, so even their owner is refused.
 NOT_REACHED = {"exams:restore", "exams:restore_question", "imports:add_picture", "reports:comparison"}
 NOT_REACHED |= {"exams:restore_course", "llm:test", "grading:rubric_draft"}

@@ -249,6 +249,19 @@ def test_what_a_killed_backup_left_is_cleared_by_the_next(tmp_path, fill):
     assert list(data.rglob("caifen.sqlite3")) == [data / "caifen.sqlite3"]
 
 
+def test_daily_backups_keep_a_short_history_and_restore(tmp_path, fill):
+    data, disk, fresh = tmp_path / "data", tmp_path / "移动硬盘", tmp_path / "fresh"
+    fill(data, 3)
+    disk.mkdir()
+    script = f"from tests.backing_up import some_months; some_months({str(disk)!a})"
+    done = caifen(data, "shell", "-v0", "-c", script, CAIFEN_DAILY_BACKUP="1")
+    assert done.returncode == 0, done.stderr
+
+    assert caifen(fresh, "restore", max(disk.glob("*/*-daily.zip"))).returncode == 0
+    assert course_names(fresh / "caifen.sqlite3") == course_names(data / "caifen.sqlite3")
+    assert (fresh / "secret-key").read_text() == (data / "secret-key").read_text()
+
+
 STUCK_JOBS = """
 from grading_site.accounts.models import User
 from grading_site.attempts.models import Answer

@@ -14,6 +14,7 @@ from grading_site.api.serializers import JobSerializer, Serializer, serializer_f
 from grading_site.api.viewsets import CLASS, ViewSet
 from grading_site.attempts.attendance import listed_students
 from grading_site.exams.access import taught_exam
+from grading_site.jobs.backups import choose_backup_folder
 from grading_site.jobs.downloads import choose_source
 from grading_site.reports import access
 from grading_site.reports.agreement import AgreementReport, Scope, Subgroup
@@ -114,6 +115,12 @@ class SourceSerializer(serializers.Serializer):
     source = serializers.CharField(max_length=1000, help_text="auto, official, china, or a folder on the server.")
 
 
+class BackupFolderSerializer(serializers.Serializer):
+    folder = serializers.CharField(
+        max_length=1000, allow_blank=True, help_text="On the server. Empty: the data folder."
+    )
+
+
 class StatusViewSet(ViewSet):
     @extend_schema(responses=StatusSerializer)
     @action(detail=False)
@@ -121,6 +128,14 @@ class StatusViewSet(ViewSet):
         """Read the status of workers and resources."""
         signed_in_admin(request)
         return Response(StatusSerializer(site_status()).data)
+
+    @extend_schema(request=BackupFolderSerializer, responses=StatusSerializer)
+    @action(detail=False, methods=["post"], url_path="status/backup-folder")
+    def backup_folder(self, request: Request) -> Response:
+        """Choose where daily backups are kept."""
+        signed_in_admin(request)
+        choose_backup_folder(**self.body(BackupFolderSerializer))
+        return self.status(request)
 
     @extend_schema(request=SourceSerializer, responses={202: StatusSerializer})
     @action(detail=False, methods=["post"], url_path="status/fetch")

@@ -24,6 +24,7 @@ from grading_site.exams.courses import delete_course, restore_course
 from grading_site.exams.forms import NewExamForm
 from grading_site.exams.models import Exam
 from grading_site.exams.papers import with_counts
+from grading_site.jobs.backups import backups_enabled, read_record
 
 RECENT_EXAMS = 5
 
@@ -47,6 +48,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "form": form,
         "page": page,
         "recent_exams": RECENT_EXAMS,
+        "backup_failure": teacher.is_admin and backups_enabled() and read_record().failure,
         "archived_count": archived.count(),
         "deleted_count": deleted.count(),
     }
