@@ -24,7 +24,7 @@ def own_exams(user: User) -> list[Exam]:
 @prepared
 def _exams_of(user_id: int) -> QuerySet[Any]:
     enrolled = Student.objects.filter(course=OuterRef("course"), user=user_id, active=True)
-    sat = Attempt.with_deleted.filter(exam=OuterRef("pk"), student__user=user_id)
+    sat = Attempt.with_set_aside.filter(exam=OuterRef("pk"), student__user=user_id)
     exams = Exam.objects.annotate(sat=Exists(sat), own_class=Subquery(enrolled.values("class_name")[:1]))
     offered = Q(published=True, own_class__isnull=False) | Q(sat=True)
     return exams.filter(offered, deleted_at=None).select_related("course")
@@ -62,7 +62,7 @@ def own_attempt(user: User, attempt_id: int) -> Attempt:
 
 @prepared
 def _own_attempts(user_id: int, attempt_id: int) -> QuerySet[Attempt]:
-    return Attempt.with_deleted.select_related("exam").filter(pk=attempt_id, student__user=user_id)
+    return Attempt.with_set_aside.select_related("exam").filter(pk=attempt_id, student__user=user_id)
 
 
 def may_see_questions(attempt: Attempt) -> bool:
@@ -95,14 +95,14 @@ def visible_picture(user: User, **which: str | int) -> Picture:
 
 def _is_shown_to(student: User, picture: Picture) -> bool:
     """A picture in a standard answer stays hidden until release."""
-    tries = Attempt.with_deleted.filter(exam=picture.exam_id, student__user=student)
-    attempt = tries.select_related("exam").order_by("deleted", "pk").first()
+    tries = Attempt.with_set_aside.filter(exam=picture.exam_id, student__user=student)
+    attempt = tries.select_related("exam").order_by("set_aside", "pk").first()
     if attempt is None or not may_see_questions(attempt):
         return False
     places = ["prompt_html", "options_html", "material__html"]
     places += (
         ["rubric_versions__content"]
-        if attempt.exam.released_at and attempt.submitted_at and not attempt.deleted
+        if attempt.exam.released_at and attempt.submitted_at and not attempt.set_aside
         else []
     )
     showing = Q(*((f"{place}__icontains", picture.digest) for place in places), _connector=Q.OR)
@@ -116,7 +116,7 @@ def taught_student(exam: Exam, student_id: int) -> Student:
 
 def taught_attempt(user: User, attempt_id: int) -> Attempt:
     """Also a try at homework that does not count, but no deleted paper, which is kept under a removed student."""
-    attempts = Attempt.with_deleted.filter(Q(deleted=False) | Q(student__active=True), exam__in=taught_exams(user))
+    attempts = Attempt.with_set_aside.filter(Q(set_aside=False) | Q(student__active=True), exam__in=taught_exams(user))
     attempt = get_object_or_404(attempts.select_related("exam", "student"), pk=attempt_id)
     use_homework_words(attempt.exam.homework)
     return attempt

@@ -105,10 +105,10 @@ def start_attempt(exam: Exam, *, student: Student) -> Attempt:
     if exam.homework and (lapsed := next((each for each in tries if each.lapsed), None)):
         # It has been opened again, so the draft goes on.
         lapsed.answers.update(uncounted="")
-        Attempt.with_deleted.filter(pk=lapsed.pk, deleted=True).update(submitted_at=None, ending="")
+        Attempt.with_set_aside.filter(pk=lapsed.pk, set_aside=True).update(submitted_at=None, ending="")
         return locked_attempt(lapsed.pk)
-    which = {"deleted": True, "submitted_at": None} if exam.homework else {"deleted": False}
-    return Attempt.with_deleted.get_or_create(exam=exam, student=student, **which, defaults=fields)[0]
+    which = {"set_aside": True, "submitted_at": None} if exam.homework else {"set_aside": False}
+    return Attempt.with_set_aside.get_or_create(exam=exam, student=student, **which, defaults=fields)[0]
 
 
 def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = False) -> Saved:

@@ -22,7 +22,7 @@ def unread_changes(attempt: Attempt, paper: StudentPaper) -> list[Change]:
     """For a page that shows this paper. The first one that the student is shown has none."""
     known, now = attempt.known_paper, paper.snapshot
     if known is None or known.keys() != now.keys():
-        Attempt.with_deleted.filter(pk=attempt.pk).update(known_paper=now)
+        Attempt.with_set_aside.filter(pk=attempt.pk).update(known_paper=now)
         return []
     changes = [Change(_("The instructions have changed."))] if known["instructions"] != now["instructions"] else []
     return [
@@ -38,7 +38,7 @@ def acknowledge_changes(attempt: Attempt, version: str) -> None:
     """The student has read the changes up to this version of the paper. If there are more, they are all shown again."""
     paper = paper_for(attempt, read_paper(attempt.exam))
     if paper.version == version:
-        Attempt.with_deleted.filter(pk=attempt.pk).update(known_paper=paper.snapshot)
+        Attempt.with_set_aside.filter(pk=attempt.pk).update(known_paper=paper.snapshot)
 
 
 def _section_changes(known: Snapshot, paper: StudentPaper) -> Iterator[Change]:

@@ -33,7 +33,7 @@ def recount_answers(exam_id: int, attempt_ids: Collection[int] | None = None) ->
 
     Call it in the transaction that changes submitted answers or the paper. It refuses to drop a released score.
     """
-    attempts = Attempt.with_deleted.filter(exam=exam_id)
+    attempts = Attempt.with_set_aside.filter(exam=exam_id)
     if attempt_ids is not None:
         attempts = attempts.filter(pk__in=attempt_ids)
     # Every submit holds its attempt's lock, so it either comes before this or sees the paper as it is now.

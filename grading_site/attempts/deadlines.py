@@ -57,7 +57,7 @@ def locked_attempt(attempt_id: int) -> Attempt:
 
     Every change to an attempt holds this lock, so a save is either part of a submission or wholly after it.
     """
-    attempt = Attempt.with_deleted.select_for_update(of=["self"]).select_related("exam").get(pk=attempt_id)
+    attempt = Attempt.with_set_aside.select_for_update(of=["self"]).select_related("exam").get(pk=attempt_id)
     if attempt.submitted_at is None:
         extra = extra_minutes(attempt.exam_id, attempt.student_id)
         deadline = deadline_for(attempt.exam, attempt.started_at, extra, attempt.reopened_until)
@@ -75,7 +75,7 @@ def check_in(attempt: Attempt) -> Attempt:
     This runs for every autosave, so the usual case, in time and with no extra minutes, is a single statement.
     """
     deadline = deadline_for(attempt.exam, attempt.started_at, 0, attempt.reopened_until)
-    writing = Attempt.with_deleted.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
+    writing = Attempt.with_set_aside.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
     if writing and attempt.submitted_at is None and deadline == attempt.deadline and not has_expired(deadline):
         return attempt
     return locked_attempt(attempt.pk)
@@ -90,7 +90,7 @@ def refresh_attempt(attempt_id: int) -> Attempt:
 def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
     """Hand in whatever is saved. Doing it twice changes nothing. At its deadline, a draft of homework only lapses."""
     now = timezone.now()
-    if not Attempt.with_deleted.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
+    if not Attempt.with_set_aside.filter(pk=attempt.pk, submitted_at=None).update(submitted_at=now, ending=ending):
         return
     attempt.submitted_at, attempt.ending = now, ending
     saved_at = connection.ops.adapt_datetimefield_value(now)
@@ -98,7 +98,7 @@ def submit_attempt(attempt: Attempt, ending: Attempt.Ending) -> None:
         cursor.execute(QUEUE_FOR_GRADING, {"attempt": attempt.pk, "exam": attempt.exam_id, "now": saved_at})
     if _sections_with_choice(attempt.exam_id):
         recount_answers(attempt.exam_id, [attempt.pk])
-    if attempt.deleted and not attempt.lapsed:
+    if attempt.set_aside and not attempt.lapsed:
         count_try(attempt)
 
 
@@ -109,7 +109,7 @@ def _sections_with_choice(exam_id: int) -> QuerySet[Section, int]:
 
 def close_expired_attempts() -> None:
     """Submit what has run out of time, and follow the teachers' changes to the exams' times."""
-    under_way = Attempt.with_deleted.filter(submitted_at=None)
+    under_way = Attempt.with_set_aside.filter(submitted_at=None)
     for exam in Exam.objects.filter(pk__in=under_way.values("exam")):
         for attempt_id in _due(exam, under_way.filter(exam=exam)):
             refresh_attempt(attempt_id)

@@ -27,7 +27,7 @@ answers_changed = Signal()
 def set_extra_time(exam: Exam, student: Student, *, minutes: int) -> None:
     """Before or during the exam. With enough minutes, a student who missed it can still start."""
     _check_minutes(minutes, least=0)
-    attempt = Attempt.with_deleted.select_for_update().filter(exam=exam, student=student, submitted_at=None).first()
+    attempt = Attempt.with_set_aside.select_for_update().filter(exam=exam, student=student, submitted_at=None).first()
     ExtraTime.objects.update_or_create(exam=exam, student=student, defaults={"minutes": minutes})
     if attempt:
         locked_attempt(attempt.pk)

@@ -32,7 +32,7 @@ def keep_text(answer: Answer, text: str, *, reason: KeptText.Reason, stamp: int,
 
 def undecided_texts() -> QuerySet[KeptText]:
     """Those that would change an answer that counts."""
-    return _undecided().filter(answer__attempt__deleted=False)
+    return _undecided().filter(answer__attempt__set_aside=False)
 
 
 def _undecided() -> QuerySet[KeptText]:

@@ -7,9 +7,9 @@ from grading_site.exams.models import Exam, Question
 from grading_site.jobs.models import Claimable
 
 
-class UndeletedAttempts(models.Manager["Attempt"]):
+class CountingAttempts(models.Manager["Attempt"]):
     def get_queryset(self) -> models.QuerySet["Attempt"]:
-        return super().get_queryset().filter(deleted=False)
+        return super().get_queryset().filter(set_aside=False)
 
 
 class Attempt(models.Model):
@@ -19,9 +19,9 @@ class Attempt(models.Model):
     `known_paper` is the `paper.Snapshot` of the paper as the student first saw it, or last acknowledged it.
     The exam's two `shuffles_` settings are copied when the student starts, so that no paper changes under its writer.
     `deadline` is worked out by `deadlines.py`, afresh for every save and sweep until the attempt is submitted.
-    A `deleted` attempt keeps its answers and marks, but counts for nothing.
+    One that is `set_aside` keeps its answers and marks, but counts for nothing. A deleted paper is one.
 
-    At homework each try is an attempt, and all but the one that counts are `deleted`, as is a draft; see `tries.py`.
+    At homework each try is an attempt, and all but the one that counts are set aside, as is a draft; see `tries.py`.
     `earlier` is the try that was returned, with `note`, to begin this one.
     `first_in_at` is when the student first handed this homework in, if that is known, which says whether it is late.
     """
@@ -44,19 +44,19 @@ class Attempt(models.Model):
     shuffles_questions = models.BooleanField(default=False, db_default=False)
     shuffles_options = models.BooleanField(default=False, db_default=False)
     seen_at = models.DateTimeField(default=timezone.now, help_text="When the student's page last reached the server.")
-    deleted = models.BooleanField(default=False, db_default=False)
+    set_aside = models.BooleanField(default=False, db_default=False)
     earlier = models.ForeignKey("self", models.PROTECT, null=True, blank=True, related_name="later")
     note = models.TextField(blank=True, default="", db_default="")
     first_in_at = models.DateTimeField(null=True, blank=True)
 
-    objects = UndeletedAttempts()
-    with_deleted = models.Manager["Attempt"]()
+    objects = CountingAttempts()
+    with_set_aside = models.Manager["Attempt"]()
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["exam", "student"], condition=condition, name=name)
             for name, condition in (
-                ("one_try_counts", models.Q(deleted=False)),
+                ("one_try_counts", models.Q(set_aside=False)),
                 ("one_draft", models.Q(submitted_at=None)),
             )
         ]
@@ -71,7 +71,7 @@ class Attempt(models.Model):
     @property
     def lapsed(self) -> bool:
         """A draft of homework that closed before it was handed in. It is kept, and does not count."""
-        return self.deleted and self.ending == self.Ending.DEADLINE
+        return self.set_aside and self.ending == self.Ending.DEADLINE
 
 
 class Answer(Claimable):

@@ -64,13 +64,13 @@ class Seat:
 
 def shown_try(tries: Sequence[Any]) -> Any:
     """Of a student's attempts, or rows of them: the one that counts, or else the latest."""
-    return max(tries, key=lambda each: (not each.deleted, each.pk), default=None)
+    return max(tries, key=lambda each: (not each.set_aside, each.pk), default=None)
 
 
 def presence_of(tries: Sequence[Any]) -> Presence:
     if (shown := shown_try(tries)) is None:
         return Presence.ABSENT
-    if shown.deleted:
+    if shown.set_aside:
         return Presence.DRAFT
     if shown.submitted_at:
         return Presence.DONE if all(each.submitted_at for each in tries) else Presence.RETURNED
@@ -79,9 +79,11 @@ def presence_of(tries: Sequence[Any]) -> Presence:
 
 def seats(exam: Exam, class_name: str = "") -> list[Seat]:
     """In roster order. A student who has left the course is listed only if they sat the exam."""
-    columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "deleted")
+    columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "set_aside")
     tries, late = defaultdict(list), late_students(exam)
-    for row in exam.attempts(manager="with_deleted").values_list(*columns, named=True):
+    for row in exam.attempts(manager="with_set_aside" if exam.homework else "objects").values_list(
+        *columns, named=True
+    ):
         tries[row.student].append(row)
     extra = dict(exam.extra_times.values_list("student", "minutes"))
     kept = Counter(
@@ -104,7 +106,7 @@ def seats(exam: Exam, class_name: str = "") -> list[Seat]:
                 attempt_id=shown and shown.pk,
                 deadline=shown and shown.deadline,
                 seen_at=shown and shown.seen_at,
-                submitted_at=shown.submitted_at if shown and not shown.deleted else None,
+                submitted_at=shown.submitted_at if shown and not shown.set_aside else None,
                 late=pk in late,
                 tries=sum(each.ending not in ("", Attempt.Ending.DEADLINE) for each in tries[pk]),
             )

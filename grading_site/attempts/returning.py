@@ -37,8 +37,8 @@ def return_work(exam: Exam, student_ids: Collection[int], *, note: str = "") -> 
 def _begin_try(exam: Exam, student_id: int, note: str) -> bool:
     """One transaction for each student, so that no save waits for a whole class."""
     check_unreleased(exam)
-    tries = Attempt.with_deleted.filter(exam=exam, student=student_id)
-    if tries.filter(submitted_at=None).exists() or (earlier := tries.filter(deleted=False).first()) is None:
+    tries = Attempt.with_set_aside.filter(exam=exam, student=student_id)
+    if tries.filter(submitted_at=None).exists() or (earlier := tries.filter(set_aside=False).first()) is None:
         return False
     now = timezone.now()
     times = {"reopened_until": now + OPEN_FOR, "deadline": deadline_for(exam, now, 0, now + OPEN_FOR)}

@@ -64,7 +64,7 @@ class Entry:
         return round((deadline - start) / timedelta(minutes=1)) if deadline and self.exam.time_limit else None
 
 
-_attempts = prepared(lambda user_id: Attempt.with_deleted.filter(student__user=user_id))
+_attempts = prepared(lambda user_id: Attempt.with_set_aside.filter(student__user=user_id))
 _extra_times = prepared(lambda user_id: ExtraTime.objects.filter(student__user=user_id).values_list("exam", "minutes"))
 
 

@@ -31,23 +31,23 @@ def tries_of(exam: Exam, student: Student) -> list[Attempt]:
 
 @prepared
 def _tries(exam_id: int, student_id: int) -> QuerySet[Attempt]:
-    return Attempt.with_deleted.filter(exam=exam_id, student=student_id).order_by("pk")
+    return Attempt.with_set_aside.filter(exam=exam_id, student=student_id).order_by("pk")
 
 
 def drafts_of(exam: Exam) -> QuerySet[Attempt]:
     """Those that are open. Unlike an exam's papers, they keep no release waiting."""
-    return exam.attempts(manager="with_deleted").filter(submitted_at=None, deleted=True)
+    return exam.attempts(manager="with_set_aside").filter(submitted_at=None, set_aside=True)
 
 
 def current_try(tries: Iterable[Attempt]) -> Attempt | None:
     """The one that its student is writing, or else the one that counts."""
-    live = (each for each in tries if each.submitted_at is None or not each.deleted)
+    live = (each for each in tries if each.submitted_at is None or not each.set_aside)
     return min(live, key=lambda each: each.submitted_at is not None, default=None)
 
 
 def copy_try(earlier: Attempt, new: Attempt, *, blank: Collection[int] = ()) -> None:
     """Store `new` as a try that does not count yet, with the earlier one's answers, except to `blank` questions."""
-    new.exam_id, new.student_id, new.deleted = earlier.exam_id, earlier.student_id, True
+    new.exam_id, new.student_id, new.set_aside = earlier.exam_id, earlier.student_id, True
     new.save()
     answers, copies = [], {}
     for old in earlier.answers.all():
@@ -62,12 +62,12 @@ def count_try(attempt: Attempt) -> None:
     """Make a try that is closed the one that counts. Counting a draft that lapsed hands it in, as of now."""
     counting = Attempt.objects.filter(exam=attempt.exam_id, student=attempt.student_id)
     replaced = counting.select_for_update(no_key=True).first()
-    counting.update(deleted=True)
+    counting.update(set_aside=True)
     if attempt.lapsed:
         attempt.submitted_at, attempt.ending = timezone.now(), Attempt.Ending.TEACHER
     attempt.first_in_at = replaced.first_in_at if replaced else attempt.first_in_at or attempt.submitted_at
-    attempt.deleted = False
-    attempt.save(update_fields=["submitted_at", "ending", "first_in_at", "deleted"])
+    attempt.set_aside = False
+    attempt.save(update_fields=["submitted_at", "ending", "first_in_at", "set_aside"])
     if replaced:
         try_counted.send(attempt, replaced=replaced)
 

@@ -46,7 +46,7 @@ def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
     """Only the settings given are written, so that a colleague's change to another is kept."""
     exam.refresh_from_db(from_queryset=Exam.objects.select_for_update(no_key=True))
     if changes.get("homework", exam.homework) != exam.homework:
-        if exam.attempts(manager="with_deleted").filter(submitted_at=None).exists():
+        if exam.attempts(manager="with_set_aside").filter(submitted_at=None).exists():
             raise Refusal(_("While students are writing, an exam cannot become homework, nor homework an exam."))
         changes.setdefault("time_limit", None)
         changes.setdefault("due_at", None)

@@ -11,7 +11,7 @@ from termsim_engine.scoring import rubric as engine
 
 def is_answered(question: Question) -> bool:
     # An attempt under way may hold answers that have yet to arrive.
-    writing = question.exam.attempts(manager="with_deleted").filter(submitted_at=None)
+    writing = question.exam.attempts(manager="with_set_aside").filter(submitted_at=None)
     return writing.exists() or question.answers.exclude(text="").exists()
 
 
@@ -41,7 +41,9 @@ def carry_answers_over(question: Question, new: engine.Question, moves: Moves | 
     if not (moves := checked_moves(question, new, moves)):
         return
     # Every save holds its attempt's lock, so it either comes before this rewrite or sees the new layout.
-    list(question.exam.attempts(manager="with_deleted").select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    list(
+        question.exam.attempts(manager="with_set_aside").select_for_update(no_key=True).order_by("pk").values_list("pk")
+    )
     # An imported answer was written on the paper as it was printed.
     answers = list(question.answers.exclude(attempt__ending="import").prefetch_related("kept_texts"))
     for answer in answers:

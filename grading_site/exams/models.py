@@ -58,7 +58,7 @@ class Exam(models.Model):
         if not self.classes:
             return students
         named = models.Q(class_name__in=["" if name == NO_CLASS else name for name in self.classes])
-        return students.filter(named | models.Q(pk__in=self.attempts(manager="with_deleted").values("student")))
+        return students.filter(named | models.Q(pk__in=self.attempts(manager="with_set_aside").values("student")))
 
     def paper(self) -> models.QuerySet["Question"]:
         """The questions that count, in order."""

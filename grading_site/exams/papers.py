@@ -61,7 +61,7 @@ def has_marks(question: Question) -> bool:
 def with_counts(exams: QuerySet[Exam]) -> QuerySet[Exam]:
     """Newest first, with the attempts `submitted` and `writing` counted, and the paper in `listed_questions`."""
     counted = exams.order_by("-created_at", "-pk").annotate(
-        submitted=Count("attempts__submitted_at", filter=Q(attempts__deleted=False)),
+        submitted=Count("attempts__submitted_at", filter=Q(attempts__set_aside=False)),
         writing=Count("attempts", filter=Q(attempts__submitted_at=None)),
     )
     return with_papers(counted)

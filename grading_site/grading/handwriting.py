@@ -14,7 +14,7 @@ def has_scans_to_sort(exam: Exam) -> bool:
         Q(sorting__settled__lt=F("sorting__changes")) | Q(sorting__doubts__gt=0),
         Q(
             released_at=None,
-            attempts__deleted=False,
+            attempts__set_aside=False,
             attempts__answers__clips__state="late",
             attempts__answers__question__removed_at=None,
         ),

@@ -58,10 +58,10 @@ class AssessedClass:
 def assessed_class(question: Question) -> AssessedClass:
     rows = (
         with_scores(graded_answers(question=question, pending=False, assessment__failed=False))
-        .order_by("attempt__deleted", "pk")
+        .order_by("attempt__set_aside", "pk")
         .values_list(
             "pk",
-            "attempt__deleted",
+            "attempt__set_aside",
             "text",
             "current_mark",
             "assessment__content",

@@ -24,8 +24,10 @@ def submitted_answers(**filters: Any) -> QuerySet[Answer]:
 
 def graded_answers(**filters: Any) -> QuerySet[Answer]:
     """Those that count, and those of homework's other tries, whose marks go on teaching and whose totals compete."""
-    other_try = Q(attempt__student__active=True) & ~Q(attempt__ending=Attempt.Ending.DEADLINE)
-    handed_in = Answer.objects.filter(Q(attempt__deleted=False) | other_try, attempt__submitted_at__isnull=False)
+    other_try = Q(attempt__student__active=True, question__exam__homework=True) & ~Q(
+        attempt__ending=Attempt.Ending.DEADLINE
+    )
+    handed_in = Answer.objects.filter(Q(attempt__set_aside=False) | other_try, attempt__submitted_at__isnull=False)
     return handed_in.filter(question__removed_at=None, uncounted="", **filters)
 
 
@@ -35,9 +37,9 @@ def enrolled_answers(**filters: Any) -> QuerySet[Answer]:
 
 
 def answers_on_record(**filters: Any) -> QuerySet[Answer]:
-    """Handed in and not deleted, to a question that is still in the paper."""
+    """Handed in and not set aside, to a question that is still in the paper."""
     return Answer.objects.filter(
-        attempt__submitted_at__isnull=False, attempt__deleted=False, question__removed_at=None, **filters
+        attempt__submitted_at__isnull=False, attempt__set_aside=False, question__removed_at=None, **filters
     )
 
 

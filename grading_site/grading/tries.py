@@ -57,7 +57,7 @@ def choose_try(attempt: Attempt) -> None:
 def choose_tries(exam: Exam, rule: Rule) -> Chosen:
     """For every student, once: a try that is handed in later counts as usual. Of equal totals the latest is best."""
     tries = defaultdict(list)
-    for attempt in Attempt.with_deleted.filter(exam=exam, student__active=True).order_by("pk"):
+    for attempt in Attempt.with_set_aside.filter(exam=exam, student__active=True).order_by("pk"):
         if attempt.submitted_at and not attempt.lapsed:
             tries[attempt.student_id].append(attempt)
     chosen, undecided = [], 0
@@ -70,7 +70,7 @@ def choose_tries(exam: Exam, rule: Rule) -> Chosen:
                 continue
             own = [max(totals, key=lambda each: totals[each] or 0)]
         chosen.append(own[0 if rule is Rule.FIRST else -1])
-    changed = [attempt.pk for attempt in chosen if attempt.deleted]
+    changed = [attempt.pk for attempt in chosen if attempt.set_aside]
     for ids in chunks(changed, TRIES_A_WRITE):
         _choose(exam, ids)
     return Chosen(len(changed), undecided)
@@ -80,7 +80,7 @@ def choose_tries(exam: Exam, rule: Rule) -> Chosen:
 def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
     if not lock_scores(exam).homework:
         raise Refusal(_("Only homework has tries."))
-    attempts = Attempt.with_deleted.filter(pk__in=attempt_ids, deleted=True, student__active=True)
+    attempts = Attempt.with_set_aside.filter(pk__in=attempt_ids, set_aside=True, student__active=True)
     # A student who is handing in holds their draft, and takes the other tries after it.
     drafts = drafts_of(exam).filter(student__in=attempts.values("student"))
     list(drafts.select_for_update(no_key=True).order_by("pk").values_list("pk"))

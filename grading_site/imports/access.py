@@ -32,6 +32,8 @@ def previewed_picture(user: User, digest: str) -> Picture:
 
 
 def taught_paper(user: User, attempt_id: int) -> Attempt:
-    """A deleted one too, which can be moved back."""
-    papers = Attempt.with_deleted.select_related("exam", "student")
+    """A deleted one too, which can be moved back, but no other try at homework."""
+    papers = Attempt.with_set_aside.exclude(set_aside=True, student__active=True, exam__homework=True).select_related(
+        "exam", "student"
+    )
     return get_object_or_404(papers, pk=attempt_id, exam__in=taught_exams(user))

@@ -109,7 +109,7 @@ def _lock(attempt: Attempt) -> None:
     # The paper may start or stop counting, so groups are made again.
     for question in attempt.exam.paper():
         request_learning(question, grouping=Grouping(locked_state(question.pk).grouping))
-    now = Attempt.with_deleted.select_for_update(no_key=True).get(pk=attempt.pk)
+    now = Attempt.with_set_aside.select_for_update(no_key=True).get(pk=attempt.pk)
     if now.student_id != attempt.student_id:
         raise Conflict(_("This paper has just been moved. Reload the page."))
     if now.submitted_at is None:
@@ -129,16 +129,16 @@ def _swap(stray: Attempt, other: Attempt, question_ids: Collection[int]) -> None
 
 
 def _set_aside(attempt: Attempt, *, remove_student: bool) -> None:
-    if not attempt.deleted:
+    if not attempt.set_aside:
         _give(attempt, _removed_row(attempt.student), remove_student=remove_student)
 
 
 def _give(attempt: Attempt, to: Student, *, remove_student: bool) -> None:
     old = attempt.student
-    was_only_a_holder = attempt.deleted and not old.active and has_only_this_paper(attempt)
+    was_only_a_holder = attempt.set_aside and not old.active and has_only_this_paper(attempt)
     follow_paper(attempt.exam, old, to)
-    attempt.student, attempt.deleted = to, not to.active
-    attempt.save(update_fields=["student", "deleted"])
+    attempt.student, attempt.set_aside = to, not to.active
+    attempt.save(update_fields=["student", "set_aside"])
     if was_only_a_holder:
         old.delete()
     elif remove_student:

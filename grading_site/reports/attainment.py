@@ -173,7 +173,7 @@ class AttainmentReport:
 
 def tagged_exams(course: Course) -> list[Exam]:
     """Those with a tag and a paper handed in, the oldest first."""
-    sat = course.exams.filter(deleted_at=None, attempts__deleted=False, attempts__submitted_at__isnull=False)
+    sat = course.exams.filter(deleted_at=None, attempts__set_aside=False, attempts__submitted_at__isnull=False)
     exams = sat.distinct().order_by("created_at", "pk")
     return [exam for exam in exams if any(each.objectives or each.topics for each in exam.listed_questions)]
 

@@ -112,7 +112,7 @@ def delete_unused_pages(exam: Exam) -> int:
     for ids in chunks(unused, MAX_PAGES_AT_ONCE):
         with transaction.atomic():
             lock_exam(exam)
-            Clip.objects.filter(page__in=ids, answer__attempt__deleted=True).delete()
+            Clip.objects.filter(page__in=ids, answer__attempt__set_aside=True).delete()
             deleted += ScannedPage.objects.filter(pk__in=ids, clips=None).delete()[0]
     delete_unused_pictures(unused.values())
     request_sorting(exam.pk)

@@ -35,7 +35,7 @@ def photos_of(attempt: Attempt) -> QuerySet[Clip]:
 
 def late_photos(exam: Exam, state: Clip.State = Clip.State.LATE) -> QuerySet[Clip]:
     """Those that wait for the teacher, or with `state` that were dismissed. There are none after release."""
-    late = Clip.objects.filter(state=state, answer__attempt__exam=exam, answer__attempt__deleted=False)
+    late = Clip.objects.filter(state=state, answer__attempt__exam=exam, answer__attempt__set_aside=False)
     return late.filter(answer__attempt__exam__released_at=None, answer__question__removed_at=None).order_by("pk")
 
 

@@ -99,13 +99,13 @@ def _write_answers(attempt: Attempt, sheet: PrintedSheet, new: dict[int, list[Cl
 
 def _holders(clips: QuerySet[Clip]) -> list[Attempt]:
     """The papers that show these clips, locked."""
-    holders = Attempt.with_deleted.filter(pk__in=clips.values("answer__attempt"))
+    holders = Attempt.with_set_aside.filter(pk__in=clips.values("answer__attempt"))
     return list(holders.select_for_update(no_key=True).order_by("pk"))
 
 
 def withdraw(exam: Exam, clips: QuerySet[Clip]) -> None:
     """Take them out. A paper that has nothing else is deleted whole instead, so its marks return if its pages do."""
-    for attempt in _holders(clips.filter(answer__attempt__deleted=False)):
+    for attempt in _holders(clips.filter(answer__attempt__set_aside=False)):
         check_movable(exam)
         if _has_content(attempt, besides=clips):
             take_out(clips.filter(answer__attempt=attempt))

@@ -58,7 +58,7 @@ class Survey:
         self.attached: dict[int, Student] = {}
         self.deleted: set[int] = set()
         clips = Clip.objects.filter(page__file__exam=exam)
-        shown = clips.values_list("page", "place", "answer__attempt__student", "answer__attempt__deleted").distinct()
+        shown = clips.values_list("page", "place", "answer__attempt__student", "answer__attempt__set_aside").distinct()
         for page_id, place, student_id, deleted in shown:
             if not deleted:
                 (self.owners if place else self.attached)[page_id] = self.students[student_id]

@@ -176,7 +176,7 @@ def turn_clip(clip: Clip) -> None:
 
 
 def _lock(answer: Answer) -> None:
-    list(Attempt.with_deleted.select_for_update(no_key=True).filter(pk=answer.attempt_id).values_list("pk"))
+    list(Attempt.with_set_aside.select_for_update(no_key=True).filter(pk=answer.attempt_id).values_list("pk"))
 
 
 def _store(handwriting: Handwriting, text: str, reasons: str) -> None:

@@ -137,10 +137,10 @@ def student(request: HttpRequest, student_id: int) -> HttpResponse:
         "course": row.course,
         "slip": slip,
         "classes": classes_of(roster_rows(row.course)),
-        "papers": row.attempts(manager="with_deleted")
+        "papers": row.attempts(manager="with_set_aside")
         .filter(submitted_at__isnull=False, exam__deleted_at=None)
         # Homework's other tries are not deleted papers, which are kept under removed students.
-        .exclude(deleted=True, student__active=True)
+        .exclude(set_aside=True, student__active=True, exam__homework=True)
         .select_related("exam"),
         "locked": row.user and locked_usernames([slip.username]),
         "address": class_url(request),

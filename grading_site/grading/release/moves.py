@@ -44,8 +44,10 @@ def changes_due(exam: Exam) -> Changes:
     shown = _last_shown(exam).annotate(paper=Coalesce("attempt", "answer__attempt"))
     before: dict[int, dict[int, Decimal]] = defaultdict(dict)
     # What a student saw of any try is compared with the one that counts now.
-    other_tries = Attempt.with_deleted.filter(exam=exam, student__attempts__exam=exam, student__attempts__deleted=False)
-    counting = dict(other_tries.filter(deleted=True).values_list("pk", "student__attempts"))
+    other_tries = Attempt.with_set_aside.filter(
+        exam=exam, student__attempts__exam=exam, student__attempts__set_aside=False
+    )
+    counting = dict(other_tries.filter(set_aside=True).values_list("pk", "student__attempts"))
     for attempt, question, points in shown.values_list("paper", "answer__question", "points"):
         before[counting.get(attempt, attempt)][question] = points
     after: dict[int, tuple[int, int, Decimal | None]] = {}

@@ -87,7 +87,7 @@ def _tries(exam: Exam, student: Student) -> list[Try]:
             number=number,
             handed_in_at=None if attempt.lapsed else attempt.submitted_at,
             open=attempt.submitted_at is None,
-            counts=not attempt.deleted,
+            counts=not attempt.set_aside,
             returned=any(later.earlier_id == attempt.pk for later in attempts),
             note=attempt.note,
             total=total_of([each.points for each in answers[attempt.pk] if not each.uncounted]),

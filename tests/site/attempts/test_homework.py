@@ -49,7 +49,7 @@ def write(client, exam, *texts, submit=True):
     client.post(reverse("attempts:start", args=[exam.pk]))
     pk = client.get(reverse("attempts:sit", args=[exam.pk])).context["attempt"].pk
     save(client, pk, dict(zip(exam.paper(), texts, strict=False)), submit=submit)
-    return Attempt.with_deleted.get(pk=pk)
+    return Attempt.with_set_aside.get(pk=pk)
 
 
 def save(client, attempt_id, texts, *, submit):
@@ -215,7 +215,7 @@ def test_the_earlier_try_counts_until_the_next_is_in_and_unchanged_answers_keep_
     homework, returned, teacher, student, work
 ):
     give_back(teacher, returned)
-    Attempt.with_deleted.update(first_in_at=timezone.now() - 2 * DAY)
+    Attempt.with_set_aside.update(first_in_at=timezone.now() - 2 * DAY)
     set_times(homework, due_at=-DAY, closes_at=-DAY)
     write(student, homework, WEAK[0], "B", submit=False)
     work()

@@ -35,7 +35,7 @@ def enrolled(exam):
 
 
 def open_paper(desk, number, to=""):
-    desk.url = reverse("imports:stray", args=[Attempt.with_deleted.get(student__number=number).pk])
+    desk.url = reverse("imports:stray", args=[Attempt.with_set_aside.get(student__number=number).pk])
     desk.response = desk.client.get(desk.url, {"to": to})
     return desk
 
@@ -115,7 +115,7 @@ def test_a_deleted_paper_stays_deleted_and_can_be_moved_back(desk, exam):
     assert not stored(exam) and enrolled(exam) == ["00123", "00124"]
     assert [student.number for student in listed_students(exam)] == enrolled(exam)
 
-    open_paper(desk, Attempt.with_deleted.get().student.number, to="学生乙").confirm()
+    open_paper(desk, Attempt.with_set_aside.get().student.number, to="学生乙").confirm()
     assert stored(exam) == [("00124", 1, "吸水", 3)] and exam.course.students.count() == 2
 
 

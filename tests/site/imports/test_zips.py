@@ -99,7 +99,7 @@ def test_a_new_try_keeps_an_unchanged_picture_and_its_mark(desk, cast, work):
     first = homework.attempts.get()
     mark(answer_to(first, 1), 5, cast.teacher)
     return_work(homework, [first.student_id])
-    draft = Attempt.with_deleted.select_related("exam").get(earlier=first)
+    draft = Attempt.with_set_aside.select_related("exam").get(earlier=first)
     save_answers(draft, [Edit(question_id=homework.paper()[1].pk, text="A")], submit=True)
     work()
     assert (answer_to(draft, 1).current_mark, answer_to(draft, 1).clips.count()) == (5, 1)
