@@ -112,7 +112,9 @@ class AgreementViewSet(ViewSet):
 
 
 class SourceSerializer(serializers.Serializer):
-    source = serializers.CharField(max_length=1000, help_text="auto, official, china, or a folder on the server.")
+    """`source` is auto, official, china, or a folder on the server."""
+
+    source = serializers.CharField(max_length=1000)  # type: ignore[assignment]
 
 
 class BackupFolderSerializer(serializers.Serializer):
