@@ -36,10 +36,10 @@ def trace_lineage(question: Question, spec: engine.Question, *, author: User) ->
     if digest == lineage.digest:
         return
     if not (lineage.digest and question.answers.exists()):
-        earlier = Lineage.objects.filter(question__exam__in=taught_exams(author), question__lt=question.pk)
+        earlier = Lineage.objects.filter(question__lt=question.pk)
         if lineage.family and earlier.filter(family=lineage.family).exists():
             lineage.former_family = lineage.family
-        same = earlier.filter(digest=digest).order_by("pk").last()
+        same = earlier.filter(digest=digest, question__exam__in=taught_exams(author)).order_by("pk").last()
         lineage.family, lineage.declined = same.family if same else digest, False
         # With no standard answer, a stem such as 第1题 or 作文 does not show that it is the same question.
         lineage.teacher = author if engine.is_judged(spec) else None
