@@ -49,8 +49,8 @@ class EarlierMarks:
 def teaching_answers(question_ids: Collection[int]) -> QuerySet[Any]:
     """The marked answers, less blanks, possible slips, doubtful transcripts and what one step could not assess."""
     marked = submitted_answers(question__in=question_ids, question__type=Question.Type.OPEN).filter(HAS_CURRENT_MARK)
-    readable = marked.alias(chars=Length("text")).filter(chars__range=(1, BATCH_CHARS)).exclude(assessment__failed=True)
-    return readable.exclude(grade__outlying=True).exclude(handwriting__reasons__gt="")
+    readable = marked.alias(chars=Length("text")).filter(chars__gt=0, chars__lte=BATCH_CHARS)
+    return readable.exclude(assessment__failed=True).exclude(grade__outlying=True).exclude(handwriting__reasons__gt="")
 
 
 def marked_questions(teacher: User, families: Collection[str]) -> dict[str, list[Source]]:
@@ -81,12 +81,12 @@ def earlier_marks(exam: Exam, questions: Sequence[Question], viewer: User) -> di
     learners = {each.pk: each for each in questions if learns_from_marks(each.rubric.spec)}
     lineages = list(Lineage.objects.filter(pk__in=learners))
     families = {family for each in lineages for family in (each.family, each.former_family)}
-    teachers = exam.course.teachers.filter(pk__in={viewer.pk, *(each.teacher_id for each in lineages)})
+    teachers = exam.course.teachers.filter(pk__in={viewer.pk, *(each.teacher_id or 0 for each in lineages)})
     marked = {teacher.pk: marked_questions(teacher, families) for teacher in teachers}
     by_llm, found = Consent.objects.filter(exam=exam).exists(), {}
     for each in lineages:
         for use, teacher_id, family in (
-            (Use.ON, each.teacher_id, each.family),
+            (Use.ON, each.teacher_id or 0, each.family),
             (Use.OFF, viewer.pk, each.family),
             (Use.EDITED, viewer.pk, each.former_family),
         ):
