@@ -40,7 +40,7 @@ def start_archive(exam: Exam, *, class_name: str = "", teacher: User) -> Job:
 def bind_papers(job: Job, exam_id: int, class_name: str, student_ids: list[int]) -> Unfinished | int:
     """Its result is the number of pages."""
     exam, pieces = Exam.objects.select_related("course").get(pk=exam_id), ArchivePiece.objects.filter(job=job)
-    earlier = pieces.filter(papers_before__lt=job.done).exclude(part=None).values_list("part", "titles")
+    earlier = pieces.filter(papers_before__lt=job.done, part__isnull=False).values_list("part", "titles")
     count = max(1, min(PAPERS_A_STEP, ANSWERS_A_STEP // max(1, len(exam.listed_questions))))
     if not (ids := student_ids[job.done : job.done + count]):
         parts = [msgspec.convert(part, Part) for part, _titles in earlier]
