@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -68,6 +69,14 @@ class ScoresPreview:
     doubts: tuple[str, ...]
 
 
+class _Write(NamedTuple):
+    """`scores` is by student id, and `stated` is the maximum that the file gives."""
+
+    column: Column
+    scores: dict[int, str]
+    stated: Decimal | None
+
+
 def read(job: Job) -> None:
     """The file may hold identity numbers, so it is deleted whether or not it could be read."""
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
@@ -90,16 +99,21 @@ def confirm_scores(upload: Upload, choices: ScoreChoices | None, *, replacing: i
         return
     lock_course(_course(upload))
     preview, writes = _plan(upload, choices)
-    if not any(scores for _column, scores in writes):
+    if not any(write.scores for write in writes):
         raise Refusal(_("There is nothing to import. Tick a column, and check that the students are on the roster."))
-    if len({column.title for column, _scores in writes}) < len(writes):
+    if len({write.column.title for write in writes}) < len(writes):
         raise Refusal(_("Two of the columns have the same title."))
     if preview.replaced != replacing:
         message = _("Scores in the gradebook that this would replace: %(count)d. Check the preview, and confirm again.")
         raise Refusal(message % {"count": preview.replaced})
-    for column, scores in writes:
+    for column, scores, stated in writes:
         if not column.max_score:
             raise Refusal(_("Give the maximum of “%(column)s”.") % {"column": column})
+        if column.pk and stated not in (None, column.max_score):
+            message = _(
+                "In the file “%(column)s” is out of %(stated)s. Change its maximum first, or use another title."
+            )
+            raise Refusal(message % {"column": column, "stated": stated})
         save_column(column)
         for text in set(scores.values()):
             check_points(column, text)
@@ -107,8 +121,7 @@ def confirm_scores(upload: Upload, choices: ScoreChoices | None, *, replacing: i
     uploads.finish(upload)
 
 
-def _plan(upload: Upload, choices: ScoreChoices | None) -> tuple[ScoresPreview, list[tuple[Column, dict[int, str]]]]:
-    """The preview, and each chosen column with its scores by student id."""
+def _plan(upload: Upload, choices: ScoreChoices | None) -> tuple[ScoresPreview, list[_Write]]:
     course, sheet = _course(upload), uploads.get(upload, UploadData.Role.PREVIEW, ScoreSheet)
     scheme = open_scheme(course)
     choices = choices or ScoreChoices(columns=tuple(_default_choice(column, scheme) for column in sheet.columns))
@@ -137,7 +150,7 @@ def _plan(upload: Upload, choices: ScoreChoices | None) -> tuple[ScoresPreview, 
                 replaced=sum(scores.get(student, text) != text for student, text in held),
             )
         )
-        writes += [] if choice.left_out else [(column, scores)]
+        writes += [] if choice.left_out else [_Write(column, scores, read.maximum)]
     found = set(ids.values())
     preview = ScoresPreview(
         choices=choices,

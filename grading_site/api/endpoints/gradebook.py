@@ -15,7 +15,7 @@ from grading_site.accounts.access import taught_course
 from grading_site.accounts.classes import chosen_class
 from grading_site.accounts.courses import lock_course
 from grading_site.api.serializers import IdField, PointsField, Serializer, TextField, serializer_for
-from grading_site.api.viewsets import DOWNLOAD, ViewSet
+from grading_site.api.viewsets import CLASS, DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.gradebook.access import enrolled, taught_column
 from grading_site.gradebook.entering import Edit, Outcome, enter_scores
@@ -101,7 +101,7 @@ class GradebookViewSet(ViewSet):
         column = Column(course=taught_course(self.user, course_id), **self.body(GradebookColumnSerializer))
         return Response(GradebookColumnSerializer(save_column(column)).data, status=201)
 
-    @extend_schema(responses=TermRowSerializer(many=True))
+    @extend_schema(responses=TermRowSerializer(many=True), parameters=[CLASS])
     @action(detail=True, url_path="gradebook/rows")
     def rows(self, request: Request, course_id: int) -> Response:
         """List each student's scores and term total."""
@@ -116,7 +116,7 @@ class GradebookViewSet(ViewSet):
         course, given = taught_course(self.user, course_id), self.body(ScoreEditsSerializer)
         return Response(ScoreOutcomesSerializer({"outcomes": enter_scores(course, given["edits"])}).data)
 
-    @extend_schema(responses=DOWNLOAD)
+    @extend_schema(responses=DOWNLOAD, parameters=[CLASS])
     @action(detail=True, url_path="gradebook/export")
     def export(self, request: Request, course_id: int) -> HttpResponseBase:
         """Export the term grades for the registrar."""

@@ -81,7 +81,7 @@ def _categories(scheme: Scheme, sent: QueryDict) -> list[Category]:
         if name.strip() or read_amount(sent.get(f"percentage-{at}", "")):
             known = _category(scheme, sent.get(f"id-{at}"))
             weight, required = _amount(sent, f"percentage-{at}"), f"required-{at}" in sent
-            categories.append(Category(pk=known and known.pk, name=name, weight=weight, required=required))
+            categories.append(Category(pk=known.pk if known else None, name=name, weight=weight, required=required))
     return categories
 
 

@@ -128,3 +128,9 @@ def test_scores_by_name_come_in_through_the_api(book, work):
     assert [one["name"] for one in book.api("get", f"uploads/{upload['id']}/")["scores"]["unmatched"]] == ["学生乙"]
     assert book.api("post", f"uploads/{upload['id']}/confirm/", {})["state"] == "done"
     assert (book.columns()["考勤"]["max_score"], book.cells("考勤")) == (10, [9, "ungraded", "ungraded"])
+
+    other = book.api.upload(
+        f"courses/{book.course.pk}/files/scores/", "考勤.csv", "姓名,考勤（5分）\n学生甲,5".encode()
+    )
+    work()
+    assert "满分" in book.api("post", f"uploads/{other['id']}/confirm/", {"replacing": 1}, status=400)["detail"]
