@@ -33,7 +33,7 @@ RUNNING = """
 采分正在运行。关闭这个窗口即可停止，已保存的内容不会丢失。
 Caifen is running. Close this window to stop it; nothing that was saved is lost.
 
-  本机地址 On this computer: {url}
+  本机地址 On this computer: {url}/
   数据位置 Data: {data}
 """
 ALONE = """\
@@ -129,7 +129,10 @@ def _copy_resources(source: Path, target: Path) -> None:
 
 
 def _announce(host: str, port: int) -> None:
-    click.echo(RUNNING.format(url=_open_browser(port), data=settings.DATA))
+    _open_browser(port)
+    click.echo(RUNNING.format(url=_site(port), data=settings.DATA))
+    if link := setup_link(_site(port)):
+        click.echo(f"  请先创建管理员 First create the admin: {link}\n")
     if host in EVERYWHERE:
         lines = [f"  学生访问地址 For students: http://{address}:{port}/" for address in network_addresses()]
         click.secho("\n".join(lines) or NO_NETWORK, bold=True)
@@ -138,11 +141,12 @@ def _announce(host: str, port: int) -> None:
         click.echo(ALONE)
 
 
-def _open_browser(port: int) -> str:
-    site = settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
-    url = setup_link(site) or f"{site}/"
-    webbrowser.open(url)
-    return url
+def _site(port: int) -> str:
+    return settings.PUBLIC_URL or f"http://127.0.0.1:{port}"
+
+
+def _open_browser(port: int) -> None:
+    webbrowser.open(setup_link(_site(port)) or f"{_site(port)}/")
 
 
 def _open_running(wanted_host: str) -> None:

@@ -257,13 +257,17 @@ class Check:
             "wang", re.search(r"^[\w-]{6,}$", printed, re.MULTILINE | re.ASCII)[0]
         )
 
+    def step_the_resources_are_packed_for_another_computer(self) -> None:
+        assert "Done." in (printed := self.click("Tools", "4\n").finish()), printed
+        assert list(self.folder.glob("caifen-resources/entailment*/model.onnx"))
+
     def step_stopping_leaves_no_process(self) -> None:
         assert len(self.computer.pythons()) >= 3
         self.stop()
 
     def step_an_upgrade_keeps_the_data_and_resources_and_lets_a_class_in(self) -> None:
         self.folder = self.folder.rename(self.computer.home / "新版 采分")
-        shutil.rmtree(self.folder / "caifen-resources", ignore_errors=True)
+        shutil.rmtree(self.folder / "caifen-resources")
         shutil.rmtree(self.downloads)
         window, link = self.start("Start for a class")
         assert link == f"{self.site}/"

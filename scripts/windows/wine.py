@@ -18,6 +18,8 @@ USER = "王小明"
 PATIENCE_SECONDS = 600
 COMPILER = "x86_64-w64-mingw32-gcc"
 PACKAGES = "wine wine64 gcc-mingw-w64-x86-64-win32 locales"
+# A new computer has none of these, so Wine's own must not stand in for one that the folder lacks.
+CPP_RUNTIME = "msvcp140,msvcp140_1,msvcp140_2,msvcp140_atomic_wait,vcruntime140,vcruntime140_1,vcomp140,concrt140"
 # Rust's standard library needs this function, which Wine 8 lacks.
 PROCESS_PRNG = """
 #include <windows.h>
@@ -81,13 +83,13 @@ class Computer:
             "TZ": "Asia/Shanghai",
             "WINEPREFIX": str(self.drive.parent),
             "WINEDEBUG": "-all",
-            "WINEDLLOVERRIDES": "ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe=",
+            "WINEDLLOVERRIDES": f"ucrtbase=n,b;{CPP_RUNTIME}=n;mscoree,mshtml,winemenubuilder.exe=",
             # Intel's OpenMP would call a function that Wine 8 lacks.
             "KMP_AFFINITY": "disabled",
         }
 
     def set_up(self, ucrt: Path) -> None:
-        """`ucrt` is Microsoft's C library, which is part of Windows 10. Wine's own lacks functions that numpy calls."""
+        """`ucrt` is Microsoft's C library, which is part of Windows 10. It replaces Wine's own."""
         system = self.drive / "windows" / "system32"
         subprocess.run(["localedef", "-i", "zh_CN", "-f", "UTF-8", self.drive.parents[1] / "zh_CN.UTF-8"], check=True)
         self._wine("wineboot", "--init")
@@ -101,9 +103,6 @@ class Computer:
         subprocess.run(compile_dll, input=PROCESS_PRNG.encode(), check=True)
         self.shut_down()
         shutil.copy(ucrt, system)
-        # A new computer has no Visual C++ runtime.
-        for file in [*system.glob("msvcp140*"), *system.glob("vcruntime140*"), *system.glob("vcomp140*")]:
-            file.unlink()
 
     def _wine(self, *command: str) -> None:
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
