@@ -6,6 +6,7 @@ Only the site's own messages pass through here, before anything is put into them
 import re
 from typing import Any
 
+from django.core.signals import request_finished
 from django.utils.translation import trans_real
 
 WORDS = {
@@ -71,9 +72,12 @@ def _reworded(message: str, translated: str) -> str:
 
 
 def use_homework_words(homework: bool) -> None:
-    """It holds until a language is next activated, as one is for each request."""
+    """It holds for the rest of the request."""
     # Django has no public way to activate anything but a language's own catalogue.
     active = trans_real._active  # type: ignore[attr-defined]
     catalogue = getattr(active, "value", None)
     if homework != isinstance(catalogue, _Reworded):
         active.value = _Reworded(trans_real.catalog()) if homework else active.value.catalogue
+
+
+request_finished.connect(lambda **_signal: use_homework_words(False), weak=False)

@@ -1,5 +1,6 @@
 """A paper and its answers from files, for the verbs that grade without a database."""
 
+import zipfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from django.utils.translation import gettext as _
 from grading_site.cli import scans
 from grading_site.cli.inspect import read_answers
 from grading_site.exams.specs import check_spec, revised_spec
+from grading_site.files.archives import ZIP_ERRORS
 from grading_site.files.limits import read_file
 from grading_site.files.papers import read_paper
 from grading_site.files.specs import DEFAULT_POINTS, to_spec
@@ -41,7 +43,7 @@ def load_exam(paper_path: Path, answers_path: Path, method: Method | None = None
             message = _("No points are given, so it is graded out of %(points)s.") % {"points": used.max_score}
             notices.append(Notice(message=message, question=number))
     _tell(paper_path, notices, labels)
-    is_scans = answers_path.suffix.lower() in scans.SUFFIXES
+    is_scans = answers_path.suffix.lower() in scans.SUFFIXES and not _holds_documents(answers_path)
     responses = _scanned(answers_path, paper) if is_scans else read_answers(answers_path, questions)
     _tell(answers_path, responses.warnings, labels)
     by_question = defaultdict(list)
@@ -53,6 +55,15 @@ def load_exam(paper_path: Path, answers_path: Path, method: Method | None = None
     ]
     undivided = {(one.student, position) for one in responses.undivided for position in one.questions}
     return ExamFiles(answered, labels, undivided, _uncounted(questions, responses))
+
+
+def _holds_documents(path: Path) -> bool:
+    """A zip of nothing but PDFs and pictures is taken for scans."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(name.lower().endswith((".doc", ".docx", ".wps", ".zip")) for name in archive.namelist())
+    except ZIP_ERRORS:
+        return False
 
 
 def _scanned(path: Path, paper: Paper) -> Responses:

@@ -1,20 +1,24 @@
 """A zip of students' documents. The names and answers are model-written."""
 
 import io
+import json
 import random
 import zipfile
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
+from django.utils import translation
 
+from grading_site.cli import caifen
 from grading_site.files.responses import read_responses
 from grading_site.files.responses.documents import Matching, read_documents
 from grading_site.files.responses.documents.unpacking import UNREAD, read_document, unpack
 from grading_site.files.values import BadFile, PaperQuestion, Section
 from termsim_engine.scoring.rubric import QuestionType
 from tests.cast import PAPER
-from tests.files.making import docx, paragraph, zipped
+from tests.files.making import DRAWING, docx, paragraph, zipped
 
 ROSTER = {"20230101": "学生甲", "20230102": "学生乙", "20230103": "甲乙", "20230104": "甲乙", "20230105": "丙丁"}
 MIXED = [question for question, _points in PAPER]
@@ -227,3 +231,12 @@ def test_limits_on_nesting_count_and_size():
     for data, cause in ((nested, "3 deep"), (many, "3000 files"), (bomb.getvalue(), "200 MB"), (zipped({}), "empty")):
         with pytest.raises(BadFile, match=cause):
             read_responses(data, "作业.zip", OPEN)
+
+
+def test_the_command_grades_a_zip_and_gives_a_picture_no_score(resources, tmp_path):
+    files = {"20230101.docx": docx("吸收水分"), "20230102.docx": docx(paragraph(DRAWING))}
+    (archive := tmp_path / "作业.zip").write_bytes(zipped(files))
+    (paper := tmp_path / "题目.txt").write_text("1. 植物的根有什么功能？（2分）\n答案：吸收水分", encoding="utf-8")
+    with translation.override("en"):
+        printed = CliRunner().invoke(caifen, ["grade", str(paper), str(archive), "--quick", "--json"]).stdout
+    assert [row["score"] for row in json.loads(printed)] == [2, None]

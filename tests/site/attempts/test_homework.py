@@ -7,14 +7,16 @@ from datetime import timedelta
 import pytest
 from django.conf import settings
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from openpyxl import load_workbook
 
 from grading_site.api.tokens import create_token
 from grading_site.attempts.deadlines import close_expired_attempts
 from grading_site.attempts.models import Attempt
 from grading_site.exams.models import Exam
-from tests.cast import make_exam
+from grading_site.scans.models import Clip
+from grading_site.scans.photos import attach_photo
+from tests.cast import make_exam, png
 from tests.releasing import RIGHT, WEAK, answer_to, change_rubric, mark, release, result_page, who_moves, withdraw
 
 DAY = timedelta(days=1)
@@ -113,7 +115,8 @@ def test_homework_is_chosen_when_it_is_made_and_in_its_settings(cast, teacher, s
 def test_no_page_of_homework_has_a_word_of_the_examination_hall(cast, homework, teacher, student, work, language):
     def seen(client, *names, args=(homework.pk,)):
         client.cookies[settings.LANGUAGE_COOKIE_NAME] = language
-        pages = [client.get(reverse(name, args=args)) for name in names]
+        with translation.override(language):
+            pages = [client.get(reverse(name, args=args)) for name in names]
         assert {page.status_code for page in pages} == {200}
         return " ".join(re.sub(r"<[^>]*>", " ", page.text) for page in pages)
 
@@ -227,6 +230,20 @@ def test_the_earlier_try_counts_until_the_next_is_in_and_unchanged_answers_keep_
     assert [answer_to(second, position).teacher_points for position in (1, 5)] == [2, None]
     assert sheet(teacher, homework)[0] == (2 + 2 + 2 + 1 + 2, False)
     assert [each["counts"] for each in tries(student, homework)] == [False, True]
+
+
+def test_a_new_try_starts_with_the_earlier_photos_and_keeps_their_mark(cast, homework, teacher, student, work):
+    Exam.objects.update(takes_photos=True)
+    first = write(student, homework, "见图", submit=False)
+    attach_photo(first, homework.paper()[0].pk, png(), key="a")
+    write(student, homework)
+    work()
+    mark(answer_to(first, 1), 4, cast.teacher)
+    give_back(teacher, first)
+    assert student.get(reverse("scans:own_clip", args=[Clip.objects.latest("pk").pk])).status_code == 200
+    second = write(student, homework)
+    work()
+    assert (answer_to(second, 1).current_mark, answer_to(second, 1).clips.count()) == (4, 1)
 
 
 def test_the_teacher_chooses_the_try_that_counts(homework, returned, teacher, student, work):

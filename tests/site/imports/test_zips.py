@@ -5,9 +5,6 @@ from datetime import timedelta
 from django.urls import reverse
 from django.utils import timezone
 
-from grading_site.attempts.actions import Edit, save_answers
-from grading_site.attempts.models import Attempt
-from grading_site.attempts.returning import return_work
 from grading_site.attempts.tries import late_students
 from grading_site.scans.models import Clip
 from tests.cast import add_picture, make_exam
@@ -20,6 +17,13 @@ CLOSED = ("2.B 3.AC 4.×", "5. 种皮；胚")
 
 def field(desk, prefix):
     return next(name for name in desk.fields() if name.startswith(prefix))
+
+
+def test_an_uploaded_paper_can_be_homework(desk, cast):
+    desk.upload("paper", cast.course, "1. 植物的根有哪些功能？（6分）\n答案：吸收水分", "作业.txt").confirm(
+        {"homework": "on"}
+    )
+    assert cast.course.exams.get().homework
 
 
 def test_what_is_not_sure_waits_for_the_teacher_and_is_remembered(desk, cast):
@@ -91,18 +95,6 @@ def test_a_changed_document_is_a_new_try_at_homework(desk, cast, work):
     assert [answer_to(second, position).teacher_points for position in (1, 2)] == [1, None]
     assert (answer_to(second, 2).score, first.answers.get(question__position=2).text) == (2, "A")
     assert hand_in(*CLOSED) == second != first
-
-
-def test_a_new_try_keeps_an_unchanged_picture_and_its_mark(desk, cast, work):
-    homework = make_exam(cast, homework=True)
-    desk.upload("responses", homework, zipped({"学生甲.docx": docx(paragraph("1. ", DRAWING), *CLOSED)})).confirm()
-    first = homework.attempts.get()
-    mark(answer_to(first, 1), 5, cast.teacher)
-    return_work(homework, [first.student_id])
-    draft = Attempt.with_set_aside.select_related("exam").get(earlier=first)
-    save_answers(draft, [Edit(question_id=homework.paper()[1].pk, text="A")], submit=True)
-    work()
-    assert (answer_to(draft, 1).current_mark, answer_to(draft, 1).clips.count()) == (5, 1)
 
 
 def test_a_file_that_cannot_be_read_is_left_for_the_teacher_to_mark(desk, exam, work):
