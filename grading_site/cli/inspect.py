@@ -65,7 +65,7 @@ def _place(question: PaperQuestion) -> dict[str, Any]:
 @click.argument("file", type=FILE)
 @json_option
 def roster(file: Path, as_json: bool) -> None:
-    """The students' numbers and names."""
+    """The students' numbers, names and classes."""
     read = read_roster(read_file(file), file.name)
     _show("students", [vars(student) for student in read.students], describe(read.warnings), as_json)
 

@@ -19,8 +19,8 @@ _LABELLED = re.compile(
     re.VERBOSE,
 )
 # The school, the term and the course come before the class in a title.
-_BEFORE_CLASS = re.compile(r".*(?:学期|学年度?|大学|学院|学校|中学|小学|[》:])")
-_CLASS = re.compile(r"\S*[\w)](?<!教学|行政)(?<![全分各本按])班(?![级别长主号])")
+_BEFORE_CLASS = re.compile(r"^.*(?:学期|学年度?|大学|学院|学校|中学|小学|[》:])")
+_CLASS = re.compile(r"(?<!\S)\S*[\w)](?<!教学|行政)(?<![全分各本按])班(?![级别长主号])")
 _SHEET_CODE = re.compile(r"(?!工作表|名单|\w*考场)[一-鿿]*(?:\d{3,10}|\d{2,4}-\d\d?)")
 _BARE = re.compile(r"\(?[\d一二三四五六七八九十]{1,2}\)?班?")
 

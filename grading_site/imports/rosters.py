@@ -21,7 +21,7 @@ from grading_site.accounts.rosters import (
 from grading_site.accounts.texts import checked_text
 from grading_site.files.rosters import read_roster
 from grading_site.files.students import MAX_NAME_CHARS, MAX_NUMBER_CHARS, clean_number
-from grading_site.files.values import Roster, RosterEntry
+from grading_site.files.values import Notice, Roster, RosterEntry
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.jobs.models import Job
@@ -70,10 +70,25 @@ def read(job: Job) -> None:
     try:
         roster = read_roster(uploads.get(upload, UploadData.Role.FILE, bytes), upload.name)
         preview_roster(_course(upload), roster.students, teacher=upload.owner, create_accounts=False)
+        roster = _without_merging(roster, _course(upload))
         uploads.open_preview(upload, _kept_apart(roster, names_by_number(_course(upload))))
     except Exception:
         uploads.forget(upload, UploadData.Role.FILE)
         raise
+
+
+def _without_merging(roster: Roster, course: Course) -> Roster:
+    """One class for students who are now in several is the course's own group, such as 高数A班, and replaces none."""
+    known = dict(course.students.exclude(class_name="").values_list("number", "class_name"))
+    named = {student.class_name for student in roster.students}
+    now = {known[student.number] for student in roster.students if student.number in known}
+    if len(named) > 1 or len(now) < 2 or named & {"", *now}:
+        return roster
+    message = _("The file gives everyone the class %(name)s, which was not taken, as they are in several classes here.")
+    return Roster(
+        students=tuple(replace(student, class_name="") for student in roster.students),
+        warnings=(*roster.warnings, Notice(message=message % {"name": named.pop()})),
+    )
 
 
 def _kept_apart(roster: Roster, on_roster: Mapping[str, str]) -> ReadRoster:

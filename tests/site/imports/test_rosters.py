@@ -125,6 +125,9 @@ def test_a_new_file_fills_classes_in_and_one_without_them_wipes_nothing(desk, ca
     desk.confirm({"class-2": "2"})
     desk.upload("roster", cast.course, [["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
     desk.confirm()
+    desk.upload("roster", cast.course, [["生物A班名单"], ["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
+    assert "生物A班, which was not taken" in desk.text
+    desk.confirm()
 
     assert classes(cast.course) == {"00123": "1", "00124": "2"}
 
