@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 import pytest
+from django.core.cache import cache
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -141,6 +142,8 @@ def client_of(client_of):
 
 def visits(client, url):
     """Each response, and whether the request wrote anything, which is then undone."""
+    # The API's rate limit is counted there, and these tests together would reach it.
+    cache.clear()
     for method in ("get", "post", "put", "patch", "delete") if url.startswith("/api/") else ("get", "post"):
         with transaction.atomic(), CaptureQueriesContext(connection) as queries:
             response = getattr(client, method)(url)
