@@ -63,9 +63,9 @@ def test_a_paper_is_shown_with_the_answers_of_a_second_file(saved):
 
 
 def test_a_roster_is_shown_as_json(saved):
-    shown = json.loads(run("roster", saved("名单.csv", "学号,姓名,电话\n007,张三,1"), "--json").stdout)
+    shown = json.loads(run("roster", saved("名单.csv", "学号,姓名,电话,班级\n007,张三,1,2班"), "--json").stdout)
 
-    assert shown == {"students": [{"number": "007", "name": "张三"}], "warnings": []}
+    assert shown == {"students": [{"number": "007", "name": "张三", "class_name": "2班"}], "warnings": []}
 
 
 def test_answers_are_shown_on_lines_with_warnings_apart(saved):
