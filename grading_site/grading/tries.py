@@ -92,10 +92,11 @@ def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
 def carry_over(sender: Attempt, replaced: Attempt, **_signal: Any) -> None:
     """Give the try that now counts the marks of its unchanged answers, and whatever its student has been shown."""
     was, now = _contents(replaced), _contents(sender)
-    unmarked = dict(sender.answers.filter(standing__mark=None).values_list("question", "pk"))
+    unmarked = {answer.question_id: answer for answer in sender.answers.filter(standing__mark=None)}
     for answer in replaced.answers.filter(HAS_CURRENT_MARK).select_related("standing__mark"):
-        if answer.question_id in unmarked and was[answer.question_id] == now[answer.question_id]:
-            _copy_mark(answer.standing.mark, sender.answers.get(question=answer.question_id))
+        heir = unmarked.get(answer.question_id)
+        if heir and answer.standing.mark and was[answer.question_id] == now[answer.question_id]:
+            _copy_mark(answer.standing.mark, heir)
     shown = AnswerStanding.objects.filter(answer__attempt=replaced, released__isnull=False)
     if scores := dict(shown.values_list("answer__question", "released")):
         heirs = dict(sender.answers.filter(question__in=scores, uncounted="").values_list("question", "pk"))

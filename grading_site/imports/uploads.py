@@ -69,7 +69,7 @@ def lock(upload: Upload, *states: Upload.State) -> None:
         raise _moved_on()
 
 
-def hand_to_worker(upload: Upload, stage: Upload.State, step: Callable[..., None], **arguments: object) -> Job:
+def hand_to_worker(upload: Upload, stage: Upload.State, step: Callable[..., object], **arguments: object) -> Job:
     """Call it in a transaction, so that the worker finds the upload by its job."""
     upload.stage, upload.job = stage, start_job(step, owner=upload.owner, **arguments)
     upload.save()
