@@ -212,7 +212,7 @@ class Divider:
 
 def _copied(text: Text, stems: Mapping[int, Stem]) -> Starts:
     """The first line that copies each stem, a labelled one for choice. Of two stems, a line copies the longer."""
-    left, starts = dict(sorted(stems.items(), key=lambda item: -len(item[1].letters))), {}
+    left, starts = dict(sorted(stems.items(), key=lambda item: -len(item[1].letters))), Starts()
     bodies = {start: _after_labels(text.text, start) for start in text.lines}
     labelled = [start for start in bodies if bodies[start] > start]
     for find, lines in ((Stem.copy_at, labelled), (Stem.copy_at, text.lines), (Stem.likeness_at, labelled)):
