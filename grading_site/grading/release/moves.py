@@ -47,10 +47,9 @@ def changes_due(exam: Exam) -> Changes:
     other_tries = Attempt.with_set_aside.filter(
         exam=exam, student__attempts__exam=exam, student__attempts__set_aside=False
     )
-    counting = other_tries.filter(set_aside=True).values_list("pk", "student__attempts")
-    replaced_by = {pk: counted for pk, counted in counting if counted}
+    counting = dict(other_tries.filter(set_aside=True).values_list("pk", "student__attempts"))
     for attempt, question, points in shown.values_list("paper", "answer__question", "points"):
-        before[replaced_by.get(attempt, attempt)][question] = points
+        before[counting.get(attempt) or attempt][question] = points
     after: dict[int, tuple[int, int, Decimal | None]] = {}
     if before:
         dropped = Answer.objects.filter(Q(question__removed_at__isnull=False) | ~Q(uncounted=""), question__exam=exam)
