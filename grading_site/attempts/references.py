@@ -65,6 +65,11 @@ def names_by_place(instruction: str) -> bool:
     return bool(_BY_PLACE.search(_plain(instruction)))
 
 
+def names_option(text: str) -> bool:
+    """As in 选项B or 选C."""
+    return bool(_NAMED_OPTION.search(_plain(text)))
+
+
 def has_gaps(passage: str, numbers: Sequence[str]) -> bool:
     """Whether it is a cloze: it holds each of its questions' numbers, or any of them in a gap."""
     return set(numbers) <= set(re.findall(r"\d+", _plain(passage))) or not gap_numbers(passage).isdisjoint(numbers)
@@ -85,7 +90,7 @@ def fixed_options(question: Question) -> set[int]:
         not all(question.options_html)
         or any(set(found.upper()) <= letters for option in options for found in _LETTERS.findall(option))
         or any(map(_OPTIONS_BY_PLACE.search, options))
-        or _NAMED_OPTION.search(f"{stem}\n{instruction}")
+        or names_option(f"{stem}\n{instruction}")
         or letters <= set(_LETTERS.findall(stem))
     ):
         return everything

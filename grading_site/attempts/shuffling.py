@@ -48,9 +48,10 @@ def paper_for(attempt: Attempt, paper: StudentPaper) -> StudentPaper:
     # A teacher's rehearsal has no student.
     seed = (attempt.student_id or 0) % ORDERS
     questions = list(_reordered(paper, seed) if attempt.shuffles_questions else map(copy.copy, paper.questions))
+    discussed = set(_discussed(paper))
     for position, (question, label) in enumerate(zip(questions, full_labels(questions), strict=True), 1):
         question.position, question.full_label = position, label
-        if attempt.shuffles_options and question.kind.has_options:
+        if attempt.shuffles_options and question.kind.has_options and question not in discussed:
             _shuffle_options(question, seed)
     order = f"{seed} {attempt.shuffles_questions} {attempt.shuffles_options}"
     return ShuffledPaper(paper.exam, questions, paper, order=order)
@@ -128,6 +129,18 @@ def _depends_on_numbers(unit: Unit) -> bool:
 def _identity(unit: Unit) -> tuple[int | None, int | None]:
     first = unit[0].questions[0]
     return (first.material_id, None) if first.material_id else (None, first.pk)
+
+
+def _discussed(paper: StudentPaper) -> Iterator[Question]:
+    """The questions whose letters another one names, or asks the student to write about, as in 说明上题的理由."""
+    for at, question in enumerate(paper.questions):
+        if question.kind.is_open or references.names_option(question.prompt):
+            yield from paper.main_question_of[question].questions
+            if references.names_neighbour(question):
+                yield from paper.questions[max(at - 1, 0) : at + 2]
+            for first, last in references.number_ranges([question.prompt]):
+                labels = set(map(str, range(first, last + 1)))
+                yield from (other for other, main in paper.main_question_of.items() if main.label in labels)
 
 
 def _shuffle_options(question: Question, seed: int) -> None:

@@ -227,3 +227,21 @@ def test_options_that_name_others_stay_in_place(cast):
         stays = [own for own, shown in zip(question.option_order, "ABCD", strict=True) if own == shown]
         fixed[question.prompt] = "".join(letter for letter in fixed[question.prompt] if letter in stays)
     assert fixed == cases | dict.fromkeys(stems, "ABCD")
+
+
+@pytest.mark.parametrize(
+    ("kind", "prompt", "label", "fixed"),
+    [
+        ("open", "什么是哺乳动物？", "4", ""),
+        ("open", "第1题的B为什么对？", "4", "甲"),
+        ("open", "说明你上题的选择。", "4", "丙"),
+        ("open", "说明理由。", "3（2）", "丙"),
+        ("blank", "第2题中选项A的动物用____呼吸。", "4", "乙"),
+        ("blank", "第2题考的是____。", "4", ""),
+    ],
+)
+def test_options_stay_in_place_if_another_question_is_about_their_letters(cast, kind, prompt, label, fixed):
+    third = choice("丙", label="3" if label == "4" else "3（1）")
+    exam = exam_of(cast, [choice("甲"), choice("乙"), third, choice(prompt, (), kind, "鳃", label=label)])
+    moved = {question.prompt for paper in orders(exam) for question in paper if question.option_order}
+    assert moved == set("甲乙丙") - set(fixed)
