@@ -13,6 +13,7 @@ import tracemalloc
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
 
 from marked_sets import load
 
@@ -22,6 +23,7 @@ from termsim_engine.scoring.rubric import Question
 Answers = dict[int, dict[str, str]]
 Disguise = Callable[[str, str, random.Random], str]
 SEEDS = range(101, 106)
+SMALL_CLASSES = (12, 30)
 PAIRS, COPIED = 6, 3
 LEAST_BYTES = 45
 """Of a copied answer: 15 Chinese characters, or 45 letters."""
@@ -71,10 +73,17 @@ def plant(answers: Answers, disguise: Disguise, chance: random.Random) -> tuple[
     return answers, planted
 
 
+def only(answers: Answers, students: list[str]) -> Answers:
+    return {number: {each: texts[each] for each in students if each in texts} for number, texts in answers.items()}
+
+
 def measure_planted(folder: Path) -> None:
     paper, answers = read(folder)
-    students = len({student for texts in answers.values() for student in texts})
-    print(f"{folder.name}: students={students} untouched={len(find_copies(paper, answers))}", end="")
+    students = sorted({student for texts in answers.values() for student in texts})
+    print(f"{folder.name}: students={len(students)} untouched={len(find_copies(paper, answers))}", end="")
+    for size in (size for size in SMALL_CLASSES if size < len(students)):
+        pairs = [len(find_copies(paper, only(answers, random.Random(seed).sample(students, size)))) for seed in SEEDS]
+        print(f" among_{size}={fmean(pairs):.1f}", end="")
     for name, disguise in DISGUISES.items():
         found = []
         for seed in SEEDS:

@@ -8,13 +8,14 @@ Lengths are in Chinese characters, of which another letter or a digit is a fract
 import math
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
 from scipy import sparse
 
 from termsim_engine.scoring.blanks import fill
@@ -27,12 +28,18 @@ MAX_GAP = 4
 MIN_PASSAGE = 10
 MIN_SHARE = 0.6
 """A passage counts if it has that length, or else is this much of its answer."""
+ALIKE = 0.85
+"""Answers with this share of their letters in common, in order, are aligned: slips leave few shingles whole."""
 MIN_RARE_LENGTH = 3
-"""Less counts only between identical answers."""
+"""Less counts only between answers that are alike."""
 # How overlaps add up; see `rank_pairs`. benchmarks/copying.py measures them.
 LENGTH_SCALE = 3
 CHANCE_WEIGHT = 0.3
+USUAL_RATE = 0.01
+RATE_WEIGHT = 0.4
 MIN_STRENGTH = 3.0
+MIN_STRENGTH_OF_ONE = 3.3
+"""Of a pair with one overlap: in a large class, two short answers can agree by chance."""
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _FIRST_IDEOGRAPH = 0x2E80
@@ -52,7 +59,7 @@ class Passages:
 class Overlap:
     """What two answers to a question share. `question` is its position in the paper, from 1.
 
-    `rare_length` is the length of the shared wording that the paper did not give, divided by how many others a writer
+    `rare_length` is the length of the shared wording that is rare, divided by how many others a writer
     shares it with. `share` is the part of the longer answer that it covers, and `writers` how many students wrote it.
     """
 
@@ -89,7 +96,8 @@ class _Shingles:
 def find_copies(paper: Sequence[Question], answers: Mapping[int, Mapping[str, str]]) -> list[Pair]:
     """The strongest pair first. `answers` has each student's text, under the question's position from 1."""
     compared = [number for number in answers if is_compared(paper[number - 1])]
-    return rank_pairs((each for at in compared for each in find_overlaps(paper, at, answers[at])), len(compared))
+    overlaps = [each for at in compared for each in find_overlaps(paper, at, answers[at])]
+    return rank_pairs(overlaps, questions=len(compared), students=len(set().union(*answers.values())))
 
 
 def is_compared(question: Question) -> bool:
@@ -116,11 +124,13 @@ def find_overlaps(paper: Sequence[Question], number: int, answers: Mapping[str, 
         return []
     texts = [shingled(answers[student]) for student in students]
     index, overlaps = _Index(texts, _given(tuple(paper))), []
-    for both in index.candidates():
-        sides = index.shared(*both), index.shared(*reversed(both))
+    for both, estimate in index.candidates():
+        are_alike = Indel.normalized_similarity(*(texts[at].letters for at in both), score_cutoff=ALIKE) > 0
+        if not are_alike and estimate < MIN_RARE_LENGTH / 2:
+            continue
+        sides = [index.shared(row, other, are_alike=are_alike) for row, other in (both, both[::-1])]
         rare_length, (first, second) = min(side.rare_length for side in sides), (students[at] for at in both)
-        is_same = texts[both[0]].letters == texts[both[1]].letters
-        if rare_length > 0 and (is_same or rare_length >= MIN_RARE_LENGTH):
+        if rare_length > 0 and (are_alike or rare_length >= MIN_RARE_LENGTH):
             one, other = (
                 Passages(_raw_spans(own_words(raw), side.spans), checksum(raw))
                 for raw, side in zip((answers[first], answers[second]), sides, strict=True)
@@ -137,22 +147,26 @@ def find_overlaps(paper: Sequence[Question], number: int, answers: Mapping[str, 
     return overlaps
 
 
-def rank_pairs(overlaps: Iterable[Overlap], questions: int) -> list[Pair]:
-    """The pairs that are strong enough to show. `questions` is how many were compared.
+def rank_pairs(overlaps: Iterable[Overlap], *, questions: int, students: int) -> list[Pair]:
+    """The pairs that are strong enough to show. `questions` and `students` are how many were compared.
 
     A pair's strength is that of its best k overlaps, less an allowance for the ways to pick k of the questions: on a
-    long paper, any two students agree somewhere.
+    long paper, any two students agree somewhere. Each overlap counts for less if overlaps are frequent among the other
+    students: in a small class, even a textbook's wording is rare.
     """
     by_pair: dict[tuple[str, str], dict[int, Overlap]] = defaultdict(dict)
     for overlap in overlaps:
         # "I don't know", under every question, counts once.
         by_pair[overlap.students].setdefault(overlap.passages[0].checksum, overlap)
-    pairs = []
-    for students, found in by_pair.items():
-        sums = np.cumsum(sorted((overlap.strength for overlap in found.values()), reverse=True)).tolist()
-        strength = max(total - CHANCE_WEIGHT * math.log(math.comb(questions, k)) for k, total in enumerate(sums, 1))
-        if strength >= MIN_STRENGTH:
-            pairs.append(Pair(students, round(strength, 2), tuple(sorted(found.values(), key=lambda o: o.question))))
+    counts = Counter(student for both, found in by_pair.items() for student in both * len(found))
+    pairs, total, chances = [], counts.total() // 2, math.comb(max(students - 2, 0), 2) * questions
+    for both, found in by_pair.items():
+        rate = (total - counts[both[0]] - counts[both[1]] + len(found)) / (chances + 1)
+        discount = RATE_WEIGHT * math.log(max(rate / USUAL_RATE, 1))
+        sums = np.cumsum(sorted((overlap.strength - discount for overlap in found.values()), reverse=True)).tolist()
+        strength = max(best - CHANCE_WEIGHT * math.log(math.comb(questions, k)) for k, best in enumerate(sums, 1))
+        if strength >= (MIN_STRENGTH if len(found) > 1 else MIN_STRENGTH_OF_ONE):
+            pairs.append(Pair(both, round(strength, 2), tuple(sorted(found.values(), key=lambda o: o.question))))
     return sorted(pairs, key=lambda pair: (-pair.strength, pair.students))
 
 
@@ -176,33 +190,34 @@ class _Index:
         self.columns = np.split(columns, bounds[1:-1])
         self.written = sparse.csr_array((np.ones(len(columns), bool), columns, bounds), copy=True)
         self.written.sum_duplicates()
-        self.writers, self.is_given = np.bincount(self.written.indices), np.isin(hashes, given.hashes)
-        self.is_rare = (self.writers > 1) & (self.writers <= most_writers(len(texts))) & ~self.is_given
+        self.writers, is_given = np.bincount(self.written.indices), np.isin(hashes, given.hashes)
+        self.is_rare = (self.writers > 1) & (self.writers <= most_writers(len(texts))) & ~is_given
         self.rarity = self.is_rare / np.maximum(self.writers - 1, 1)
 
-    def candidates(self) -> list[list[int]]:
-        """The pairs of rows that share the most rare shingles. Their number grows only as the class does."""
+    def candidates(self) -> list[tuple[tuple[int, int], float]]:
+        """The pairs of rows that share the most rare shingles, and about how much. They grow only as the class does."""
         weighted = (self.written * self.rarity).tocsr()
         weighted.eliminate_zeros()
         holders, found = weighted.T.tocsr().sign(), []
-        wordings = np.array([hash(text.letters) for text in self.texts])
         widths = np.array([text.widths.mean() for text in self.texts])
         for top in range(0, len(self.texts), _ROWS_AT_ONCE):
             shared = (weighted[top : top + _ROWS_AT_ONCE] @ holders).tocoo()
             first, second = shared.row + top, shared.col
-            lengths = shared.data * widths[first]
-            kept = (first < second) & ((wordings[first] == wordings[second]) | (lengths >= MIN_RARE_LENGTH / 2))
-            found.append(self._best(np.column_stack([first, second, lengths])[kept]))
-        return self._best(np.concatenate(found))[:, :2].astype(int).tolist()
+            found.append(self._best(np.column_stack([first, second, shared.data * widths[first]])[first < second]))
+        return [((int(row), int(other)), length) for row, other, length in self._best(np.concatenate(found)).tolist()]
 
-    def shared(self, row: int, other: int) -> _Shared:
+    def shared(self, row: int, other: int, *, are_alike: bool) -> _Shared:
         text, columns, found = self.texts[row], self.columns[row], _Shared()
-        in_both, is_given = np.isin(columns, self.columns[other]), self.is_given[columns]
         # A text too short for a shingle is given if the paper has it anywhere.
-        fresh = text.widths * ~_covered(text, is_given) * (text.letters not in self.given.letters)
-        for start, end in _passages(text, in_both):
-            inside = columns[start:end][(in_both & ~is_given)[start:end]]
-            if (rare := inside[self.is_rare[inside]]).size and (length := float(fresh[start:end].sum())):
+        if text.letters in self.given.letters:
+            return found
+        covered = _covered(text, in_both := np.isin(columns, self.columns[other]))
+        if are_alike:
+            for block in Indel.opcodes(text.letters, self.texts[other].letters).as_matching_blocks():
+                covered[block.a : block.a + block.size] = True
+        for start, end in _passages(text, covered):
+            inside, length = columns[start:end][in_both[start:end]], float(text.widths[start:end].sum())
+            if (rare := inside[self.is_rare[inside]]).size:
                 found.spans.append((start, end))
                 found.writers += self.writers[rare].tolist()
                 found.rare_length += length * float(self.rarity[inside].mean())
@@ -253,9 +268,9 @@ def _covered(text: _Shingles, chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _passages(text: _Shingles, shared: NDArray[np.bool_]) -> Iterator[tuple[int, int]]:
-    """Runs of shared shingles, joined across the gaps that slips leave."""
+    """Runs of shared letters, joined across the gaps that slips leave."""
     runs: list[list[int]] = []
-    for start, end in np.flatnonzero(np.diff(_covered(text, shared), prepend=False, append=False)).reshape(-1, 2):
+    for start, end in np.flatnonzero(np.diff(shared, prepend=False, append=False)).reshape(-1, 2):
         if runs and text.widths[runs[-1][1] : start].sum() <= MAX_GAP:
             runs[-1][1] = end
         else:

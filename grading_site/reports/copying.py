@@ -86,7 +86,9 @@ def compare_papers(job: Job, *, question_ids: list[int], **_identity: int) -> Un
         overlaps += find_overlaps(paper, number, {str(attempt): text for attempt, text in texts})
         if done < len(compared) and timer.is_over():
             return Unfinished(overlaps, done, len(compared))
-    return [_similar_papers(pair, questions) for pair in rank_pairs(overlaps, len(compared))]
+    students = enrolled_answers(question__in=questions).order_by().values("attempt").distinct().count()
+    pairs = rank_pairs(overlaps, questions=len(compared), students=students)
+    return [_similar_papers(pair, questions) for pair in pairs]
 
 
 def with_attempts(exam: Exam, pairs: Sequence[SimilarPapers]) -> list[tuple[SimilarPapers, list[Attempt]]]:

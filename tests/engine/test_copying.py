@@ -56,6 +56,33 @@ def test_strength_worked_by_hand():
     assert [pair.strength for pair in find_copies([OPEN] * 5, answers)] == [5.12] * 3
 
 
+def test_overlaps_count_for_less_where_the_rest_of_the_class_has_them_too():
+    """Of six students, the other four have 6 × 4 chances and 2 overlaps: 4 × (ln 3 + 1 − 0.4 ln(2/25 ÷ 0.01))."""
+    answers = share(class_of(6, 4, 6), 2)
+    assert [pair.strength for pair in find_copies([OPEN] * 4, answers)] == [8.39]
+    answers[1]["s03"], answers[2]["s05"] = answers[1]["s02"], answers[2]["s04"]
+    assert [pair.strength for pair in find_copies([OPEN] * 4, answers)] == [5.07]
+
+
+def test_slips_that_leave_few_shingles_whole_do_not_hide_a_copy():
+    answers = class_of(10, 3)
+    for number, source, copied in [
+        (
+            1,
+            "Roots grip the soil like a hand and drink as through a straw",
+            "Rots grip the soil lke a hnd and drnk as thrugh a strw",
+        ),
+        (
+            2,
+            "A leaf is a green factory that shuts down every night",
+            "A lef is a green factory tht shts down evry nigt",
+        ),
+        (3, "Seeds sleep all winter like bears and wake when warm", "Seds slep all winter like bers and wke whn wrm"),
+    ]:
+        answers[number] |= {"s01": source, "s02": copied}
+    assert reported(answers) == [("s01", "s02")]
+
+
 def test_a_copy_is_found_through_slips_and_its_passages_are_located():
     answers = class_of(20, 3)
     copies = [
