@@ -23,7 +23,7 @@ from grading_site.reports.mistakes import Misconception, MissedPoint, OptionCoun
 from grading_site.reports.score_table import read_scores
 
 PASS_PERCENT = 60
-EXCELLENT_PERCENT = 85
+EXCELLENT_PERCENT = 90
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,13 +7,13 @@ from decimal import Decimal
 from django.utils.translation import pgettext_lazy
 
 from grading_site.exams.models import Question
-from grading_site.reports.analysis import PASS_PERCENT
+from grading_site.reports.analysis import EXCELLENT_PERCENT, PASS_PERCENT
 from grading_site.reports.grade_sheet import StudentRow
 from grading_site.reports.sections import counted_scores, sections_of
 
 # Each band's lower edge, in percent of the maximum.
 BANDS = {
-    90: pgettext_lazy("grade band", "Excellent"),
+    EXCELLENT_PERCENT: pgettext_lazy("grade band", "Excellent"),
     80: pgettext_lazy("grade band", "Good"),
     70: pgettext_lazy("grade band", "Fair"),
     PASS_PERCENT: pgettext_lazy("grade band", "Pass"),
