@@ -1,10 +1,12 @@
 """An exam's marked papers as one PDF. A job sets a few at a time, and the download strings the pieces together."""
 
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from typing import Any
 
 import msgspec
 from django.db import transaction
+from django.db.models import Count
 from django.http import HttpResponseBase
 from django.utils.translation import gettext as _
 
@@ -19,10 +21,11 @@ from grading_site.jobs.steps import Unfinished
 from grading_site.refusals import Conflict, Refusal
 from grading_site.scans.models import ArchivePiece, ScanPicture
 from grading_site.scans.returning import typeset_papers
+from grading_site.scans.transcripts import shown_clips
 from grading_site.sheets.binding import Part, ending, renumber
 
-# About a second's work.
-PAPERS_A_STEP, ANSWERS_A_STEP = 20, 400
+# About a second's work. Typst holds every scan or photo decoded, at some 10 MB each.
+PAPERS_A_STEP, ANSWERS_A_STEP, PICTURES_A_STEP = 20, 400, 16
 PIECES_A_READ = 10
 
 
@@ -41,8 +44,7 @@ def bind_papers(job: Job, exam_id: int, class_name: str, student_ids: list[int])
     """Its result is the number of pages."""
     exam, pieces = Exam.objects.select_related("course").get(pk=exam_id), ArchivePiece.objects.filter(job=job)
     earlier = pieces.filter(papers_before__lt=job.done, part__isnull=False).values_list("part", "titles")
-    count = max(1, min(PAPERS_A_STEP, ANSWERS_A_STEP // max(1, len(exam.listed_questions))))
-    if not (ids := student_ids[job.done : job.done + count]):
+    if not (ids := _one_step(exam, student_ids[job.done : job.done + PAPERS_A_STEP])):
         parts = [msgspec.convert(part, Part) for part, _titles in earlier]
         _store(job, [ArchivePiece(data=ending(parts, [title for _part, titles in earlier for title in titles or ()]))])
         return sum(part.pages for part in parts)
@@ -55,6 +57,14 @@ def bind_papers(job: Job, exam_id: int, class_name: str, student_ids: list[int])
     titles = [(students[pk].class_name, f"{students[pk].number} {students[pk].name}") for pk in ids]
     _store(job, _cut_out(data, scans, part=msgspec.to_builtins(part), titles=titles))
     return Unfinished(None, job.done + len(ids), len(student_ids))
+
+
+def _one_step(exam: Exam, student_ids: list[int]) -> list[int]:
+    """The first of these students, and as many of the next as fit in a step."""
+    clips = shown_clips().filter(answer__attempt__exam=exam, answer__attempt__student__in=student_ids).order_by()
+    pictures = dict(clips.values_list("answer__attempt__student").annotate(Count("picture", distinct=True)))
+    fitting = sum(total <= PICTURES_A_STEP for total in accumulate(pictures.get(pk, 0) for pk in student_ids))
+    return student_ids[: max(1, min(fitting, ANSWERS_A_STEP // max(1, len(exam.listed_questions))))]
 
 
 def _cut_out(data: bytes, scans: Mapping[int, bytes], **last: Any) -> list[ArchivePiece]:

@@ -13,7 +13,7 @@ from grading_site.attempts.models import Attempt, KeptText
 from grading_site.exams.models import Exam
 from grading_site.grading.release.readiness import readiness
 from grading_site.imports.strays import move_paper
-from grading_site.scans.models import Clip, ScanPicture
+from grading_site.scans.models import ArchivePiece, Clip, ScanPicture
 from grading_site.scans.photos import MAX_PHOTOS
 from tests.cast import hand_in, make_exam
 from tests.releasing import answer_to, mark, release
@@ -130,6 +130,16 @@ def test_a_sideways_photo_is_turned_and_read_again_under_its_mark(cast, exam, ph
     release(teacher, exam)
     _typed, photo = pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue())
     assert "Q1 3/6" in photo.get_textpage().get_text_range()
+
+
+def test_few_photos_are_typeset_at_once(exam, phone, teacher, work, monkeypatch):
+    monkeypatch.setattr("grading_site.scans.archive.PICTURES_A_STEP", 1)
+    phone.send("first", photo_of(""))
+    phone.send("second", photo_of("根"))
+    phone.type("", submit=True)
+    hand_in(exam, "00124", "")
+    assert len(pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue())) == 3 + 1
+    assert list(ArchivePiece.objects.filter(part__isnull=False).values_list("papers_before", flat=True)) == [0, 1]
 
 
 def test_photos_are_refused_where_they_are_not_taken(phone):
