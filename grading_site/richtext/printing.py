@@ -23,8 +23,8 @@ def to_nodes(html: str) -> Node:
 
 
 def breakable(text: str) -> str:
-    """With a place to break in each long run of letters or spaces, which would otherwise leave the page."""
-    return re.sub(r"[!-~]{30}(?=[!-~])| {30}", "\\g<0>\u200b", text.expandtabs(4))
+    """With a place to break in each long run of letters, signs or spaces, which would otherwise leave the page."""
+    return re.sub(r"[^\s一-鿿]{30}(?=[^\s一-鿿])|[^\S\n]{30}", "\\g<0>\u200b", text.expandtabs(4))
 
 
 def _node(element: Element | str) -> Node:

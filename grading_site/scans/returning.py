@@ -1,6 +1,7 @@
 """Marked papers, typed or scanned, as a PDF: the questions with the answers, scores and comments, then any scans."""
 
 import io
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -129,7 +130,8 @@ def _answer(question: Question, entry: Entry | None, row: StudentRow, written: d
 
 
 def _labelled(label: str, text: str) -> str:
-    return _("%(label)s: %(text)s") % {"label": label, "text": breakable(text)}
+    """Empty lines are cut to two, or a held-down Enter key would print as hundreds of pages."""
+    return _("%(label)s: %(text)s") % {"label": label, "text": breakable(re.sub(r"(\n[^\S\n]*){3,}\n", "\n\n\n", text))}
 
 
 def _scans(clips: Sequence[Clip], scores: dict[int | None, tuple[str, str]], jpegs: dict[int, bytes]) -> Iterator[Scan]:

@@ -95,11 +95,16 @@ def marked_pdf(papers: MarkedPapers, pictures: Mapping[str, bytes]) -> bytes:
 
 @lru_cache(maxsize=32)
 def printable(picture: bytes) -> bytes:
-    """With no more pixels than a printer needs, since every step's PDF holds its own copy of a question's pictures."""
+    """Upright, and always encoded again: Typst refuses a whole document for a flaw that Pillow and browsers forgive.
+
+    It has no more pixels than a printer needs, since every step's PDF holds its own copy of a question's pictures.
+    """
     image = Image.open(io.BytesIO(picture))
-    if max(image.size) <= MOST_PIXELS:
-        return picture
-    upright = ImageOps.exif_transpose(image).convert("RGBA")
+    upright = ImageOps.exif_transpose(image)
+    if image.format in ("PNG", "GIF") and max(image.size) <= MOST_PIXELS:
+        upright.save(lossless := io.BytesIO(), "PNG")
+        return lossless.getvalue()
+    upright = upright.convert("RGBA")
     upright.thumbnail((MOST_PIXELS, MOST_PIXELS))
     white = Image.new("RGBA", upright.size, "white")
     return as_jpeg(Image.alpha_composite(white, upright).convert("RGB"))

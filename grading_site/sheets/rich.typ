@@ -11,9 +11,12 @@
   else { [#symbol(node.text)] }
 }
 
+#let sign-of(node) = if type(node) == str { "" } else { node.at("text", default: "") }
+#let is-line(node) = sign-of(node) in ("¯", "‾", "_", "\u{332}", "\u{305}")
+
 #let over(node, base, mark) = {
-  let sign = if type(node.parts.at(1)) == str { "" } else { node.parts.at(1).at("text", default: "") }
-  if sign in ("¯", "‾", "_", "\u{332}", "\u{305}") { math.overline(base) }
+  let sign = sign-of(node.parts.at(1))
+  if is-line(node.parts.at(1)) { math.overline(base) }
   else if node.at("accent", default: "") == "true" and sign.codepoints().len() == 1 { math.accent(base, sign) }
   else { math.attach(math.limits(base), t: mark) }
 }
@@ -50,6 +53,7 @@
   else if tag == "msub" { math.attach(math.scripts(parts.at(0)), b: parts.at(1)) }
   else if tag == "msup" { math.attach(math.scripts(parts.at(0)), t: parts.at(1)) }
   else if tag == "msubsup" { math.attach(math.scripts(parts.at(0)), b: parts.at(1), t: parts.at(2)) }
+  else if tag == "munder" and is-line(node.parts.at(1)) { math.underline(parts.at(0)) }
   else if tag == "munder" { math.attach(math.limits(parts.at(0)), b: parts.at(1)) }
   else if tag == "munderover" { math.attach(math.limits(parts.at(0)), b: parts.at(1), t: parts.at(2)) }
   else if tag == "mover" { over(node, ..parts) }
