@@ -33,6 +33,9 @@ class WordDocument:
         properties.title, properties.author, properties.comments = _text(title)[:255], _text(author), ""
         section.page_width, section.page_height = Mm(210), Mm(297)
         section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Mm(MARGIN)
+        # The template keeps a second copy of its styles for Word 2010, which would no longer agree with these.
+        [copy] = (key for key, link in document.part.rels.items() if link.reltype.endswith("/stylesWithEffects"))
+        document.part.drop_rel(copy)
         for name, (font, size, before, after) in _STYLES.items():
             style = document.styles[name]
             # The template's theme fonts would override these, and it rules a line under the title.

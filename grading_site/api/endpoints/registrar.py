@@ -10,7 +10,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from grading_site.accounts.classes import chosen_class
+from grading_site.accounts.classes import chosen_class, class_label
 from grading_site.api.serializers import IdField, JobSerializer, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import CLASS, DOWNLOAD, NO_CONTENT, ViewSet
 from grading_site.downloads import download
@@ -101,9 +101,9 @@ class RegistrarViewSet(ViewSet):
     @action(detail=True, url_path="analysis/document")
     def document(self, request: Request, exam_id: int) -> HttpResponseBase:
         """Download the paper analysis as a Word document."""
-        exam = taught_exam(self.user, exam_id)
-        written = analysis_document(exam, class_name=chosen_class(self.request), teacher=self.user)
-        return download(written, exam.title, _("Paper analysis"), suffix="docx")
+        exam, class_name = taught_exam(self.user, exam_id), chosen_class(self.request)
+        written = analysis_document(exam, class_name=class_name, teacher=self.user)
+        return download(written, exam.title, class_label(class_name), _("Paper analysis"), suffix="docx")
 
     @extend_schema(parameters=[CLASS], request=None, responses={202: ArchiveJobSerializer})
     @action(detail=True, methods=["post"], url_path="marked-papers")

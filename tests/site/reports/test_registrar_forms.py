@@ -17,12 +17,14 @@ from grading_site.exams.actions import copy_exam
 from grading_site.exams.models import Exam, RubricVersion
 from grading_site.exams.transfer import append_questions
 from grading_site.files.values import PaperQuestion, Section
+from grading_site.grading.models import SeenGrade
 from grading_site.jobs.models import Job
 from grading_site.jobs.tasks import run_job, take_step
 from grading_site.scans import archive
 from termsim_engine.scoring.rubric import QuestionType
 from tests.api_client import Api
-from tests.cast import add_picture, hand_in
+from tests.cast import add_picture, hand_in, make_exam
+from tests.scanning import archive_of
 
 REQUIRED, OPTIONAL = Section(heading="一、必做题（共10分）"), Section(heading="二、选做题", choose=1)
 PAPER = [
@@ -40,6 +42,7 @@ CLASS = {
     "戊": ("一班", [0, 0, 0, None]),
 }
 MARKUP = '#read("data.json") <r>$x$</r> *甲*'
+BLANK_LINES = "\n " * 100
 
 
 @pytest.fixture
@@ -59,7 +62,9 @@ def exam(cast, teacher, mark):
     form = {f"{kind}-{one.pk}": tags[at] for one, tags in added for at, kind in ((2, "objectives"), (3, "topics"))}
     teacher.post(reverse("exams:tags", args=[exam.pk]), form)
     for name, (class_name, marks) in CLASS.items():
-        attempt = hand_in(exam, name, *("" if points is None else f"{name}的回答 {MARKUP}" for points in marks))
+        attempt = hand_in(
+            exam, name, *("" if points is None else f"{name}的回答{BLANK_LINES}{MARKUP}" for points in marks)
+        )
         cast.course.students.filter(number=name).update(class_name=class_name, active=name != "戊")
         for position, points in enumerate(marks, 1):
             if points not in (None, ""):
@@ -149,6 +154,17 @@ def test_the_api_tags_and_adds_up_a_whole_course(cast, exam, mark):
     assert {each["number"]: each["values"][2] for each in students if each["values"][2]} == {"00123": 0.9, "乙": 0.45}
 
 
+def test_grades_that_the_files_give_away_are_not_served_as_blind_checks(cast, teacher, work):
+    exam = make_exam(cast)
+    teacher.post(reverse("exams:tags", args=[exam.pk]), {f"objectives-{exam.paper()[0].pk}": "1"})
+    answer = hand_in(exam, "00123", "吸收水分").answers.get(question__position=1)
+    work()
+    for fetch in (lambda: get(teacher, "reports:attainment_export", exam), lambda: archive_of(teacher, exam, work)):
+        SeenGrade.objects.all().delete()
+        fetch()
+        assert list(SeenGrade.objects.values_list("teacher", "answer")) == [(cast.teacher.pk, answer.pk)]
+
+
 def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast, exam, teacher):
     Api(cast.teacher)(
         "patch",
@@ -174,6 +190,7 @@ def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast,
     assert "the mean is 13.83, the highest total 18 and the lowest 11.5, and the pass rate is 66.7%" in text
     assert "Objectives below the expected 0.60: Objective 1 (0.560)." in text
     files = ZipFile(io.BytesIO(data))
+    assert "word/stylesWithEffects.xml" not in files.namelist()
     assert (
         etree.fromstring(files.read("word/charts/chart1.xml")).xpath("//*[local-name()='v']/text()")[5:] == bands[2][1:]
     )
@@ -184,6 +201,13 @@ def test_the_word_form_has_the_figures_and_says_that_grading_is_unfinished(cast,
     )
     assert [cell.text for cell in one_class.tables[1].rows[1].cells][:2] == ["2", "15.00"]
     assert not any("unfinished" in paragraph.text for paragraph in one_class.paragraphs)
+
+
+def test_the_excellent_rate_is_the_top_bands_share(exam, teacher, mark):
+    mark(exam.attempts.get(student__number="甲"), "7.5", position=3)
+    bands = docx.Document(io.BytesIO(get(teacher, "reports:analysis_document", exam).getvalue())).tables[2]
+    assert [cell.text for cell in bands.rows[2].cells][1:3] == ["0", "1"]
+    assert get(teacher, "reports:analysis", exam).context["analysis"].totals.excellent_rate == 0
 
 
 def test_the_marked_papers_are_bound_by_class_in_steps_that_can_be_repeated(cast, exam, teacher, monkeypatch):
