@@ -261,6 +261,9 @@ class Check:
         assert "Done." in (printed := self.click("Tools", "4\n").finish()), printed
         assert list(self.folder.glob("caifen-resources/entailment*/model.onnx"))
 
+    def step_the_daily_backup_is_made(self) -> None:
+        until(lambda: list(self.computer.home.glob("AppData/Local/caifen/backups/*-daily.zip")))
+
     def step_stopping_leaves_no_process(self) -> None:
         assert len(self.computer.pythons()) >= 3
         self.stop()
