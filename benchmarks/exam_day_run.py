@@ -15,7 +15,7 @@ from django.db import connection
 from exam_day_people import SUBMIT_SECONDS, Day, export_grades, sit_exam, watch_class
 from exam_day_servers import START_SECONDS, Server, Site, kill_with_descendants
 
-from grading_site.attempts.views.autosave import autosave_seconds
+from grading_site.attempts.pace import autosave_seconds
 from grading_site.exams.models import Exam
 
 GRADING_SECONDS = 900

@@ -47,11 +47,12 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
     with SpooledTemporaryFile(BYTES_IN_MEMORY) as body, SpooledTemporaryFile(BYTES_IN_MEMORY) as content:
         try:
             length = await _receive_body(receive, body, int(environ.get("CONTENT_LENGTH", 0)))
-        except (TimeoutError, EOFError):
-            start = {"status": 408, "headers": [(b"connection", b"close")]}
-        else:
             environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
             start = await _lane_for(environ).run(partial(_respond, environ, content))
+        except (TimeoutError, EOFError):
+            start = {"status": 408, "headers": [(b"connection", b"close")]}
+        except lanes.Overloaded:
+            start = {"status": 503, "headers": [(b"content-length", b"0")]}
         await send({"type": "http.response.start", **start})
         await _send_body(send, content)
 

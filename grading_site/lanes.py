@@ -5,6 +5,8 @@ lanes share the turns in proportion to their places.
 """
 
 import asyncio
+import math
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -16,20 +18,29 @@ TURN_SECONDS = 0.1
 _turns = asyncio.Semaphore(2)
 
 
+class Overloaded(Exception):
+    """The request waited for longer than its lane's `patience`, and was not begun."""
+
+
 class Lane:
-    def __init__(self, *, places: int, threads: int) -> None:
+    def __init__(self, *, places: int, threads: int, patience: float = math.inf) -> None:
+        self.patience = patience
         self.places, self.threads = asyncio.Semaphore(places), ThreadPoolExecutor(threads, "request")
         self.free_threads = asyncio.Semaphore(threads)
 
     async def run(self, work: Callable[[], Result]) -> Result:
         """Work that outlasts its turn goes on in its thread while the next begins, so an export holds nobody up."""
+        arrived = time.monotonic()
         async with self.free_threads:
+            if time.monotonic() - arrived > self.patience:
+                raise Overloaded
             async with self.places, _turns:
                 result = asyncio.get_running_loop().run_in_executor(self.threads, work)
                 await asyncio.wait([result], timeout=TURN_SECONDS)
             return await result
 
 
-SAVES = Lane(places=8, threads=8)
+# A page gives a save 10 s and then sends it again. Answering those that it has given up would only lengthen the queue.
+SAVES = Lane(places=8, threads=8, patience=8)
 SUBMITS = Lane(places=2, threads=4)
 PAGES = Lane(places=2, threads=8)

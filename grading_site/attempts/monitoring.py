@@ -14,11 +14,9 @@ from grading_site.attempts.attendance import listed_students
 from grading_site.attempts.excuses import excuses
 from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Attempt, Excuse
+from grading_site.attempts.pace import offline_after
 from grading_site.attempts.tries import late_students
 from grading_site.exams.models import Exam
-
-OFFLINE_AFTER = timedelta(seconds=40)
-"""An open page calls at least every 15 seconds, so this is two calls missed."""
 
 
 class Presence(models.TextChoices):
@@ -67,14 +65,14 @@ def shown_try(tries: Sequence[Any]) -> Any:
     return max(tries, key=lambda each: (not each.set_aside, each.pk), default=None)
 
 
-def presence_of(tries: Sequence[Any]) -> Presence:
+def presence_of(tries: Sequence[Any], silence: timedelta) -> Presence:
     if (shown := shown_try(tries)) is None:
         return Presence.ABSENT
     if shown.set_aside:
         return Presence.DRAFT
     if shown.submitted_at:
         return Presence.DONE if all(each.submitted_at for each in tries) else Presence.RETURNED
-    return Presence.OFFLINE if timezone.now() - shown.seen_at > OFFLINE_AFTER else Presence.WRITING
+    return Presence.OFFLINE if timezone.now() - shown.seen_at > silence else Presence.WRITING
 
 
 def seats(exam: Exam, class_name: str = "") -> list[Seat]:
@@ -89,7 +87,7 @@ def seats(exam: Exam, class_name: str = "") -> list[Seat]:
     kept = Counter(
         undecided_texts().filter(answer__attempt__exam=exam).values_list("answer__attempt__student", flat=True)
     )
-    excused, found = excuses(exam), []
+    excused, silence, found = excuses(exam), offline_after(exam), []
     for pk, number, name, own_class in listed_students(exam, class_name).values_list(
         "pk", "number", "name", "class_name"
     ):
@@ -100,7 +98,7 @@ def seats(exam: Exam, class_name: str = "") -> list[Seat]:
                 number=number,
                 name=name,
                 class_name=own_class,
-                presence=Presence(excused.get(pk) or presence_of(tries[pk])),
+                presence=Presence(excused.get(pk) or presence_of(tries[pk], silence)),
                 extra_minutes=extra.get(pk, 0),
                 undecided_texts=kept[pk],
                 attempt_id=shown and shown.pk,

@@ -22,12 +22,10 @@ from grading_site.attempts.models import Attempt
 from grading_site.attempts.paper import recent_paper, recent_version
 from grading_site.attempts.progress import progress_of
 from grading_site.attempts.shuffling import paper_for
-from grading_site.exams.models import Exam
 from grading_site.exams.types import kind_of
 from grading_site.prepared import prepared
 from grading_site.refusals import Refusal
 
-LARGE_CLASS = 400
 MAX_OFFERED = 5
 
 
@@ -103,11 +101,6 @@ def _offers(attempt: Attempt) -> list[dict[str, Any]]:
 def _offered_texts(attempt_id: int) -> QuerySet[Any]:
     columns = ("pk", "answer__question", "answer__question__type", "text")
     return displaced_texts(attempt_id).values_list(*columns)[:MAX_OFFERED]
-
-
-def autosave_seconds(exam: Exam) -> int:
-    """A large class saves less often. Its pages still keep every keystroke on the device."""
-    return 15 if exam.roster().count() > LARGE_CLASS else 5
 
 
 def outbox_keys(user: User) -> dict[str, str]:

@@ -17,12 +17,13 @@ from grading_site.attempts.changes import unread_changes
 from grading_site.attempts.deadlines import GRACE, deadline_for, extra_minutes
 from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt
+from grading_site.attempts.pace import autosave_seconds
 from grading_site.attempts.paper import read_paper
 from grading_site.attempts.progress import progress_of
 from grading_site.attempts.shuffling import paper_for, shuffling_of
 from grading_site.attempts.timetable import Entry, timetable
 from grading_site.attempts.tries import current_try, tries_of
-from grading_site.attempts.views.autosave import autosave_seconds, outbox_keys, sitting_state
+from grading_site.attempts.views.autosave import outbox_keys, sitting_state
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
 from grading_site.outline import main_questions

@@ -23,6 +23,7 @@ from grading_site.attempts.excuses import excuses, set_excuse
 from grading_site.attempts.kept import late_texts
 from grading_site.attempts.models import Attempt
 from grading_site.attempts.monitoring import IN_AN_EXAM, Presence, presence_of, seats, shown_try
+from grading_site.attempts.pace import offline_after
 from grading_site.attempts.paper import StudentPaper, read_paper
 from grading_site.attempts.progress import progress_by_attempt, progress_of
 from grading_site.attempts.shuffling import paper_for
@@ -85,7 +86,7 @@ def seat(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
         "tab": "attempts:monitor",
         "student": student,
         "attempt": attempt,
-        "presence": Presence(excuses(exam).get(student.pk) or presence_of(tries)),
+        "presence": Presence(excuses(exam).get(student.pk) or presence_of(tries, offline_after(exam))),
         "entry": Entry(exam, attempt, extra_minutes(exam.pk, student.pk)),
         "progress": progress_of(paper, [row.answer for row in rows if row.answer]),
         "rows": rows,

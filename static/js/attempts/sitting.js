@@ -71,7 +71,7 @@ async function callAndPlanNext() {
   // The spread keeps a class from calling in step after an outage or at the deadline.
   if (connection !== "online") callWithin(RETRY_MS * (0.5 + Math.random()));
   else if (timeLeft() <= 0 && !unsent().length) callWithin(untilClosed() + Math.random() * pace * 1000);
-  else callWithin(unsent().length ? untilSaveIsDue() : IDLE_MS);
+  else callWithin(unsent().length ? untilSaveIsDue() : Math.max(IDLE_MS, pace * 1000));
 }
 
 async function call(options) {

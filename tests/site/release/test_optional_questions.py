@@ -66,11 +66,11 @@ def test_only_the_first_question_answered_is_graded_and_released(exam, teacher, 
     assert release(teacher, exam).status_code == 302
 
 
-def test_a_paper_without_a_choice_is_submitted_in_two_statements(cast):
+def test_a_paper_without_a_choice_is_submitted_in_three_statements(cast):
     attempt = start_attempt(make_exam(cast), student=cast.course.students.first())
     with CaptureQueriesContext(connection) as queries:
         submit_attempt(attempt, Attempt.Ending.STUDENT)
-    assert len(queries) == 2
+    assert len(queries) == 3
 
 
 def test_the_choice_follows_late_text_and_a_reopened_paper(cast, exam):

@@ -1,0 +1,20 @@
+import asyncio
+import time
+
+import pytest
+
+from grading_site.lanes import Lane, Overloaded
+
+
+def test_work_that_waited_too_long_is_never_begun():
+    lane, begun = Lane(places=1, threads=1, patience=0.2), []
+
+    async def two_requests():
+        first = asyncio.create_task(lane.run(lambda: time.sleep(0.3)))
+        await asyncio.sleep(0)
+        with pytest.raises(Overloaded):
+            await lane.run(lambda: begun.append("second"))
+        await first
+
+    asyncio.run(two_requests())
+    assert begun == []
