@@ -1,5 +1,6 @@
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -16,5 +17,7 @@ def test_work_that_waited_too_long_is_never_begun():
             await lane.run(lambda: begun.append("second"))
         await first
 
-    asyncio.run(two_requests())
+    # Playwright may have a loop running in this thread.
+    with ThreadPoolExecutor() as thread:
+        thread.submit(asyncio.run, two_requests()).result()
     assert begun == []
