@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import msgspec
 from django.conf import settings
@@ -112,7 +112,9 @@ def choose_source(source: str) -> None:
     if source not in tuple(Source):
         if settings.DEMO:
             raise Refusal(_("Anyone can be the demo's admin, so the demo reads no folder."))
-        if not source.isprintable() or not Path(source).is_absolute() or not _holds_resources(Path(source)):
+        # Windows would sign in to any host that the path names, and load models that only that host vouches for.
+        is_local = Path(source).is_absolute() and not PureWindowsPath(source).drive.startswith("\\")
+        if not source.isprintable() or not is_local or not _holds_resources(Path(source)):
             raise Refusal(_("Give the full path of a resources folder on the computer that runs Caifen."))
     row = Download.current()
     row.source, row.asked_at = source, timezone.now()

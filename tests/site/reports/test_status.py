@@ -71,7 +71,7 @@ def test_the_source_is_a_named_one_or_a_folder_that_holds_resources(cast, client
 
     assert Api(cast.admin)("post", "status/fetch/", {"source": "auto"}, status=202)["downloads"]["source"] == "auto"
     assert choose("china") == (302, "china")
-    for wrong in ("", "resources", tmp_path, "/" + "长" * 300):
+    for wrong in ("", "resources", tmp_path, "/" + "长" * 300, f"/{resources.folder}"):
         assert choose("folder", wrong) == (200, "china")
     settings.DEMO = True
     assert choose("folder", resources.folder) == (200, "china")
