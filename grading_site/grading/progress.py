@@ -18,6 +18,7 @@ from grading_site.grading.scores import (
     submitted_answers,
     with_scores,
 )
+from grading_site.jobs.downloads import grading_waits, lacking_resources
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,7 +55,8 @@ class Progress:
     """Counts of submitted answers. `doubtful` ones have only a grade; `unscored` ones have no grade and no mark.
 
     `changed` ones are among the `marked`, but their text has changed since. One mark settles identical answers, so
-    the doubtful ones take only as many marks as there are `doubtful_texts`.
+    the doubtful ones take only as many marks as there are `doubtful_texts`. A question is `by_hand` while only
+    a teacher can score it, as the language resources are missing.
     """
 
     total: int = 0
@@ -65,23 +67,36 @@ class Progress:
     doubtful_texts: int = 0
     unscored: int = 0
     learning: bool = False
+    by_hand: bool = False
     careful: CarefulProgress = field(default_factory=CarefulProgress)
 
     @property
     def updating(self) -> bool:
-        """Whether first grades, or the lessons of a mark, are still to come."""
-        return self.learning or self.assessed < self.total
+        """Whether first grades, or the lessons of a mark, are on their way."""
+        return not self.by_hand and (self.learning or self.assessed < self.total)
 
     @property
     def busy(self) -> bool:
         """Whether a worker still has something to do."""
-        return self.updating or self.careful.running
+        return self.updating or self.by_hand or self.careful.running
 
 
 def being_graded(progress: Mapping[int, Progress]) -> set[int]:
     """The questions whose grades and groups are yet to come, as after a regrade. Learning from a mark is not that."""
     regrouping = still_learning().filter(pk__in=[pk for pk, each in progress.items() if each.learning], regroup=True)
     return {pk for pk, each in progress.items() if each.assessed < each.total} | {state.pk for state in regrouping}
+
+
+def left_to_teachers(question_ids: Sequence[int]) -> set[int]:
+    """The open questions that need not wait for missing language resources, which some schools never get.
+
+    One in which a score is the machine's does wait, as that grade has yet to learn from the latest marks.
+    """
+    if not grading_waits(lacking_resources()):
+        return set()
+    answers = with_scores(enrolled_answers(question__in=question_ids, question__type=Question.Type.OPEN))
+    by_machine = Count("machine_points", filter=Q(teacher_points=None))
+    return {pk for pk, count in answers.values_list("question").annotate(count=by_machine) if not count}
 
 
 def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
@@ -103,11 +118,14 @@ def progress_by_question(exam: Exam, *question_ids: int) -> dict[int, Progress]:
         )
     )
     found = {row.pop("question"): row for row in counts}
-    careful = careful_progress(ids)
+    careful, by_hand = careful_progress(ids), left_to_teachers(ids)
     # Asked again, because an assessment that was stored meanwhile has yet to be learned from.
     learning.update(states.values_list("pk", flat=True))
     return {
-        pk: Progress(**found.get(pk, {}), learning=pk in learning and pk in found, careful=careful[pk]) for pk in ids
+        pk: Progress(
+            **found.get(pk, {}), learning=pk in learning and pk in found, by_hand=pk in by_hand, careful=careful[pk]
+        )
+        for pk in ids
     }
 
 

@@ -76,7 +76,7 @@ def marking_statuses(exam: Exam, questions: Sequence[Question], teacher: User) -
             progress=progress[each.pk],
             trust=trust[each.pk],
             second_looks=len(looks[each.pk]),
-            grading=each.pk in grading,
+            grading=each.pk in grading and not progress[each.pk].by_hand,
             checks_available=checks_available(each, teacher) if trust[each.pk].rest else 0,
             precedents=precedents.get(each.pk, 0),
         )

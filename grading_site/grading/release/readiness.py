@@ -16,7 +16,7 @@ from grading_site.attempts.tries import drafts_of
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.handwriting import has_scans_to_sort
 from grading_site.grading.learning import still_learning
-from grading_site.grading.progress import CarefulProgress, careful_progress
+from grading_site.grading.progress import CarefulProgress, careful_progress, left_to_teachers
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.moves import Changes, changes_due
 from grading_site.grading.scores import DOUBTFUL, MARKED_EARLIER_TEXT, UP_TO_DATE, answers_on_record, submitted_answers
@@ -171,7 +171,8 @@ def state_of_scores(exam: Exam) -> str:
 
 def _count_due(exam: Exam) -> list[DueCounts]:
     paper = list(exam.paper().select_related("current_rubric"))
-    careful = careful_progress([question.pk for question in paper])
+    ids = [question.pk for question in paper]
+    careful, by_hand = careful_progress(ids), left_to_teachers(ids)
     behind = still_learning().filter(question__exam=exam)
     learning = set(behind.values_list("pk", flat=True))
     counts = (
@@ -192,5 +193,6 @@ def _count_due(exam: Exam) -> list[DueCounts]:
     for question in paper:
         if row := rows.get(question.pk):
             grading = row.pop("assessed") < row["answers"] or question.pk in learning or careful[question.pk].running
+            grading = grading and question.pk not in by_hand
             found.append(DueCounts(question=question, grading=grading, careful=careful[question.pk], **row))
     return found
