@@ -50,7 +50,8 @@ def fill(tmp_path_factory):
     return lambda data, students: shutil.copytree(built(students), data, dirs_exist_ok=True)
 
 
-def test_the_first_run_prints_a_link_that_creates_the_admin_and_no_process_outlives_serve(tmp_path):
+def test_serve_backs_up_and_migrates_prints_a_link_that_creates_the_admin_and_no_process_outlives_it(tmp_path):
+    assert caifen(tmp_path, "migrate", "exams").returncode == 0
     with serving(tmp_path) as site:
         link = until(lambda: re.search(r"http://\S+/setup/\S+", site.output))[0]
         assert requests.get(f"{site.url}/healthz").status_code == 200
@@ -65,6 +66,13 @@ def test_the_first_run_prints_a_link_that_creates_the_admin_and_no_process_outli
         assert len(family) >= 2
         site.process.kill()
         until(lambda: not any(map(is_alive, family)))
+        assert site.query("SELECT count(*) FROM grading_mark") == [(0,)]
+    (saved,) = tmp_path.glob("backups/*-before-upgrade.zip")
+    copy = zipfile.ZipFile(saved).extract("caifen.sqlite3", tmp_path / "unpacked")
+    with closing(sqlite3.connect(copy)) as database:
+        apps = {app for (app,) in database.execute("SELECT app FROM django_migrations")}
+    assert "exams" in apps
+    assert "grading" not in apps
 
 
 def is_alive(process):
@@ -138,10 +146,14 @@ def test_the_site_opens_with_no_resources_and_grades_by_itself_once_they_have_co
         admin.headers["Accept-Language"] = "en"
         post("/sign-in/", username="admin", password=PASSWORD)
         until(lambda: "Fetched “encoder”" in site.output and site.query(UNGRADED) == [(3,)])
-        until(lambda: "or does not have the file" in admin.get(f"{site.url}/status/").text)
+        # The pages cost far more to poll than the database.
+        until(lambda: site.query("SELECT 1 FROM jobs_download WHERE transfers LIKE '%refused%'"))
+        assert "or does not have the file" in admin.get(f"{site.url}/status/").text
         assert "grading waits" in requests.get(f"{site.url}/healthz").text
         assert site.query("SELECT DISTINCT tries FROM attempts_answer WHERE pending") == [(0,)]
 
+        for built in resources.folder.glob("jieba.cache"):  # It would take seconds to build.
+            shutil.copy(built, empty)
         post("/status/", source="folder", folder=str(stick))
         until(lambda: site.query(UNGRADED) == [(0,)] and requests.get(f"{site.url}/healthz").text == "ok")
         assert site.query("SELECT answer_id FROM grading_assessment WHERE failed") == []
@@ -280,15 +292,3 @@ def test_a_stuck_worker_is_restarted_and_its_work_is_given_up(tmp_path, fill):
         until(lambda: site.query("SELECT state FROM jobs_job") == [("failed",)] * 2)
     assert "in spin" in site.output
     assert "in hold_the_gil" in site.output
-
-
-def test_serve_backs_up_before_it_migrates(tmp_path):
-    assert caifen(tmp_path, "migrate", "exams").returncode == 0
-    with serving(tmp_path) as site:
-        assert site.query("SELECT count(*) FROM grading_mark") == [(0,)]
-    (saved,) = tmp_path.glob("backups/*-before-upgrade.zip")
-    copy = zipfile.ZipFile(saved).extract("caifen.sqlite3", tmp_path / "unpacked")
-    with closing(sqlite3.connect(copy)) as database:
-        apps = {app for (app,) in database.execute("SELECT app FROM django_migrations")}
-    assert "exams" in apps
-    assert "grading" not in apps
