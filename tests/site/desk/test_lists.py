@@ -38,7 +38,7 @@ def test_the_overview_leads_from_uploading_through_marking_to_release(exam, teac
     work()
     done = teacher.get(url).text
     assert "Go to release" in done
-    assert "hx-trigger" not in done
+    assert 'hx-trigger="every' not in done
 
 
 def test_answers_are_filtered_by_state_score_point_and_text(exam, teacher, question, work):
