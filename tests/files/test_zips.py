@@ -65,6 +65,7 @@ def test_a_zip_is_read_however_it_was_packed(encoding):
     [
         ("作业1_学生甲_20230101", "", "20230101"),
         ("２０２３０１０１", "", "20230101"),
+        ("作业20230101", "", "20230101"),
         ("学生乙", "", "20230102"),
         ("生物2班丙丁的第一次作业(1)", "", "20230105"),
         ("丙 丁", "", "20230105"),
@@ -74,6 +75,8 @@ def test_a_zip_is_read_however_it_was_packed(encoding):
         ("甲乙", "", ["20230103", "20230104"]),
         ("20230101学生乙", "", ["20230101", "20230102"]),
         ("20230101", "学号：20230102", ["20230101", "20230102"]),
+        ("20230101丙丁植物学", "", ["20230101", "20230105"]),
+        ("20230101-戊己", "", ["20230101"]),
         ("20239999丙丁", "", ["20230105"]),
         ("丙丁戊", "", ["20230105"]),
         ("20239999-戊己", "", ["20239999"]),
@@ -123,6 +126,12 @@ def test_an_answers_own_list_may_be_numbered_like_the_questions():
     assert divided(f"1.\n{ROOTS}\n2. 吸水\n3. 降温") == [ROOTS, "吸水", "降温"]
 
 
+def test_an_answer_keeps_lines_that_look_like_a_students_details():
+    answers = ["关系如下\n学号\t姓名\n1001\t某某", "SELECT 姓名\nFROM 学生", "两个属性\n专业：文本"]
+    assert divided("班级：一班\n1. {}\n2. {}\n3. {}\n姓名：学生甲".format(*answers)) == answers
+    assert divided(answers[1], OPEN[:1]) == [answers[1]]
+
+
 def test_an_answer_that_opens_with_the_words_of_its_stem_keeps_them():
     assert divided("1. 光合作用是制造有机物\n2. 吸水\n3. 降温")[0] == "光合作用是制造有机物"
 
@@ -133,6 +142,9 @@ def test_an_answer_that_opens_with_the_words_of_its_stem_keeps_them():
         "制造有机物\n吸水\n降温",
         "1. 制造有机物\n3. 降温",
         "1. 答：1. 制造有机物\n2. 放出氧气\n3. 储存能量",
+        "第2题\n1. 吸水\n2. 固定\n3. 储存",
+        "2. 根\n（1）吸水\n（2）固定\n（3）储存",
+        "根的主要功能\n1. 吸水\n2. 固定\n3. 储存",
         "根的功能有：\n1. 吸水\n2. 固定\n3. 储存",
         "1. 制造有机物\n2. 根的功能\n1. 吸水\n2. 固定\n3. 储存",
     ],

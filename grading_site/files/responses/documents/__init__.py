@@ -37,7 +37,7 @@ def read_documents(
 ) -> Responses:
     owners, notices = find_owners(documents, matching.roster, matching.owners, join=matching.join), Notices()
     copied = {*matching.paper_pictures, *(picture.digest for question in questions for picture in question.pictures)}
-    texts = {student: _text(own, copied) for student, own in owners.documents.items() if own}
+    texts = {student: _text(own, student.name, copied) for student, own in owners.documents.items() if own}
     uses = Counter(line for text in texts.values() for line in set(map(str.strip, text.split("\n"))))
     divider = Divider(questions, {line for line, count in uses.items() if count >= max(COMMON, len(texts) / 2)})
     doubt = _("It has a picture, or something that could not be read.")
@@ -74,12 +74,12 @@ def read_documents(
     )
 
 
-def _text(documents: Sequence[Document], paper_pictures: Collection[str]) -> str:
+def _text(documents: Sequence[Document], name: str, paper_pictures: Collection[str]) -> str:
     """Without the student's name, which would show at the marking desk. Photos follow the documents."""
     texts = []
     for document in sorted(documents, key=lambda each: each.is_photo or bool(each.fault)):
         lines = document.text.split("\n")
-        for line in identity_lines(document.text):
+        for line in identity_lines(document.text, name):
             lines.remove(line)
         texts.append(UNREAD if document.fault else "\n".join(lines))
     text = "\n".join(texts)

@@ -98,7 +98,7 @@ class Divider:
         if len(copied) == len(self.mains):
             return copied, True
         starts, sure = self._numbered(text, copied)
-        return starts, sure and self._has_only_a_title(text, starts)
+        return starts, sure and self._has_only_a_title(text, starts) and not self._is_under_one_question(text, starts)
 
     def _numbered(self, text: Text, copied: Starts) -> tuple[Starts, bool]:
         """The style of number that finds the most questions numbers them, and of two such, the one used first."""
@@ -187,11 +187,24 @@ class Divider:
         texts = divide(body.strip(), [part.question for part in parts])
         return texts and [_answer(each, part, numbered=False) for each, part in zip(texts, parts, strict=True)]
 
+    def _opening(self, text: Text, starts: Starts) -> list[str]:
+        """The student's own lines above the first question."""
+        first = min(starts, key=starts.__getitem__)
+        lines = text.text[: self._end_before(text, -1, starts[first], first)].split("\n")
+        return [line for line in map(str.strip, lines) if line and line not in self.furniture]
+
     def _has_only_a_title(self, text: Text, starts: Starts) -> bool:
         """Prose above the first number may be an answer, and the numbers only its points."""
-        first = min(starts, key=starts.__getitem__)
-        opening = text.text[: self._end_before(text, -1, starts[first], first)]
-        return all(line in self.furniture or _is_heading(line) for line in map(str.strip, opening.split("\n")))
+        return all(map(_is_heading, self._opening(text, starts)))
+
+    def _is_under_one_question(self, text: Text, starts: Starts) -> bool:
+        """So may a list under a title that has one question's number, or only its words. 一、 opens a section."""
+        for title in map(Text, self._opening(text, starts)):
+            marker = None if title.text.startswith("一") else _marker(title, 0)
+            is_stem = title.letters and any(set(title.letters) <= set(stem.letters) for stem in chain(*self.mains))
+            if is_stem or (marker and marker.number in self.numbers):
+                return True
+        return False
 
     def _is_whole(self, texts: Sequence[str], written: str) -> bool:
         own = "\n".join(line for line in written.split("\n") if line.strip() not in self.furniture)

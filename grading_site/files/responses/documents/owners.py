@@ -24,10 +24,11 @@ NUMBER_DIGITS = 4
 COMMON = 3
 
 _FIELD = r"(?:学生)?(?:学\s*号|姓\s*名)|班\s*级|专\s*业|院\s*系|学\s*院|答题人|student (?:id|number)|name"
-_LABELLED = re.compile(rf"(?:^|\s)(?:{_FIELD})\s*(?:[:\t]|$)")
+_LABELLED = re.compile(rf"(?:^|\s)(?:{_FIELD})\s*[:\t]|(?:^|\t)\s*(?:{_FIELD})\s*$")
+_ANSWER = re.compile(r"^\s*(?:[(第]?[\d一二三四五六七八九十]{1,2}[.、)题]|答案?:)|[。?]")
 _UNLABELLED = re.compile(r"[\W_]*(?:[一-鿿]{2,4}[\W_]*[a-z]*\d{6,}|[a-z]*\d{6,}[\W_]*[一-鿿]{2,4})[\W_]*")
 _NOT_A_NAME = re.compile(
-    rf"{_FIELD}|第[\d一二三四五六七八九十]+[次章节周讲]|(?:作业|实验|练习|homework|hw) ?\d{{,2}}(?!\d)|\d+[班级]|\(\d\)"
+    rf"{_FIELD}|第[\d一二三四五六七八九十]+[次章节周讲]|(?:作业|实验|练习|homework|hw)(?: ?\d\d?(?!\d))?|\d+[班级]|\(\d\)"
     "|报告|答案|附件|副本|同学|的|最终版|修改版|新建|文档"
 )
 _NUMBER = re.compile(r"[a-z]*\d+[a-z]?(?![a-z])")
@@ -42,14 +43,19 @@ class Owners:
     unmatched: list[UnmatchedFile]
 
 
-def identity_lines(text: str) -> list[str]:
-    """The lines at the top that give the student's number, name or class. A table has them under its headings."""
+def identity_lines(text: str, name: str = "") -> list[str]:
+    """The lines at the top that give the student's number, name or class. A table has them under its headings.
+
+    Once an answer has begun, such a line may be a part of it, so it must also have the student's `name`.
+    """
     lines = [line for line in text.split("\n") if line.strip()][:TOP_LINES]
-    found = []
+    found, begun = [], False
     for above, line in pairwise(["", *map(str, lines)]):
         words, headings = half_width(line).lower(), half_width(above).lower().split("\t")
         is_below = len(headings) > 1 and all(_LABELLED.search(each) for each in headings[:2])
-        if len(line) <= SHORT_LINE and (is_below or _LABELLED.search(words) or _UNLABELLED.fullmatch(words)):
+        if len(line) > SHORT_LINE or not (is_below or _LABELLED.search(words) or _UNLABELLED.fullmatch(words)):
+            begun = begun or bool(_ANSWER.search(words))
+        elif not (begun or _ANSWER.search(words)) or (name and name in line):
             found.append(line)
     return found
 
@@ -125,8 +131,11 @@ class _Matcher:
             stranger = self._stranger(top, others) or self._stranger(path, others)
             return [stranger] if stranger else [], _("No number or name from the roster was found.")
         if numbered:
-            rivals = [name for name, clear in names.items() if clear and name != _letters(numbered[0].name)]
-            if len(numbered) > 1 or rivals:
+            own = _letters(numbered[0].name)
+            rivals = [name for name, clear in names.items() if name != own and (clear or own not in names)]
+            # A mistyped number is often a classmate's, and its writer may not be on the roster yet.
+            is_misnamed = own and own not in names and any(self._stranger(each, ()) for each in (path, top))
+            if len(numbered) > 1 or rivals or is_misnamed:
                 return candidates, _("Its numbers and names point to different students.")
             return numbered, ""
         if len(named) > 1:
