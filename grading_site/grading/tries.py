@@ -1,14 +1,13 @@
 """The marks of a student's tries at homework, and choosing which try counts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Answer, Attempt
@@ -38,11 +37,6 @@ class Chosen:
     undecided: int
 
 
-def scored_answers(attempts: Iterable[Attempt]) -> QuerySet[Any]:
-    """Those that add up to each try's total, whether or not the try counts."""
-    return with_scores(Answer.objects.filter(attempt__in=attempts, question__removed_at=None, uncounted=""))
-
-
 def total_of(points: Sequence[Decimal | None]) -> Decimal | None:
     return None if not points or None in points else sum(filter(None, points), Decimal(0))
 
@@ -63,8 +57,7 @@ def choose_tries(exam: Exam, rule: Rule) -> Chosen:
     chosen, undecided = [], 0
     for own in (each for each in tries.values() if len(each) > 1):
         if rule is Rule.BEST:
-            points = list(scored_answers(own).values_list("attempt", "live_points"))
-            totals = {each: total_of([given for pk, given in points if pk == each.pk]) for each in reversed(own)}
+            totals = _totals(own[::-1])
             if None in totals.values():
                 undecided += 1
                 continue
@@ -74,6 +67,19 @@ def choose_tries(exam: Exam, rule: Rule) -> Chosen:
     for ids in chunks(changed, TRIES_A_WRITE):
         _choose(exam, ids)
     return Chosen(len(changed), undecided)
+
+
+def _totals(tries: Sequence[Attempt]) -> dict[Attempt, Decimal | None]:
+    """What each of a student's tries would total if it counted, and so with the marks that it would be given."""
+    answers = with_scores(Answer.objects.filter(attempt__in=tries, question__removed_at=None, uncounted=""))
+    columns = ("attempt", "attempt__set_aside", "question", "current_mark", "teacher_points", "live_points")
+    rows = list(answers.values_list(*columns))
+    contents, points = {each.pk: _contents(each) for each in tries}, defaultdict(list)
+    marks = {question: (contents[pk][question], mark) for pk, aside, question, mark, *_points in rows if not aside}
+    for pk, _aside, question, _mark, own_mark, live in rows:
+        marked, mark = marks.get(question, (None, None))
+        points[pk].append(mark if own_mark is None and mark is not None and marked == contents[pk][question] else live)
+    return {each: total_of(points[each.pk]) for each in tries}
 
 
 @transaction.atomic

@@ -262,6 +262,25 @@ def test_the_teacher_chooses_the_try_that_counts(homework, returned, teacher, st
         assert sheet(teacher, homework)[0] == (4.5, False)
 
 
+def test_the_best_try_is_judged_with_the_marks_that_it_would_inherit(cast, homework, teacher, student, work):
+    give_back(teacher, write(student, homework, "", "B", "", "", RIGHT[4]))
+    second = write(student, homework, "", "B", "", "false")
+    work()
+    mark(answer_to(second, 5), 0, cast.teacher)
+    give_back(teacher, second)
+    work()
+    page = teacher.post(reverse("release:choose_tries", args=[homework.pk]), {"rule": "best"}, follow=True)
+    assert sheet(teacher, homework)[0] == (2 + 1, False)
+    assert "Choose again then" in page.text
+
+
+def test_homework_that_has_not_opened_is_not_called_missing(homework, teacher):
+    set_times(homework, opens_at=DAY / 2)
+    teacher.cookies[settings.LANGUAGE_COOKIE_NAME] = "zh-hans"
+    with translation.override("zh-hans"):
+        assert "未开始" in teacher.get(reverse("exams:course", args=[homework.course_id])).text
+
+
 def test_an_earlier_try_goes_on_teaching_and_follows_a_corrected_key(cast, homework, teacher, student, client_of, work):
     first = write(student, homework, "根像锚一样", "C")
     mark(answer_to(first, 1), 5, cast.teacher)

@@ -11,6 +11,7 @@ from django.views.decorators.http import require_GET, require_POST
 from grading_site.accounts.access import signed_in
 from grading_site.accounts.models import Student
 from grading_site.attempts.access import own_homework, taught_attempt, taught_student
+from grading_site.attempts.tries import drafts_of
 from grading_site.exams.access import taught_exam
 from grading_site.exams.models import Exam
 from grading_site.grading import tries as actions
@@ -47,6 +48,8 @@ def choose_tries(request: HttpRequest, exam_id: int) -> HttpResponse:
     messages.success(request, _("Students for whom another try now counts: %d.") % chosen.changed)
     if chosen.undecided:
         messages.warning(request, _("Left as they were, as a try of theirs has no total yet: %d.") % chosen.undecided)
+    if drafts_of(exam).exclude(earlier=None).exists():
+        messages.warning(request, _("Some returned work is still out, and counts once it is in. Choose again then."))
     return (chosen.changed and _release_next(request, exam)) or redirect("attempts:monitor", exam.pk)
 
 
