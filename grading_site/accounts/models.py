@@ -91,6 +91,7 @@ class Student(models.Model):
     class Meta:
         ordering = ["position", "pk"]
         constraints = [models.UniqueConstraint(fields=["course", "number"], name="one_roster_row_a_number")]
+        indexes = [models.Index(fields=["course"], condition=models.Q(active=False), name="removed_students")]
 
     def __str__(self) -> str:
         return f"{self.number} {self.name}".strip()

@@ -11,6 +11,7 @@ from grading_site.accounts.classes import classes_of, in_order
 from grading_site.accounts.models import Course, User
 from grading_site.accounts.texts import checked_text
 from grading_site.exams.models import Exam
+from grading_site.exams.numbering import lock_exam
 from grading_site.exams.papers import paper_of
 from grading_site.exams.transfer import append_questions, paper_values
 from grading_site.refusals import Refusal
@@ -103,8 +104,9 @@ def copy_exam(exam: Exam, *, course: Course, title: str, author: User) -> Exam:
     if course == exam.course:
         copy.classes = exam.classes
         copy.save(update_fields=["classes"])
-    paper = paper_values(exam)
-    append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author, reused=True)
+    lock_exam(exam)
+    paper, originals = paper_values(exam), list(exam.paper().select_related("lineage"))
+    append_questions(copy, paper.questions, empty_sections=paper.empty_sections, author=author, originals=originals)
     return copy
 
 

@@ -3,11 +3,14 @@
 import hashlib
 import json
 import re
+from dataclasses import replace
+from uuid import uuid4
 
 from grading_site import richtext
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Lineage, Question
+from grading_site.files.rubric_edits import with_edits_of
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.text.normalize import fold
 
@@ -25,6 +28,22 @@ def digest_of(spec: engine.Question, material_html: str) -> str:
     return hashlib.sha256(json.dumps([spec.type.value, read, sorted(pictures)]).encode()).hexdigest()
 
 
+def first_family(spec: engine.Question, digest: str) -> str:
+    """With no standard answer, a stem such as 第1题 or 作文 does not show that two questions are the same."""
+    return uuid4().hex if spec.type is engine.QuestionType.OPEN and not spec.rubric.standard_answers else digest
+
+
+def _latest_like(digest: str, author: User, **filters: int) -> Lineage | None:
+    own = Lineage.objects.filter(question__exam__in=taught_exams(author), question__removed_at=None, **filters)
+    return own.filter(digest=digest).order_by("pk").last()
+
+
+def with_earlier_rubric(spec: engine.Question, material_html: str, *, author: User) -> engine.Question:
+    """A file has only the standard answer, so a question that is uploaded again gets back its edited scoring points."""
+    same = _latest_like(digest_of(spec, material_html), author) if spec.rubric.standard_answers else None
+    return replace(spec, rubric=with_edits_of(same.question.rubric.spec, spec)) if same else spec
+
+
 def trace_lineage(question: Question, spec: engine.Question, *, author: User) -> None:
     """Put a new or edited question in the family of its author's latest one like it.
 
@@ -36,12 +55,20 @@ def trace_lineage(question: Question, spec: engine.Question, *, author: User) ->
     if digest == lineage.digest:
         return
     if not (lineage.digest and question.answers.exists()):
-        earlier = Lineage.objects.filter(question__lt=question.pk)
-        if lineage.family and earlier.filter(family=lineage.family).exists():
+        if lineage.family and Lineage.objects.filter(family=lineage.family, question__lt=question.pk).exists():
             lineage.former_family = lineage.family
-        same = earlier.filter(digest=digest, question__exam__in=taught_exams(author)).order_by("pk").last()
-        lineage.family, lineage.declined = same.family if same else digest, False
-        # With no standard answer, a stem such as 第1题 or 作文 does not show that it is the same question.
+        lineage.family, lineage.declined = first_family(spec, digest), False
+        if same := _latest_like(digest, author, question__lt=question.pk):
+            if lineage.family == digest:
+                lineage.family = same.family
+            else:
+                lineage.former_family = lineage.former_family or same.family
         lineage.teacher = author if engine.is_judged(spec) else None
     lineage.digest = digest
     lineage.save()
+
+
+def inherit_lineage(copy: Question, original: Question, *, author: User) -> None:
+    """A copy is known to be its original, whatever other questions read the same."""
+    family, former = original.lineage.family, original.lineage.former_family
+    Lineage.objects.filter(question=copy).update(family=family, former_family=former, teacher=author)

@@ -222,7 +222,7 @@ class Lineage(models.Model):
     """Questions of one `family` are the same question, set at different times. `lineage.py` decides which are.
 
     This one learns from the marks on earlier ones in `teacher`'s courses, and with no `teacher` from none. If they
-    were `declined`, later questions do not get them either. An edit took it out of its `former_family`.
+    were `declined`, later questions do not get them either. It may be of `former_family`, if a teacher says so.
     """
 
     question = models.OneToOneField(Question, models.CASCADE, primary_key=True, related_name="lineage")

@@ -52,8 +52,9 @@ def reuse_questions(exam: Exam, ids: Sequence[int], *, author: User) -> list[Que
         for number, parts in enumerate(new, 1)
         for place, part in enumerate(parts, 1)
     ]
-    written = zip(question_values([part for parts in new for part in parts]), labels, strict=True)
+    originals = [part for parts in new for part in parts]
+    written = zip(question_values(originals), labels, strict=True)
     unsectioned = [replace(each, label=label, section=None) for each, label in written]
-    added = append_questions(exam, unsectioned, author=author, reused=True)
+    added = append_questions(exam, unsectioned, author=author, originals=originals)
     # Read again, now that they are numbered.
     return list(exam.paper().filter(pk__in=[question.pk for question in added]))

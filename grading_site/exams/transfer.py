@@ -8,8 +8,9 @@ from django.db import transaction
 
 from grading_site import richtext
 from grading_site.accounts.models import User
+from grading_site.exams.lineage import inherit_lineage, with_earlier_rubric
 from grading_site.exams.materials import add_material
-from grading_site.exams.models import Exam, Lineage, Picture, Question, Section
+from grading_site.exams.models import Exam, Picture, Question, Section
 from grading_site.exams.numbering import lock_unreleased, renumber
 from grading_site.exams.pictures import as_file, store_pictures
 from grading_site.exams.questions import create_question
@@ -64,11 +65,11 @@ def append_questions(
     *,
     empty_sections: Sequence[tuple[int, values.Section]] = (),
     author: User,
-    reused: bool = False,
+    originals: Sequence[Question] = (),
 ) -> list[Question]:
     """With their sections, materials and pictures. They keep their labels only if they begin the paper.
 
-    `reused` ones are known to be the author's earlier questions, so they learn from those even with no standard answer.
+    `originals` are the author's earlier questions that these are copies of, one for each.
     """
     lock_unreleased(exam)
     store_pictures(exam, (picture for question in questions for picture in question.pictures))
@@ -95,18 +96,19 @@ def append_questions(
             material = add_material(exam, html=html, compound=compound, author=author) if html or compound else None
             for written in block:
                 tags = {"objectives": list(written.objectives), "topics": list(written.topics)}
+                spec = to_spec(written)
                 added.append(
                     create_question(
                         Question(exam=exam, section=section, material=material, **tags),
-                        to_spec(written),
+                        spec if originals else with_earlier_rubric(spec, html, author=author),
                         author=author,
                         explanation=written.explanation,
                         label=written.label if keep_labels else "",
                     )
                 )
     add_empty_sections()
-    if reused:
-        Lineage.objects.filter(question__in=added).update(teacher=author)
+    for copy, original in zip(added, originals, strict=False):
+        inherit_lineage(copy, original, author=author)
     renumber(exam)
     return added
 

@@ -55,6 +55,15 @@ def with_wordings_of(old: Question, new: Rubric) -> Rubric:
     return replace(new, standard_answers=tuple(map(restored, new.standard_answers)))
 
 
+def with_edits_of(old: Question, new: Question) -> Rubric:
+    """The rubric for `new`, whose standard answers read as `old`'s do. Only an untouched draft gives way."""
+    if new.rubric != _draft_of(new) or old.rubric == _draft_of(old):
+        return new.rubric
+    kept = edited_rubric(old, prompt=new.prompt, text=standard_text(old.rubric), max_score=new.max_score)
+    pairs = zip(kept.standard_answers, new.rubric.standard_answers, strict=True)
+    return replace(kept, standard_answers=tuple(replace(answer, text=now.text) for answer, now in pairs))
+
+
 def loses_hand_edits(old: Question, new: Question) -> bool:
     remaining = {answer.text for answer in new.rubric.standard_answers}
     return any(answer.text not in remaining for answer in _edited_by_hand(old))

@@ -7,10 +7,11 @@ import pytest
 from django.urls import reverse
 
 from grading_site.accounts.courses import create_course, remove_teacher, set_archived
+from grading_site.accounts.rosters import set_enrolled
 from grading_site.exams.actions import copy_exam, create_exam, delete_exam, restore_exam
 from grading_site.exams.models import Question
 from grading_site.exams.questions import add_question, revise_question
-from grading_site.exams.transfer import paper_values
+from grading_site.exams.transfer import append_questions, paper_values
 from grading_site.files.specs import to_spec
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
@@ -73,6 +74,12 @@ def edit(question, **changes):
     revise_question(question, replace(rubric.spec, **changes), author=rubric.author, based_on=rubric.number)
 
 
+def weighted(question, *weights):
+    (standard,) = question.rubric.spec.rubric.standard_answers
+    points = tuple(replace(each, weight=Decimal(new)) for each, new in zip(standard.points, weights, strict=True))
+    return Rubric(standard_answers=(replace(standard, points=points),))
+
+
 def earlier(question, teacher, **used):
     reply = Api(teacher)("put" if used else "get", f"questions/{question.pk}/earlier-marks/", used or None)
     return reply["count"], reply["use"]
@@ -105,6 +112,10 @@ def test_precedents_follow_the_old_exam_its_marks_and_who_teaches_it(cast, old, 
     assert not is_taught(answer, work)
     restore_exam(exam)
     assert is_taught(answer, work)
+    for enrolled, count in ((False, 4), (True, 5)):
+        set_enrolled(old[0].attempt.student, enrolled)
+        work()
+        assert question.precedents.count() == count
     for each, points in zip(old, (None, 0, 0), strict=False):
         mark(each, points, cast.teacher)
     assert not is_taught(answer, work)
@@ -142,6 +153,8 @@ def test_marks_come_down_the_years_until_they_are_declined(cast, question, clien
     client_of(cast.teacher).post(reverse("grading:earlier_marks", args=[question.pk]))
     assert not is_taught(answer, work)
     assert [earlier(each, cast.teacher) for each in (question, third)] == [(5, "off"), (1, "on")]
+    client_of(cast.teacher).post(reverse("grading:earlier_marks", args=[question.pk]), {"use": ""})
+    assert is_taught(answer, work)
 
 
 def test_a_question_typed_again_is_recognised_only_if_it_is_the_same_and_ones_own(cast, old, work):
@@ -157,16 +170,48 @@ def test_a_question_typed_again_is_recognised_only_if_it_is_the_same_and_ones_ow
     add_picture(pictured := typed())
     for different in (typed(prompt="植物的茎有哪些功能？"), typed(reference="吸收水分"), pictured):
         assert earlier(different, cast.teacher)[1] != "on"
-    mark_all(typed(prompt="第1题", reference="").exam, {"吸水": 2}, cast.teacher)
-    unnamed = typed(prompt="第1题", reference="")
-    assert earlier(unnamed, cast.teacher) == (1, "off")
+
+
+def test_questions_that_share_only_a_number_for_a_stem_keep_their_marks_apart(cast):
+    def numbered(marks):
+        spec = to_spec(replace(PAPER[0][0], prompt="第1题", reference=""))
+        question = add_question(new_exam(cast.course), spec, author=cast.teacher)
+        mark_all(question.exam, marks, cast.teacher)
+        return question
+
+    roots, poem = numbered({"吸水": 2}), numbered({"思乡": 2, "怀人": 1})
+    assert [earlier(again(each.exam, cast.teacher), cast.teacher) for each in (roots, poem)] == [(1, "on"), (2, "on")]
+    assert earlier(poem, cast.teacher) == (1, "unsure")
+    edit(poem, rubric=to_spec(replace(PAPER[0][0], reference="思念故乡")).rubric)
+    assert earlier(add_question(new_exam(cast.course), poem.rubric.spec, author=cast.teacher), cast.teacher) == (
+        2,
+        "on",
+    )
+    assert earlier(poem, cast.teacher, used=True) == (1, "on")
+
+
+def test_a_file_uploaded_again_gets_back_its_teachers_edited_scoring_points_in_proportion(cast, old):
+    def uploaded(teacher=cast.teacher, **changes):
+        written = replace(PAPER[0][0], max_score=Decimal(12), **changes)
+        return append_questions(new_exam(teacher.courses.get()), [written], author=teacher)[0]
+
+    def weights(question):
+        return [point.weight for point in question.rubric.spec.rubric.standard_answers[0].points]
+
+    edit(original := old[0].question, rubric=weighted(original, 1, 1, 4))
+    assert weights(uploaded(cast.other_teacher)) == weights(uploaded(prompt="根有什么用？")) == [4, 4, 4]
+    spaced = uploaded(reference=(text := PAPER[0][0].reference.replace("；", "; ")))
+    assert (weights(spaced), spaced.rubric.spec.rubric.standard_answers[0].text) == ([2, 2, 8], text)
+    assert earlier(spaced, cast.teacher) == (5, "on")
+    # An exported workbook has scoring points of its own.
+    assert weights(uploaded(exact=replace(original.rubric.spec, rubric=weighted(original, 3, 2, 1)))) == [6, 4, 2]
 
 
 def test_an_edit_before_the_exam_needs_the_teachers_word_and_one_after_it_is_a_correction(cast, question, work):
     edit(question, prompt="根有什么用？")
     answer, _ = sit(question.exam, THIS_YEAR)
     assert not is_taught(answer, work)
-    assert earlier(question, cast.teacher) == (5, "edited")
+    assert earlier(question, cast.teacher) == (5, "unsure")
     assert earlier(question, cast.teacher, used=True) == (5, "on")
     edit(question, prompt="根有什么作用？")
     assert is_taught(answer, work)
@@ -179,9 +224,7 @@ def test_an_edit_before_the_exam_needs_the_teachers_word_and_one_after_it_is_a_c
 def test_an_edited_rubric_overrules_the_marks_that_it_departs_from_as_its_preview_says(cast, question, work):
     taught, stored = sit(question.exam, THIS_YEAR)
     work()
-    (standard,) = question.rubric.spec.rubric.standard_answers
-    points = tuple(replace(each, weight=Decimal(new)) for each, new in zip(standard.points, (1, 1, 4), strict=True))
-    rubric = Rubric(standard_answers=(replace(standard, points=points),))
+    rubric = weighted(question, 1, 1, 4)
     job = start_preview(question, replace(question.rubric.spec, rubric=rubric), teacher=cast.teacher, based_on=1)
     work()
     job.refresh_from_db()

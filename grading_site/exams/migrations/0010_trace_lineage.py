@@ -5,15 +5,18 @@ from typing import Any
 import msgspec
 from django.db import migrations
 
-from grading_site.exams.lineage import digest_of
+from grading_site.exams.lineage import digest_of, first_family
 from termsim_engine.scoring.rubric import Question
 
 
 def trace(apps: Any, _editor: Any) -> None:
     questions, lineage = apps.get_model("exams", "Question").objects, apps.get_model("exams", "Lineage")
     stored = questions.values_list("pk", "current_rubric__content", "material__html").iterator()
-    digests = {pk: digest_of(msgspec.convert(spec, Question), material or "") for pk, spec, material in stored}
-    lineage.objects.bulk_create([lineage(question_id=pk, digest=each, family=each) for pk, each in digests.items()])
+    rows = []
+    for pk, content, material in stored:
+        digest = digest_of(spec := msgspec.convert(content, Question), material or "")
+        rows.append(lineage(question_id=pk, digest=digest, family=first_family(spec, digest)))
+    lineage.objects.bulk_create(rows)
 
 
 class Migration(migrations.Migration):

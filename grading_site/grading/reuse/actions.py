@@ -13,14 +13,14 @@ from grading_site.refusals import Refusal
 
 @transaction.atomic
 def use_earlier_marks(question: Question, *, used: bool, teacher: User) -> None:
-    """On an edited question, using them says that it is still the same question."""
+    """Where that is unsure, using them says that it is the same question."""
     if lock_exam(question.exam).released_at:
         raise Refusal(_("The scores are released, so the earlier marks that their grades learnt from are fixed."))
     found = earlier_marks(question.exam, [question], teacher).get(question.pk)
     if used and found and found.use is Use.ON:
         return
     lineage = Lineage.objects.get(pk=question.pk)
-    if used and found and found.use is Use.EDITED:
+    if used and found and found.use is Use.UNSURE:
         lineage.family, lineage.former_family = lineage.former_family, ""
     lineage.teacher, lineage.declined = teacher if used else None, not used
     lineage.save()

@@ -36,6 +36,7 @@ def _outdated() -> QuerySet[Any]:
     states = QuestionState.objects.filter(
         Q(question__lineage__teacher__isnull=False) | Q(inherited__gt=0),
         changes__gt=0,
+        question__type=Question.Type.OPEN,
         question__exam__released_at=None,
         question__exam__deleted_at=None,
     )

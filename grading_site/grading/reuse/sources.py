@@ -7,13 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 from django.db.models import Case, Count, Exists, F, IntegerField, OuterRef, QuerySet, Subquery, Sum, When
-from django.db.models.functions import Cast, Coalesce, Length
+from django.db.models.functions import Coalesce, Length
 
-from grading_site.accounts.models import Course, User
+from grading_site.accounts.models import Course, Student, User
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Exam, Lineage, Question
 from grading_site.grading.models import QuestionState
-from grading_site.grading.scores import HAS_CURRENT_MARK, submitted_answers
+from grading_site.grading.scores import HAS_CURRENT_MARK, enrolled_answers
 from grading_site.jobs.steps import BATCH_CHARS
 from grading_site.llm.models import Consent
 from termsim_engine.scoring.rubric import learns_from_marks
@@ -30,11 +30,11 @@ class Source:
 
 
 class Use(StrEnum):
-    """`EDITED` means that it may have become another question. `LLM` means that a language model judges it instead."""
+    """`UNSURE` means that it may be another question. `LLM` means that a language model judges it instead."""
 
     ON = "on"
     OFF = "off"
-    EDITED = "edited"
+    UNSURE = "unsure"
     LLM = "llm"
 
 
@@ -47,8 +47,8 @@ class EarlierMarks:
 
 
 def teaching_answers(question_ids: Collection[int]) -> QuerySet[Any]:
-    """The marked answers, less blanks, possible slips, doubtful transcripts and what one step could not assess."""
-    marked = submitted_answers(question__in=question_ids, question__type=Question.Type.OPEN).filter(HAS_CURRENT_MARK)
+    """Enrolled students' marked answers, less blanks, possible slips, doubtful transcripts and the overlong."""
+    marked = enrolled_answers(question__in=question_ids, question__type=Question.Type.OPEN).filter(HAS_CURRENT_MARK)
     readable = marked.alias(chars=Length("text")).filter(chars__gt=0, chars__lte=BATCH_CHARS)
     return readable.exclude(assessment__failed=True).exclude(grade__outlying=True).exclude(handwriting__reasons__gt="")
 
@@ -88,7 +88,7 @@ def earlier_marks(exam: Exam, questions: Sequence[Question], viewer: User) -> di
         for use, teacher_id, family in (
             (Use.ON, each.teacher_id or 0, each.family),
             (Use.OFF, viewer.pk, each.family),
-            (Use.EDITED, viewer.pk, each.former_family),
+            (Use.UNSURE, viewer.pk, each.former_family),
         ):
             if sources := sources_among(marked.get(teacher_id, {}).get(family, []), exam, learners[each.pk]):
                 found[each.pk] = EarlierMarks(sum(source.marks for source in sources), Use.LLM if by_llm else use)
@@ -99,7 +99,7 @@ def earlier_marks(exam: Exam, questions: Sequence[Question], viewer: User) -> di
 def with_stamps(states: QuerySet[QuestionState]) -> QuerySet[Any]:
     """Annotate a `stamp`, which is 0 if no earlier marks may teach the question, and changes whenever they may have.
 
-    Comparing it with `inherited` notices a new mark, a deleted exam or a teacher who has left, wherever that happened.
+    Comparing it with `inherited` notices a new mark, a deleted exam or anyone who has left, wherever that happened.
     """
     teacher = OuterRef("question__lineage__teacher")
     earlier = Lineage.objects.filter(
@@ -109,7 +109,10 @@ def with_stamps(states: QuerySet[QuestionState]) -> QuerySet[Any]:
         question__exam__deleted_at=None,
         question__exam__course__teachers=teacher,
     )
-    each = F("question__state__learned") + F("question__id") + Cast("declined", IntegerField())
+    removed = Student.objects.filter(course=OuterRef("question__exam__course"), active=False).order_by()
+    removed_ids = Subquery(removed.values("course").annotate(total=Sum("pk")).values("total"))
+    # Turning a question's earlier marks on or off has it learn again, so `learned` counts that too.
+    each = F("question__state__learned") + F("question__id") + Coalesce(removed_ids, 0, output_field=IntegerField())
     total = Subquery(earlier.values("family").annotate(total=Sum(each)).values("total"))
     teaches = Exists(Course.objects.filter(pk=OuterRef("question__exam__course"), teachers=teacher))
     # What the marks teach is how to correct the local grader, which would not suit a language model's grades.
