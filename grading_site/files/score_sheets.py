@@ -8,10 +8,11 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import lru_cache
 from itertools import zip_longest
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.amounts import MAX_POINTS, read_amount
+from grading_site.files.amounts import MAX_POINTS, read_amount, tidy
 from grading_site.files.grids import read_grids
 from grading_site.files.headings import Header, find_header, heading_key
 from grading_site.files.notices import Notices, excerpt
@@ -22,6 +23,7 @@ from grading_site.files.text import half_width
 from grading_site.files.values import BadFile
 
 MAX_SCORE_COLUMNS = 200
+_HUNDRED = Decimal(100)
 
 
 class Word(StrEnum):
@@ -66,19 +68,32 @@ class ScoreSheet:
     doubts: tuple[str, ...]
 
 
-def read_score(cell: str) -> str | None:
-    """Points such as `8.5`, a `Word`, or nothing for no score yet. None if the text is none of these."""
-    return _read_score(cell.strip()) if len(cell) <= 100 else None
+class _Bracket(NamedTuple):
+    """`unit` is 分 if the heading says that these are points, or else % or nothing."""
+
+    title: str
+    points: Decimal
+    unit: str
+
+
+def read_score(cell: str, maximum: Decimal = _HUNDRED) -> str | None:
+    """Points such as `8.5`, a `Word`, or nothing for no score yet. None if the text is none of these.
+
+    A percentage is that share of `maximum`.
+    """
+    return _read_score(cell.strip(), maximum) if len(cell) <= 100 else None
 
 
 @lru_cache(maxsize=4096)
-def _read_score(cell: str) -> str | None:
+def _read_score(cell: str, maximum: Decimal) -> str | None:
     written = half_width(cell).casefold()
     if word := _WORDS.get("".join(written.split())):
         return word.value
     if written in NO_MARK:
         return ""
     points = read_amount(written.removesuffix("%"))
+    if points and written.endswith("%"):
+        points = tidy(points * maximum / 100)
     return None if points is None or points > MAX_POINTS else f"{points:f}"
 
 
@@ -91,7 +106,9 @@ def read_score_sheet(data: bytes, name: str) -> ScoreSheet:
             continue
         for column in _columns(grid, header, students, notices):
             # Sheets that share a heading are either classes, or different work by the same students.
-            if column.title in columns and columns[column.title].scores.keys() & column.scores.keys():
+            if (first := columns.get(column.title)) and (
+                first.scores.keys() & column.scores.keys() or column.maximum not in (None, first.maximum)
+            ):
                 column = replace(column, title=f"{grid.name} {column.title}")
             columns.setdefault(column.title, column).scores.update(column.scores)
     if not columns:
@@ -109,26 +126,37 @@ def _columns(grid: Grid, header: Header, students: dict[str, str], notices: Noti
     header, headings = _headings(grid, header, who)
     rows, maxima = _student_rows(grid, header, who, students)
     about_students = {who.number, who.name, who.family_name, who.given_name, *header.columns("other_number")}
-    titles = Counter[str]()
+    kept, titles = [], Counter[str]()
     for at, heading in enumerate(headings):
         if at in about_students or _NOT_A_SCORE.fullmatch(heading_key(heading)):
             continue
         read = {key: read_score(row[at]) for key, row in rows.items()}
-        scores = {key: score for key, score in read.items() if score}
+        scores = [score for score in read.values() if score]
         unread = [rows[key] for key, score in read.items() if score is None]
-        points = [Decimal(score) for score in set(scores.values()) if not score.isalpha()]
-        if not points or len(unread) > len(scores):
-            if unread:
-                notices.add(_("“%(heading)s” does not hold points, and was left out.") % {"heading": excerpt(heading)})
-            continue
-        title, maximum = _title_and_maximum(heading, max(points))
+        points = [Decimal(score) for score in set(scores) if not score.isalpha()]
+        if points and len(unread) <= len(scores):
+            kept.append((at, "".join(filter(str.isprintable, heading[:150])), max(points), unread))
+        elif unread:
+            notices.add(_("“%(heading)s” does not hold points, and was left out.") % {"heading": excerpt(heading)})
+    # 作业（2） may be the second, and （30%） a weight. One whose scores are higher shows that its like are no maxima.
+    disproved = {
+        one.unit for _at, heading, highest, _rows in kept if (one := _bracket(heading)) and highest > one.points
+    }
+    for at, heading, highest, unread in kept:
+        title, maximum = heading, None
+        in_percent = any(row[at].strip().endswith(("%", "％")) for row in rows.values())
+        if one := _bracket(heading):
+            fits = one.unit not in disproved and highest > one.points / 2 and not in_percent
+            title, maximum = (one.title, one.points) if one.unit == "分" or fits else (heading, None)
+        maximum = read_amount(maxima[at]) or maximum or (_HUNDRED if in_percent else None)
         title = title or _("Column %(number)d") % {"number": at + 1}
         titles[title] += 1
         title += f" {titles[title]}" if titles[title] > 1 else ""
         for row in unread:
             message = _("“%(text)s” under “%(heading)s” is not a score, and was left out.")
             notices.add(row.about(message % {"text": excerpt(row[at]), "heading": excerpt(title)}))
-        yield ScoreColumn(title=title, maximum=read_amount(maxima[at]) or maximum, scores=scores)
+        read = {key: read_score(row[at], maximum or _HUNDRED) for key, row in rows.items()}
+        yield ScoreColumn(title=title, maximum=maximum, scores={key: score for key, score in read.items() if score})
 
 
 def _headings(grid: Grid, header: Header, who: StudentColumns) -> tuple[Header, list[str]]:
@@ -137,7 +165,8 @@ def _headings(grid: Grid, header: Header, who: StudentColumns) -> tuple[Header, 
     if top == bottom:
         below = Row(grid.rows[top + 1] if top + 1 < len(grid.rows) else [], 0)
         filled = [cell for cell in header.cells if cell.strip()]
-        if not (below[who.number] + below[who.name]).strip() and any(map(_says_score, below.cells)):
+        words = {read_score(cell) is None for cell in below.cells if cell.strip()}
+        if not (below[who.number] + below[who.name]).strip() and words == {True}:
             bottom += 1
         elif top and sum(map(_says_score, filled)) > 1 and len(set(grid.rows[top - 1]) - {""}) > 1:
             top -= 1
@@ -179,13 +208,11 @@ def _student_rows(
     return rows, maxima
 
 
-def _title_and_maximum(heading: str, highest: Decimal) -> tuple[str, Decimal | None]:
-    """作业（20分） is out of 20. 作业（2） may be the second, and （30%） a weight, so the scores must fit those."""
-    heading = "".join(filter(str.isprintable, heading[:150]))
+def _bracket(heading: str) -> _Bracket | None:
+    """The last number in brackets, which may be the column's maximum."""
     folded = heading.translate(str.maketrans("（）：％", "():%"))
     for found in reversed(list(_MAXIMUM.finditer(folded))):
-        points = read_amount(found["points"])
-        is_stated = found["unit"] != "%" and found[0][1:-1].strip() != found["points"]
-        if points and points <= MAX_POINTS and (is_stated or points / 2 < highest <= points):
-            return (heading[: found.start()] + heading[found.end() :]).strip(), points
-    return heading, None
+        if (points := read_amount(found["points"])) and points <= MAX_POINTS:
+            unit = "%" if found["unit"] == "%" else "" if found[0][1:-1].strip() == found["points"] else "分"
+            return _Bracket((heading[: found.start()] + heading[found.end() :]).strip(), points, unit)
+    return None

@@ -26,7 +26,7 @@ from grading_site.refusals import Refusal
 MAX_CATEGORIES = 12
 
 # Most of the class does not sit these, and would count as missing.
-_NOT_FOR_CREDIT = re.compile(r"补考|缓考|重修|模拟|\b(?:make-?up|resit|mock)\b", re.IGNORECASE)
+_NOT_FOR_CREDIT = re.compile(r"补考|缓考|重修|模拟(?:[考试卷测题练]|\d|\b)|\b(?:make-?up|resit|mock)\b", re.IGNORECASE)
 _BIG_EXAMS = re.compile(r"期中|半期|mid-?term", re.IGNORECASE), re.compile(r"期末|结课|\bfinal\b", re.IGNORECASE)
 
 

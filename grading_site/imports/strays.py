@@ -63,9 +63,10 @@ def compare_papers(stray: Attempt, other: Attempt | None) -> list[AnswerPair]:
 
 
 def has_only_this_paper(attempt: Attempt) -> bool:
-    """Its student has no account and no other paper, so their roster row may be no more than a mistyped number."""
+    """Its student has no account, other paper or typed score, so their roster row may be only a mistyped number."""
     student = attempt.student
-    return not (student.user_id or student.invited_id or student.attempts.exclude(pk=attempt.pk).exists())
+    has_other_work = student.attempts.exclude(pk=attempt.pk).exists() or student.typed_scores.exists()
+    return not (student.user_id or student.invited_id or has_other_work)
 
 
 def check_movable(exam: Exam) -> None:

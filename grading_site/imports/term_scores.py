@@ -23,7 +23,7 @@ from grading_site.jobs.models import Job
 from grading_site.refusals import Refusal
 
 # Worked out from the other columns, which would then count twice.
-_A_SUM = re.compile(r"总分|总评|总成绩|合计|综合|平均|\b(?:total|average|overall)\b", re.IGNORECASE)
+_A_SUM = re.compile(r"总分|总评|总成绩|[合小总]计|综合|平均|\b(?:total|average|overall)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)

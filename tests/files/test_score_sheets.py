@@ -40,6 +40,31 @@ def test_a_platforms_export_names_each_piece_of_work_above_its_columns(header):
     assert read(f"{header}\n{rows}")[0] == {"第一章": (None, {"001": "80"}), "第二章": (None, {"002": "95.5"})}
 
 
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        (
+            "学号,平时,,期末\n,作业,考勤,\n001,85分,85.0,８５",
+            {"平时 作业": (None, "85"), "平时 考勤": (None, "85"), "期末": (None, "85")},
+        ),
+        ("学号,作业,实验\n,(20分),(10分)\n001,15,8", {"作业": (20, "15"), "实验": (10, "8")}),
+        ("学号,视频（20分）,进度(30%)\n001,15%,25％", {"视频": (20, "3"), "进度(30%)": (100, "25")}),
+        ("学号,作业(4),作业(6)\n001,5,5", {"作业(4)": (None, "5"), "作业(6)": (None, "5")}),
+        ("学号,平时(30%),期末(70%)\n001,90,65", {"平时(30%)": (None, "90"), "期末(70%)": (None, "65")}),
+    ],
+)
+def test_each_columns_title_and_maximum(text, columns):
+    assert {title: (maximum, scores["001"]) for title, (maximum, scores) in read(text)[0].items()} == columns
+
+
+def test_classes_with_different_maxima_are_not_joined():
+    sheets = [
+        Sheet("一班", [["学号", "成绩（50分）"], ["001", 40]]),
+        Sheet("二班", [["学号", "成绩（100分）"], ["002", 45]]),
+    ]
+    assert read(write_xlsx(sheets))[0] == {"成绩": (50, {"001": "40"}), "二班 成绩": (100, {"002": "45"})}
+
+
 def test_sheets_are_classes_or_different_work_and_a_row_may_give_the_maxima():
     header = ["学号", "成绩"]
     sheets = {"一班": [header, ["满分", 50], ["001", 40]], "二班": [header, ["002", 30]], "实验": [header, ["001", 9]]}
