@@ -19,10 +19,10 @@ def listed_students(exam: Exam, class_name: str = "") -> QuerySet[Student]:
 
 def yet_to_start(exam: Exam) -> QuerySet[Student]:
     """The students who have not sat the exam but are not absent, as it is open or still to come for them."""
-    students = exam.roster().exclude(pk__in=exam.attempts.values("student"))
     # Papers in an unpublished exam were collected elsewhere, so that sitting is over.
     if exam.released_at or (not exam.published and exam.attempts.exists()):
-        return students.none()
+        return Student.objects.none()
+    students = exam.roster().exclude(pk__in=exam.attempts.values("student"))
     if exam.closes_at and window_for(exam) is Window.CLOSED:
         minutes_since = (timezone.now() - exam.closes_at) // timedelta(minutes=1)
         return students.filter(extra_times__exam=exam, extra_times__minutes__gt=minutes_since)

@@ -68,9 +68,8 @@ def enter_scores(course: Course, edits: Sequence[Edit]) -> list[Outcome]:
 
 
 def _enter(column: Column, edits: Sequence[Edit], students: Sequence[Student]) -> dict[Edit, Outcome]:
-    [before] = read_cells([column], students)
     texts, refusals = {}, {}
-    for edit, student, cell in zip(edits, students, before, strict=True):
+    for edit, student, [cell] in zip(edits, students, list(read_cells([column], students)), strict=True):
         try:
             text = _checked(column, edit, cell.typed)
         except Refusal as refusal:
@@ -84,21 +83,20 @@ def _enter(column: Column, edits: Sequence[Edit], students: Sequence[Student]) -
             set_excuse(column.exam, student, kind=text if text in excuses else "")
         texts[student.pk] = "" if column.exam and text in excuses else text
     store_scores(column, texts)
-    [after] = read_cells([column], students)
     return {
         edit: Outcome(
             typed=cell.typed or "",
             refusal=str(refusals.get(edit, "")),
             conflict=isinstance(refusals.get(edit), Conflict),
         )
-        for edit, cell in zip(edits, after, strict=True)
+        for edit, [cell] in zip(edits, read_cells([column], students), strict=True)
     }
 
 
 def _checked(column: Column, edit: Edit, held: str | None) -> str:
     if held is None:
         raise Refusal(_("This student has a paper, which gives the score."))
-    if (text := read_score(edit.text)) is None:
+    if (text := read_score(edit.text, column.maximum)) is None:
         raise Refusal(
             _("“%(text)s” is not a score. Type points, or absent, deferred or excused.") % {"text": excerpt(edit.text)}
         )

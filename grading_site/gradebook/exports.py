@@ -8,10 +8,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from grading_site.accounts.classes import NO_CLASS, classes_of
-from grading_site.accounts.models import Student
+from grading_site.accounts.models import Student, User
 from grading_site.files import writing
 from grading_site.files.amounts import tidy
-from grading_site.gradebook.cells import Cell, state_label
+from grading_site.gradebook.cells import Cell, record_totals_seen, state_label
 from grading_site.gradebook.models import Column
 from grading_site.gradebook.scheme import Scheme
 from grading_site.gradebook.totals import TermRow, term_rows
@@ -19,10 +19,12 @@ from grading_site.gradebook.totals import TermRow, term_rows
 Line = list[writing.Cell]
 
 
-def term_workbook(scheme: Scheme, students: QuerySet[Student]) -> bytes:
+def term_workbook(scheme: Scheme, students: QuerySet[Student], *, teacher: User) -> bytes:
     """Class by class. The first sheet's scores are numbers or empty, as a registrar's system takes no words there."""
     order = {name: place for place, name in enumerate(classes_of(students))}
-    rows = term_rows(scheme, sorted(students, key=lambda student: order[student.class_name or NO_CLASS]))
+    listed = sorted(students, key=lambda student: order[student.class_name or NO_CLASS])
+    record_totals_seen(teacher, scheme.columns, listed)
+    rows = term_rows(scheme, listed)
     who = [_("Student number"), _("Name"), _("Class")]
     totals: list[Line] = [[*who, *(category.name for category in scheme.categories), _("Term total"), _("Remarks")]]
     details: list[Line] = [[*who, *(f"{one.name} ({tidy(one.maximum)})" for one in scheme.columns), _("Late")]]

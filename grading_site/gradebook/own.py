@@ -50,10 +50,11 @@ def own_grades(user: User) -> list[OwnGrades]:
 def _grades(student: Student) -> OwnGrades:
     scheme = read_scheme(student.course)
     columns = [column for column in scheme.columns if column.released or scheme.book.shows_totals]
+    [read] = read_cells(columns, [student])
     # Totals are worked out from what the student can see, so none can give away a score that they cannot.
     cells = [
         cell if column.released or cell.state is State.NOT_SET else Cell(State.UNRELEASED)
-        for column, [cell] in zip(columns, read_cells(columns, [student]), strict=True)
+        for column, cell in zip(columns, read, strict=True)
     ]
     scores = tuple(
         OwnScore(

@@ -1,7 +1,7 @@
 """Category scores and term totals. All is worked out in exact fractions, and the total is rounded once."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -15,7 +15,7 @@ from grading_site.gradebook.models import Column, Gradebook
 from grading_site.gradebook.scheme import Scheme
 
 _LEFT_OUT = (State.EXCUSED, State.NOT_SET)
-_AWAITED = (State.DEFERRED, State.UNGRADED, State.UNRELEASED, State.NOT_DUE)
+_AWAITED = (State.DEFERRED, State.UNGRADED, State.UNRELEASED, State.NOT_DUE, State.WITHHELD)
 _PLACES = {Gradebook.Rounding.TENTH.value: 1, Gradebook.Rounding.HUNDREDTH.value: 2}
 
 
@@ -41,9 +41,9 @@ class TermRow:
     remarks: tuple[str, ...]
 
 
-def term_rows(scheme: Scheme, students: Sequence[Student]) -> list[TermRow]:
-    columns = list(read_cells(scheme.columns, students))
-    return [term_row(scheme, student, [cells[at] for cells in columns]) for at, student in enumerate(students)]
+def term_rows(scheme: Scheme, students: Sequence[Student], withheld: Collection[tuple[int, int]] = ()) -> list[TermRow]:
+    cells = read_cells(scheme.columns, students, withheld)
+    return [term_row(scheme, student, own) for student, own in zip(students, cells, strict=True)]
 
 
 def term_row(scheme: Scheme, student: Student, cells: Sequence[Cell]) -> TermRow:

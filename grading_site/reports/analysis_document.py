@@ -18,7 +18,7 @@ from grading_site.reports.analysis_draft import decimal, draft, percent
 from grading_site.reports.analysis_form import GradeBand, SectionTotals, grade_bands, section_totals
 from grading_site.reports.attainment import Attainment, AttainmentReport
 from grading_site.reports.attainment_tables import class_table, formula, tag_table
-from grading_site.reports.grade_sheet import Status
+from grading_site.reports.totals import Status
 
 BLANK_LINES = 4
 OBJECTIVES_A_TABLE = 6

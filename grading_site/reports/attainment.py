@@ -13,7 +13,8 @@ from grading_site.exams.models import Exam
 from grading_site.exams.tagging import by_number
 from grading_site.files.tags import MAX_TAGS, is_numbered
 from grading_site.refusals import Refusal
-from grading_site.reports.grade_sheet import Status, StudentRow, record_rows_seen, student_rows
+from grading_site.reports.grade_sheet import StudentRow, record_rows_seen, student_rows
+from grading_site.reports.totals import Status
 
 # Points are counted in parts so small that a hundredth can be shared out among any number of tags exactly.
 PARTS = 100 * lcm(*range(1, MAX_TAGS + 1))

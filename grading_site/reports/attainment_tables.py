@@ -9,7 +9,7 @@ from grading_site.accounts.models import User
 from grading_site.files.writing import Cell, Sheet, write_xlsx
 from grading_site.reports import wording
 from grading_site.reports.attainment import Attainment, AttainmentReport, TagAttainment
-from grading_site.reports.grade_sheet import Status
+from grading_site.reports.totals import Status
 from grading_site.rounding import round_half_up
 
 

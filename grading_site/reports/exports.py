@@ -16,15 +16,8 @@ from grading_site.filters import points
 from grading_site.reports import wording
 from grading_site.reports.agreement import AgreementReport, Subgroup
 from grading_site.reports.analysis import PaperAnalysis, QuestionAnalysis, Summary
-from grading_site.reports.grade_sheet import (
-    Entry,
-    Status,
-    StudentRow,
-    cells_of,
-    columns_of,
-    record_rows_seen,
-    student_rows,
-)
+from grading_site.reports.grade_sheet import Entry, StudentRow, cells_of, columns_of, record_rows_seen, student_rows
+from grading_site.reports.totals import Status
 from grading_site.rounding import round_half_up
 from termsim_engine.learning.agreement import Agreement
 

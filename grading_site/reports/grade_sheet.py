@@ -5,35 +5,22 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Case, F, Q, TextChoices, When
-from django.utils.translation import gettext_lazy as _
+from django.db.models import Case, F, Q, When
 
 from grading_site.accounts.models import Student, User
-from grading_site.attempts.attendance import listed_students, yet_to_start
+from grading_site.attempts.attendance import listed_students
 from grading_site.attempts.counting import questions_to_answer
-from grading_site.attempts.excuses import excuses
 from grading_site.attempts.models import Answer
-from grading_site.attempts.tries import late_students
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.blind_checks import record_grades_seen
 from grading_site.grading.scores import answers_on_record, with_scores
 from grading_site.grading.subtotals import Subtotal, compound_questions
 from grading_site.reports.batching import question_batches
+from grading_site.reports.totals import RELEASED_POINTS, Status, Total, exam_totals
 
-_SHOWN = F("standing__released__points")
+_SHOWN = F(RELEASED_POINTS)
 _BY_TEACHER = Q(standing__released__mark__isnull=False)
 _RELEASED = _SHOWN, Case(When(_BY_TEACHER, then="machine_points"), default=_SHOWN), Case(When(_BY_TEACHER, then=_SHOWN))
-
-
-class Status(TextChoices):
-    NOT_STARTED = "not_started", _("Not started")
-    ABSENT = "absent", _("Absent")
-    DEFERRED = "deferred", _("Deferred")
-    EXCUSED = "excused", _("Excused")
-    SITTING = "sitting", _("Not handed in")
-    UNGRADED = "ungraded", _("Ungraded")
-    UNRELEASED = "unreleased", _("Not released yet")
-    SCORED = "scored", _("Scored")
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,14 +73,10 @@ class StudentRow:
     on_roster: bool
     standing: Status
     late: bool
+    incomplete: bool
     total: Decimal | None
     entries: tuple[Entry | None, ...]
     subtotals: tuple[Subtotal, ...]
-
-    @property
-    def incomplete(self) -> bool:
-        """The total leaves out a question to which there is no answer on record."""
-        return self.total is not None and None in self.entries
 
 
 def columns_of(questions: Sequence[Question]) -> list[Column]:
@@ -121,20 +104,11 @@ def student_rows(
     exam: Exam, questions: Sequence[Question], students: Iterable[Student] | None = None
 ) -> list[StudentRow]:
     """For a page of `listed_students`, or else for them all."""
-    attempts = exam.attempts.all()
     if students is None:
-        students, reads = listed_students(exam), [Q(question__in=ids) for ids in question_batches(questions)]
+        students, reads = list(listed_students(exam)), [Q(question__in=ids) for ids in question_batches(questions)]
     else:
         students = list(students)
-        attempts = attempts.filter(student__in=students)
-        reads = [Q(attempt__in=attempts)]
-    papers = {
-        student: (pk, submitted) for student, pk, submitted in attempts.values_list("student", "pk", "submitted_at")
-    }
-    expected = set(yet_to_start(exam).values_list("pk", flat=True))
-    excused = excuses(exam)
-    late = late_students(exam)
-    unscored = Status.UNRELEASED if exam.released_at else Status.UNGRADED
+        reads = [Q(attempt__in=exam.attempts.filter(student__in=students))]
     columns = _RELEASED if exam.released_at else ("score", "machine_points", "teacher_points")
     entries: dict[int, dict[int, Entry]] = defaultdict(dict)
     answers = with_scores(answers_on_record()).values_list("attempt__student", "question", "pk", "uncounted", *columns)
@@ -142,37 +116,32 @@ def student_rows(
         for student_id, question_id, pk, uncounted, *points in answers.filter(read):
             entries[student_id][question_id] = Entry(pk, uncounted=uncounted) if uncounted else Entry(pk, *points)
     compounds = compound_questions(questions).values()
+    scores = {
+        (exam.pk, student_id): {pk: entry.score for pk, entry in own.items() if not entry.uncounted}
+        for student_id, own in entries.items()
+    }
 
-    def row(student: Student) -> StudentRow:
-        own = entries[student.pk]
-        scores = {pk: entry.score for pk, entry in own.items() if not entry.uncounted}
+    def row(student: Student, total: Total) -> StudentRow:
+        own, counted = entries[student.pk], scores.get((exam.pk, student.pk), {})
         if own and len(own) < len(questions):
-            for question in set(questions) - set(questions_to_answer(questions, scores)):
+            for question in set(questions) - set(questions_to_answer(questions, counted)):
                 own.setdefault(question.pk, Entry(None, uncounted=Answer.Uncounted.NOT_CHOSEN.value))
-        attempt_id, submitted_at = papers.get(student.pk, (None, None))
-        if student.pk in excused:
-            standing = Status(excused[student.pk])
-        elif attempt_id is None:
-            standing = Status.NOT_STARTED if student.pk in expected else Status.ABSENT
-        elif submitted_at is None:
-            standing = Status.SITTING
-        else:
-            standing = Status.SCORED if scores and None not in scores.values() else unscored
         return StudentRow(
             student_id=student.pk,
-            attempt_id=attempt_id,
+            attempt_id=total.attempt_id,
             number=student.number,
             name=student.name,
             class_name=student.class_name,
             on_roster=student.active,
-            standing=standing,
-            late=student.pk in late,
-            total=sum(filter(None, scores.values()), Decimal(0)) if standing is Status.SCORED else None,
+            standing=total.standing,
+            late=total.late,
+            incomplete=total.incomplete,
+            total=total.points,
             entries=tuple(own.get(question.pk) for question in questions),
-            subtotals=tuple(main.subtotal(scores) for main in compounds),
+            subtotals=tuple(main.subtotal(counted) for main in compounds),
         )
 
-    return [row(student) for student in students]
+    return list(map(row, students, *exam_totals([exam], students, scores)))
 
 
 def record_rows_seen(teacher: User, rows: Sequence[StudentRow], *, spare_reserve: bool = False) -> set[int]:

@@ -1,5 +1,6 @@
 """A course's gradebook, and a student's own grades."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
@@ -14,10 +15,12 @@ from rest_framework.response import Response
 from grading_site.accounts.access import taught_course
 from grading_site.accounts.classes import chosen_class
 from grading_site.accounts.courses import lock_course
+from grading_site.accounts.models import Student
 from grading_site.api.serializers import IdField, PointsField, Serializer, TextField, serializer_for
 from grading_site.api.viewsets import CLASS, DOWNLOAD, ViewSet
 from grading_site.downloads import download
 from grading_site.gradebook.access import enrolled, taught_column
+from grading_site.gradebook.cells import record_totals_seen
 from grading_site.gradebook.entering import Edit, Outcome, enter_scores
 from grading_site.gradebook.exports import term_workbook
 from grading_site.gradebook.models import Category, Column, Gradebook
@@ -106,8 +109,13 @@ class GradebookViewSet(ViewSet):
     def rows(self, request: Request, course_id: int) -> Response:
         """List each student's scores and term total."""
         course = taught_course(self.user, course_id)
-        students = enrolled(course, chosen_class(request))
-        return self.page(TermRowSerializer, students, lambda listed: term_rows(open_scheme(course), listed))
+        scheme = open_scheme(course)
+
+        def read(students: Sequence[Student]) -> list[TermRow]:
+            record_totals_seen(self.user, scheme.columns, students)
+            return term_rows(scheme, students)
+
+        return self.page(TermRowSerializer, enrolled(course, chosen_class(request)), read)
 
     @extend_schema(request=ScoreEditsSerializer, responses=ScoreOutcomesSerializer)
     @action(["post"], detail=True, url_path="gradebook/scores")
@@ -122,7 +130,7 @@ class GradebookViewSet(ViewSet):
         """Export the term grades for the registrar."""
         course = taught_course(self.user, course_id)
         students = enrolled(course, chosen_class(request))
-        return download(term_workbook(open_scheme(course), students), course.name)
+        return download(term_workbook(open_scheme(course), students, teacher=self.user), course.name)
 
 
 class ColumnViewSet(ViewSet):

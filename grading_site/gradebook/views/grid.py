@@ -14,7 +14,7 @@ from grading_site.accounts.access import signed_in, taught_course
 from grading_site.accounts.classes import chosen_class, class_label, classes_of
 from grading_site.downloads import download
 from grading_site.gradebook.access import enrolled
-from grading_site.gradebook.cells import Cell, State, read_cells, state_label
+from grading_site.gradebook.cells import Cell, State, read_cells, record_totals_seen, state_label
 from grading_site.gradebook.entering import Edit, enter_scores
 from grading_site.gradebook.exports import term_workbook
 from grading_site.gradebook.models import Column
@@ -30,7 +30,8 @@ STUDENTS_IN_ONE_COLUMN = 5_000
 
 @require_safe
 def show(request: HttpRequest, course_id: int) -> HttpResponse:
-    course = taught_course(signed_in(request), course_id)
+    teacher = signed_in(request)
+    course = taught_course(teacher, course_id)
     scheme, search = open_scheme(course), request.GET.get("q", "").strip().casefold()
     students = [student for student in enrolled(course, chosen_class(request)) if search in str(student).casefold()]
     alone = [column for column in scheme.columns if str(column.pk) == request.GET.get("column")]
@@ -38,14 +39,16 @@ def show(request: HttpRequest, course_id: int) -> HttpResponse:
         students = [one for one, row in zip(students, term_rows(scheme, students), strict=True) if row.total is None]
     page = Paginator(students, STUDENTS_IN_ONE_COLUMN if alone else STUDENTS_PER_PAGE).get_page(request.GET.get("page"))
     listed, columns = list(page), alone or scheme.columns
-    rows = [] if alone else term_rows(scheme, listed)
-    cells = list(zip(*read_cells(alone, listed), strict=True)) if alone else [row.cells for row in rows]
+    withheld = record_totals_seen(teacher, columns, listed, spare_reserve="reveal" not in request.GET)
+    rows = [] if alone else term_rows(scheme, listed, withheld)
+    cells = list(read_cells(alone, listed, withheld)) if alone else [row.cells for row in rows]
     context = {
         "course": course,
         "scheme": scheme,
         "classes": classes_of(enrolled(course)),
         "page": page,
         "alone": alone,
+        "withheld": withheld,
         "columns": columns,
         "groups": [(category, len(list(run))) for category, run in groupby(columns, lambda column: column.category)],
         "table": [(one, rows and rows[at], _labelled(columns, cells[at])) for at, one in enumerate(listed)],
@@ -83,7 +86,7 @@ def enter(request: HttpRequest, course_id: int) -> HttpResponse:
 @require_safe
 def export(request: HttpRequest, course_id: int) -> FileResponse:
     course, chosen = taught_course(signed_in(request), course_id), chosen_class(request)
-    workbook = term_workbook(open_scheme(course), enrolled(course, chosen))
+    workbook = term_workbook(open_scheme(course), enrolled(course, chosen), teacher=signed_in(request))
     return download(workbook, course.name, class_label(chosen), _("Term grades"))
 
 

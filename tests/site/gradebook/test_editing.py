@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from grading_site.attempts.excuses import excuses
 from grading_site.exams.models import Exam
+from grading_site.imports.strays import has_only_this_paper
 
 
 def test_nobody_replaces_a_score_that_they_have_not_seen(book):
@@ -28,6 +29,19 @@ def test_a_slip_is_refused_and_the_rest_is_saved(book, text):
     ]
     outcomes = book.client.post(book.url("enter"), edits, content_type="application/json").json()
     assert [(each["held"], bool(each["refusal"])) for each in outcomes] == [("", True), ("缺考", False)]
+
+
+def test_a_percentage_is_a_share_of_the_maximum(book):
+    book.column("实验", "平时", "50%", "85.5％", max_score=50)
+    assert book.cells("实验") == [25, 42.75]
+
+
+def test_a_student_with_typed_scores_is_not_taken_for_a_mistyped_number(book):
+    paper = book.exam("模拟电路测验", 10, {"00125": 5}).attempts.get()
+    assert book.columns()["模拟电路测验"]["category_id"] == book.categories["平时"]
+    assert has_only_this_paper(paper)
+    book.column("考勤", "平时", "90", "80", "70")
+    assert not has_only_this_paper(paper)
 
 
 def test_an_exams_cell_takes_a_score_or_an_excuse_only_without_a_paper(book):

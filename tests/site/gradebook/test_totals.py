@@ -7,11 +7,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from grading_site.attempts.models import Attempt, ExtraTime
+from grading_site.grading.models import SeenGrade
 from grading_site.reports.grade_sheet import student_rows
-from grading_site.reports.totals import exam_totals
 from tests.api_client import Api
 from tests.cast import hand_in
-from tests.releasing import RIGHT, WEAK, answer_to, mark, release
+from tests.marking import CLASS, sit
+from tests.releasing import RIGHT, WEAK, answer_to, mark, release, withdraw
 
 
 def test_a_term_worked_by_hand(book):
@@ -107,11 +108,9 @@ def test_totals_are_the_grade_sheets(book, cast, exam, work):
     hand_in(exam, "00125", *WEAK).answers.filter(question__position=2).delete()
 
     def check(*standings):
-        totals = exam_totals(exam, list(cast.course.students.all()))
         rows = student_rows(exam, exam.listed_questions)
         assert [row.standing for row in rows] == list(standings)
-        found = {pk: (total.standing, total.points, total.incomplete) for pk, total in totals.items()}
-        assert found == {row.student_id: (row.standing, row.total, row.incomplete) for row in rows}
+        assert [row["cells"][0]["points"] for row in book.rows()] == [row.total and float(row.total) for row in rows]
 
     check("ungraded", "ungraded", "ungraded", "not_started", "not_started")
     work()
@@ -140,6 +139,31 @@ def test_more_students_cost_no_more_queries(book):
     assert queries() == before
 
 
+def test_a_students_page_costs_no_more_queries_for_more_exams(book, cast, client_of, work):
+    client, counts = client_of(cast.student), []
+    for title in ("测验一", "测验二", "测验三"):
+        exam = book.exam(title, 10, {"00123": 5})
+        work()
+        release(book.client, exam)
+        with CaptureQueriesContext(connection) as made:
+            assert title in client.get(reverse("gradebook:own")).text
+        counts.append(len(made))
+    assert counts[1] == counts[2]
+
+
+def test_a_total_that_gives_a_grade_away_is_withheld_or_recorded_as_seen(book, exam, work):
+    sit(exam, CLASS[:22])
+    work()
+    page = book.client.get(book.url("grid"))
+    withheld = [row for _student, row, _cells in page.context["table"] if row.cells[0].state == "withheld"]
+    assert [(row.cells[0].points, row.categories[1].points) for row in withheld] == [(None, None)] * 10
+    assert SeenGrade.objects.count() == 12
+    for look in (book.export, book.rows, lambda: book.client.get(book.url("grid"), {"reveal": 1})):
+        SeenGrade.objects.all().delete()
+        look()
+        assert SeenGrade.objects.count() == 22
+
+
 def test_a_student_sees_no_figure_that_rests_on_a_hidden_score(book, cast, client_of, work):
     book.column("课堂表现", "平时", "83.25", "10")
     book.column("期中", "期中", "70", "20", shown=True)
@@ -164,6 +188,8 @@ def test_a_student_sees_no_figure_that_rests_on_a_hidden_score(book, cast, clien
     assert "83.25" not in page
     book.change("课堂表现", shown=True)
     assert seen()[2] == book.totals()[0] == 70
+    withdraw(book.client, final)
+    assert seen() == ({"课堂表现": 83.25, "期中": 70}, [83.25, 70, None], None)
     book.api("patch", book.path, {"shows_totals": False})
     assert seen()[1:] == ([], None)
 
