@@ -12,6 +12,7 @@ from grading_site.accounts.models import Course, Student, User
 from grading_site.attempts.models import Attempt
 from grading_site.cli import daily_backup
 from grading_site.exams.models import Exam
+from grading_site.jobs.backups import default_folder
 from tests.serving import until
 
 
@@ -48,7 +49,11 @@ def some_months(disk):
         assert "MB free" in admin.get(status).text
         folder.rename(unplugged := folder.with_name("unplugged"))
         on(102)
+        # A second try on the same day adds no file.
+        on(102)
         assert "plugged in" in admin.get(reverse("exams:home")).text
+        assert [path.name[4:8] for path in sorted(default_folder().glob("*-daily.zip"))] == ["0412"]
+        assert "2021-04-12" in admin.get(status).text
         unplugged.rename(folder)
         assert days() == kept
     _today_after_the_exam()
@@ -68,6 +73,11 @@ def _today_after_the_exam():
 
     writing = Attempt.objects.create(exam=Exam.objects.get(), student=Student.objects.get(number="00123"))
     assert look() is None
-    Attempt.objects.filter(pk=writing.pk).update(submitted_at=timezone.now())
+    # Somebody always has homework open.
+    Exam.objects.update(homework=True)
+    assert (child := look())
+    Exam.objects.update(homework=False)
+    assert (look(), child.running()) == (None, False)
+    Attempt.objects.filter(pk=writing.pk).update(started_at=timezone.now() - timedelta(hours=7))
     assert look()
     until(lambda: look() is None)

@@ -18,7 +18,7 @@ from django.utils.translation import gettext as _
 from grading_site.cli.backup import dated_name, open_database, write_backup
 from grading_site.cli.site import use_site
 from grading_site.cli.supervisor import Child
-from grading_site.jobs.backups import Record, backups_enabled, changing_record, read_record
+from grading_site.jobs.backups import Record, backups_enabled, changing_record, default_folder, read_record
 from grading_site.settings.folders import secret_key
 
 LOOK_SECONDS = 60
@@ -56,10 +56,14 @@ class DailyBackup:
 
 
 def _is_due(record: Record) -> bool:
+    if record.failed_at:
+        return abs(timezone.now() - record.failed_at) >= RETRY
+    return not _done_today(record)
+
+
+def _done_today(record: Record) -> bool:
     """By the calendar, so that a computer that is on for an hour a day, at any hour, gets one each day."""
-    if record.failed_at and abs(timezone.now() - record.failed_at) < RETRY:
-        return False
-    return record.checked_at is None or timezone.localdate(record.checked_at) != timezone.localdate()
+    return record.checked_at is not None and timezone.localdate(record.checked_at) == timezone.localdate()
 
 
 def _has_data() -> bool:
@@ -70,45 +74,57 @@ def _has_data() -> bool:
 
 
 def _exam_is_on() -> bool:
-    """Or about to open. A paper that was left, or that has stood open in a tab for hours, holds no backup up."""
+    """Or about to open. Homework holds no backup up, nor does a paper that was left or has stood open for hours."""
     from grading_site.attempts.models import Attempt
     from grading_site.exams.models import Exam
 
     now = timezone.now()
     writing = Attempt.objects.filter(
         submitted_at=None, seen_at__gt=now - timedelta(minutes=2), started_at__gt=now - timedelta(hours=6)
-    )
+    ).filter(exam__homework=False)
     soon = now - timedelta(minutes=5), now + timedelta(minutes=15)
     opening = Exam.objects.filter(published=True, homework=False, deleted_at=None, opens_at__range=soon)
     return writing.exists() or opening.exists()
 
 
 def back_up() -> None:
-    """Unless the data is as it was. Older files go only once the new one has passed `restore`'s checks."""
-    before = read_record()
-    folder, latest = before.folder, before.latest
+    """While the chosen folder fails, the day's backup goes to the data folder, and the failure stays on show."""
+    record = read_record()
+    if cause := _back_up_to(record.folder, record):
+        if record.chosen_folder and (_done_today(record) or not _back_up_to(default_folder(), record)):
+            cause += " " + _("Meanwhile, backups are kept in %(folder)s.") % {"folder": default_folder()}
+        _record_failure(cause)
+
+
+def _back_up_to(folder: Path, before: Record) -> str:
+    """Unless the data is as it was. Older files go only once the new one has passed `restore`'s checks.
+
+    Returns the cause of a failure.
+    """
+    latest = before.latest
     try:
-        if not before.chosen_folder:
+        if folder == default_folder():
             folder.mkdir(exist_ok=True)
         elif not folder.is_dir():
-            raise click.ClickException(_("%(folder)s is missing. Is its disk plugged in?") % {"folder": folder})
+            return _("%(folder)s is missing. Is its disk plugged in?") % {"folder": folder}
         digest = _digest()
-        if digest != before.digest or latest not in before.present():
+        if digest != before.digest or latest not in before.present(folder):
             _check_room(folder)
             # Recorded first, so that the file is known however this process ends.
             with changing_record() as record:
                 record.made[latest := dated_name("daily")] = timezone.now()
             write_backup(folder / latest, check=True)
-        with changing_record() as record:
-            if record.folder == folder:
-                record.latest, record.digest, record.checked_at = latest, digest, timezone.now()
-                record.failed_at, record.failure = None, ""
-                _prune(record)
     except (click.ClickException, OSError, sqlite3.Error) as error:
-        _record_failure(str(error))
-        with changing_record() as record:
-            if latest != before.latest and latest not in record.present():
-                record.made.pop(latest, None)
+        if latest != before.latest:
+            with changing_record() as record:
+                del record.made[latest]
+        return str(error)
+    with changing_record() as record:
+        if record.folder == before.folder:
+            record.latest, record.digest, record.checked_at = latest, digest, timezone.now()
+            record.failed_at, record.failure = None, ""
+            _prune(record, folder)
+    return ""
 
 
 def _record_failure(cause: str) -> None:
@@ -139,14 +155,14 @@ def _check_room(folder: Path) -> None:
             raise click.ClickException(message % {"folder": place, "size": needed // 2**20})
 
 
-def _prune(record: Record) -> None:
-    present = record.present()
+def _prune(record: Record, folder: Path) -> None:
+    present = record.present(folder)
     kept = {record.latest, *_worth_keeping({name: record.made[name] for name in present})}
     for name in present:
         # On Windows, a file that another program has open cannot be deleted. It goes another day.
         if name not in kept:
             with suppress(OSError):
-                (record.folder / name).unlink()
+                (folder / name).unlink()
                 del record.made[name]
 
 

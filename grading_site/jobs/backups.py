@@ -41,16 +41,16 @@ class Record:
 
     @property
     def folder(self) -> Path:
-        return Path(self.chosen_folder) if self.chosen_folder else settings.DATA / "backups"
+        return Path(self.chosen_folder) if self.chosen_folder else default_folder()
 
-    def present(self) -> list[str]:
+    def present(self, *folders: Path) -> list[str]:
         """The names of the files that are there, newest first. `Path.is_file` would raise for a failing disk."""
-        return [name for name in reversed(self.made) if os.path.isfile(self.folder / name)]  # noqa: PTH113
+        return [name for name in reversed(self.made) if any(os.path.isfile(each / name) for each in folders)]  # noqa: PTH113
 
 
 @dataclass(frozen=True, kw_only=True)
 class BackupStatus:
-    """`newest` is when the newest file was made. At `checked_at` it still held all the data."""
+    """`newest` is when the newest file was made, in `folder` or the data folder. At `checked_at` it still held all the data."""
 
     supported: bool
     enabled: bool
@@ -62,18 +62,22 @@ class BackupStatus:
     failure: str
 
 
+def default_folder() -> Path:
+    return settings.DATA / "backups"
+
+
 def backups_enabled() -> bool:
     return settings.DAILY_BACKUP and connection.vendor == "sqlite"
 
 
 def backup_status() -> BackupStatus:
     record = read_record()
-    present, enabled = record.present(), backups_enabled()
+    present, enabled = record.present(record.folder, default_folder()), backups_enabled()
     return BackupStatus(
         supported=connection.vendor == "sqlite",
         enabled=enabled,
         folder=str(record.folder),
-        kept=len(present),
+        kept=len(record.present(record.folder)),
         newest=record.made[present[0]] if present else None,
         checked_at=record.checked_at if record.latest in present else None,
         overdue=enabled and record.checked_at is not None and timezone.now() - record.checked_at > OVERDUE,
@@ -83,6 +87,8 @@ def backup_status() -> BackupStatus:
 
 def choose_backup_folder(folder: str) -> None:
     """Empty for the data folder. The next backup is due at once, and those made so far stay where they are."""
+    if not backups_enabled():
+        raise Refusal(_("Daily backups are switched off."))
     if folder := folder.strip().strip('"'):
         if not (Path(folder).is_absolute() and os.path.isdir(folder)):  # noqa: PTH112
             raise Refusal(_("Give the full path of a folder that exists on the computer that runs Caifen."))
