@@ -12,7 +12,7 @@ from grading_site.files.text import half_width
 MAX_CLASS_CHARS = 60
 MAX_TITLE_CHARS = 300
 
-_NONE = {"无", "(空)", "(跳过)", "未分班", "n/a", "none"}
+_NONE = {"无", "(空)", "(跳过)", "未分班", "全部", "所有", "n/a", "none"}
 _LABELLED = re.compile(
     r"""(?<![\w]) (?:(?:行政|专业|自然)班级?|班[ ]*级(?:名称)?|班别|(?i:class)) \s*:\s*
         ([^\s:]+ (?:[ ][\d(][^\s:]*)* (?:[ ]班)?) (?!\S)""",
@@ -20,8 +20,13 @@ _LABELLED = re.compile(
 )
 # The school, the term and the course come before the class in a title.
 _BEFORE_CLASS = re.compile(r"^.*(?:学期|学年度?|大学|学院|学校|中学|小学|[》:])")
-_CLASS = re.compile(r"(?<!\S)\S*[\w)](?<!教学|行政)(?<![全分各本按])班(?![级别长主号])")
-_SHEET_CODE = re.compile(r"(?!工作表|名单|\w*考场)[一-鿿]*(?:\d{3,10}|\d{2,4}-\d\d?)")
+_CLASS = re.compile(r"(?<!\S)\S*[\w)](?<!教学|行政|课程|选课|上课|平行)(?<![全分各本按个合跟插值])班(?![级别长主号])")
+# Not a room, a year or a term.
+_SHEET_CODE = re.compile(
+    r"""(?! 工作表 | \w*(?:名单|成绩|导出|考场|教室|机房) | 20\d\d-\d$ | \D*20\d\d$ )
+        [一-鿿]* (?:\d{3,10} | \d{2,4}-\d\d?)""",
+    re.VERBOSE,
+)
 _BARE = re.compile(r"\(?[\d一二三四五六七八九十]{1,2}\)?班?")
 
 
@@ -40,7 +45,7 @@ def class_in_title(cells: Sequence[str]) -> str:
     found = _LABELLED.findall("\t".join(texts))
     if not found and len(texts) == 1 and "教学班" not in texts[0]:
         found = _CLASS.findall(re.sub(r" (?=[\d(班])", "", _BEFORE_CLASS.sub("", texts[0])))
-    is_one = len(found) == 1 and found[0].count("班") <= 1 and not re.search("[,;、]", found[0])
+    is_one = len(found) == 1 and found[0].count("班") <= 1 and not re.search("[,;、至~]", found[0])
     return clean_class(found[0])[:MAX_CLASS_CHARS] if is_one else ""
 
 
