@@ -3,11 +3,12 @@
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from grading_site.accounts.classes import in_class
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.deadlines import extra_minutes, locked_attempt, submit_attempt
@@ -51,11 +52,11 @@ def extend_attempt(attempt: Attempt, *, minutes: int) -> Attempt:
 
 
 @transaction.atomic
-def extend_everyone(exam: Exam, *, minutes: int) -> int:
+def extend_everyone(exam: Exam, *, minutes: int, class_name: str = "") -> int:
     """Extend every attempt that is under way, and say how many there were."""
     _check_minutes(minutes)
     check_unreleased(exam)
-    under_way = exam.attempts.filter(submitted_at=None)
+    under_way = exam.attempts.filter(in_class(class_name, "student"), submitted_at=None)
     students = list(under_way.values_list("student", flat=True))
     more = timedelta(minutes=minutes)
     under_way.update(deadline=F("deadline") + more, reopened_until=F("reopened_until") + more)
@@ -93,10 +94,15 @@ def reopen_attempt(attempt: Attempt, *, minutes: int, teacher: User) -> Attempt:
     return locked_attempt(attempt.pk)
 
 
-def reopen_timed_out(exam: Exam, *, minutes: int, teacher: User) -> int:
+def timed_out(exam: Exam, class_name: str) -> QuerySet[Attempt]:
+    attempts = exam.attempts.filter(ending=Attempt.Ending.DEADLINE, student__user__isnull=False)
+    return attempts.filter(in_class(class_name, "student"))
+
+
+def reopen_timed_out(exam: Exam, *, minutes: int, teacher: User, class_name: str = "") -> int:
     """After an outage that outlasted the deadline: reopen every paper that its student did not get to submit."""
     _check_minutes(minutes)
-    attempts = exam.attempts.filter(ending=Attempt.Ending.DEADLINE, student__user__isnull=False)
+    attempts = timed_out(exam, class_name)
     return len([reopen_attempt(attempt, minutes=minutes, teacher=teacher) for attempt in attempts])
 
 

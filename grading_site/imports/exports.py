@@ -22,16 +22,16 @@ def roster_workbook(course: Course, class_name: str = "") -> bytes:
     return write_roster(Roster(students=tuple(RosterEntry(**student) for student in students)))
 
 
-def responses_workbook(exam: Exam) -> bytes:
+def responses_workbook(exam: Exam, class_name: str = "") -> bytes:
     """Submitted answers with the teachers' marks. The machine's grades would come back as marks, so they stay out."""
     paper = list(exam.paper())
     labels, codes = [one.full_label for one in paper], [question_code(exam, one.pk) for one in paper]
-    return write_responses(Responses(answers=tuple(_responses(exam))), labels, codes)
+    return write_responses(Responses(answers=tuple(_responses(exam, class_name))), labels, codes)
 
 
-def _responses(exam: Exam) -> Iterator[Response]:
-    attempts = exam.attempts.filter(student__active=True).order_by("student__position", "student")
-    for chunk in chunks(attempts.values_list("pk", flat=True)):
+def _responses(exam: Exam, class_name: str) -> Iterator[Response]:
+    attempts = exam.attempts.filter(in_class(class_name, "student"), student__active=True)
+    for chunk in chunks(attempts.order_by("student__position", "student").values_list("pk", flat=True)):
         answers = with_scores(answers_on_record(attempt__in=chunk))
         rows = answers.order_by("attempt__student__position", "attempt__student", "question__position").values_list(
             *("attempt__student__number", "attempt__student__name", "attempt__student__class_name"),

@@ -80,19 +80,20 @@ class InvigilationViewSet(ViewSet):
         set_excuse(exam, access.taught_student(exam, student_id), **self.body(ExcuseSerializer))
         return Response(status=204)
 
-    @extend_schema(request=MinutesSerializer)
+    @extend_schema(parameters=[CLASS], request=MinutesSerializer)
     @action(["post"], detail=True)
     def extend(self, request: Request, exam_id: int) -> Response:
         """Extend every attempt that is under way."""
-        exam = taught_exam(self.user, exam_id)
-        return Response({"count": invigilation.extend_everyone(exam, **self.body(MinutesSerializer))})
+        exam, given = taught_exam(self.user, exam_id), self.body(MinutesSerializer)
+        return Response({"count": invigilation.extend_everyone(exam, **given, class_name=chosen_class(request))})
 
-    @extend_schema(request=MinutesSerializer)
+    @extend_schema(parameters=[CLASS], request=MinutesSerializer)
     @action(["post"], detail=True)
     def reopen(self, request: Request, exam_id: int) -> Response:
         """Reopen every attempt that ran out of time."""
         exam, given = taught_exam(self.user, exam_id), self.body(MinutesSerializer)
-        return Response({"count": invigilation.reopen_timed_out(exam, **given, teacher=self.user)})
+        count = invigilation.reopen_timed_out(exam, **given, teacher=self.user, class_name=chosen_class(request))
+        return Response({"count": count})
 
     @extend_schema(request=None)
     @action(["post"], detail=True, url_path="accept-late-texts")

@@ -218,12 +218,12 @@ class ExamFileViewSet(ViewSet):
         exam = taught_exam(self.user, exam_id)
         return _accepted(actions.upload_questions(exam, *self.body(PaperFilesSerializer), teacher=self.user))
 
-    @extend_schema(responses=DOWNLOAD)
+    @extend_schema(parameters=[CLASS], responses=DOWNLOAD)
     @action(detail=False)
     def responses(self, request: Request, exam_id: int) -> HttpResponseBase:
         """Export responses and marks."""
         exam = taught_exam(self.user, exam_id)
-        return download(exports.responses_workbook(exam), exam.title)
+        return download(exports.responses_workbook(exam, chosen_class(request)), exam.title)
 
     @takes_upload
     @responses.mapping.post

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST, require_safe
@@ -68,7 +69,7 @@ def monitor(request: HttpRequest, exam_id: int) -> HttpResponse:
         return render(request, "attempts/seats.html", context)
     address = class_url(request)
     code = segno.make(address, micro=False).svg_data_uri(border=2, light="white", omitsize=True)
-    timed_out = exam.attempts.filter(ending=Attempt.Ending.DEADLINE).count()
+    timed_out = invigilation.timed_out(exam, chosen_class(request)).count()
     context |= {"address": address, "qr_code": code, "timed_out": timed_out, "classes": classes_of(exam.roster())}
     return render(request, "attempts/monitor.html", context)
 
@@ -115,23 +116,25 @@ def excuse(request: HttpRequest, exam_id: int, student_id: int) -> HttpResponse:
 @require_POST
 def extend_everyone(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    count = invigilation.extend_everyone(exam, minutes=_minutes(request))
+    count = invigilation.extend_everyone(exam, minutes=_minutes(request), class_name=chosen_class(request))
     message = ngettext("%(count)d student has more time.", "%(count)d students have more time.", count)
     messages.success(request, message % {"count": count})
-    return redirect("attempts:monitor", exam.pk)
+    return redirect(reverse("attempts:monitor", args=[exam.pk], query=request.GET))
 
 
 @require_POST
 def reopen_timed_out(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    count = invigilation.reopen_timed_out(exam, minutes=_minutes(request), teacher=signed_in(request))
+    count = invigilation.reopen_timed_out(
+        exam, minutes=_minutes(request), teacher=signed_in(request), class_name=chosen_class(request)
+    )
     message = ngettext(
         "%(count)d paper is open again. Ask its student to reload the page.",
         "%(count)d papers are open again. Ask their students to reload the page.",
         count,
     )
     messages.success(request, message % {"count": count})
-    return redirect("attempts:monitor", exam.pk)
+    return redirect(reverse("attempts:monitor", args=[exam.pk], query=request.GET))
 
 
 @require_POST
@@ -140,7 +143,7 @@ def accept_late_texts(request: HttpRequest, exam_id: int) -> HttpResponse:
     count = invigilation.accept_late_texts(exam, teacher=signed_in(request))
     message = ngettext("%(count)d late answer was accepted.", "%(count)d late answers were accepted.", count)
     messages.success(request, message % {"count": count})
-    return redirect("attempts:monitor", exam.pk)
+    return redirect(reverse("attempts:monitor", args=[exam.pk], query=request.GET))
 
 
 @require_POST

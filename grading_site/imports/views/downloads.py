@@ -22,7 +22,8 @@ def paper(request: HttpRequest, exam_id: int) -> FileResponse:
 @require_safe
 def responses(request: HttpRequest, exam_id: int) -> FileResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    return download(responses_workbook(exam), _("%(exam)s answers") % {"exam": exam.title})
+    name = chosen_class(request)
+    return download(responses_workbook(exam, name), _("%(exam)s answers") % {"exam": exam.title}, class_label(name))
 
 
 @require_safe

@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from grading_site.accounts.access import current_courses, signed_in, signed_in_teacher, taught_course
+from grading_site.accounts.classes import classes_of
 from grading_site.exams.access import taught_exam
 from grading_site.imports import actions
 from grading_site.imports.forms import FileForm, QuickForm
@@ -45,9 +46,8 @@ def term_scores(request: HttpRequest, course_id: int) -> HttpResponse:
 
 def responses(request: HttpRequest, exam_id: int) -> HttpResponse:
     exam = taught_exam(signed_in(request), exam_id)
-    return _choose(
-        request, Upload.Kind.RESPONSES, partial(actions.upload_responses, exam), course=exam.course, exam=exam
-    )
+    start, classes = partial(actions.upload_responses, exam), classes_of(exam.roster())
+    return _choose(request, Upload.Kind.RESPONSES, start, course=exam.course, exam=exam, classes=classes)
 
 
 def sent(request: HttpRequest) -> tuple[Any, ...]:

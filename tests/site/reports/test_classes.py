@@ -1,5 +1,8 @@
 """Classes, from the roster to the reports."""
 
+import re
+from urllib.parse import unquote
+
 import pytest
 from django.urls import reverse
 from django.utils import timezone
@@ -102,6 +105,33 @@ def test_each_list_can_be_narrowed_to_a_class(cast, exam, enrol, client_of):
     }.items():
         text = teacher.get(reverse(name, args=[pk]), {"class": "10班", "names": "1"}).text
         assert ("学生甲" in text, "学生乙" in text) == (False, True), name
+
+
+def test_more_time_and_reopening_are_for_the_class_on_show(cast, exam, enrol, api, client_of):
+    api("patch", f"exams/{exam.pk}/", {"time_limit": 60})
+    for student in (cast.student, cast.other_student):
+        client_of(student).post(reverse("attempts:start", args=[exam.pk]))
+    teacher, monitor = client_of(cast.teacher), reverse("attempts:monitor", args=[exam.pk])
+
+    def send(action):
+        address = re.search(
+            rf'action="({reverse(action, args=[exam.pk])}.*?)"', teacher.get(monitor, {"class": "2班"}).text
+        )
+        assert unquote(teacher.post(address[1], {"minutes": 5}).url) == f"{monitor}?class=2班"
+
+    send("attempts:extend_everyone")
+    assert list(exam.extra_times.values_list("student__number", "minutes")) == [("00123", 5)]
+    exam.attempts.update(submitted_at=timezone.now(), ending="deadline")
+    send("attempts:reopen_timed_out")
+    assert exam.attempts.get(submitted_at=None).student.number == "00123"
+
+
+def test_answers_are_exported_for_one_class(cast, exam, enrol, client_of, sheets_of):
+    for number in ("00123", "00124"):
+        hand_in(exam, number, "吸收水分")
+    exported = client_of(cast.teacher).get(reverse("imports:export_responses", args=[exam.pk]), {"class": "10班"})
+    (rows,) = sheets_of(exported).values()
+    assert {row[0] for row in rows[1:]} == {"00124"}
 
 
 def test_classes_are_compared_and_exported_as_worked_by_hand(cast, exam, enrol, api, client_of, mark, sheets_of):
