@@ -50,7 +50,7 @@ class Record:
 
 @dataclass(frozen=True, kw_only=True)
 class BackupStatus:
-    """`newest` is when the newest file was made, in `folder` or the data folder. At `checked_at` it still held all the data."""
+    """`newest` is when the newest file in `folder` or the data folder was made. At `checked_at` it held all data."""
 
     supported: bool
     enabled: bool
