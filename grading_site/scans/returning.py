@@ -18,8 +18,9 @@ from grading_site.exams.models import Exam, Question
 from grading_site.filters import points
 from grading_site.grading.scores import answers_on_record
 from grading_site.refusals import Refusal
-from grading_site.reports.grade_sheet import Entry, Status, StudentRow, record_rows_seen, student_rows
+from grading_site.reports.grade_sheet import Entry, StudentRow, record_rows_seen, student_rows
 from grading_site.reports.sections import counted_scores, sections_of
+from grading_site.reports.totals import Status
 from grading_site.richtext.printing import breakable, to_nodes
 from grading_site.scans.models import Clip, ScanPicture
 from grading_site.scans.transcripts import shown_clips
