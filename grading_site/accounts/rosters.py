@@ -1,7 +1,7 @@
 """Actions on a course's roster."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
@@ -118,7 +118,7 @@ def apply_roster(
         raise Conflict(_("Someone else has just created one of these accounts. Try again.")) from error
 
     before = {number: _stored(row) for number, row in rows.items()}
-    old_classes = {number: row.class_name for number, row in rows.items() if row.active}
+    old_classes = {row.pk: row.class_name for row in rows.values()}
     whole_class = reorder and len(names) - len(change.added) > len(change.not_in_file)
     for position, number in enumerate(names | rows if whole_class else rows | names, 1):
         row = rows[number] = rows.get(number) or Student(course_id=course.pk, number=number)
@@ -132,7 +132,7 @@ def apply_roster(
     _save([row for number, row in rows.items() if _stored(row) != before.get(number)])
     _rename_accounts(course, [rows[renaming.number] for renaming in change.renamed], teacher)
     if change.class_changed:
-        _follow_classes(course, ((old, rows[number].class_name) for number, old in old_classes.items()))
+        _follow_classes(course, old_classes)
     return change
 
 
@@ -164,41 +164,48 @@ def rename_student(student: Student, name: str, *, teacher: User) -> None:
 def set_class(student: Student, class_name: str) -> None:
     """Their papers stay theirs, even in exams that are not set for the new class."""
     lock_course(student.course)
+    before = _classes_by_id(student.course)
     student.class_name = checked_class(class_name)
-    rows = student.course.students.filter(active=True).values_list("pk", "class_name")
-    moves = [(old, student.class_name if pk == student.pk else old) for pk, old in rows]
     student.save(update_fields=["class_name"])
-    _follow_classes(student.course, moves)
+    _follow_classes(student.course, before)
 
 
 @transaction.atomic
 def rename_class(course: Course, old: str, new: str) -> str:
     """Exams that are set for it follow. Giving it another class's name merges the two. Returns the name as stored."""
     lock_course(course)
-    new = checked_class(new)
+    before, new = _classes_by_id(course), checked_class(new)
     if not old or not course.students.filter(in_class(old)).update(class_name=new):
         raise Refusal(_("This course has no class %(name)s.") % {"name": old})
-    for exam in course.exams.all():
-        if old in exam.classes:
-            exam.classes = in_order(new if name == old else name for name in exam.classes)
-            exam.save(update_fields=["classes"])
+    _follow_classes(course, before, merge=True)
     return new or NO_CLASS
 
 
-def _follow_classes(course: Course, moves: Iterable[tuple[str, str]]) -> None:
-    """Keep each exam set for the same students when a class is gone, as when a new roster spells it otherwise.
+def _classes_by_id(course: Course) -> dict[int, str]:
+    return dict(course.students.values_list("pk", "class_name"))
 
-    `moves` has each student's old and new class. An exam never follows into a class that has anyone it was not set for.
+
+def _follow_classes(course: Course, before: Mapping[int, str], *, merge: bool = False) -> None:
+    """Keep exams right after students have changed class. `before` has each one's old class.
+
+    An exam follows a class that is gone, as when a new roster spells it otherwise, but only with `merge` into a class
+    that has anyone it was not set for. One that is over goes on expecting the very students that it did.
     """
+    students = [row for row in course.students.values_list("pk", "class_name", "active") if row[0] in before]
     sources: dict[str, set[str]] = defaultdict(set)
-    for old, new in moves:
-        sources[new or NO_CLASS].add(old or NO_CLASS)
+    for pk, new, active in students:
+        if active or merge:
+            sources[new or NO_CLASS].add(before[pk] or NO_CLASS)
     for exam in course.exams.all():
-        gone = set(exam.classes) - sources.keys()
-        heirs = {new: old & gone for new, old in sources.items() if old & gone and old <= set(exam.classes)}
-        if heirs:
-            exam.classes = in_order({*exam.classes, *heirs}.difference(*heirs.values()))
-            exam.save(update_fields=["classes"])
+        if not (named := set(exam.classes)):
+            continue
+        expected = {pk for pk, old in before.items() if exam.expects(pk, old)}
+        gone = named - sources.keys()
+        heirs = {new: old & gone for new, old in sources.items() if old & gone and (merge or old <= named)}
+        exam.classes = in_order({*named, *heirs}.difference(*heirs.values()))
+        differing = [pk for pk, new, _active in students if (pk in expected) != exam.is_set_for(new)]
+        exam.moved = {str(pk): pk in expected for pk in differing} if differing and exam.is_over() else {}
+        exam.save(update_fields=["classes", "moved"])
 
 
 @transaction.atomic

@@ -18,14 +18,15 @@ from grading_site.prepared import prepared
 
 def own_exams(user: User) -> list[Exam]:
     """The published exams that are set for the student's class, and any other that they have sat."""
-    return [exam for exam in _exams_of(user.pk) if exam.sat or exam.is_set_for(exam.own_class)]
+    return [exam for exam in _exams_of(user.pk) if exam.sat or exam.admits(exam.own_id, exam.own_class)]
 
 
 @prepared
 def _exams_of(user_id: int) -> QuerySet[Any]:
     enrolled = Student.objects.filter(course=OuterRef("course"), user=user_id, active=True)
     sat = Attempt.with_set_aside.filter(exam=OuterRef("pk"), student__user=user_id)
-    exams = Exam.objects.annotate(sat=Exists(sat), own_class=Subquery(enrolled.values("class_name")[:1]))
+    own_id, own_class = (Subquery(enrolled.values(name)[:1]) for name in ("pk", "class_name"))
+    exams = Exam.objects.annotate(sat=Exists(sat), own_id=own_id, own_class=own_class)
     offered = Q(published=True, own_class__isnull=False) | Q(sat=True)
     return exams.filter(offered, deleted_at=None).select_related("course")
 
@@ -34,7 +35,8 @@ def own_exam(user: User, exam_id: int) -> tuple[Exam, Student]:
     """One of `own_exams`, and the user's row on its course's roster."""
     for exam in _undeleted_exams(exam_id):
         for student in _roster_rows(exam.course_id, user.pk):
-            if (exam.published and student.active and exam.is_set_for(student.class_name)) or tries_of(exam, student):
+            offered = exam.published and student.active and exam.admits(student.pk, student.class_name)
+            if offered or tries_of(exam, student):
                 use_homework_words(exam.homework)
                 return exam, student
     raise Http404

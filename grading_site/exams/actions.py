@@ -53,10 +53,14 @@ def change_exam(exam: Exam, **changes: Unpack[Settings]) -> None:
         changes.setdefault("due_at", None)
     if "classes" in changes:
         changes["classes"] = _checked_classes(exam, changes["classes"])
+    stored = list(changes)
+    if changes.get("classes", exam.classes) != exam.classes:
+        exam.moved = {}
+        stored.append("moved")
     for name, value in changes.items():
         setattr(exam, name, value)
     _check_settings(exam)
-    exam.save(update_fields=list(changes))
+    exam.save(update_fields=stored)
 
 
 @transaction.atomic

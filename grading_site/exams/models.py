@@ -19,7 +19,8 @@ class Exam(models.Model):
     """Students can sit it only once it is published, and within its window. Deleting it only hides it.
 
     `homework` has no time limit. Work that is handed in after `due_at` is late, and is accepted until `closes_at`.
-    `classes` names the classes that it is set for. With none, it is for everyone.
+    `classes` names the classes that it is set for. With none, it is for everyone. A student who changes class
+    once it is over stays expected or not, and `moved` says which, by their id, where today's class would say otherwise.
     """
 
     class State(models.TextChoices):
@@ -41,6 +42,7 @@ class Exam(models.Model):
     shuffles_options = models.BooleanField(default=False, db_default=False)
     homework = models.BooleanField(default=False, db_default=False)
     classes = models.JSONField(default=list, db_default=[])
+    moved = models.JSONField(default=dict, db_default={})
     due_at = models.DateTimeField(null=True, blank=True)
     released_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -52,13 +54,30 @@ class Exam(models.Model):
     def is_set_for(self, class_name: str) -> bool:
         return not self.classes or (class_name or NO_CLASS) in self.classes
 
+    def expects(self, student_id: int, class_name: str) -> bool:
+        """Whether a student who has no paper is absent."""
+        return bool(self.moved.get(str(student_id), self.is_set_for(class_name)))
+
+    def admits(self, student_id: int, class_name: str) -> bool:
+        """One who joined its class late may still hand in, though they need not."""
+        return self.is_set_for(class_name) or self.expects(student_id, class_name)
+
     def roster(self) -> models.QuerySet[Student]:
-        """The enrolled students who are expected: those of its classes, and any other who has a paper."""
+        """The enrolled students whom it `expects`, and any other who has a paper."""
         students = self.course.students.filter(active=True)
         if not self.classes:
             return students
         named = models.Q(class_name__in=["" if name == NO_CLASS else name for name in self.classes])
+        named &= ~models.Q(pk__in=list(self.moved))
+        named |= models.Q(pk__in=[pk for pk, expected in self.moved.items() if expected])
         return students.filter(named | models.Q(pk__in=self.attempts(manager="with_set_aside").values("student")))
+
+    def is_over(self) -> bool:
+        """With no end to go by, or on paper, it is over once it has been sat."""
+        end = self.due_at or self.closes_at
+        if self.released_at or (end and end <= timezone.now()):
+            return True
+        return not (end and self.published) and self.attempts.exists()
 
     def paper(self) -> models.QuerySet["Question"]:
         """The questions that count, in order."""

@@ -85,7 +85,9 @@ def read_cells(
                 elif (exam.pk, student.pk) in withheld:
                     cells.append(Cell(State.WITHHELD))
                 else:
-                    cells.append(_exam_cell(totals[exam][at], text, is_set=exam.is_set_for(student.class_name)))
+                    cells.append(
+                        _exam_cell(totals[exam][at], text, is_set=exam.expects(student.pk, student.class_name))
+                    )
             yield cells
 
 

@@ -13,7 +13,7 @@ from grading_site.attempts.excuses import set_excuse
 from grading_site.exams.actions import copy_exam
 from grading_site.exams.models import Exam
 from tests.api_client import Api
-from tests.cast import add_picture, hand_in
+from tests.cast import add_picture, hand_in, make_exam
 
 
 @pytest.fixture
@@ -83,6 +83,31 @@ def test_an_exam_follows_a_renamed_class_but_never_opens_to_others_by_itself(cas
     teacher.post(reverse("accounts:student", args=[student.pk]), {"action": "class", "class_name": "10班"})
     assert Student.objects.get(pk=student.pk).class_name == "10班"
     assert api("get", f"exams/{exam.pk}/seats/")["results"] == []
+
+
+def test_a_change_of_class_neither_adds_nor_wipes_an_absence(cast, enrol, api, client_of):
+    enrol(a="2班", b="10班")
+    now, student = timezone.now(), Student.objects.get(number="00123")
+    exams = [make_exam(cast, classes=[name], closes_at=now) for name in ("2班", "10班")]
+    exams += [make_exam(cast, classes=[name]) for name in ("2班", "10班")]
+
+    def expected():
+        """At each class's past exam, and then at its coming one."""
+        listed = [{row["number"] for row in api("get", f"exams/{exam.pk}/grades/")["results"]} for exam in exams]
+        rows = api("get", f"courses/{cast.course.pk}/gradebook/rows/")["results"]
+        for row in rows:
+            assert sum(cell["state"] == "missing" for cell in row["cells"]) == 1
+        return listed
+
+    past = [{"00123", "a"}, {"00124", "b"}]
+    enrol(_00123="10班")
+    assert expected() == [*past, {"a"}, {"00123", "00124", "b"}]
+    assert {row["id"] for row in Api(cast.student)("get", "my/exams/")["results"]} == {exams[at].pk for at in (0, 1, 3)}
+    api("patch", f"students/{student.pk}/", {"class_name": "2班"})
+    assert expected() == past * 2
+    roster = reverse("accounts:roster", args=[cast.course.pk])
+    client_of(cast.teacher).post(f"{roster}?class=2班", {"action": "rename_class", "new_name": "10班"})
+    assert expected() == [*past, *[past[0] | past[1]] * 2]
 
 
 def test_a_copy_keeps_its_classes_only_in_the_same_course(cast, exam, enrol):
