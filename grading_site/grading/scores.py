@@ -24,9 +24,9 @@ def submitted_answers(**filters: Any) -> QuerySet[Answer]:
 
 def graded_answers(**filters: Any) -> QuerySet[Answer]:
     """Those that count, and those of homework's other tries, whose marks go on teaching and whose totals compete."""
-    other_try = Q(attempt__student__active=True, question__exam__homework=True) & ~Q(
-        attempt__ending=Attempt.Ending.DEADLINE
-    )
+    # A subquery, since PostgreSQL would begin a join from the students, once for each question.
+    tries = Attempt.with_set_aside.filter(set_aside=True, student__active=True, exam__homework=True)
+    other_try = Q(attempt__in=tries.exclude(ending=Attempt.Ending.DEADLINE))
     handed_in = Answer.objects.filter(Q(attempt__set_aside=False) | other_try, attempt__submitted_at__isnull=False)
     return handed_in.filter(question__removed_at=None, uncounted="", **filters)
 
