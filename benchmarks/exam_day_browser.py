@@ -102,9 +102,18 @@ class Browser:
         return "\r\n".join([*lines, "", ""]).encode() + (body or b"")
 
     async def _exchange(self, path: str, body: bytes | None, content_type: str) -> tuple[int, dict[str, str], bytes]:
+        kept = self.connection
         reader, writer = await self._connect()
         writer.write(self._request(path, body, content_type))
-        status, *fields = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").strip().split("\r\n")
+        try:
+            head = await reader.readuntil(b"\r\n\r\n")
+        except (ConnectionResetError, asyncio.IncompleteReadError):
+            if self.connection is not kept:
+                raise
+            # The server may close an idle connection just as it is used. Browsers then send again, once, on a new one.
+            self.close()
+            return await self._exchange(path, body, content_type)
+        status, *fields = head.decode("latin-1").strip().split("\r\n")
         headers = {}
         for field in fields:
             name, _, value = field.partition(":")

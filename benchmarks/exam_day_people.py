@@ -57,7 +57,7 @@ class Day:
                 if isinstance(error, ConnectionError) and tried < self.outage[1] and self.outage[0] < time.monotonic():
                     self.retries += 1
                 else:
-                    self.errors.append(str(error))
+                    self.errors.append(re.sub(r"/\d+/", "/N/", str(error)))
                 await asyncio.sleep(RETRY_SECONDS * (0.5 + random.random()))
             else:
                 self.seconds[kind].append(time.monotonic() - due)
