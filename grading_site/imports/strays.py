@@ -16,6 +16,7 @@ from grading_site.accounts.models import Student
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import HAS_UNSURE_TRANSCRIPT, Answer, Attempt
+from grading_site.attempts.tries import count_try, drafts_of, tries_of
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.assessing import locked_state
 from grading_site.grading.locks import lock_scores
@@ -113,7 +114,7 @@ def _lock(attempt: Attempt) -> None:
     now = Attempt.with_set_aside.select_for_update(no_key=True).get(pk=attempt.pk)
     if now.student_id != attempt.student_id:
         raise Conflict(_("This paper has just been moved. Reload the page."))
-    if now.submitted_at is None:
+    if now.submitted_at is None or drafts_of(attempt.exam).filter(earlier=now).exists():
         raise Refusal(_("%(student)s is still writing.") % {"student": now.student})
 
 
@@ -140,6 +141,10 @@ def _give(attempt: Attempt, to: Student, *, remove_student: bool) -> None:
     follow_paper(attempt.exam, old, to)
     attempt.student, attempt.set_aside = to, not to.active
     attempt.save(update_fields=["student", "set_aside"])
+    # A student who has handed in other tries at homework is not left with none that counts.
+    left = [each for each in tries_of(attempt.exam, old) if each.submitted_at and not each.lapsed]
+    if attempt.exam.homework and left and all(each.set_aside for each in left):
+        count_try(left[-1])
     if was_only_a_holder:
         old.delete()
     elif remove_student:

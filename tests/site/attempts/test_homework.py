@@ -274,6 +274,21 @@ def test_the_best_try_is_judged_with_the_marks_that_it_would_inherit(cast, homew
     assert "Choose again then" in page.text
 
 
+def test_deleting_a_try_counts_the_one_before_and_it_never_comes_back(homework, returned, teacher, student, work):
+    def delete(attempt):
+        return teacher.post(reverse("imports:stray", args=[attempt.pk]), {"delete": ""})
+
+    delete(returned)
+    assert homework.attempts.get() == returned, "its copy is still being written"
+    second = write(student, homework, WEAK[0], "B")
+    work()
+    delete(second)
+    assert sheet(teacher, homework)[0] == (2.5, False)
+    second.refresh_from_db()
+    teacher.post(reverse("accounts:student", args=[second.student_id]), {"action": "restore"})
+    assert teacher.post(reverse("release:choose_try", args=[second.pk])).status_code == 404
+
+
 def test_homework_that_has_not_opened_is_not_called_missing(homework, teacher):
     set_times(homework, opens_at=DAY / 2)
     teacher.cookies[settings.LANGUAGE_COOKIE_NAME] = "zh-hans"
