@@ -229,6 +229,9 @@ def renumber_student(student: Student, number: str, *, teacher: User) -> None:
 
 def set_enrolled(student: Student, enrolled: bool) -> None:
     """A removed student's work is kept, and comes back with them."""
+    papers = student.attempts(manager="with_set_aside")
+    if enrolled and not (student.active or student.user_id or student.attempts.exists()) and papers.exists():
+        raise Refusal(_("This row only holds a deleted paper. To bring it back, move the paper to its student."))
     student.active = enrolled
     student.save(update_fields=["active"])
 
