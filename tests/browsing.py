@@ -7,7 +7,10 @@ from contextlib import contextmanager
 import pytest
 from django.conf import settings
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
+
+# The default of 5 s is too short on a busy machine.
+expect.set_options(timeout=20_000)
 
 NAMES = ("chromium", "chromium-browser", "google-chrome", "chrome", "msedge")
 # A test is quicker than any person. This makes its clicks wait until the page's scripts have run.

@@ -35,7 +35,7 @@ def test_a_teacher_grades_two_files_from_the_home_page(cast, page_of, work):
         page.get_by_label(label).set_input_files({"name": "a.txt", "mimeType": "text/plain", "buffer": text.encode()})
     press_and_wait("Read the files")
 
-    expect(page.get_by_text("Differs")).to_be_visible(timeout=15_000)
+    expect(page.get_by_text("Differs")).to_be_visible()
     expect(page.locator("#paper")).to_have_attribute("aria-busy", "false")
     page.locator("#question-3").get_by_label("Leave out").check()
     page.get_by_role("spinbutton", name="Open question").fill("5")
@@ -75,12 +75,12 @@ def test_a_teacher_divides_an_answer_among_a_questions_parts(cast, page_of, work
     page.goto(reverse("imports:responses", args=[exam.pk]))
     page.get_by_label("File").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": answers.encode()})
     press_and_wait("Preview")
-    expect(page.get_by_role("textbox", name="3（2）").nth(1)).to_have_value("错", timeout=15_000)
+    expect(page.get_by_role("textbox", name="3（2）").nth(1)).to_have_value("错")
     for label, text in [("3（1）", "320"), ("3（2）", "对"), ("3（3）", "薄利多销")]:
         page.get_by_role("textbox", name=label).first.fill(text)
     page.keyboard.press("Tab")
     press_and_wait("Update the preview")
     press_and_wait("Import and grade")
 
-    expect(page.get_by_text("New or changed answers: 9")).to_be_visible(timeout=15_000)
+    expect(page.get_by_text("New or changed answers: 9")).to_be_visible()
     assert [row[2] for row in stored(exam)][:6] == ["320", "true", "薄利多销", "300", "false", "不知道"]

@@ -16,15 +16,14 @@ from tests.marking import CLASS, sit
 from tests.releasing import RIGHT
 
 # A real double click is stopped in the page. This one reaches the server twice, and the first response is dropped.
-SEND_TWICE = """async (button) => {
+SEND_TWICE = """(button) => {
   const { form } = button;
   addEventListener("submit", (event) => {
     event.preventDefault();
     fetch(form.getAttribute("action") ?? "", { method: "POST", body: new FormData(form, button), redirect: "manual" });
   }, { once: true });
   button.click();
-  await new Promise((done) => setTimeout(done, 20));
-  button.click();
+  setTimeout(() => button.click(), 20);
 }"""
 
 
