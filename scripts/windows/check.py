@@ -45,9 +45,8 @@ print('imported', all(path.startswith(sys.prefix) for path in sys.path))
 """
 PRESS_CTRL_C = """
 import ctypes, psutil, win32console, win32file
-other = next(each for each in psutil.process_iter() if each.name() == 'python.exe' and each != psutil.Process())
 ctypes.windll.kernel32.FreeConsole()
-win32console.AttachConsole(other.pid)
+assert any(map(ctypes.windll.kernel32.AttachConsole, psutil.pids()))
 keyboard = win32file.CreateFile('CONIN$', win32file.GENERIC_READ | win32file.GENERIC_WRITE, 3, None, 3, 0, None)
 print('QuickEdit:', win32console.PyConsoleScreenBufferType(keyboard).GetConsoleMode() & 0xC0 != 0x80, flush=True)
 ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
