@@ -43,14 +43,12 @@ for package in (grading_site, termsim_engine):
         importlib.import_module(module.name)
 print('imported', all(path.startswith(sys.prefix) for path in sys.path))
 """
-PRESS_CTRL_C = """
+READ_CONSOLE_MODE = """
 import ctypes, psutil, win32console, win32file
 ctypes.windll.kernel32.FreeConsole()
 assert any(map(ctypes.windll.kernel32.AttachConsole, psutil.pids()))
 keyboard = win32file.CreateFile('CONIN$', win32file.GENERIC_READ | win32file.GENERIC_WRITE, 3, None, 3, 0, None)
-print('QuickEdit:', win32console.PyConsoleScreenBufferType(keyboard).GetConsoleMode() & 0xC0 != 0x80, flush=True)
-ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
-win32console.GenerateConsoleCtrlEvent(win32console.CTRL_C_EVENT, 0)
+print('QuickEdit:', win32console.PyConsoleScreenBufferType(keyboard).GetConsoleMode() & 0xC0 != 0x80)
 """
 FILL_IN_SHEET = """
 import sys, pypdfium2
@@ -285,7 +283,10 @@ class Check:
         self.computer.run_in_console(self.folder / "演示 Demo.bat")
         (link,) = until(lambda: self.computer.opened()[before:])
         assert b"/sign-in/demo/" in Browser(link).fetch("")
-        assert "QuickEdit: False" in (printed := self.python("-c", PRESS_CTRL_C)), printed
+        assert "QuickEdit: False" in (printed := self.python("-c", READ_CONSOLE_MODE)), printed
+        # Wine turns this signal into Ctrl+C, which a console sends to all its processes.
+        for pid in self.computer.pythons():
+            os.kill(pid, signal.SIGINT)
         until(lambda: not self.computer.pythons())
 
     def step_old_word_files_and_pdfs_are_read(self) -> None:
