@@ -121,7 +121,7 @@ def test_an_admin_makes_a_teacher_who_uploads_a_roster(cast, work):
     )
     work()
     assert teacher("get", f"uploads/{upload['id']}/")["roster"]["change"]["added"] == [
-        {"number": "00125", "name": "学生丙"}
+        {"number": "00125", "name": "学生丙", "class_name": ""}
     ]
     assert teacher("post", f"uploads/{upload['id']}/confirm/", {})["state"] == "done"
     page = teacher("get", f"courses/{cast.course.pk}/slips/?page_size=2&page=2")

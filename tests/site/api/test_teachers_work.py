@@ -140,7 +140,9 @@ def test_previews_of_a_paper_and_a_roster_are_corrected(cast, work):
     assert (material["html"], material["section_id"] is not None) == ("<p>叶片</p>", True)
 
     rows = [{"position": 1, "name": "学生丙"}, {"position": 2, "left_out": True}]
-    assert teacher("patch", roster, {"rows": rows})["roster"]["change"]["added"] == [{"number": "1", "name": "学生丙"}]
+    assert teacher("patch", roster, {"rows": rows})["roster"]["change"]["added"] == [
+        {"number": "1", "name": "学生丙", "class_name": ""}
+    ]
 
 
 def test_a_previews_picture_can_be_downloaded(cast, work):
