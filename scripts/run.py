@@ -5,6 +5,7 @@ python scripts/run.py test [ARGS]      the tests, on every core; ARGS go to pyte
 """
 
 import hashlib
+import itertools
 import os
 import runpy
 import signal
@@ -51,27 +52,48 @@ def link_checkout() -> None:
             link.write_bytes(relative)
 
 
+def environment_runs() -> bool:
+    """It does not once the Python that made it is gone, as after an upgrade or on another computer."""
+    try:
+        return not subprocess.run([PYTHON, "-S", "-c", ""], capture_output=True).returncode
+    except OSError:
+        return False
+
+
+def run_pip(target: str) -> int:
+    """On a terminal, pip's hundreds of lines of progress share one line. Its errors stay."""
+    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--editable", target]
+    if not sys.stderr.isatty():
+        return subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode
+    with subprocess.Popen(pip, cwd=ROOT, stdout=subprocess.PIPE, encoding="ascii", errors="ignore") as process:
+        for line in itertools.chain(process.stdout, [""]):
+            print(f"{line.strip():79.79}", end="\r", file=sys.stderr, flush=True)
+    return process.returncode
+
+
 def install(target: str, stamp_name: str) -> None:
     """Only when the requirements have changed, so that later starts are quick and need no network."""
     link_checkout()
     wanted = b"".join((ROOT / name).read_bytes() for name in ("requirements.txt", "pyproject.toml"))
     digest = hashlib.sha256(wanted + os.fsencode(ROOT)).hexdigest()
     stamp = ENVIRONMENT / stamp_name
-    if stamp.exists() and stamp.read_text("ascii") == digest:
+    installed = any(ENVIRONMENT.glob("installed-*"))
+    broken = installed and not environment_runs()
+    if not broken and stamp.exists() and stamp.read_text("ascii") == digest:
         return
     check_computer()
     print(f"正在安装，只需一次，约几分钟。Installing, once, for a few minutes: {ENVIRONMENT}", file=sys.stderr)
-    if not any(ENVIRONMENT.glob("installed-*")):
+    if broken or not installed:
         # Links, as `python -m venv` makes: some builds of Python do not run once copied.
-        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    pip = [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", "--editable", target]
-    if subprocess.run(pip, cwd=ROOT, stdout=sys.stderr).returncode:
-        sys.exit(
-            "安装失败，原因见上。如果是下载不了，请运行下面的命令改用国内镜像，然后重试。\n"
-            "The installation failed; the cause is above. If it is a download, name a mirror, such as this one in "
-            "China, and try again.\n"
-            f"  {PYTHON.relative_to(ROOT)} -m pip config set global.index-url {MIRROR}"
-        )
+        venv.create(ENVIRONMENT, clear=broken, with_pip=True, symlinks=os.name != "nt")
+    print(
+        "如果下载很慢或失败，请按 Ctrl+C，运行下面的命令改用国内镜像，然后重试。\n"
+        "If downloads are slow or fail, press Ctrl+C, name a mirror, such as this one in China, and try again.\n"
+        f"  {PYTHON.relative_to(ROOT)} -m pip config set global.index-url {MIRROR}",
+        file=sys.stderr,
+    )
+    if run_pip(target):
+        sys.exit("安装失败，原因见上。The installation failed; the cause is above.")
     link_checkout()
     stamp.write_text(digest, "ascii")
 
@@ -92,8 +114,12 @@ def main(arguments: "list[str]") -> None:
         hand_over("-m", "pytest", *ON_EVERY_CORE, *arguments[1:])
     else:
         install(".", "installed-for-running")
-        hand_over(str(ROOT / "manage.py"), *arguments)
+        # Not through manage.py, which answers a mistyped verb with one of Django's own commands.
+        hand_over("-P", "-c", "from grading_site.cli import main; main()", *arguments)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit("\n安装已中止，再次运行即可继续。The installation was stopped. Run this again to go on.")

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 NOT_UTF8 = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": "utf-8"}
 FAKE_PIP = """
 import os, sys, sysconfig
+print("Collecting django", "Collecting numpy", sep="\\n")
 if os.environ.get("OFFLINE"):
     sys.exit("No matching distribution")
 with open(os.path.join(sysconfig.get_path("purelib"), "_editable_impl_caifen.pth"), "wb") as link:
@@ -30,7 +31,7 @@ def checkout(tmp_path):
         shutil.copy(ROOT / name, root / name)
     # As the site's child processes do, this finds the package only through the .pth file.
     program = "import subprocess, sys; subprocess.run([sys.executable, '-P', '-m', 'grading_site'], check=True)"
-    (root / "manage.py").write_text(program, "ascii")
+    (root / "grading_site/cli/__init__.py").write_text(f"def main(): {program}", "ascii")
     (root / "grading_site/__main__.py").write_text("print('imported')", "ascii")
     venv.create(root / ".venv", symlinks=os.name != "nt")
     (root / ".venv/installed-for-tests").touch()
@@ -49,7 +50,7 @@ def run(root, before="", **more):
     return subprocess.run(command, cwd=root, env=variables, capture_output=True, encoding="utf-8", timeout=60)
 
 
-def test_a_chinese_folder_works_in_any_locale_and_an_environment_broken_by_it_is_mended(checkout):
+def test_a_chinese_folder_is_imported_in_any_locale_and_an_environment_broken_by_it_is_mended(checkout):
     assert run(checkout).stdout == "imported\n"
     (libraries(checkout) / "_editable_impl_caifen.pth").write_text(str(checkout), "utf-8")
     assert run(checkout, OFFLINE="1").stdout == "imported\n"
@@ -70,8 +71,35 @@ def test_an_unsuitable_python_is_named_before_anything_is_installed(checkout, co
     assert not list(libraries(checkout).glob("*.pth"))
 
 
+def test_a_chinese_folder_that_the_system_names_in_gbk_is_refused_before_anything_is_installed(checkout):
+    done = run(checkout, "import os; os.fsencode = lambda path: str(path).encode('gbk')", PYTHONUTF8="1")
+    assert "路径不能有中文" in done.stderr
+    assert not list(libraries(checkout).glob("*.pth"))
+
+
 def test_a_failed_installation_names_a_mirror_and_is_tried_again(checkout):
     failed = run(checkout, OFFLINE="1")
     assert failed.returncode == 1
     assert "pip config set global.index-url https://" in failed.stderr
     assert run(checkout).stdout == "imported\n"
+
+
+def test_on_a_terminal_pips_progress_takes_one_line_and_its_error_stays(checkout):
+    terminal = "sys.stderr.isatty = lambda: True"
+    command = [sys.executable, "-c", f"import runpy, sys; {terminal}; runpy.run_path('scripts/run.py')['main']([])"]
+    shown = subprocess.run(command, cwd=checkout, env={**os.environ, "OFFLINE": "1"}, capture_output=True).stderr
+    assert b"Collecting numpy".ljust(79) in shown
+    assert shown.count(b"\r") == 3
+    assert b"No matching distribution" in shown
+
+
+def test_an_environment_whose_python_is_gone_is_made_again(checkout):
+    assert run(checkout).stdout == "imported\n"
+    for python in checkout.glob(".venv/*/python*"):
+        if python.is_symlink():
+            python.unlink()
+            python.symlink_to(checkout / "uninstalled")
+    # Installing the real pip is slow.
+    without_pip = "import venv; venv.EnvBuilder._setup_pip = lambda *_: None"
+    (libraries(checkout) / "pip.py").rename(checkout / "pip.py")
+    assert run(checkout, without_pip, PYTHONUTF8="1").stdout == "imported\n"
