@@ -10,7 +10,7 @@ def main() -> None:
 
     from grading_site import cli
 
-    if len(sys.argv) < 2 or sys.argv[1] in (*cli.VERBS, "--help"):
+    if len(sys.argv) < 2 or sys.argv[1] in (*cli.VERBS, "-h", "--help", "--version"):
         cli.main()
     else:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading_site.settings.site")

@@ -37,10 +37,14 @@ class Verbs(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in VERBS:
             return None
-        return getattr(importlib.import_module(f"{__name__}.{VERBS[cmd_name]}"), cmd_name)
+        command = getattr(importlib.import_module(f"{__name__}.{VERBS[cmd_name]}"), cmd_name)
+        # Or the list of verbs would cut it off at the line's end.
+        command.short_help = command.get_short_help_str(limit=200)
+        return command
 
 
-@click.group(cls=Verbs)
+@click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="caifen")
 def caifen() -> None:
     """Caifen grades Chinese short answers."""
 
@@ -51,7 +55,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         # Piped output would otherwise take Windows' legacy code page, which lacks many characters.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     require_runtime()
     if not set(sys.argv[1:2]) & SITE_VERBS:
         os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"

@@ -4,6 +4,7 @@ import os
 import runpy
 import sys
 import threading
+import warnings
 from contextlib import suppress
 
 import psutil
@@ -26,5 +27,7 @@ def watch() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=watch, daemon=True).start()
+    # Celery's advice is an option that `serve` lacks. `serve` gives the warning itself.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
     sys.argv.pop(0)
     runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

@@ -45,6 +45,8 @@ def serve(demo: bool, host: str, port: int, workers: int, web_processes: int) ->
     host = "127.0.0.1" if host == "localhost" else host
     with lock_site(host, demo=demo):
         check_free(host, port)
+        if sys.platform != "win32" and os.geteuid() == 0:
+            click.echo(_("Caifen is running as root, which it does not need. An ordinary account is safer."), err=True)
         run_site(host, port, _announce, workers=workers, web_processes=web_processes)
 
 

@@ -30,7 +30,9 @@ class Child:
         self.start()
 
     def start(self) -> None:
-        environment = {**os.environ, "CAIFEN_SUPERVISOR": str(os.getpid())}
+        # A child writes to the same terminal or log, so it needs the same encoding.
+        encoding = f"{sys.stdout.encoding}:backslashreplace"
+        environment = {**os.environ, "CAIFEN_SUPERVISOR": str(os.getpid()), "PYTHONIOENCODING": encoding}
         self.process = psutil.Popen(self.command, stdin=subprocess.DEVNULL, env=environment)
         if self.background:
             # Grading can wait a moment for a core; a student's save cannot.

@@ -1,5 +1,6 @@
 """`caifen serve`, `backup` and `restore` as a person runs them."""
 
+import os
 import re
 import shutil
 import socket
@@ -64,6 +65,7 @@ def test_serve_backs_up_and_migrates_prints_a_link_that_creates_the_admin_and_no
 
         family = site.process.children(recursive=True)
         assert len(family) >= 2
+        assert ("running as root" in site.output) == (os.geteuid() == 0)
         site.process.kill()
         until(lambda: not any(map(is_alive, family)))
         assert site.query("SELECT count(*) FROM grading_mark") == [(0,)]
@@ -159,6 +161,7 @@ def test_the_site_opens_with_no_resources_and_grades_by_itself_once_they_have_co
         assert site.query("SELECT answer_id FROM grading_assessment WHERE failed") == []
         until(lambda: site.query("SELECT id FROM jobs_worker WHERE fingerprint LIKE '%hownet-%'"))
         assert "Starting it again" not in site.output
+        assert "--uid" not in site.output
         assert "Traceback" not in site.output
 
 
