@@ -13,6 +13,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student
+from grading_site.accounts.names import names_agree
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import HAS_UNSURE_TRANSCRIPT, Answer, Attempt
@@ -82,6 +83,8 @@ def move_paper(attempt: Attempt, to: Student, *, remove_student: bool, take: Col
     _lock(attempt)
     if to == attempt.student or to.course_id != attempt.student.course_id or not to.active:
         raise Refusal(_("Choose another student who is on the roster."))
+    if remove_student and not attempt.student.user_id and names_agree(attempt.student.name, to.name):
+        _give_scores_and_excuses(attempt.student, to)
     if other := to.attempts.filter(exam=attempt.exam).first():
         _lock(other)
         if take is None:
@@ -149,6 +152,12 @@ def _give(attempt: Attempt, to: Student, *, remove_student: bool) -> None:
         old.delete()
     elif remove_student:
         set_enrolled(old, False)
+
+
+def _give_scores_and_excuses(duplicate: Student, to: Student) -> None:
+    """Where `to` has one already, it stands, and the other stays on the duplicate row."""
+    duplicate.typed_scores.exclude(column__scores__student=to).update(student=to)
+    duplicate.excuses.exclude(exam__excuses__student=to).update(student=to)
 
 
 def _removed_row(student: Student) -> Student:

@@ -10,6 +10,7 @@ from django.utils.html import strip_tags
 from grading_site.accounts.rosters import set_enrolled
 from grading_site.attempts.attendance import listed_students
 from grading_site.attempts.models import Answer, Attempt
+from grading_site.exams.actions import create_exam
 from grading_site.exams.models import Exam
 from grading_site.grading.desk.serving import Queue, serve
 from grading_site.grading.marking import NewMark, record_marks
@@ -17,6 +18,7 @@ from grading_site.grading.models import Mark, ReleasedScore
 from grading_site.grading.progress import progress_by_question
 from grading_site.grading.release.actions import release_scores
 from grading_site.grading.release.readiness import readiness
+from grading_site.imports.strays import move_paper
 from tests.cast import hand_in
 from tests.importing import stored
 
@@ -176,3 +178,17 @@ def test_a_removed_students_paper_is_not_marked_or_released_until_they_are_back(
 
     set_enrolled(stray.student, True)
     assert readiness(exam).answers == stray.answers.count()
+
+
+@pytest.mark.parametrize(("name", "scores", "excuses"), [("学生甲", {"90", "70"}, 1), ("张伟", {"70"}, 0)])
+def test_a_removed_duplicate_row_hands_over_its_typed_scores_and_excuses(desk, exam, name, scores, excuses):
+    desk.upload("responses", exam, [HEADER, ["X1", name, 1, "吸水"]]).confirm()
+    stray, right = (exam.course.students.get(number=number) for number in ("X1", "00123"))
+    first, second = (exam.course.columns.create(title=title) for title in ("实验", "考勤"))
+    for student, column, text in ((stray, first, "90"), (stray, second, "80"), (right, second, "70")):
+        student.typed_scores.create(column=column, text=text)
+    stray.excuses.create(exam=create_exam(exam.course, title="期中"), kind="excused")
+
+    move_paper(stray.attempts.get(), right, remove_student=True)
+
+    assert {each.text for each in right.typed_scores.all()} == scores and right.excuses.count() == excuses
