@@ -131,9 +131,11 @@ def _holds_resources(folder: Path) -> bool:
 
 
 def chosen_resources(row: Download) -> Resources:
+    """A chosen folder is the source only while it is there, since it is often on a USB stick."""
     found = Resources.from_environment()
+    usable = row.source in tuple(Source) or (row.source and _holds_resources(Path(row.source)))
     careful = settings.CAREFUL and found.download_entailment
-    return replace(found, source=row.source or found.source, download_entailment=careful)
+    return replace(found, source=row.source if usable else found.source, download_entailment=careful)
 
 
 def transfers_of(row: Download) -> list[Transfer]:
