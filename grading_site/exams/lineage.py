@@ -9,9 +9,11 @@ from uuid import uuid4
 from grading_site import richtext
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_exams
-from grading_site.exams.models import Lineage, Question
+from grading_site.exams.models import Lineage, Question, RubricVersion
+from grading_site.exams.types.__init__ import kind_of
 from grading_site.files.rubric_edits import with_edits_of
 from termsim_engine.scoring import rubric as engine
+from termsim_engine.scoring.keys import key_blanks, wordings
 from termsim_engine.text.normalize import fold
 
 _LAYOUT = re.compile(r"(?<![A-Za-z\d])\s+|\s+(?![A-Za-z\d])")
@@ -39,9 +41,31 @@ def _latest_like(digest: str, author: User, **filters: int) -> Lineage | None:
 
 
 def with_earlier_rubric(spec: engine.Question, material_html: str, *, author: User) -> engine.Question:
-    """A file has only the standard answer, so a question that is uploaded again gets back its edited scoring points."""
-    same = _latest_like(digest_of(spec, material_html), author) if spec.rubric.standard_answers else None
-    return replace(spec, rubric=with_edits_of(same.question.rubric.spec, spec)) if same else spec
+    """A question that is uploaded again gets back what its file lacks: edited scoring points, or accepted wordings."""
+    key = spec.key if kind_of(spec.type).has_blanks else None
+    same = _latest_like(digest_of(spec, material_html), author) if key or spec.rubric.standard_answers else None
+    if same is None:
+        return spec
+    if key:
+        return replace(spec, key=_with_earlier_wordings(key, same, author))
+    return replace(spec, rubric=with_edits_of(same.question.rubric.spec, spec))
+
+
+def _with_earlier_wordings(key: engine.Key, same: Lineage, author: User) -> engine.Key:
+    """A key that the question has never had was rewritten in the file, and so is left as it is."""
+    last = same.question.rubric.spec.key
+    if last is None or _first_wordings(last) != _first_wordings(key):
+        return key
+    versions = RubricVersion.objects.filter(
+        question__lineage__family=same.family, question__exam__in=taught_exams(author)
+    )
+    if not any(each.spec.key and each.spec.key.text == key.text for each in versions):
+        return key
+    return replace(key, text=last.text, rejected=key.rejected or last.rejected)
+
+
+def _first_wordings(key: engine.Key) -> list[str]:
+    return [wordings(line)[0] for line in key_blanks(key)]
 
 
 def trace_lineage(question: Question, spec: engine.Question, *, author: User) -> None:

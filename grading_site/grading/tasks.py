@@ -83,7 +83,8 @@ def sweep() -> None:
         for question_id in changed.values_list("pk", flat=True):
             bring_up_to_date(question_id, worker.fingerprint)
         follow_model(QuestionState.objects.all(), worker.fingerprint)
-        follow_earlier_marks()
+        if not rush_is_on():
+            follow_earlier_marks()
     if _turns() or _careful_turns():
         request_turn()
     if answers_to_consult().exists() or open_requests().exists():

@@ -12,13 +12,14 @@ from grading_site.exams.actions import copy_exam, create_exam, delete_exam, rest
 from grading_site.exams.models import Question
 from grading_site.exams.questions import add_question, revise_question
 from grading_site.exams.transfer import append_questions, paper_values
-from grading_site.files.specs import to_spec
+from grading_site.files.specs import from_spec, to_spec
 from grading_site.grading.marking import NewMark, record_marks
 from grading_site.grading.models import Mark
 from grading_site.grading.reuse import precedents
 from grading_site.grading.rubrics.previews import preview_of, start_preview
+from grading_site.grading.tasks import sweep
 from grading_site.llm.models import Consent
-from termsim_engine.scoring.rubric import Rubric
+from termsim_engine.scoring.rubric import Key, QuestionType, Rubric
 from tests.api_client import Api
 from tests.cast import PAPER, add_picture
 from tests.marking import Desk, add_colleague, scored, sit
@@ -268,3 +269,24 @@ def test_earlier_questions_are_found_once_and_added_whole(cast, old, question, c
     (line,) = Api(cast.teacher)("get", f"exams/{exam.pk}/earlier-questions/")["results"]
     assert (line["id"], line["marks"], line["in_paper"]) == (question.pk, 5, True)
     assert "no longer in your other exams" in client.post(url, {"question": [part.pk]}, follow=True).text
+
+
+def test_a_blank_uploaded_again_gets_back_its_accepted_wordings_unless_its_key_was_rewritten(cast):
+    def upload(key):
+        blank = replace(to_spec(PAPER[0][0], Decimal(2)), type=QuestionType.BLANK, rubric=Rubric(), key=Key(text=key))
+        return append_questions(new_exam(cast.course), [from_spec(blank)], author=cast.teacher)[0]
+
+    edit(upload("叶绿体"), key=Key(text="叶绿体|叶绿粒"))
+    assert [upload("叶绿体").rubric.spec.key.text for _ in range(2)] == ["叶绿体|叶绿粒"] * 2
+    for rewritten in ("叶绿体|质体", "线粒体"):
+        assert upload(rewritten).rubric.spec.key.text == rewritten
+
+
+def test_precedents_wait_for_the_end_of_a_rush(old, question, work, monkeypatch):
+    sit(question.exam, THIS_YEAR)
+    work()
+    delete_exam(old[0].question.exam)
+    for enough_for_a_rush, kept in ((0, True), (1000, False)):
+        monkeypatch.setattr("grading_site.attempts.rush.RUSH_ATTEMPTS", enough_for_a_rush)
+        sweep()
+        assert question.precedents.exists() == kept
