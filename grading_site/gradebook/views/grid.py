@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 
-import msgspec
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -21,7 +20,7 @@ from grading_site.gradebook.models import Column
 from grading_site.gradebook.own import own_grades
 from grading_site.gradebook.scheme import open_scheme
 from grading_site.gradebook.totals import term_rows
-from grading_site.refusals import Refusal
+from grading_site.json_body import json_body
 
 STUDENTS_PER_PAGE = 50
 # Enough for a whole course's scores to be pasted at once.
@@ -66,12 +65,7 @@ def _labelled(columns: Sequence[Column], cells: Sequence[Cell]) -> list[tuple[Co
 @require_POST
 def enter(request: HttpRequest, course_id: int) -> HttpResponse:
     course = taught_course(signed_in(request), course_id)
-    try:
-        edits = msgspec.json.decode(
-            request.body if request.content_type == "application/json" else b"", type=list[Edit]
-        )
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise Refusal(_("The scores could not be read. Reload the page.")) from error
+    edits = json_body(request, list[Edit], refusal=_("The scores could not be read. Reload the page."))
     outcomes = [
         {
             "held": State(one.typed).label if one.typed.isalpha() else one.typed,
