@@ -1,6 +1,6 @@
 """The order in which the web process answers requests, so that no save waits behind a class that is signing in.
 
-Only two requests run at a time, since more would only share the interpreter. Each kind of request has a lane, and the
+Only three requests run at a time, since more would only share the interpreter. Each kind of request has a lane, and the
 lanes share the turns in proportion to their places.
 """
 
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 
 TURN_SECONDS = 0.1
 
-_turns = asyncio.Semaphore(2)
+_turns = asyncio.Semaphore(3)
 
 
 class Overloaded(Exception):
@@ -43,4 +43,4 @@ class Lane:
 # A page gives a save 10 s and then sends it again. Answering those that it has given up would only lengthen the queue.
 SAVES = Lane(places=8, threads=8, patience=8)
 SUBMITS = Lane(places=2, threads=4)
-PAGES = Lane(places=2, threads=8)
+PAGES = Lane(places=3, threads=8)

@@ -12,4 +12,4 @@ application = get_wsgi_application()
 reverse("home")
 gc.freeze()
 # A save gives up the interpreter at each query. Beside a teacher's export it would wait 5 ms to get it back each time.
-sys.setswitchinterval(0.0005)
+sys.setswitchinterval(0.002)
