@@ -10,7 +10,7 @@ from grading_site import richtext
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Lineage, Question, RubricVersion
-from grading_site.exams.types.__init__ import kind_of
+from grading_site.exams.types import kind_of
 from grading_site.files.rubric_edits import with_edits_of
 from termsim_engine.scoring import rubric as engine
 from termsim_engine.scoring.keys import key_blanks, wordings
