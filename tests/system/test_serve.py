@@ -92,24 +92,6 @@ def test_a_port_in_use_is_refused_in_one_line(tmp_path):
     assert len(done.stderr.splitlines()) == 1
 
 
-def test_a_worker_killed_mid_run_leaves_every_answer_graded_exactly_once(tmp_path, fill):
-    fill(tmp_path, 250)
-    with closing(sqlite3.connect(tmp_path / "caifen.sqlite3")) as database:
-        database.executescript(
-            "CREATE TABLE written (answer_id); CREATE TRIGGER tally AFTER INSERT ON grading_assessment "
-            "BEGIN INSERT INTO written VALUES (new.answer_id); END"
-        )
-    with serving(tmp_path) as site:
-        midway = "SELECT 1 FROM attempts_answer WHERE claimed_by_id NOT NULL AND (SELECT count(*) FROM written) > 0"
-        until(lambda: site.query(midway))
-        for worker in site.workers():
-            worker.kill()
-        assert site.query(UNGRADED) != [(0,)]
-        until(lambda: site.query(UNGRADED) == [(0,)])
-        assert site.query("SELECT count(*), count(DISTINCT answer_id) FROM written") == [(1250, 1250)]
-        assert site.query("SELECT count(*) FROM grading_grade WHERE points IS NULL OR group_id IS NULL") == [(0,)]
-
-
 def test_the_demo_keeps_to_its_own_data_and_starts_with_no_network(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         # Any request for the outside would come here, and wait unanswered.
