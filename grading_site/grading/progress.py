@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count, Q
 
 from grading_site.exams.models import Exam, Question
@@ -39,6 +40,10 @@ class CarefulProgress:
     llm_replied: int = 0
     llm_failed: int = 0
     llm_total: int = 0
+
+    @property
+    def switched_off(self) -> bool:
+        return not settings.CAREFUL
 
     @classmethod
     def of(cls, **counts: int) -> "CarefulProgress":

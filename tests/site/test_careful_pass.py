@@ -189,14 +189,14 @@ def test_a_failing_model_leaves_the_words_grades_and_is_tried_again(cast, exam, 
     assert trials_of(check)
     assert scores(question) == by_words
     assert progress(exam) == (False, {"running": False, "judged": 0, "total": 0, "by_words": 12})
-    assert BY_WORDS in overview(teacher, exam)
+    assert "not available or failed on them" in overview(teacher, exam)
     assert "inference model failed" in client_of(cast.admin).get(reverse("reports:status")).text
     assert not teacher.get(reverse("release:release", args=[exam.pk])).context["ready"].blockers
     retry_failed()
     assert progress(exam)[1]["total"] == 12
 
 
-def test_a_model_that_comes_and_goes_leaves_released_scores_alone(cast, exam, teacher, work, read, settings):
+def test_a_model_that_comes_and_goes_leaves_released_scores_alone(cast, exam, teacher, client_of, work, read, settings):
     def have_model(has):
         settings.CAREFUL = has
         sweep()
@@ -204,7 +204,8 @@ def test_a_model_that_comes_and_goes_leaves_released_scores_alone(cast, exam, te
 
     answers = sit(exam, TEXTS)
     have_model(False)
-    assert BY_WORDS in overview(teacher, exam)
+    assert f"{BY_WORDS}, which is less reliable, because careful grading is switched off" in overview(teacher, exam)
+    assert "Inference model" not in client_of(cast.admin).get(reverse("reports:status")).text
     have_model(True)
     assert progress(exam)[0]
     have_model(False)
