@@ -21,6 +21,11 @@ WORDS = {
     "Not started": "Not handed in yet",
     "who sat": "who handed in",
     "Submit paper": "Hand in",
+    "Submit": "Hand in",
+    "Submitted": "Handed in",
+    "submitted": "handed in",
+    "Your paper": "Your work",
+    "your paper": "your work",
     "场考试": "份作业",
     "本场考试": "本次作业",
     "本卷": "本次作业",
@@ -72,7 +77,7 @@ def _reworded(message: str, translated: str) -> str:
 
 
 def use_homework_words(homework: bool) -> None:
-    """It holds for the rest of the request."""
+    """It holds for the rest of the request, or of a job's step."""
     # Django has no public way to activate anything but a language's own catalogue.
     active = trans_real._active  # type: ignore[attr-defined]
     catalogue = getattr(active, "value", None)

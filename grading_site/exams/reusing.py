@@ -44,7 +44,7 @@ def reuse_questions(exam: Exam, ids: Sequence[int], *, author: User) -> list[Que
     if not ids:
         raise Refusal(_("Tick at least one question."))
     if not set(ids) <= {part.pk for parts in picked for part in parts}:
-        raise Refusal(_("One of these questions is no longer in your other exams. Nothing was added."))
+        raise Refusal(_("One of these questions is no longer in your other exams or homework. Nothing was added."))
     held = families_in(exam)
     new = [parts for parts in picked if not held.issuperset(part.lineage.family for part in parts)]
     labels = [

@@ -76,7 +76,7 @@ def typeset_papers(
             student=f"{student.number}\u2003{student.name}\u2003{student.class_name}",
             facts=[_labelled(label, fact) for label, fact in ({_("Course"): exam.course.name} | facts).items() if fact],
             score_table=[
-                *((each.label[:12], points(each.max_score), points(each.points)) for each in sections),
+                *((_short(each.label), points(each.max_score), points(each.points)) for each in sections),
                 (_("Total"), points(exam.total), total),
             ],
             answers=marked,
@@ -96,6 +96,11 @@ def typeset_papers(
     figures = exam.pictures.filter(digest__in=richtext.picture_digests(shown)).values_list("digest", "data")
     files = {digest: printable(bytes(data)) for digest, data in figures}
     return marked_pdf(papers, files | {f"{pk}.jpg": data for pk, data in scans.items()}), scans
+
+
+def _short(heading: str) -> str:
+    """Twelve Chinese characters, or twice as many Latin ones."""
+    return "".join(re.findall(r"[ -~]{1,2}|.", heading)[:12])
 
 
 def _question(question: Question, before: Question | None) -> PrintedQuestion:

@@ -98,8 +98,8 @@ def test_a_copy_starts_with_last_years_marks_and_shows_nothing_of_their_students
     assert is_taught(answer, work)
     client, api = client_of(colleague), Api(colleague)
     paper, status = client.get(reverse("exams:exam", args=[question.exam_id])), Desk(client, question).status()
-    assert "Learns from 5 marked answers" in paper.text
-    assert "earlier exams (5)" in status.text and "0 of 2 marked" in status.text
+    assert "Learns from 5 earlier marked answers" in paper.text
+    assert "Earlier marked answers (5)" in status.text and "0 of 2 marked" in status.text
     pages = [paper, status, client.get(reverse("grading:answer", args=[answer.pk]))]
     assert not any(word in page.text for page in pages for word in ("山坡", "去年期末", cast.course.name))
     assert scored(answer).grade.moved_by == []

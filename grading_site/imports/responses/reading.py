@@ -22,6 +22,7 @@ from grading_site.files.responses.documents import Matching, read_documents
 from grading_site.files.responses.documents.unpacking import PICTURE, Document, is_partly_unread, is_zip_of_files
 from grading_site.files.values import BadFile, PaperQuestion, Response, Responses
 from grading_site.filters import points
+from grading_site.homework_words import use_homework_words
 from grading_site.imports import uploads
 from grading_site.imports.models import Upload, UploadData
 from grading_site.imports.responses.comparing import WRITER, answer_effect, mark_effect, stored_answers
@@ -64,6 +65,7 @@ def read(job: Job) -> Unfinished | None:
     if (upload := uploads.upload_of(job, Upload.State.READING)) is None:
         return None
     exam, compared_at = exam_of(upload), timezone.now()
+    use_homework_words(exam.homework)
     questions, data = live_questions(exam), uploads.get(upload, UploadData.Role.FILE, bytes)
     choices = uploads.find(upload, UploadData.Role.CHOICES, Choices) or Choices()
     digest = sha256(data).hexdigest()

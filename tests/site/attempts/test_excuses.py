@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from grading_site.exams.models import Exam
 from tests.api_client import Api
-from tests.cast import hand_in
+from tests.cast import hand_in, make_exam
 
 
 def test_an_excused_student_is_not_absent_and_a_later_paper_counts(cast, exam, client_of):
@@ -28,3 +28,12 @@ def test_an_excused_student_is_not_absent_and_a_later_paper_counts(cast, exam, c
     api("put", f"exams/{exam.pk}/seats/{first.pk}/excuse/", {"kind": "excused"}, status=400)
     api("put", f"exams/{exam.pk}/seats/{second.pk}/excuse/", {"kind": ""}, status=204)
     assert seen() == (["ungraded", "absent", "absent"], (2, 0, 0))
+
+
+def test_only_an_excuse_that_was_given_can_be_taken_back(cast, client_of):
+    homework, client = make_exam(cast, homework=True), client_of(cast.teacher)
+    Api(cast.student)("post", f"my/exams/{homework.pk}/start/")
+    seat = [homework.pk, cast.student.roster_rows.get().pk]
+    assert "Take the excuse back" not in client.get(reverse("attempts:seat", args=seat)).text
+    page = client.post(reverse("attempts:excuse", args=seat), {"kind": "excused"}, follow=True)
+    assert "Take the excuse back" in page.text

@@ -246,3 +246,9 @@ def test_the_marked_papers_are_bound_by_class_in_steps_that_can_be_repeated(cast
         run_job(started["id"], step)
     assert api("get", f"marked-papers/{started['id']}/")["result"] == 2
     assert len(PdfReader(io.BytesIO(api.client.get(f"/api/marked-papers/{started['id']}/file/").getvalue())).pages) == 2
+
+
+def test_the_score_table_has_room_for_english_headings(cast, teacher, work):
+    hand_in(exam := make_exam(cast), "00123")
+    with pdfium.PdfDocument(archive_of(teacher, exam, work).getvalue()) as document:
+        assert "Fill in the blanks" in " ".join(document[0].get_textpage().get_text_range().split())
