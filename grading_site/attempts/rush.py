@@ -13,9 +13,10 @@ RUSH_ATTEMPTS = 40
 
 
 def rush_is_on() -> bool:
-    """A rush ends by itself, since a student starts and submits only once."""
-    since = timezone.now() - RUSH_WINDOW
-    started = Q(submitted_at=None, started_at__gt=since)
-    submitted = Q(ending=Attempt.Ending.STUDENT, submitted_at__gt=since)
+    """A rush ends by itself, since a student starts and submits only once, or when the clock is set back."""
+    now = timezone.now()
+    lately = (now - RUSH_WINDOW, now)
+    started = Q(submitted_at=None, started_at__range=lately)
+    submitted = Q(ending__in=[Attempt.Ending.STUDENT, Attempt.Ending.DEADLINE], submitted_at__range=lately)
     on_offer = Exam.objects.filter(published=True, released_at=None)
     return Attempt.objects.filter(started | submitted, exam__in=on_offer).count() >= RUSH_ATTEMPTS
