@@ -34,6 +34,8 @@ def read_options() -> argparse.Namespace:
     parser.add_argument("--write-seconds", type=float, default=60, help="from the last sign-in to the first submit")
     parser.add_argument("--autosave-seconds", type=float, help="default: as the page does for a class of this size")
     parser.add_argument("--backlog", type=int, default=2000, help="open answers for the workers to grade meanwhile")
+    parser.add_argument("--deadline", action="store_true", help="nobody submits: one deadline ends everyone's exam")
+    parser.add_argument("--shuffle", action="store_true", help="shuffle the questions and options")
     parser.add_argument("--fault", choices=FAULTS, action="append", default=[], help="may be given several times")
     parser.add_argument("--port", type=int, help="default: any free one")
     parser.add_argument("--json", action="store_true")

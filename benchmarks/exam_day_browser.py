@@ -12,10 +12,12 @@ from exam_day_servers import HOST
 
 # How long the sitting page waits for a save and for a submit, and Chromium for a page.
 SAVE_SECONDS, SUBMIT_SECONDS, PAGE_SECONDS = 10, 60, 300
-SUBMIT = b'"submit": true'
+# Marks a submit, or a call after the deadline.
+LAST = b'"last": true'
 # Silence half-way through the headers or the body, a reset half-way through the body, and one before the reply.
 DEATHS = ["headers", "body", "reset", "reply"]
 ASSET = re.compile(rb'(?:href|src)="(/static/[^"]+)"|(?:from|import) "(\./[^"]+)"')
+FORM_TOKEN = re.compile(rb'name="csrfmiddlewaretoken" value="(\w+)"')
 
 
 class BadResponse(Exception):
@@ -33,18 +35,22 @@ class Browser:
     def __init__(self, port: int) -> None:
         self.port = port
         self.cookies: dict[str, str] = {}
+        self.form_token = b""
         self.cached: set[str] = set()
         self.connection: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
         self.silent: list[asyncio.StreamWriter] = []
 
     async def visit(self, path: str, form: dict[str, str] | None = None) -> bytes:
-        body = None if form is None else urlencode(form).encode()
+        """A form carries its page's token, so the site does the work of making it safe to send twice."""
+        body = None if form is None else urlencode({**form, "csrfmiddlewaretoken": self.form_token}).encode()
         page = await self.request(path, body, "application/x-www-form-urlencoded")
+        if found := FORM_TOKEN.search(page):
+            self.form_token = found[1]
         await self._fetch_assets(path, page)
         return page
 
     async def request(self, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
-        seconds = PAGE_SECONDS if not path.endswith("/save/") else SUBMIT_SECONDS if SUBMIT in body else SAVE_SECONDS
+        seconds = PAGE_SECONDS if not path.endswith("/save/") else SUBMIT_SECONDS if LAST in body else SAVE_SECONDS
         try:
             async with asyncio.timeout(seconds):
                 status, headers, content = await self._exchange(path, body, content_type)
@@ -98,7 +104,7 @@ class Browser:
         if body is not None:
             lines += [f"Content-Type: {content_type}", f"Content-Length: {len(body)}"]
             lines += [f"X-CSRFToken: {self.cookies['csrftoken']}"]
-            lines += ["X-Submit: 1"] if SUBMIT in body else []
+            lines += ["X-Submit: 1"] if LAST in body else []
         return "\r\n".join([*lines, "", ""]).encode() + (body or b"")
 
     async def _exchange(self, path: str, body: bytes | None, content_type: str) -> tuple[int, dict[str, str], bytes]:

@@ -9,10 +9,13 @@ import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import TypeVar
 
 from exam_day_browser import DEATHS, BadResponse, Browser
-from exam_day_records import PASSWORD, TEACHER, Promise, School, write_more
+from exam_day_records import PASSWORD, TEACHER, Promise, School, close_exam_at, write_more
+
+from grading_site.attempts.deadlines import GRACE
 
 RETRY_SECONDS = 1
 GIVE_UP_SECONDS = 90
@@ -35,6 +38,7 @@ class Day:
     sign_in_seconds: float
     write_seconds: float
     autosave_seconds: float
+    ends_by_deadline: bool
     submits: float = math.inf
     """Set when the last student has the paper, so that a slow machine still gets the whole exam."""
     started: int = 0
@@ -86,28 +90,39 @@ async def sit_exam(day: Day, number: str) -> None:
         before = day.promises.get((number, question_id), Promise("", 0))
         text = write_more(question, before.text, chance)
         edit = {"question_id": question_id, "text": text, "stamp": int(time.time() * 1000), "writer": number}
-        body = json.dumps({"edits": [edit], "submit": kind == "submit", "writer": number}).encode()
-        path = f"/my/attempts/{attempt}/save/"
+        call = {"edits": [edit], "submit": kind == "submit", "writer": number, "last": kind != "save"}
+        body = json.dumps(call).encode()
         if int(number) % BAD_CONNECTION_EVERY == 0 and chance.random() < 0.5:
             await asyncio.sleep(due - time.monotonic())
             await browser.die(path, body, DEATHS[day.dead_connections % len(DEATHS)])
             day.dead_connections += 1
         state = json.loads(await day.do(kind, due, lambda: browser.request(path, body)))
         if (state["outcomes"], "receipt" in state) != (["saved"], kind == "submit"):
-            day.errors.append(f"{number}'s {kind} was answered with {state}")
+            day.errors.append(f"a {kind} was answered with {state['outcomes']}, receipt: {'receipt' in state}")
         day.promises[number, question_id] = Promise(text, before.saves + 1)
 
+    async def fetch_receipt() -> None:
+        if not json.loads(await browser.request(path, b'{"last": true}'))["submitted"]:
+            raise BadResponse("a paper was still open after its deadline")
+        await browser.visit(page)
+
     await day.do("sign_in", day.starts + chance.random() * day.sign_in_seconds, lambda: sign_in(browser, number))
-    attempt = await day.do("start", time.monotonic(), start)
+    path = f"/my/attempts/{await day.do('start', time.monotonic(), start)}/save/"
     day.started += 1
     if day.started == len(day.school.numbers):
         day.submits = time.monotonic() + day.write_seconds
-    due, lag = time.monotonic(), chance.random() * SUBMIT_SECONDS
-    while (due := max(due + day.autosave_seconds, time.monotonic())) < day.submits + lag:
+        if day.ends_by_deadline:
+            await asyncio.to_thread(close_exam_at, day.school, datetime.now(UTC) + timedelta(seconds=day.write_seconds))
+    due, lag = time.monotonic(), chance.random() * (GRACE.seconds / 3 if day.ends_by_deadline else SUBMIT_SECONDS)
+    writes_on = 0 if day.ends_by_deadline else lag
+    while (due := max(due + day.autosave_seconds, time.monotonic())) < day.submits + writes_on:
         phase = "signing_in" if day.submits == math.inf else "writing" if due < day.submits else "submitting"
         await save("save", due)
         day.seconds[f"save_while_{phase}"].append(time.monotonic() - due)
-    await save("submit", max(day.submits + lag, time.monotonic()))
+    await save("last_save" if day.ends_by_deadline else "submit", max(day.submits + lag, time.monotonic()))
+    if day.ends_by_deadline:
+        closed = max(day.submits + GRACE.seconds + 1, time.monotonic())
+        await day.do("receipt", closed + chance.random() * day.autosave_seconds, fetch_receipt)
     day.receipts.add(number)
     browser.close()
 

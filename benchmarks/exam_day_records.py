@@ -6,6 +6,7 @@ Import it only once Django is set up. The questions and phrases are model-writte
 import random
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 
 from django.contrib.auth.hashers import make_password
@@ -79,7 +80,7 @@ def write_more(question: PaperQuestion, text: str, chance: random.Random) -> str
 
 
 @transaction.atomic
-def found_school(students: int) -> School:
+def found_school(students: int, *, shuffle: bool = False) -> School:
     # One hash for all saves minutes here. Each sign-in still pays for checking it.
     password = make_password(PASSWORD)
     teacher = User.objects.create(username=TEACHER, role=User.Role.TEACHER, password=password)
@@ -90,7 +91,8 @@ def found_school(students: int) -> School:
     Student.objects.bulk_create(
         Student(course=course, number=user.username, position=index, user=user) for index, user in enumerate(users)
     )
-    exam = Exam.objects.create(course=course, title="期中考试", published=True, time_limit=90)
+    shuffling = {"shuffles_questions": shuffle, "shuffles_options": shuffle}
+    exam = Exam.objects.create(course=course, title="期中考试", published=True, time_limit=90, **shuffling)
     questions = [(add_question(exam, to_spec(each, Decimal(4)), author=teacher).pk, each) for each in PAPER]
     with connection.cursor() as cursor:
         cursor.execute("CREATE TABLE tally (answer_id bigint)")
@@ -113,6 +115,13 @@ def hand_in_earlier_exam(school: School, answers: int) -> None:
             for attempt in attempts
             for text in ["".join(write_more(OPEN, "", chance) for _ in range(4))]
         )
+
+
+@transaction.atomic
+def close_exam_at(school: School, deadline: datetime) -> None:
+    """As if that had been its close all along."""
+    Exam.objects.filter(pk=school.exam_id).update(closes_at=deadline)
+    Attempt.objects.filter(exam=school.exam_id).update(deadline=deadline)
 
 
 def workers_ready() -> int:

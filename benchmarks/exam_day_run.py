@@ -23,7 +23,7 @@ REDIS_DOWN_SECONDS = 5
 
 
 def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> dict[str, Any]:
-    school = records.found_school(options.students)
+    school = records.found_school(options.students, shuffle=options.shuffle)
     pace = options.autosave_seconds or autosave_seconds(Exam.objects.get(pk=school.exam_id))
     wait_until(lambda: records.workers_ready() == options.workers, START_SECONDS)
     records.hand_in_earlier_exam(school, options.backlog)
@@ -33,7 +33,8 @@ def run_exam(options: argparse.Namespace, site: Site, redis: Server | None) -> d
     judged = records.answers_judged()
     # A full collection in this process would be measured as the site's delay.
     gc.freeze()
-    day = Day(school, site.port, time.monotonic(), options.sign_in_seconds, options.write_seconds, pace)
+    timing = options.sign_in_seconds, options.write_seconds, pace, options.deadline
+    day = Day(school, site.port, time.monotonic(), *timing)
     say(f"{options.students} students are signing in")
     caused = asyncio.run(hold_exam(day, [(name, site, redis) for name in options.fault]))
     web_seconds = site.cpu_seconds("granian")

@@ -28,7 +28,7 @@ def assert_survives(faults, *options):
 
 
 def test_the_embedded_site_loses_nothing_when_its_processes_are_killed(resources):
-    assert assert_survives(["kill-web", "kill-worker"])["database"] == "sqlite"
+    assert assert_survives(["kill-web", "kill-worker"], "--shuffle")["database"] == "sqlite"
 
 
 @pytest.mark.skipif("CAIFEN_TEST_POSTGRES" not in os.environ, reason="needs a server's URL in CAIFEN_TEST_POSTGRES")
