@@ -15,6 +15,7 @@ from io import BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
+from django.utils import timezone
 from whitenoise.middleware import WhiteNoiseMiddleware
 
 from grading_site import lanes
@@ -30,11 +31,15 @@ Send = Callable[[Message], Awaitable[None]]
 SILENCE_SECONDS = 60
 BYTES_IN_MEMORY = 2 * 2**20
 PIECE_BYTES = 256 * 1024
+# A class's photos, or anybody's half-sent uploads, must not fill the memory or the disk. Forms and saves are smaller.
+UPLOAD_FROM_BYTES = 128 * 1024
+ALL_UPLOADS_BYTES = 256 * 2**20
 SAVE_PATH = re.compile(r"/my/attempts/\d+/save/")
 CONDITIONS = {"HTTP_IF_NONE_MATCH", "HTTP_IF_MODIFIED_SINCE", "HTTP_RANGE"}
 
 _static_paths = set(WhiteNoiseMiddleware().files)
 _static_responses: dict[str, tuple[Message, bytes]] = {}
+_upload_sizes: dict[IO[bytes], int] = {}
 
 
 async def application(scope: Message, receive: Receive, send: Send) -> None:
@@ -47,12 +52,14 @@ async def application(scope: Message, receive: Receive, send: Send) -> None:
     with SpooledTemporaryFile(BYTES_IN_MEMORY) as body, SpooledTemporaryFile(BYTES_IN_MEMORY) as content:
         try:
             length = await _receive_body(receive, body, int(environ.get("CONTENT_LENGTH", 0)))
-            environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length)}
+            environ |= {"wsgi.input": body, "CONTENT_LENGTH": str(length), lanes.ARRIVED: timezone.now()}
             start = await _lane_for(environ).run(partial(_respond, environ, content))
         except (TimeoutError, EOFError):
             start = {"status": 408, "headers": [(b"connection", b"close")]}
         except lanes.Overloaded:
             start = {"status": 503, "headers": [(b"content-length", b"0")]}
+        finally:
+            _upload_sizes.pop(body, None)
         await send({"type": "http.response.start", **start})
         await _send_body(send, content)
 
@@ -85,6 +92,10 @@ async def _receive_body(receive: Receive, body: IO[bytes], declared: int) -> int
         more = message.get("more_body", False)
         if message["type"] == "http.disconnect" or (not more and length < declared):
             raise EOFError
+        if length > UPLOAD_FROM_BYTES:
+            _upload_sizes[body] = length
+            if sum(_upload_sizes.values()) > ALL_UPLOADS_BYTES:
+                raise lanes.Overloaded
     body.seek(0)
     return max(length, declared)
 

@@ -14,12 +14,14 @@ from typing import TypeVar
 Result = TypeVar("Result")
 
 TURN_SECONDS = 0.1
+ARRIVED = "caifen.arrived"
+"""The key in `request.META` for the time at which the request was whole, before it waited in its lane."""
 
 _turns = asyncio.Semaphore(3)
 
 
 class Overloaded(Exception):
-    """The request waited for longer than its lane's `patience`, and was not begun."""
+    """The request was not begun: it waited for longer than its lane's `patience`, or there was no room for it."""
 
 
 class Lane:
@@ -42,5 +44,6 @@ class Lane:
 
 # A page gives a save 10 s and then sends it again. Answering those that it has given up would only lengthen the queue.
 SAVES = Lane(places=8, threads=8, patience=8)
+# The last save before a deadline goes here too, since sent again it would be late.
 SUBMITS = Lane(places=2, threads=4)
 PAGES = Lane(places=3, threads=8)

@@ -12,7 +12,15 @@ from django.utils.translation import gettext as _
 
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.counting import recount_answers
-from grading_site.attempts.deadlines import check_in, deadline_for, extra_minutes, locked_attempt, submit_attempt
+from grading_site.attempts.deadlines import (
+    check_in,
+    deadline_for,
+    extra_minutes,
+    locked_attempt,
+    submit_attempt,
+    timed_out_meanwhile,
+)
+from grading_site.attempts.invigilation import answers_changed
 from grading_site.attempts.kept import adopt_text, displaced_texts, keep_text, set_aside
 from grading_site.attempts.models import Answer, Attempt, KeptText
 from grading_site.attempts.shuffling import shuffling_of
@@ -111,16 +119,24 @@ def start_attempt(exam: Exam, *, student: Student) -> Attempt:
     return Attempt.with_set_aside.get_or_create(exam=exam, student=student, **which, defaults=fields)[0]
 
 
-def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = False) -> Saved:
+def save_answers(
+    attempt: Attempt, edits: Sequence[Edit], *, submit: bool = False, arrived: datetime | None = None
+) -> Saved:
     """Store the edits and, with `submit`, hand the paper in. Safe to repeat.
 
     Text that cannot become the answer is not refused but kept for the teacher, and its outcome says so.
+    Whether it is in time depends on when the request `arrived`, however long it has waited since.
     """
+    arrived = arrived or timezone.now()
     # Everybody's saves wait for this one's transaction, so its work is checked and bounded first.
     _check(edits)
     newest = {index: _storable(edits[index]) for index in _newest(edits)}
     with transaction.atomic():
-        attempt = check_in(attempt)
+        attempt = check_in(attempt, arrived)
+        if reopened := (edits or submit) and timed_out_meanwhile(attempt, arrived):
+            # Only within this transaction.
+            attempt.submitted_at = None
+            attempt.save(update_fields=["submitted_at"])
         questions = {pk: (kind, history) for pk, kind, history in _questions(attempt.exam_id)}
         answers = {answer.question_id: answer for answer in _answers(attempt.pk)}
         outcomes, stored = [Outcome.OUTDATED] * len(edits), len(answers)
@@ -133,8 +149,10 @@ def save_answers(attempt: Attempt, edits: Sequence[Edit], *, submit: bool = Fals
             outcomes[index] = _apply(edit, answers[pk], attempt, *questions[pk])
         if attempt.submitted_at and len(answers) > stored:
             recount_answers(attempt.exam_id, [attempt.pk])
-        if submit:
-            submit_attempt(attempt, Attempt.Ending.STUDENT)
+        if submit or reopened:
+            submit_attempt(attempt, Attempt.Ending.STUDENT if submit else Attempt.Ending.DEADLINE)
+        if reopened:
+            answers_changed.send(attempt)
     layouts = {pk: len(history) for pk, (_kind, history) in questions.items()}
     return Saved(attempt, list(answers.values()), layouts, outcomes)
 

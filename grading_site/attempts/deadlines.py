@@ -1,6 +1,7 @@
 """The server's clock ends an attempt, whatever the browser does."""
 
 from datetime import datetime, timedelta
+from itertools import islice
 
 from django.db import connection, transaction
 from django.db.models import OuterRef, QuerySet, Subquery
@@ -13,7 +14,9 @@ from grading_site.exams.models import Exam, Section
 from grading_site.prepared import prepared
 
 GRACE = timedelta(seconds=10)
-"""The page stops at the deadline. What was typed in the last second has this long to arrive."""
+"""The page stops at the deadline. What was typed last has this long to arrive, and may then wait to be stored."""
+ATTEMPTS_A_SWEEP = 200
+"""About a second's work. Closing a year group's papers in one go would keep its last saves from SQLite's lock."""
 
 # Adds a blank answer to each untouched question, and flags every answer as ungraded. The ORM needs four statements
 # for this, which is a third of the cost of a submit just when a whole class submits.
@@ -48,8 +51,8 @@ def deadline_for(
     return min(filter(None, [granted, exam.released_at]), default=None)
 
 
-def has_expired(deadline: datetime | None) -> bool:
-    return deadline is not None and timezone.now() > deadline + GRACE
+def has_expired(deadline: datetime | None, at: datetime | None = None) -> bool:
+    return deadline is not None and (at or timezone.now()) > deadline + GRACE
 
 
 def locked_attempt(attempt_id: int) -> Attempt:
@@ -69,16 +72,23 @@ def locked_attempt(attempt_id: int) -> Attempt:
     return attempt
 
 
-def check_in(attempt: Attempt) -> Attempt:
+def check_in(attempt: Attempt, arrived: datetime) -> Attempt:
     """`locked_attempt` for a call from the student's page, noting that it is online.
 
     This runs for every autosave, so the usual case, in time and with no extra minutes, is a single statement.
     """
     deadline = deadline_for(attempt.exam, attempt.started_at, 0, attempt.reopened_until)
     writing = Attempt.with_set_aside.filter(pk=attempt.pk, submitted_at=None).update(seen_at=timezone.now())
-    if writing and attempt.submitted_at is None and deadline == attempt.deadline and not has_expired(deadline):
+    if writing and attempt.submitted_at is None and deadline == attempt.deadline and not has_expired(deadline, arrived):
         return attempt
     return locked_attempt(attempt.pk)
+
+
+def timed_out_meanwhile(attempt: Attempt, arrived: datetime) -> bool:
+    """Whether time ran out while a request that arrived in time was waiting. What it brings then still counts."""
+    if attempt.submitted_at is None or attempt.ending != Attempt.Ending.DEADLINE or attempt.exam.released_at:
+        return False
+    return arrived < attempt.submitted_at and not has_expired(attempt.deadline, arrived)
 
 
 @transaction.atomic
@@ -110,9 +120,10 @@ def _sections_with_choice(exam_id: int) -> QuerySet[Section, int]:
 def close_expired_attempts() -> None:
     """Submit what has run out of time, and follow the teachers' changes to the exams' times."""
     under_way = Attempt.with_set_aside.filter(submitted_at=None)
-    for exam in Exam.objects.filter(pk__in=under_way.values("exam")):
-        for attempt_id in _due(exam, under_way.filter(exam=exam)):
-            refresh_attempt(attempt_id)
+    exams = Exam.objects.filter(pk__in=under_way.values("exam"))
+    due = (attempt_id for exam in exams for attempt_id in _due(exam, under_way.filter(exam=exam)))
+    for attempt_id in islice(due, ATTEMPTS_A_SWEEP):
+        refresh_attempt(attempt_id)
 
 
 def _due(exam: Exam, attempts: QuerySet[Attempt]) -> list[int]:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.counting import recount_answers
-from grading_site.attempts.deadlines import locked_attempt
+from grading_site.attempts.deadlines import locked_attempt, timed_out_meanwhile
 from grading_site.attempts.invigilation import check_unreleased
 from grading_site.attempts.models import Answer, Attempt
 from grading_site.exams.models import Exam, Question
@@ -39,8 +41,9 @@ def late_photos(exam: Exam, state: Clip.State = Clip.State.LATE) -> QuerySet[Cli
     return late.filter(answer__attempt__exam__released_at=None, answer__question__removed_at=None).order_by("pk")
 
 
-def attach_photo(attempt: Attempt, question_id: int, data: bytes, *, key: str) -> Clip:
+def attach_photo(attempt: Attempt, question_id: int, data: bytes, *, key: str, arrived: datetime | None = None) -> Clip:
     """Safe to repeat with the same `key`. Only the pixels are kept, so no location or device is."""
+    arrived = arrived or timezone.now()
     if not attempt.exam.takes_photos:
         raise Refusal(_("This exam does not take photos."))
     if not attempt.exam.questions.filter(pk=question_id, type=Question.Type.OPEN).exists():
@@ -53,8 +56,9 @@ def attach_photo(attempt: Attempt, question_id: int, data: bytes, *, key: str) -
         raise Refusal(str(fault)) from fault
     with transaction.atomic():
         attempt = locked_attempt(attempt.pk)
-        is_late = attempt.submitted_at is not None
-        answer, _new = attempt.answers.get_or_create(question_id=question_id, defaults={"pending": is_late})
+        submitted = attempt.submitted_at is not None
+        is_late = submitted and not timed_out_meanwhile(attempt, arrived)
+        answer, _new = attempt.answers.get_or_create(question_id=question_id, defaults={"pending": submitted})
         if sent_before := answer.clips.filter(key=key).first():
             return sent_before
         state = Clip.State.LATE if is_late else Clip.State.SHOWN
@@ -63,6 +67,8 @@ def attach_photo(attempt: Attempt, question_id: int, data: bytes, *, key: str) -
         photo = answer.clips.create(key=key, state=state, picture=store_picture(attempt.exam_id, jpeg))
         if not is_late:
             read_again([answer.pk])
+            if submitted:
+                recount_answers(attempt.exam_id, [attempt.pk])
     return photo
 
 

@@ -91,7 +91,9 @@ def test_a_student_answers_every_type_on_a_phone_and_gets_a_receipt(transactiona
 def test_text_that_is_only_typed_is_graded_when_time_runs_out(open_paper, end_soon, work):
     page = open_paper()
     end_soon(page)
-    page.fill("textarea", "吸收土壤中的水分，固定植株，储存营养物质")
+    # A busy server would turn an ordinary save away.
+    with page.expect_request(lambda request: "x-submit" in request.headers, timeout=PATIENCE):
+        page.fill("textarea", "吸收土壤中的水分，固定植株，储存营养物质")
     shows(page, ".receipt", "Submitted when time ran out")
     work()
     assert with_scores(submitted_answers(question__position=1)).get().score == 6

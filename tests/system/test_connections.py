@@ -5,14 +5,14 @@ import os
 import select
 import socket
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import pytest
 import requests
 
 from grading_site.cli.supervisor import raise_open_file_limit
 from grading_site.middleware import MAX_REQUEST_BYTES
-from tests.serving import serving
+from tests.serving import serving, until
 
 FORM = "Content-Type: application/x-www-form-urlencoded"
 TOKEN = "a" * 32
@@ -104,6 +104,23 @@ def test_a_body_may_come_in_chunks_and_one_past_the_limit_is_refused_unread(site
         assert status(client) == 200
     with connect(site, post_head(f"Content-Length: {MAX_REQUEST_BYTES + 1}")) as client:
         assert status(client) == 413
+
+
+def test_half_sent_uploads_take_only_so_much_room_and_give_it_back(site):
+    head, nearly_whole = post_head(f"Content-Length: {MAX_REQUEST_BYTES}"), bytes(MAX_REQUEST_BYTES - 1)
+
+    def reaches_the_site(body):
+        with suppress(requests.ConnectionError):
+            return requests.post(f"{site.url}/healthz", data=body, timeout=60).status_code == 403
+
+    with ExitStack() as stack:
+        clients = [stack.enter_context(connect(site, head)) for _ in range(7)]
+        for client in clients:
+            with suppress(ConnectionError):
+                client.sendall(nearly_whole)
+        assert select.select(clients, [], [], 30)[0], "none was turned away"
+        assert reaches_the_site(b"small")
+    until(lambda: reaches_the_site(nearly_whole), 30)
 
 
 def test_more_clients_than_open_files_are_all_served(site):

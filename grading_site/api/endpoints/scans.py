@@ -25,6 +25,7 @@ from grading_site.exams.access import taught_exam
 from grading_site.files.limits import MAX_QUESTIONS
 from grading_site.grading.release.access import own_submitted_attempt
 from grading_site.grading.scores import answers_on_record
+from grading_site.lanes import ARRIVED
 from grading_site.scans import access, decisions, photos, uploading
 from grading_site.scans.display import written_answers
 from grading_site.scans.models import Clip, Handwriting, PrintedSheet, ScanFile
@@ -247,8 +248,8 @@ class ScanViewSet(ViewSet):
     )
     def photo(self, request: Request, attempt_id: int, question_id: int, key: str) -> Response:
         """Attach a photo to my answer, under a key of my choosing."""
-        attempt = own_attempt(self.user, attempt_id)
-        photo = photos.attach_photo(attempt, question_id, self.body(FileSerializer).data, key=key)
+        attempt, data = own_attempt(self.user, attempt_id), self.body(FileSerializer).data
+        photo = photos.attach_photo(attempt, question_id, data, key=key, arrived=request.META.get(ARRIVED))
         return Response(PhotoSerializer(photo).data)
 
     @extend_schema(responses=NO_CONTENT)

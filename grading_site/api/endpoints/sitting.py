@@ -25,6 +25,7 @@ from grading_site.attempts.shuffling import paper_for
 from grading_site.attempts.timetable import Stage, timetable
 from grading_site.exams.models import Question
 from grading_site.exams.pictures import picture_response
+from grading_site.lanes import ARRIVED
 
 
 class AttemptSerializer(ModelSerializer):
@@ -170,8 +171,8 @@ class SittingViewSet(ViewSet):
     def save(self, request: Request, attempt_id: int) -> Response:
         """Save answers, or submit."""
         attempt, given = access.own_attempt(self.user, attempt_id), self.body(SaveSerializer)
-        edits = [actions.Edit(**each, writer="api") for each in given["answers"]]
-        saved = actions.save_answers(attempt, shuffled.stored_edits(attempt, edits), submit=given["submit"])
+        edits = shuffled.stored_edits(attempt, [actions.Edit(**each, writer="api") for each in given["answers"]])
+        saved = actions.save_answers(attempt, edits, submit=given["submit"], arrived=request.META.get(ARRIVED))
         attempt.refresh_from_db()
         return Response(ReceiptSerializer({"attempt": attempt, "outcomes": saved.outcomes}).data)
 

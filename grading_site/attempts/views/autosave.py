@@ -23,6 +23,7 @@ from grading_site.attempts.paper import recent_paper, recent_version
 from grading_site.attempts.progress import progress_of
 from grading_site.attempts.shuffling import paper_for
 from grading_site.exams.types import kind_of
+from grading_site.lanes import ARRIVED
 from grading_site.prepared import prepared
 from grading_site.refusals import Refusal
 
@@ -56,7 +57,7 @@ def save(request: HttpRequest, attempt_id: int) -> HttpResponse:
         call = msgspec.json.decode(request.body, type=Call)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refusal(_("The answers could not be read: %(error)s") % {"error": error}) from error
-    saved = save_answers(attempt, call.edits, submit=call.submit)
+    saved = save_answers(attempt, call.edits, submit=call.submit, arrived=request.META.get(ARRIVED))
     attempt = saved.attempt
     if call.acknowledged:
         acknowledge_changes(attempt, call.acknowledged)

@@ -9,6 +9,7 @@ from grading_site.accounts.access import signed_in
 from grading_site.attempts.access import own_attempt
 from grading_site.files.limits import MAX_FILE_BYTES
 from grading_site.grading.desk.forms import read_id
+from grading_site.lanes import ARRIVED
 from grading_site.scans import access
 from grading_site.scans.photos import attach_photo, photos_of, remove_photo
 from grading_site.scans.pictures import clip_jpeg, identity_jpeg, jpeg_of, jpeg_response
@@ -49,7 +50,8 @@ def photos(request: HttpRequest, attempt_id: int) -> HttpResponse:
     """The other side is static/js/attempts/photos.js. Every reply lists the photos that the server has."""
     attempt, key = own_attempt(signed_in(request), attempt_id), request.GET.get("key", "")
     if request.method == "POST":
-        attach_photo(attempt, read_id(request.GET.get("question")), request.read(MAX_FILE_BYTES + 1), key=key)
+        question_id, data = read_id(request.GET.get("question")), request.read(MAX_FILE_BYTES + 1)
+        attach_photo(attempt, question_id, data, key=key, arrived=request.META.get(ARRIVED))
     elif request.method == "DELETE":
         remove_photo(attempt, read_id(request.GET.get("question")), key)
     listed = [

@@ -4,7 +4,7 @@
 import { seal, unseal } from "./cipher.js";
 
 const TIMEOUT_MS = 10_000;
-// A year group that submits together has to queue.
+// A year group that submits, or runs out of time, together has to queue.
 const SUBMIT_TIMEOUT_MS = 60_000;
 // Within the server's MAX_RIVAL_EDITS.
 const MAX_RIVALS = 10;
@@ -53,17 +53,18 @@ export class Outbox {
     return this.post(attempt, edits, call);
   }
 
-  async post(attempt, edits, { leaving = false, ...call }) {
+  async post(attempt, edits, { leaving = false, timeIsUp = false, ...call }) {
     const timeout = new AbortController();
-    setTimeout(() => timeout.abort(), call.submit ? SUBMIT_TIMEOUT_MS : TIMEOUT_MS);
+    const isLast = call.submit || timeIsUp;
+    setTimeout(() => timeout.abort(), isLast ? SUBMIT_TIMEOUT_MS : TIMEOUT_MS);
     const response = await fetch(this.url.replace("/0/", `/${attempt}/`), {
       method: "POST",
       headers: {
         "Content-Type": "application/json",
         // Read each time, because signing in again in another tab changes the token.
         "X-CSRFToken": document.cookie.match(/\bcsrftoken=(\w+)/)?.[1],
-        // The server queues submits apart from saves.
-        ...(call.submit && { "X-Submit": "1" }),
+        // The server queues these apart from saves, and never turns them away.
+        ...(isLast && { "X-Submit": "1" }),
       },
       body: JSON.stringify({ edits, ...call }),
       redirect: "manual",

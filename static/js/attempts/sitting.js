@@ -77,7 +77,7 @@ async function callAndPlanNext() {
 async function call(options) {
   const askedAt = (lastCall = performance.now());
   try {
-    const state = await outbox.send(attempt, { writer, ...options });
+    const state = await outbox.send(attempt, { writer, timeIsUp: timeLeft() <= 0, ...options });
     clock.set(state.now, askedAt);
     connection = "online";
     if (state.receipt) showReceipt(state.receipt);

@@ -4,9 +4,12 @@ import pytest
 from django.urls import reverse
 from django.utils import timezone
 
+from grading_site.attempts import deadlines
 from grading_site.attempts.deadlines import close_expired_attempts
+from grading_site.attempts.kept import undecided_texts
 from grading_site.attempts.models import Attempt
 from grading_site.grading.scores import submitted_answers, with_scores
+from grading_site.lanes import ARRIVED
 
 
 def from_now(**time):
@@ -37,6 +40,64 @@ def test_the_deadline_holds_with_no_worker_running(candidate):
     candidate.let_pass(seconds=20)
     assert candidate.write("过后写的") == "late"
     assert (candidate.answer().text, candidate.attempt.ending) == ("最后一秒写的", "deadline")
+
+
+def wait_in_queue(candidate, *, seconds_late):
+    """The next calls arrived that long after the deadline, and are answered a minute after it."""
+    candidate.client.defaults[ARRIVED] = candidate.attempt.deadline + timedelta(seconds=seconds_late)
+
+
+@pytest.mark.parametrize("swept", [False, True])
+def test_text_that_arrived_in_time_counts_however_long_it_waited(candidate, work, swept):
+    candidate.write("不知道")
+    candidate.let_pass(minutes=31)
+    if swept:
+        work()
+    wait_in_queue(candidate, seconds_late=9)
+    assert candidate.write("吸收土壤中的水分，固定植株，储存营养物质") == "saved"
+    assert bool(candidate.attempt.submitted_at) == swept
+    wait_in_queue(candidate, seconds_late=11)
+    assert candidate.write("过后写的") == "late"
+    work()
+    assert (candidate.attempt.ending, score(candidate)) == ("deadline", 6)
+
+
+def test_a_waiting_save_leaves_the_teacher_nothing_to_decide_when_its_repeat_overtook_it(candidate):
+    candidate.let_pass(minutes=31)
+    assert candidate.write("固定植株", stamp=5) == "late"
+    wait_in_queue(candidate, seconds_late=2)
+    assert candidate.write("固定植株", stamp=5) == "saved"
+    assert (candidate.answer().text, undecided_texts().exists()) == ("固定植株", False)
+
+
+def test_homework_that_was_handed_in_just_before_it_closed_does_not_lapse(candidate, change):
+    change(homework=True)
+    Attempt.objects.update(set_aside=True, started_at=from_now(minutes=-31))
+    close_expired_attempts()
+    assert Attempt.with_set_aside.get().lapsed
+    candidate.client.defaults[ARRIVED] = from_now(minutes=-2)
+    assert candidate.write("固定植株", submit=True) == "saved"
+    assert (candidate.attempt.ending, candidate.answer().text) == ("student", "固定植株")
+
+
+@pytest.mark.parametrize("end", ["submit", "release"])
+def test_a_waiting_save_changes_no_paper_that_was_submitted_or_released(candidate, change, end):
+    candidate.call(submit=end == "submit")
+    candidate.let_pass(minutes=31)
+    close_expired_attempts()
+    if end == "release":
+        change(released_at=from_now())
+    wait_in_queue(candidate, seconds_late=2)
+    assert candidate.write("固定植株") == "late"
+
+
+def test_a_large_class_is_closed_over_several_sweeps(candidate, cast, change, start, monkeypatch):
+    monkeypatch.setattr(deadlines, "ATTEMPTS_A_SWEEP", 1)
+    start(cast.other_student)
+    change(closes_at=from_now(minutes=-1))
+    for closed in (1, 2):
+        close_expired_attempts()
+        assert Attempt.objects.filter(ending="deadline").count() == closed
 
 
 def test_the_deadline_follows_the_teachers_later_edits(candidate, change):

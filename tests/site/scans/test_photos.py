@@ -13,6 +13,7 @@ from grading_site.attempts.models import Attempt, KeptText
 from grading_site.exams.models import Exam
 from grading_site.grading.release.readiness import readiness
 from grading_site.imports.strays import move_paper
+from grading_site.lanes import ARRIVED
 from grading_site.scans.models import ArchivePiece, Clip, ScanPicture
 from grading_site.scans.photos import MAX_PHOTOS
 from tests.cast import hand_in, make_exam
@@ -94,6 +95,16 @@ def test_a_late_photo_is_kept_for_the_teacher_and_a_wordless_one_is_marked_by_ha
     stray, other = Attempt.objects.get(), hand_in(exam, "00124")
     move_paper(stray, other.student, remove_student=False)
     assert answer_to(other, 1).clips.get() == photo
+
+
+def test_a_photo_and_text_that_arrived_in_time_count_however_long_they_waited(phone, work):
+    Attempt.objects.update(started_at=timezone.now() - timedelta(hours=1))
+    arrived = phone.client.defaults[ARRIVED] = timezone.now() - timedelta(minutes=31)
+    assert [photo["state"] for photo in phone.send("last", photo_of("固定植株")).json()["photos"]] == ["shown"]
+    work()
+    phone.type("吸收土壤中的水分", arrived=arrived)
+    work()
+    assert (phone.answer.text, phone.answer.score) == ("吸收土壤中的水分\n固定植株", 4)
 
 
 def test_a_removed_photo_is_deleted_and_a_repeat_does_not_bring_it_back(phone, work):
