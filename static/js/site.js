@@ -19,6 +19,13 @@ document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit-on-change]")) event.target.form.requestSubmit();
 });
 
+// That loads the page anew, so the control that changed takes the focus back for the next key.
+if (document.referrer.split("?")[0] === location.origin + location.pathname) {
+  const [before, now] = [document.referrer, location.href].map((url) => new URL(url).searchParams);
+  const changed = ({ name }) => (before.get(name) ?? "") !== (now.get(name) ?? "");
+  [...document.querySelectorAll("[data-submit-on-change]")].find(changed)?.focus({ preventScroll: true });
+}
+
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) for (const form of document.querySelectorAll("[data-reset-on-back]")) form.reset();
 });

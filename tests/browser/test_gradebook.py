@@ -37,3 +37,7 @@ def test_typing_and_pasting_save_and_never_replace_a_score_unseen(cast, page_of)
     first.press("Enter")
     expect(status).to_have_text("All scores are saved.")
     assert stored() == ["85", "missing"]
+
+    with page.expect_navigation():
+        page.get_by_label("Only those with no total").press("Space")
+    expect(page.get_by_label("Only those with no total")).to_be_focused()

@@ -98,7 +98,7 @@ def test_a_student_sees_one_order_everywhere_and_everything_is_stored_in_the_pap
     other.call(submit=True)
     work()
     release(client_of(cast.teacher), exam)
-    assert f"Question {label} while answering" in result_page(client_of(student), exam).text
+    assert f"shown as question {label}" in result_page(client_of(student), exam).text
     result = Api(student)("get", f"my/exams/{exam.pk}/result/")["questions"][0]
     assert (result["label"], result["text"], result["score"]) == ("1", "BD", 2)
     assert (result["seen_label"], result["seen_letters"]) == (label, {value: letter for value, letter, _ in options})
