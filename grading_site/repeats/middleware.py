@@ -27,7 +27,8 @@ from grading_site.repeats.responses import decrypt, encrypt
 
 FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 RESPONSE_LIFETIME = timedelta(minutes=10)
-WAIT_SECONDS = 30
+LONGEST_VIEW = timedelta(seconds=30)
+"""A repeat holds one of a few threads while it waits. A form that is older than this may have lost its process."""
 POLL_SECONDS = 0.05
 
 
@@ -39,7 +40,6 @@ def act_once(get_response: Handler) -> Handler:
         if form is None:
             return get_response(request)
         key = _key(form, request.COOKIES)
-        give_up_at = time.monotonic() + WAIT_SECONDS
         while True:
             first = SentForm.objects.filter(pk=_digest(key)).first()
             if first is None:
@@ -51,7 +51,7 @@ def act_once(get_response: Handler) -> Handler:
                     return response
             elif first.response and first.received_at > timezone.now() - RESPONSE_LIFETIME:
                 return decrypt(bytes(first.response), key)
-            elif first.response is not None or time.monotonic() > give_up_at:
+            elif first.response is not None or abs(timezone.now() - first.received_at) > LONGEST_VIEW:
                 message = _("This was already sent. Open the page again to see whether it took effect.")
                 return refusal_response(request, message, 409)
             time.sleep(POLL_SECONDS)

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from datetime import timedelta
 from threading import Barrier
+from unittest import mock
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -165,11 +166,11 @@ def test_the_next_person_at_the_computer_is_not_given_the_response(teacher):
     assert form.send(name="教务系统")["Location"].startswith("/sign-in/")
 
 
-def test_a_form_whose_process_died_is_not_acted_on_again(teacher, monkeypatch):
-    monkeypatch.setattr(middleware, "WAIT_SECONDS", 0)
+def test_a_form_whose_process_died_is_not_acted_on_again_nor_waited_for(teacher, monkeypatch):
+    monkeypatch.setattr(middleware, "time", mock.Mock(wraps=middleware.time, sleep=lambda _: pytest.fail("it waited")))
     form = Form(teacher, reverse("exams:home"))
     form.send(name="化学")
-    SentForm.objects.update(response=None)
+    SentForm.objects.update(response=None, received_at=F("received_at") - timedelta(minutes=1))
     assert form.send(name="化学").status_code == 409
     assert Course.objects.filter(name="化学").count() == 1
 
