@@ -27,6 +27,7 @@ _SHEET_CODE = re.compile(
         [一-鿿]* (?:\d{3,10} | \d{2,4}-\d\d?)""",
     re.VERBOSE,
 )
+_LETTERED = re.compile(r"[A-Za-z]\d?\)?班$")
 _BARE = re.compile(r"\(?[\d一二三四五六七八九十]{1,2}\)?班?")
 
 
@@ -47,6 +48,14 @@ def class_in_title(cells: Sequence[str]) -> str:
         found = _CLASS.findall(re.sub(r" (?=[\d(班])", "", _BEFORE_CLASS.sub("", texts[0])))
     is_one = len(found) == 1 and found[0].count("班") <= 1 and not re.search("[,;、至~]", found[0])
     return clean_class(found[0])[:MAX_CLASS_CHARS] if is_one else ""
+
+
+def is_teaching_group(title: str, above: Sequence[Sequence[str]], in_column: Iterable[str | None]) -> bool:
+    """Whether a file's only title, such as 高数A班名单, names all who take the course rather than their class."""
+    if listed := set(filter(None, in_column)):
+        return title not in listed
+    is_labelled = any(_LABELLED.search(half_width("\t".join(cells)[:MAX_TITLE_CHARS])) for cells in above)
+    return bool(_LETTERED.search(title)) and not is_labelled
 
 
 def class_of_sheet(name: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from django.utils.translation import gettext as _
 
-from grading_site.files.class_names import class_in_title, class_of_sheet, classes_in_column
+from grading_site.files.class_names import class_in_title, class_of_sheet, classes_in_column, is_teaching_group
 from grading_site.files.grids import read_grids
 from grading_site.files.headings import NO_HEADER, Header, find_header
 from grading_site.files.notices import Notices
@@ -59,8 +59,9 @@ def _entries(grids: list[Grid], notices: Notices) -> Iterator[tuple[Row, RosterE
 def _listed(grid: Grid, header: Header, columns: StudentColumns, notices: Notices) -> Iterator[tuple[Row, RosterEntry]]:
     if not columns.has_name:
         notices.add(_("There is no 姓名 column, so the students have no names."))
-    titles = filter(None, map(class_in_title, reversed(grid.rows[: max(header.top, 0)])))
-    title = next(titles, class_of_sheet(grid.name) if grid.one_of_several else "")
+    above = grid.rows[: max(header.top, 0)]
+    heading = next(filter(None, map(class_in_title, reversed(above))), "")
+    title = heading or (class_of_sheet(grid.name) if grid.one_of_several else "")
     listed = []
     for row in grid.below(header):
         number = columns.number_in(row)
@@ -81,6 +82,11 @@ def _listed(grid: Grid, header: Header, columns: StudentColumns, notices: Notice
                 # Some other title, such as 重修学生, ends the class's list.
                 title = ""
     in_column = classes_in_column([row for row, _entry in listed], header, columns.class_name)
+    is_only_title = not grid.one_of_several and {entry.class_name for _row, entry in listed} - {""} == {heading}
+    if is_only_title and None in in_column and is_teaching_group(heading, above, in_column):
+        message = _("%(name)s in the title was not taken as a class. If it is one, give it in a 班级 column.")
+        notices.add(message % {"name": heading})
+        in_column = [name or "" for name in in_column]
     for (row, entry), class_name in zip(listed, in_column, strict=True):
         yield row, entry if class_name is None else replace(entry, class_name=class_name)
 

@@ -71,14 +71,15 @@ def read(job: Job) -> None:
         roster = read_roster(uploads.get(upload, UploadData.Role.FILE, bytes), upload.name)
         preview_roster(_course(upload), roster.students, teacher=upload.owner, create_accounts=False)
         roster = _without_merging(roster, _course(upload))
-        uploads.open_preview(upload, _kept_apart(roster, names_by_number(_course(upload))))
+        read = _kept_apart(roster, names_by_number(_course(upload)))
+        uploads.open_preview(upload, replace(read, doubts=(*read.doubts, *_coming_back(read, _course(upload)))))
     except Exception:
         uploads.forget(upload, UploadData.Role.FILE)
         raise
 
 
 def _without_merging(roster: Roster, course: Course) -> Roster:
-    """One class for students who are now in several is the course's own group, such as 高数A班, and replaces none."""
+    """One class for students who are now in several is the course's own group, such as 高数1班, and replaces none."""
     known = dict(course.students.exclude(class_name="").values_list("number", "class_name"))
     named = {student.class_name for student in roster.students}
     now = {known[student.number] for student in roster.students if student.number in known}
@@ -102,6 +103,13 @@ def _kept_apart(roster: Roster, on_roster: Mapping[str, str]) -> ReadRoster:
             message = _("%(number)s is %(holder)s, so %(name)s is left out. If they are one person, untick Leave out.")
             doubts.append(message % {"number": prefix + student.number, "holder": holder, "name": student.name})
     return ReadRoster(rows=tuple(rows), doubts=tuple(doubts), prefix=prefix)
+
+
+def _coming_back(roster: ReadRoster, course: Course) -> list[str]:
+    """The registrar's file may be older than a student's leaving."""
+    numbers = {entry.number for entry in roster.entries}
+    message = _("%(student)s was removed from the roster, and will be put back unless you tick Leave out.")
+    return [message % {"student": one} for one in course.students.filter(active=False) if one.number in numbers]
 
 
 def roster_preview(upload: Upload) -> RosterPreview:

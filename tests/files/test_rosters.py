@@ -148,6 +148,10 @@ CLASSES = {
         TWO,
     ),
     "another title ends a class": ("一班名单\n学号,姓名\n1,张三\n重修学生,\n2,李四", ["一班", ""]),
+    "a course's own group": ("高数A班名单\n学号,姓名\n1,张三", [""]),
+    "a group of several classes": ("高数1班名单\n学号,姓名,班级\n1,张三,计科1班\n2,李四,", ["计科1班", ""]),
+    "a lettered class that is called one": ("班级：会计A班\n学号,姓名\n1,张三", ["会计A班"]),
+    "several lettered classes": ("会计A班\n学号,姓名\n1,张三\n会计B班,\n2,李四", ["会计A班", "会计B班"]),
     "a title of two classes": ("计科1、2班名单\n班级： 班主任：某\n学号,姓名\n1,张三", [""]),
     "sheets": (
         xlsx({"总表": "学号|姓名\n1|张三\n2|李四", "一班": "学号|姓名\n1|张三", "计科2102": "学号|姓名\n2|李四"}),

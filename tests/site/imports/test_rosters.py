@@ -40,6 +40,12 @@ def test_rows_can_be_corrected_or_left_out_and_accounts_declined(desk, cast):
     assert not User.objects.filter(username="00126").exists()
 
 
+def test_the_preview_says_that_a_removed_student_would_come_back(desk, cast):
+    cast.course.students.filter(number="00124").update(active=False)
+    desk.upload("roster", cast.course, "学号,姓名\n00123,学生甲\n00124,学生乙")
+    assert "00124 学生乙 was removed from the roster, and will be put back" in desk.text
+
+
 def test_a_correction_cannot_give_two_students_one_number(desk, cast):
     desk.upload("roster", cast.course, ROSTER).confirm({"number": ["00125", "00125"]})
     assert "Two students have the number 00125" in desk.text
@@ -125,8 +131,8 @@ def test_a_new_file_fills_classes_in_and_one_without_them_wipes_nothing(desk, ca
     desk.confirm({"class-2": "2"})
     desk.upload("roster", cast.course, [["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
     desk.confirm()
-    desk.upload("roster", cast.course, [["生物A班名单"], ["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
-    assert "生物A班, which was not taken" in desk.text
+    desk.upload("roster", cast.course, [["生物1班名单"], ["学号", "姓名"], ["00123", "学生甲"], ["00124", "学生乙"]])
+    assert "生物1班, which was not taken" in desk.text
     desk.confirm()
 
     assert classes(cast.course) == {"00123": "1", "00124": "2"}
