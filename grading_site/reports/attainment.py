@@ -166,9 +166,7 @@ class AttainmentReport:
         for rows in self.rows:
             shown = [row for row in rows if row.student_id in ids]
             withheld = record_rows_seen(teacher, shown, spare_reserve=spare_reserve)
-            hidden |= {
-                row.student_id for row in shown for entry in row.entries if entry and entry.answer_id in withheld
-            }
+            hidden |= {row.student_id for row in shown if row.has_any(withheld)}
         return hidden
 
 

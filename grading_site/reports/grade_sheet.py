@@ -78,6 +78,9 @@ class StudentRow:
     entries: tuple[Entry | None, ...]
     subtotals: tuple[Subtotal, ...]
 
+    def has_any(self, answer_ids: Collection[int]) -> bool:
+        return any(entry and entry.answer_id in answer_ids for entry in self.entries)
+
 
 def columns_of(questions: Sequence[Question]) -> list[Column]:
     compounds, columns = compound_questions(questions), []

@@ -42,7 +42,7 @@ def grades(request: HttpRequest, exam_id: int) -> HttpResponse:
         "side_by_side": "both" in request.GET,
         "page": page,
         "rows": rows,
-        "table": [(row, cells_of(row, columns, withheld)) for row in rows],
+        "table": [(row, row.has_any(withheld), cells_of(row, columns, withheld)) for row in rows],
         "withheld": withheld,
     }
     return render(request, "reports/grades.html", context)

@@ -135,7 +135,8 @@ def test_no_grade_on_the_sheet_or_in_its_export_can_be_a_blind_check(cast, exam,
     shown = page()
     left = reserve(exam.paper()[0], cast.teacher)
     assert checks_available(exam.paper()[0], cast.teacher) == 10
-    assert left == shown.context["withheld"] and shown.text.count("To be checked") == len(left) == 10
+    assert left == shown.context["withheld"] and len(left) == 10
+    assert shown.text.count("To be checked") == 2 * 10, "each grade, and the total from which it could be worked out"
     export()
     assert checks_available(exam.paper()[0], cast.teacher) == 0
 
