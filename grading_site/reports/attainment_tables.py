@@ -42,7 +42,8 @@ def attainment_workbook(report: AttainmentReport, *, teacher: User) -> bytes:
     summary = report.summary()
     report.record_seen(teacher, report.students)
     tags = summary.objectives + summary.topics
-    note = f"{_('Expected attainment')} {summary.expected:.0%}. {formula()}"
+    expected = _("The expected attainment is %(expected)s.") % {"expected": f"{summary.expected:.2f}"}
+    note = f"{expected} {formula()}"
     if summary.ungraded:
         left_out = _("Papers left out, as they are not fully graded: %(count)s.") % {"count": summary.ungraded}
         note = f"{left_out} {note}"

@@ -18,15 +18,19 @@ MACHINE, TEACHER, GUIDE = "#14665c", "#b3362b", "#9aa5a1"
 FONTS = "system-ui, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 PERCENTS = [{"value": percent, "label": f"{percent}%"} for percent in range(0, 101, 20)]
 LARGEST_BUBBLE = 17
+MOST_LABELS = 11
 
 
 def distribution(bands: Sequence[Band]) -> str:
     chart = pygal.Histogram(**_options(MACHINE), height=260, show_legend=False, show_y_labels=False, print_values=True)
     chart.config(x_title=_("Total"), print_values_position="top", margin_top=24, formatter=lambda bar: _count(bar[0]))
-    chart.x_labels = [
-        {"value": float(edge), "label": points(edge)} for edge in [bands[0].low, *(band.high for band in bands)]
-    ]
-    chart.add("", [(band.count, float(band.low), float(band.high)) for band in bands])
+    edges = [bands[0].low, *(band.high for band in bands)]
+    chart.config(truncate_label=-1, xrange=(float(edges[0]), float(edges[-1])))
+    labelled = edges[::2] if len(edges) > MOST_LABELS else edges
+    chart.x_labels = [{"value": float(edge), "label": points(edge)} for edge in labelled]
+    # Or neighbours' outlines overlap, and a black-and-white print shows one block.
+    gap = float(edges[1] - edges[0]) * len(bands) / 180
+    chart.add("", [(band.count, float(band.low) + gap, float(band.high) - gap) for band in bands])
     return _data_uri(chart)
 
 

@@ -1,5 +1,8 @@
+from base64 import b64decode
+
 import pytest
 from django.urls import reverse
+from lxml import etree
 
 from grading_site.grading.models import Mark
 from grading_site.reports import mistakes
@@ -36,6 +39,14 @@ def test_the_figures_are_those_worked_out_by_hand(attempts, page):
     assert totals.reliability == pytest.approx(5 / 4 * (1 - (6.75 + 1 + 1 + 0.25 + 1) / 27.5))
     assert [(band.low, band.high) for band in totals.bands if band.count] == [(0, 1), (2, 3), (9, 10), (12, 13)]
     assert (analysis.questions[0].difficulty, analysis.questions[0].discrimination) == (pytest.approx(2.5 / 6), 1)
+
+
+def test_the_histogram_of_a_long_paper_has_whole_labels_and_bars_that_stand_apart(exam, attempts, page):
+    exam.questions.filter(position=1).update(max_score=143)
+    svg = etree.fromstring(b64decode(page().context["chart"].partition(",")[2]))
+    assert svg.xpath("//*[starts-with(@class, 'axis x')]//*[local-name()='text']/text()")[-3:] == ["100", "120", "140"]
+    first, second, *_rest = svg.xpath("//*[@class='histbar']/*[local-name()='rect']")
+    assert float(second.get("x")) - float(first.get("x")) - float(first.get("width")) > 2
 
 
 def test_options_are_counted_however_they_were_typed(attempts, page):
