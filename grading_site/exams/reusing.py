@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from grading_site.accounts.models import User
 from grading_site.exams.access import taught_exams
 from grading_site.exams.models import Exam, Lineage, Question
-from grading_site.exams.numbering import lock_unreleased
+from grading_site.exams.numbering import live, lock_unreleased, rearranging
 from grading_site.exams.transfer import append_questions, question_values
 from grading_site.refusals import Refusal
 
@@ -38,7 +38,7 @@ def with_parts(questions: QuerySet[Question], ids: Sequence[int]) -> list[list[Q
 
 @transaction.atomic
 def reuse_questions(exam: Exam, ids: Sequence[int], *, author: User) -> list[Question]:
-    """Add them last, with their materials, pictures, parts, rubrics and tags. Any that the paper has is left out."""
+    """Add them with their materials, pictures, parts, rubrics and tags. Any that the paper has is left out."""
     lock_unreleased(exam)
     picked = with_parts(reusable_questions(exam, author), ids)
     if not ids:
@@ -56,5 +56,19 @@ def reuse_questions(exam: Exam, ids: Sequence[int], *, author: User) -> list[Que
     written = zip(question_values(originals), labels, strict=True)
     unsectioned = [replace(each, label=label, section=None) for each, label in written]
     added = append_questions(exam, unsectioned, author=author, originals=originals)
+    _sort_into_sections(exam, set(added))
     # Read again, now that they are numbered.
     return list(exam.paper().filter(pk__in=[question.pk for question in added]))
+
+
+def _sort_into_sections(exam: Exam, added: set[Question]) -> None:
+    """A choice question does not stay under 简答题 if a section holds only its type, and all of it must be answered."""
+    with rearranging(exam) as structure:
+        types = [{one.type for one in live(contents.questions) if one not in added} for contents in structure]
+        for block in [block for block in structure[-1].blocks if added.intersection(block.questions)]:
+            own = {question.type for question in block.questions}
+            homes = [each for each, held in zip(structure, types, strict=True) if held == own]
+            homes = [each for each in homes if not (each.section and each.section.choose)]
+            if homes and types[-1] and not own <= types[-1]:
+                structure[-1].blocks.remove(block)
+                homes[-1].blocks.append(block)

@@ -11,6 +11,7 @@ from grading_site.accounts.rosters import set_enrolled
 from grading_site.exams.actions import copy_exam, create_exam, delete_exam, restore_exam
 from grading_site.exams.models import Question
 from grading_site.exams.questions import add_question, revise_question
+from grading_site.exams.reusing import reuse_questions
 from grading_site.exams.transfer import append_questions, paper_values
 from grading_site.files.specs import from_spec, to_spec
 from grading_site.grading.marking import NewMark, record_marks
@@ -22,6 +23,7 @@ from grading_site.llm.models import Consent
 from termsim_engine.scoring.rubric import Key, QuestionType, Rubric
 from tests.api_client import Api
 from tests.cast import PAPER, add_picture
+from tests.files.making import paper_of
 from tests.marking import Desk, add_colleague, scored, sit
 from tests.releasing import mark, release
 from tests.structured import make_structured_exam
@@ -269,6 +271,15 @@ def test_earlier_questions_are_found_once_and_added_whole(cast, old, question, c
     (line,) = Api(cast.teacher)("get", f"exams/{exam.pk}/earlier-questions/")["results"]
     assert (line["id"], line["marks"], line["in_paper"]) == (question.pk, 5, True)
     assert "no longer in your other exams" in client.post(url, {"question": [part.pk]}, follow=True).text
+
+
+def test_an_earlier_question_goes_to_the_section_of_its_type(cast, exam):
+    final = new_exam(cast.course)
+    text = "一、单选题\n1. 水的沸点是（ ）\nA. 50度 B. 100度\n答案：B\n二、简答题\n2. 什么是蒸发？\n答案：液体变成气体"
+    append_questions(final, paper_of(text).questions, author=cast.teacher)
+    reuse_questions(final, [question.pk for question in exam.paper()[:2]], author=cast.teacher)
+    placed = [(question.type, question.section.position) for question in final.paper()]
+    assert placed == [("single", 1), ("single", 1), ("open", 2), ("open", 2)]
 
 
 def test_a_blank_uploaded_again_gets_back_its_accepted_wordings_unless_its_key_was_rewritten(cast):
