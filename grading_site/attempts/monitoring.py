@@ -71,13 +71,13 @@ def presence_of(tries: Sequence[Any], silence: timedelta) -> Presence:
     if shown.set_aside:
         return Presence.DRAFT
     if shown.submitted_at:
-        return Presence.DONE if all(each.submitted_at for each in tries) else Presence.RETURNED
+        return Presence.RETURNED if any(each.earlier_id and not each.submitted_at for each in tries) else Presence.DONE
     return Presence.OFFLINE if timezone.now() - shown.seen_at > silence else Presence.WRITING
 
 
 def seats(exam: Exam, class_name: str = "") -> list[Seat]:
     """In roster order. A student who has left the course is listed only if they sat the exam."""
-    columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "set_aside")
+    columns = ("student", "pk", "deadline", "seen_at", "submitted_at", "ending", "set_aside", "earlier_id")
     tries, late = defaultdict(list), late_students(exam)
     for row in exam.attempts(manager="with_set_aside" if exam.homework else "objects").values_list(
         *columns, named=True

@@ -8,10 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.texts import checked_text
-from grading_site.attempts.deadlines import deadline_for
+from grading_site.attempts.deadlines import deadline_for, submit_attempt
 from grading_site.attempts.invigilation import check_unreleased
 from grading_site.attempts.models import Attempt
-from grading_site.attempts.tries import copy_try
+from grading_site.attempts.tries import copy_try, hold_drafts
 from grading_site.exams.models import Exam
 from grading_site.refusals import Refusal
 
@@ -23,7 +23,7 @@ OPEN_FOR = timedelta(days=366)
 def return_work(exam: Exam, student_ids: Collection[int], *, note: str = "") -> int:
     """Give each student a draft of the try that counts, and say how many got one. Safe to repeat.
 
-    It passes over those who have handed nothing in, have a draft, have no account, or wrote on an answer sheet.
+    It passes over those who have handed nothing in, have it back already, have no account, or wrote on an answer sheet.
     """
     note = checked_text(note, _("Note to the students"), longest=MAX_NOTE_CHARS, required=False)
     if not exam.homework:
@@ -38,8 +38,13 @@ def _begin_try(exam: Exam, student_id: int, note: str) -> bool:
     """One transaction for each student, so that no save waits for a whole class."""
     check_unreleased(exam)
     tries = Attempt.with_set_aside.filter(exam=exam, student=student_id)
-    if tries.filter(submitted_at=None).exists() or (earlier := tries.filter(set_aside=False).first()) is None:
+    hold_drafts(exam, [student_id])
+    draft, earlier = tries.filter(submitted_at=None).first(), tries.filter(set_aside=False).first()
+    if earlier is None or (draft and draft.earlier_id):
         return False
+    if draft:
+        # They began on the site, and then handed in a file instead. The draft is kept.
+        submit_attempt(draft, Attempt.Ending.DEADLINE)
     now = timezone.now()
     times = {"reopened_until": now + OPEN_FOR, "deadline": deadline_for(exam, now, 0, now + OPEN_FOR)}
     copy_try(earlier, Attempt(earlier=earlier, note=note, **times))

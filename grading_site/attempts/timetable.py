@@ -43,6 +43,11 @@ class Entry:
         return Stage.RELEASED if self.exam.released_at else Stage.SUBMITTED
 
     @property
+    def returned(self) -> bool:
+        """The student has their work back for another try, to which the due date does not apply."""
+        return bool(self.attempt and self.attempt.earlier_id and self.stage is Stage.WRITING)
+
+    @property
     def closes_at(self) -> datetime | None:
         return self.exam.closes_at and self.exam.closes_at + timedelta(minutes=self.extra_minutes)
 

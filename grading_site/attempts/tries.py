@@ -5,6 +5,7 @@ Each try is an attempt. A draft does not count until it is handed in, so the ear
 
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import QuerySet
 from django.dispatch import Signal
@@ -37,6 +38,11 @@ def _tries(exam_id: int, student_id: int) -> QuerySet[Attempt]:
 def drafts_of(exam: Exam) -> QuerySet[Attempt]:
     """Those that are open. Unlike an exam's papers, they keep no release waiting."""
     return exam.attempts(manager="with_set_aside").filter(submitted_at=None, set_aside=True)
+
+
+def hold_drafts(exam: Exam, students: Iterable[Any]) -> None:
+    """Call it before changing which of these students' tries counts. One who is handing in holds their draft first."""
+    list(drafts_of(exam).filter(student__in=students).select_for_update(no_key=True).order_by("pk").values_list("pk"))
 
 
 def current_try(tries: Iterable[Attempt]) -> Attempt | None:

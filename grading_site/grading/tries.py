@@ -1,7 +1,7 @@
 """The marks of a student's tries at homework, and choosing which try counts."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
@@ -11,7 +11,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from grading_site.attempts.models import Answer, Attempt
-from grading_site.attempts.tries import count_try, drafts_of
+from grading_site.attempts.tries import count_try, hold_drafts
 from grading_site.chunking import chunks
 from grading_site.exams.models import Exam
 from grading_site.grading.careful.queueing import request_relearning
@@ -21,6 +21,7 @@ from grading_site.grading.scores import HAS_CURRENT_MARK, with_scores
 from grading_site.refusals import Refusal
 
 TRIES_A_WRITE = 10
+STUDENTS_A_READ = 100
 
 
 class Rule(StrEnum):
@@ -50,36 +51,57 @@ def choose_try(attempt: Attempt) -> None:
 
 def choose_tries(exam: Exam, rule: Rule) -> Chosen:
     """For every student, once: a try that is handed in later counts as usual. Of equal totals the latest is best."""
-    tries = defaultdict(list)
-    for attempt in Attempt.with_set_aside.filter(exam=exam, student__active=True).order_by("pk"):
-        if attempt.submitted_at and not attempt.lapsed:
-            tries[attempt.student_id].append(attempt)
-    chosen, undecided = [], 0
-    for own in (each for each in tries.values() if len(each) > 1):
-        if rule is Rule.BEST:
-            totals = _totals(own[::-1])
-            if None in totals.values():
-                undecided += 1
-                continue
-            own = [max(totals, key=lambda each: totals[each] or 0)]
-        chosen.append(own[0 if rule is Rule.FIRST else -1])
+    tries = _several_tries(exam)
+    if rule is Rule.BEST:
+        chosen = [max(reversed(totals), key=totals.__getitem__) for totals in _totals(tries)]
+    else:
+        chosen = [own[0 if rule is Rule.FIRST else -1] for own in tries]
     changed = [attempt.pk for attempt in chosen if attempt.set_aside]
     for ids in chunks(changed, TRIES_A_WRITE):
         _choose(exam, ids)
-    return Chosen(len(changed), undecided)
+    return Chosen(len(changed), len(tries) - len(chosen))
 
 
-def _totals(tries: Sequence[Attempt]) -> dict[Attempt, Decimal | None]:
-    """What each of a student's tries would total if it counted, and so with the marks that it would be given."""
-    answers = with_scores(Answer.objects.filter(attempt__in=tries, question__removed_at=None, uncounted=""))
-    columns = ("attempt", "attempt__set_aside", "question", "current_mark", "teacher_points", "live_points")
-    rows = list(answers.values_list(*columns))
-    contents, points = {each.pk: _contents(each) for each in tries}, defaultdict(list)
-    marks = {question: (contents[pk][question], mark) for pk, aside, question, mark, *_points in rows if not aside}
-    for pk, _aside, question, _mark, own_mark, live in rows:
-        marked, mark = marks.get(question, (None, None))
-        points[pk].append(mark if own_mark is None and mark is not None and marked == contents[pk][question] else live)
-    return {each: total_of(points[each.pk]) for each in tries}
+def count_higher_tries(exam: Exam) -> int:
+    """How many students have a try with a higher total than the one that counts, as later marks can bring about."""
+    return sum(
+        any(total < max(totals.values()) for attempt, total in totals.items() if not attempt.set_aside)
+        for totals in _totals(_several_tries(exam))
+    )
+
+
+def _several_tries(exam: Exam) -> list[list[Attempt]]:
+    """Of each student who has handed in more than one, in the order in which they did."""
+    tries = defaultdict(list)
+    for attempt in Attempt.with_set_aside.filter(exam=exam, student__active=True).order_by("submitted_at", "pk"):
+        if attempt.submitted_at and not attempt.lapsed:
+            tries[attempt.student_id].append(attempt)
+    return [own for own in tries.values() if len(own) > 1]
+
+
+def _totals(students: Sequence[Sequence[Attempt]]) -> Iterator[dict[Attempt, Decimal]]:
+    """What each of a student's tries would total if it counted, and so with the marks that it would be given.
+
+    It passes over a student with a try that has no total.
+    """
+    for some in chunks(students, STUDENTS_A_READ):
+        tries = {attempt.pk: attempt for own in some for attempt in own}
+        answers = with_scores(Answer.objects.filter(attempt__in=tries, question__removed_at=None, uncounted=""))
+        rows = list(answers.values_list("attempt", "question", "current_mark", "teacher_points", "live_points"))
+        contents, points = _contents(tries), defaultdict(list)
+        marks = {
+            (tries[pk].student_id, question): (contents[pk][question], mark)
+            for pk, question, mark, *_points in rows
+            if not tries[pk].set_aside
+        }
+        for pk, question, _mark, own_mark, live in rows:
+            marked, mark = marks.get((tries[pk].student_id, question), (None, None))
+            inherits = own_mark is None and mark is not None and marked == contents[pk][question]
+            points[pk].append(mark if inherits else live)
+        for own in some:
+            totals = {each: total for each in own if (total := total_of(points[each.pk])) is not None}
+            if len(totals) == len(own):
+                yield totals
 
 
 @transaction.atomic
@@ -87,9 +109,7 @@ def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
     if not lock_scores(exam).homework:
         raise Refusal(_("Only homework has tries."))
     attempts = Attempt.with_set_aside.filter(pk__in=attempt_ids, set_aside=True, student__active=True)
-    # A student who is handing in holds their draft, and takes the other tries after it.
-    drafts = drafts_of(exam).filter(student__in=attempts.values("student"))
-    list(drafts.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    hold_drafts(exam, attempts.values("student"))
     for attempt in attempts.exclude(submitted_at=None).order_by("pk"):
         count_try(attempt)
     request_relearning(QuestionState.objects.filter(question__exam=exam), regroup=True)
@@ -97,7 +117,7 @@ def _choose(exam: Exam, attempt_ids: Sequence[int]) -> None:
 
 def carry_over(sender: Attempt, replaced: Attempt, **_signal: Any) -> None:
     """Give the try that now counts the marks of its unchanged answers, and whatever its student has been shown."""
-    was, now = _contents(replaced), _contents(sender)
+    was, now = _contents([replaced.pk, sender.pk]).values()
     unmarked = {answer.question_id: answer for answer in sender.answers.filter(standing__mark=None)}
     for answer in replaced.answers.filter(HAS_CURRENT_MARK).select_related("standing__mark"):
         heir = unmarked.get(answer.question_id)
@@ -114,12 +134,13 @@ def carry_over(sender: Attempt, replaced: Attempt, **_signal: Any) -> None:
             AnswerStanding.objects.update_or_create(answer_id=pk, defaults={"released_id": scores[question_id]})
 
 
-def _contents(attempt: Attempt) -> dict[int, tuple[str, set[int]]]:
-    """By question, the typed text and the pictures. A transcript is left out, as it is made after handing in."""
-    contents: dict[int, tuple[str, set[int]]] = {}
-    rows = attempt.answers.values_list("question", "text", "handwriting__text", "clips__state", "clips__picture")
-    for question_id, text, transcript, state, picture in rows:
-        _typed, pictures = contents.setdefault(question_id, (text.removesuffix(transcript or "").strip(), set()))
+def _contents(attempt_ids: Collection[int]) -> dict[int, dict[int, tuple[str, set[int]]]]:
+    """By try and question, the typed text and the pictures. A transcript is left out, as it comes after handing in."""
+    contents: dict[int, dict[int, tuple[str, set[int]]]] = {pk: {} for pk in attempt_ids}
+    columns = ("attempt", "question", "text", "handwriting__text", "clips__state", "clips__picture")
+    rows = Answer.objects.filter(attempt__in=attempt_ids).values_list(*columns)
+    for pk, question_id, text, transcript, state, picture in rows:
+        _typed, pictures = contents[pk].setdefault(question_id, (text.removesuffix(transcript or "").strip(), set()))
         pictures.update([picture] if state == "shown" else [])
     return contents
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django.db.models import F
+from django.utils import timezone
 
 from grading_site.accounts.models import Student, User
 from grading_site.attempts.models import Answer
@@ -68,6 +69,8 @@ def tries_for_student(exam: Exam, student: Student) -> list[Try]:
 
 def _tries(exam: Exam, student: Student) -> list[Try]:
     attempts, answers = tries_of(exam, student), defaultdict(list)
+    # A draft can be begun before a file is imported, and handed in after it.
+    attempts.sort(key=lambda each: each.started_at if each.lapsed else each.submitted_at or timezone.now())
     rows = with_scores(Answer.objects.filter(attempt__in=attempts, question__removed_at=None))
     for row in rows.annotate(comment=F("standing__mark__comment")).order_by("question__position"):
         answers[row.attempt_id].append(

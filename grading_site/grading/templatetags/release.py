@@ -15,6 +15,7 @@ from grading_site.grading.models import Appeal, Release
 from grading_site.grading.release.appeals import appeals_of
 from grading_site.grading.release.freezing import due_answers
 from grading_site.grading.release.results import withdrawals
+from grading_site.grading.tries import count_higher_tries
 from grading_site.prepared import prepared
 
 register = template.Library()
@@ -78,6 +79,11 @@ def returned_work(attempt: Attempt) -> dict[str, Any]:
         "attempt": attempt,
         "comments": commented.values_list("question", "question__full_label", "standing__mark__comment"),
     }
+
+
+@register.inclusion_tag("grading/release/higher_tries.html")
+def higher_tries(exam: Exam) -> dict[str, Any]:
+    return {"exam": exam, "count": exam.homework and count_higher_tries(exam)}
 
 
 @register.filter

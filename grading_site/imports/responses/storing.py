@@ -9,12 +9,14 @@ from dataclasses import replace
 from functools import cached_property
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from grading_site.accounts.names import names_agree
 from grading_site.accounts.rosters import apply_roster, renumber_student
 from grading_site.attempts.models import Attempt
+from grading_site.attempts.tries import hold_drafts
 from grading_site.exams.models import Exam, Question
 from grading_site.exams.numbering import lock_exam
 from grading_site.files.values import RosterEntry
@@ -166,15 +168,16 @@ class _Storing:
         lock_exam(self.exam)
         locked_state(batch.question_id)
         writer = Writer(self.questions[batch.question_id], self.choices, self.upload.owner, self.preview.compared_at)
-        writer.write(self._by_attempt(batch.answers), outcome)
+        writer.write(self._by_attempt(batch.answers, outcome), outcome)
         self.upload.parts.filter(role=UploadData.Role.BATCH, index=outcome.batches).delete()
         outcome.batches += 1
         outcome.seen += len(batch.answers)
 
-    def _by_attempt(self, answers: Sequence[ImportedAnswer]) -> dict[int, ImportedAnswer]:
-        """Students with no attempt get one. Those who are writing on the site are left alone."""
+    def _by_attempt(self, answers: Sequence[ImportedAnswer], outcome: Outcome) -> dict[int, ImportedAnswer]:
+        """Students with no attempt get one. Those who are writing, or handed in after the preview, are left alone."""
         by_number = {number: given for given in answers if (number := self.numbers.get(given.student, given.student))}
         students = dict(self.exam.course.students.filter(number__in=by_number).values_list("pk", "number"))
+        hold_drafts(self.exam, students)
         attempts = Attempt.objects.filter(exam=self.exam, student__in=students)
         sat, now = set(attempts.values_list("student", flat=True)), timezone.now()
         times = {"submitted_at": now, "first_in_at": now if self.choices.late else None}
@@ -187,5 +190,7 @@ class _Storing:
             ignore_conflicts=True,
         )
         submitted = attempts.exclude(submitted_at=None).select_for_update(no_key=True).order_by("pk")
-        by_student = dict(submitted.values_list("student", "pk"))
+        previewed = Q(ending=Attempt.Ending.IMPORT) | Q(submitted_at__lte=self.preview.compared_at)
+        by_student = dict(submitted.filter(previewed).values_list("student", "pk"))
+        outcome.kept += len(students) - len(by_student)
         return {by_student[pk]: by_number[number] for pk, number in students.items() if pk in by_student}

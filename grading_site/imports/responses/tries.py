@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.attempts.counting import recount_answers
 from grading_site.attempts.models import Attempt
-from grading_site.attempts.tries import copy_try, count_try
+from grading_site.attempts.tries import copy_try, count_try, hold_drafts
 from grading_site.exams.models import Exam, Question
 from grading_site.grading.locks import lock_scores
 from grading_site.imports.responses.comparing import answer_effect, stored_answers
@@ -33,6 +33,7 @@ def find_new_tries(
 def begin_try(exam: Exam, new: NewTry) -> None:
     """Its changed answers are left blank, for the file's to be written into them."""
     lock_scores(exam)
+    hold_drafts(exam, exam.attempts.filter(pk=new.attempt_id).values("student"))
     if (earlier := exam.attempts.filter(pk=new.attempt_id).first()) is None:
         raise Conflict(_("A student has handed in again since this preview. Preview the file again."))
     if earlier.ending != Attempt.Ending.SCAN:

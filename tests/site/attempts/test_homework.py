@@ -202,6 +202,7 @@ def test_returned_work_shows_its_comments_and_nothing_of_the_key(homework, retur
         assert "请订正" in page.text
         assert "储存营养物质" not in page.text
         assert 'class="score"' not in page.text
+    assert timezone.localdate(homework.due_at).isoformat() not in student.get(reverse("attempts:home")).text
     first, second = tries(student, homework)
     assert (first["counts"], first["total"], second["open"]) == (True, None, True)
     assert {answer["points"] for answer in first["answers"]} == {None}
@@ -272,6 +273,23 @@ def test_the_best_try_is_judged_with_the_marks_that_it_would_inherit(cast, homew
     page = teacher.post(reverse("release:choose_tries", args=[homework.pk]), {"rule": "best"}, follow=True)
     assert sheet(teacher, homework)[0] == (2 + 1, False)
     assert "Choose again then" in page.text
+
+
+def test_the_teacher_is_told_when_a_later_mark_makes_another_try_the_best(
+    cast, homework, returned, teacher, student, work
+):
+    def told():
+        work()
+        pages = (teacher.get(reverse(name, args=[homework.pk])) for name in ("attempts:monitor", "release:release"))
+        return ["totals more than the one that counts: 1." in page.text for page in pages]
+
+    second = write(student, homework, WEAK[0], "B")
+    assert told() == [False, False]
+    mark(answer_to(second, 2), 0, cast.teacher)
+    mark(answer_to(second, 1), 1, cast.teacher)
+    assert told() == [True, True]
+    teacher.post(reverse("release:choose_tries", args=[homework.pk]), {"rule": "best"})
+    assert (told(), sheet(teacher, homework)[0]) == ([False, False], (2.5, False))
 
 
 def test_deleting_a_try_counts_the_one_before_and_it_never_comes_back(homework, returned, teacher, student, work):
