@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 
-from django.db.models import TextChoices
+from django.db.models import Count, Max, TextChoices
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
@@ -94,7 +94,7 @@ def read_cells(
 def record_totals_seen(
     teacher: User, columns: Sequence[Column], students: Sequence[Student], *, spare_reserve: bool = False
 ) -> set[tuple[int, int]]:
-    """`record_grades_seen` for the papers behind these totals. A total, less the other scores, gives a grade away.
+    """`record_grades_seen` for papers with only one open answer, whose totals give its grade away.
 
     Returns the exam's and the student's id for each total that must be withheld.
     """
@@ -104,7 +104,8 @@ def record_totals_seen(
         answers = submitted_answers(
             attempt__exam__in=exams, attempt__student__in=some, question__type=Question.Type.OPEN
         )
-        papers |= {row[0]: row[1:] for row in answers.values_list("pk", "attempt__exam", "attempt__student")}
+        lone = answers.values_list("attempt__exam", "attempt__student").annotate(only=Max("pk"), count=Count("pk"))
+        papers |= {pk: (exam_id, student_id) for exam_id, student_id, pk, _one in lone.filter(count=1)}
     return {papers[pk] for pk in record_grades_seen(teacher, papers, spare_reserve=spare_reserve)}
 
 

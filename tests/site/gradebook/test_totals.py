@@ -163,9 +163,9 @@ def test_a_total_that_gives_a_grade_away_is_withheld_or_recorded_as_seen(book, e
         look()
         assert SeenGrade.objects.count() == 22
     SeenGrade.objects.all().delete()
-    exam.questions.filter(position=5).update(type="open")
-    page = book.client.get(book.url("grid"))
-    assert sum(row.cells[0].state == "withheld" for _student, row, _cells in page.context["table"]) >= 10
+    exam.questions.filter(position__gt=1).update(removed_at=timezone.now())
+    sheet = book.client.get(reverse("reports:grades", args=[exam.pk]), headers={"accept-language": "en"})
+    assert sheet.text.count("To be checked") == 2 * 10
 
 
 def test_a_student_sees_no_figure_that_rests_on_a_hidden_score(book, cast, client_of, work):
