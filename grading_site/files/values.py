@@ -180,6 +180,7 @@ class UndividedAnswer:
     """One answer to a whole compound question, or one document for a whole paper, whose own numbering is not clear.
 
     `questions` are the parts' positions. `suggestion` is a likely text for each, if there is one.
+    A document always has one, and `doubts` are the positions at which it may be wrong.
     """
 
     key: str
@@ -188,6 +189,7 @@ class UndividedAnswer:
     questions: tuple[int, ...]
     text: str
     suggestion: tuple[str, ...] = ()
+    doubts: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -212,7 +214,7 @@ class Responses:
     For a file with a row for each student, `columns` pairs each heading with the question that it was taken for.
     `ambiguous` holds a question and an answer to it, such as 2, that could be an option's number or an option's text.
     They were left as written, and someone must say which is meant.
-    Until someone divides an `undivided` answer, each of its parts has the whole text.
+    Until someone divides an `undivided` answer, each of its parts has the whole text, or a document's suggestion.
     Of a zip's `unmatched` files, those that nobody has given to a student are left out.
     """
 

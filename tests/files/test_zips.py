@@ -26,6 +26,8 @@ OPEN = [
     PaperQuestion(type=QuestionType.OPEN, prompt=prompt, label=str(number))
     for number, prompt in enumerate(["光合作用", "植物的根有哪些主要的功能？", "简述蒸腾作用的意义。"], 1)
 ]
+KEYS = ["利用光能制造有机物", "吸收水分，固定植株，储存营养", "降低叶片的温度，促进运输"]
+KEYED = [replace(question, reference=key) for question, key in zip(OPEN, KEYS, strict=True)]
 ROOTS = "1. 吸收水分\n2. 固定植株"
 
 
@@ -140,7 +142,6 @@ def test_an_answer_that_opens_with_the_words_of_its_stem_keeps_them():
     "text",
     [
         "制造有机物\n吸水\n降温",
-        "1. 制造有机物\n3. 降温",
         "1. 答：1. 制造有机物\n2. 放出氧气\n3. 储存能量",
         "第2题\n1. 吸水\n2. 固定\n3. 储存",
         "2. 根\n（1）吸水\n（2）固定\n（3）储存",
@@ -151,6 +152,53 @@ def test_an_answer_that_opens_with_the_words_of_its_stem_keeps_them():
 )
 def test_a_division_that_is_not_sure_is_put_to_the_teacher(text):
     assert divided(text) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1. 制造有机物\n3. 降温", ["制造有机物", "", "降温"]),
+        ("答：制造有机物\n答：吸收水分\n答：降温", ["制造有机物", "吸收水分", "降温"]),
+        ("答：吸收水分，固定植株。\n答：能降低叶片的温度。", ["", "吸收水分，固定植株。", "能降低叶片的温度。"]),
+        ("3. 能降低叶片温度\n1. 利用光能制造有机物\n2. 固定植株", ["利用光能制造有机物", "固定植株", "能降低叶片温度"]),
+        ("问题一：制造有机物 第2题 吸收水分\n第三题（5分）\n降温", ["制造有机物", "吸收水分", "降温"]),
+        ("1. 制造有机物\n2. 植物的根\n能吸收水分\n3. 降温", ["制造有机物", "植物的根\n能吸收水分", "降温"]),
+    ],
+)
+def test_the_standard_answers_help_to_divide_a_document(text, expected):
+    assert divided(text, KEYED) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "suggestion", "doubts"),
+    [
+        (f"{ROOTS}\n3. 储存营养", ("", f"{ROOTS}\n3. 储存营养", ""), (1, 2, 3)),
+        ("1. 喝水\n2. 站稳\n3. 存粮", ("喝水", "站稳", "存粮"), (1, 2, 3)),
+        ("1. 制造有机物\n2. 降低叶片的温度，促进运输", ("制造有机物", "降低叶片的温度，促进运输", ""), (1, 2, 3)),
+        ("1. 制造有机物\n吸收水分，固定植株\n3. 降温", ("制造有机物", "吸收水分，固定植株", "降温"), (1, 2, 3)),
+        ("1. 制造有机物。根能吸收水分。\n3. 降温", ("制造有机物。根能吸收水分。", "", "降温"), (1, 2)),
+    ],
+)
+def test_the_teacher_is_asked_where_the_words_do_not_bear_the_numbers_out(text, suggestion, doubts):
+    (asked,) = read({"学生甲.txt": text.encode()}, KEYED).undivided
+    assert (asked.suggestion, asked.doubts) == (suggestion, doubts)
+
+
+def test_the_rest_of_the_class_shows_what_each_answer_is_like():
+    answers = ["利用阳光制造养料", "吸收水分和固定植株", "降低叶片的温度"]
+    files = {"丙丁.txt": "\n".join(answers).encode()}
+    assert read(files, OPEN).undivided
+    for name, ending in (("学生甲", "。"), ("学生乙", "等")):
+        files[f"{name}.txt"] = "\n".join(f"第{at}题 {text}{ending}" for at, text in enumerate(answers, 1)).encode()
+    responses = read(files, OPEN)
+    assert ([one.text for one in responses.answers if one.name == "丙丁"], responses.undivided) == (answers, ())
+
+
+def test_the_teachers_division_stands_when_the_document_is_no_longer_in_doubt():
+    documents = [read_document("学生甲.txt", "答：吸收水分，固定植株。\n答：能降低叶片的温度。".encode())]
+    (asked,) = read_documents(documents, OPEN, Matching(roster=ROSTER), {}).undivided
+    responses = read_documents(documents, KEYED, Matching(roster=ROSTER), {asked.key: ["甲", "乙", ""]})
+    assert [one.text for one in responses.answers] == ["甲", "乙", ""]
 
 
 def test_closed_questions_are_read_from_a_copy_of_the_paper_or_from_a_list():
@@ -175,6 +223,20 @@ def test_sections_materials_and_parts_are_followed():
     copied += "（2）简述蒸腾作用的意义。\n降温"
     for last in (copied, "1.（1）吸水（2）降温", "1(1) 吸水\n1(2) 降温"):
         assert divided(f"一、名词解释\n1. 制造有机物\n二、材料题\n{last}", paper) == ["制造有机物", "吸水", "降温"]
+
+
+def test_an_answer_may_quote_the_material():
+    first, second = "某农田连续多日高温。", "作物的叶片出现了萎蔫。"
+    paper = [replace(question, material=f"<p>{first}{second}</p>") for question in OPEN[1:]]
+    for text in ("2. {}\n3. {}", "答：{}\n答：{}", first + second + "\n2.\n{}\n3.\n{}"):
+        assert divided(text.format(second, first), paper) == [second, first]
+
+
+def test_choices_below_a_heading_need_no_numbers_if_none_is_missing():
+    paper = [replace(MIXED[1], label=str(number), section=Section(heading="一、选择题")) for number in (1, 2, 3)]
+    paper.append(replace(KEYED[1], label="1", section=Section(heading="二、简答题")))
+    assert divided(f"一、选择题：BAC\n二、\n{ROOTS}", paper) == ["B", "A", "C", ROOTS]
+    assert divided(f"一、选择题：BC\n二、\n{ROOTS}", paper) is None
 
 
 def test_a_stems_own_punctuation_is_no_part_of_the_answer():

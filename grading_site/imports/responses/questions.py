@@ -12,14 +12,12 @@ from grading_site.exams.models import Exam, Question
 from grading_site.exams.transfer import section_values
 from grading_site.files.responses.compounds import Compound, compounds_of
 from grading_site.files.responses.labels import label_in
+from grading_site.files.specs import reference_of
 from grading_site.files.values import BadFile, PaperQuestion, Responses
 from grading_site.imports.responses.memory import SavedMatches
 from grading_site.imports.responses.values import Choices, NumberedQuestion, Numbering
 from grading_site.outline import main_questions, split_label
 from grading_site.richtext import from_text
-
-# Enough of a material to recognise it in a column's heading.
-MATERIAL_CHARS = 1_000
 
 
 @dataclass(frozen=True)
@@ -60,11 +58,12 @@ def as_read(question: Question, label: str = "") -> PaperQuestion:
     return PaperQuestion(
         type=spec.type,
         prompt=spec.prompt,
+        reference=reference_of(spec),
         options=spec.options,
         max_score=spec.max_score,
         label=label,
         section=section_values(question.section),
-        material=from_text(spec.material[:MATERIAL_CHARS]),
+        material=from_text(spec.material),
     )
 
 

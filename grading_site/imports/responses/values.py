@@ -63,7 +63,8 @@ class Choices:
     `prefix` goes before each number in the file. `option_numbers` says whether choices are the options' numbers.
     These two and `numbering` are worked out if they are None.
     A column may also go to one of the preview's `compounds`. `divisions` gives each part's text for an undivided
-    answer, by its key. With `accept_undivided`, each part of any other such answer gets the whole text.
+    answer, by its key. With `accept_undivided`, each part of any other such answer gets the whole text, and a
+    document its suggestion.
     `owners` gives a zip's unmatched file to a student's number, by its key, or with "" leaves it out. `join_files`
     reads all of one student's documents as one. With `skip_files`, any other unmatched file is left out.
     With `late`, homework that is new on the site is taken as handed in now, which may be after its due date.

@@ -16,7 +16,15 @@ from grading_site.files.values import UndividedAnswer, UnmatchedFile
 from grading_site.imports.models import Upload
 from grading_site.imports.responses import actions
 from grading_site.imports.responses.reading import UNDIVIDED_LISTED
-from grading_site.imports.responses.values import Choices, Effect, Numbering, Outcome, ResponsesPreview, StudentAction
+from grading_site.imports.responses.values import (
+    Choices,
+    Effect,
+    Numbering,
+    Outcome,
+    QuestionPreview,
+    ResponsesPreview,
+    StudentAction,
+)
 from grading_site.imports.views.pages import upload_page
 from grading_site.refusals import Refusal
 
@@ -64,13 +72,15 @@ def preview(request: HttpRequest, upload: Upload) -> HttpResponse:
             refusal = str(error)
         else:
             return redirect("imports:upload", upload.pk)
+    boxes = [(answer, _boxes(answer, read, choices)) for answer in read.undivided]
     context = _unmatched(read, choices) | {
         "effects": {effect.value: tally for effect, tally in read.effects.items()},
         "differences": _differences(read, choices),
         "menu": _menu(read),
         "ambiguous": [(read.questions[position - 1], text) for position, text in read.ambiguous[:1]],
         "menus": len(read.columns) * len(read.questions) <= MAX_MENU_ITEMS,
-        "undivided": [(answer, _boxes(answer, read, choices)) for answer in read.undivided],
+        "undivided": [each for each in boxes if not read.choices.divisions.get(each[0].key)],
+        "divided": [each for each in boxes if read.choices.divisions.get(each[0].key)],
         "files": [(file, (read.choices.owners | choices.owners).get(file.key)) for file in _files(read)],
         "undecided_files": len(read.undecided_files(choices)),
         "any_shared": any(file.shared for file in read.files),
@@ -140,16 +150,22 @@ def _divisions(sent: QueryDict, read: ResponsesPreview) -> dict[str, tuple[str, 
     """Emptying all of an answer's boxes takes its division back."""
     divisions = dict(read.choices.divisions)
     for answer in read.undivided:
-        texts = tuple(text.replace("\r\n", "\n").strip() for text in sent.getlist(f"divide-{answer.key}"))
-        if any(texts) or (texts and answer.key in divisions):
+        # A suggestion may open with an empty line, which stands for an empty first blank.
+        suggested = {text.strip(): text for text in answer.suggestion}
+        typed = (text.replace("\r\n", "\n").strip() for text in sent.getlist(f"divide-{answer.key}"))
+        texts = tuple(suggested.get(text, text) for text in typed)
+        is_accepted = answer.doubts and "accept_undivided" in sent and texts == answer.suggestion
+        if (any(texts) and not is_accepted) or (texts and answer.key in divisions):
             divisions[answer.key] = texts if any(texts) else ()
     return divisions
 
 
-def _boxes(answer: UndividedAnswer, read: ResponsesPreview, choices: Choices) -> list[tuple[str, str]]:
-    texts = choices.divisions.get(answer.key, () if choices.accept_undivided else answer.suggestion)
-    labels = [read.questions[position - 1].label for position in answer.questions]
-    return list(zip(labels, chain(texts, repeat("")), strict=False))
+def _boxes(answer: UndividedAnswer, read: ResponsesPreview, choices: Choices) -> list[tuple[QuestionPreview, str]]:
+    """Accepting gives a document its suggestion, and each part of any other answer the whole text."""
+    suggestion = () if choices.accept_undivided and not answer.doubts else answer.suggestion
+    texts = choices.divisions.get(answer.key, suggestion)
+    questions = [read.questions[position - 1] for position in answer.questions]
+    return list(zip(questions, chain(texts, repeat("")), strict=False))
 
 
 def _menu(read: ResponsesPreview) -> list[tuple[int, str]]:

@@ -44,7 +44,7 @@ def test_what_is_not_sure_waits_for_the_teacher_and_is_remembered(desk, cast):
     assert "Say first whose" in desk.confirm().text
 
     desk.confirm({field(desk, "owner-").replace("owner", "number"): "００１２４"})
-    assert "not divided" in desk.confirm().text
+    assert "not divided" in desk.confirm({field(desk, "divide-"): [""] * 5}).text
     desk.confirm({field(desk, "divide-"): ["固定植株", "B", "", "", ""]})
     desk.confirm({"late": "on"})
     assert [row[2] for row in stored(homework)] == [

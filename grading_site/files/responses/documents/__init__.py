@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.files.notices import Notices
 from grading_site.files.responses.documents.dividing import Divider
-from grading_site.files.responses.documents.owners import COMMON, find_owners, identity_lines
+from grading_site.files.responses.documents.owners import find_owners, identity_lines
 from grading_site.files.responses.documents.unpacking import UNREAD, Document, is_partly_unread, placeholder
 from grading_site.files.values import PaperQuestion, Response, Responses, UndividedAnswer
 
@@ -38,8 +38,7 @@ def read_documents(
     owners, notices = find_owners(documents, matching.roster, matching.owners, join=matching.join), Notices()
     copied = {*matching.paper_pictures, *(picture.digest for question in questions for picture in question.pictures)}
     texts = {student: _text(own, student.name, copied) for student, own in owners.documents.items() if own}
-    uses = Counter(line for text in texts.values() for line in set(map(str.strip, text.split("\n"))))
-    divider = Divider(questions, {line for line, count in uses.items() if count >= max(COMMON, len(texts) / 2)})
+    divider = Divider(questions, texts.values())
     doubt = _("It has a picture, or something that could not be read.")
     answers, undivided = [], []
     for student, text in texts.items():
@@ -47,9 +46,11 @@ def read_documents(
             for note in document.doubts:
                 notices.add(f"{document.path}: {note}")
         division = divider.divide(text)
-        parts: Sequence[str] = division.texts or [text] * len(questions)
-        if text and not division.sure and text.replace(UNREAD, "").strip():
-            key = sha256(f"{student.number}\n{len(questions)}\n{text}".encode(errors="replace")).hexdigest()[:16]
+        parts: Sequence[str] = division.texts
+        key = sha256(f"{student.number}\n{len(questions)}\n{text}".encode(errors="replace")).hexdigest()[:16]
+        if not text.replace(UNREAD, "").strip():
+            parts = [text] * len(questions)
+        elif division.doubts or divisions.get(key):
             undivided.append(
                 UndividedAnswer(
                     key=key,
@@ -58,6 +59,7 @@ def read_documents(
                     questions=tuple(range(1, len(questions) + 1)),
                     text=text,
                     suggestion=tuple(map(_within_limit, division.texts)),
+                    doubts=tuple(sorted(at + 1 for at in division.doubts)),
                 )
             )
             parts = divisions.get(key) or parts

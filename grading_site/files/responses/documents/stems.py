@@ -2,8 +2,8 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 from string import ascii_uppercase
 
@@ -12,7 +12,7 @@ from grading_site.files.values import PaperQuestion
 from termsim_engine.scoring.rubric import QuestionType
 
 MAX_FILL_CHARS = 60
-ALIKE = 0.8
+MAX_RETYPED_CHARS = 300
 TELLING_CHARS = 8
 
 NOTE = re.compile(
@@ -20,6 +20,11 @@ NOTE = re.compile(
 )
 """As in （5分） and 【简答题】."""
 _GAP = re.compile(r"[_＿]{2,}|(?<=[(（])\s*(?=[)）])")
+
+
+def terms(text: str) -> set[str]:
+    """Each pair of Chinese characters, and each longer word or number."""
+    return {*re.findall("(?=([一-鿿]{2}))", text), *re.findall(r"[a-z]{3,}|\d[\d.]*\d", text.lower())}
 
 
 class Text:
@@ -31,20 +36,12 @@ class Text:
         self.offsets = [at for at, char in enumerate(self.bare) if char.isalnum()]
         self.letters = "".join((half_width(text[at]).lower() or " ")[0] for at in self.offsets)
 
-    @cached_property
-    def lines(self) -> list[int]:
-        """Where each line that is not blank starts."""
-        return [line.start() for line in re.finditer(r"(?m)^[^\n]+", self.text) if line[0].strip()]
-
     def index(self, offset: int) -> int:
         """Of the first letter at or after this offset."""
         return bisect_left(self.offsets, offset)
 
     def line_end(self, offset: int) -> int:
         return end if (end := self.text.find("\n", offset)) >= 0 else len(self.text)
-
-    def line(self, offset: int) -> str:
-        return self.text[offset : self.line_end(offset)]
 
 
 @dataclass(frozen=True)
@@ -75,6 +72,7 @@ class Stem:
         self.question = question
         self.pieces = [_Piece.of(words) for words in _GAP.split(question.prompt)]
         self.letters = "".join(piece.letters for piece in self.pieces)
+        self.terms = terms(question.prompt)
         self.is_picked = question.type not in (QuestionType.OPEN, QuestionType.BLANK)
         if self.is_picked and self.pieces[-1].letters:
             # Students put a letter or a tick after the stem, whether or not it has brackets.
@@ -103,16 +101,6 @@ class Stem:
         is_apart = answer != rest or rest[:1] in ("", "答")
         return Copy(end + len(rest) - len(answer), tuple(fills)) if is_apart else None
 
-    def likeness_at(self, text: Text, start: int) -> Copy | None:
-        """An open stem that was retyped with a slip. Ask only after a label, as an answer may open much alike."""
-        asked = re.split("(?<=[?？])", text.line(start))[0]
-        words = text.letters[text.index(start) : text.index(start + len(asked))]
-        shorter, longer = sorted((len(words), len(self.letters)))
-        if self.question.type is not QuestionType.OPEN or shorter < max(TELLING_CHARS, longer / 2):
-            return None
-        likeness = SequenceMatcher(None, self.letters, words, autojunk=False)
-        return Copy(start + len(asked)) if likeness.quick_ratio() >= ALIKE and likeness.ratio() >= ALIKE else None
-
     def without_options(self, written: str) -> str:
         """A list of options is copied from the paper, but one option alone is an answer."""
         if self._options and all(option.search(written) for option in self._options):
@@ -130,6 +118,21 @@ class Stem:
             )
             for letter, option in zip(ascii_uppercase, self.question.options, strict=False)
         ]
+
+
+def retyped(text: Text, start: int, stems: Sequence[Stem], *, is_numbered: bool) -> dict[Stem, Copy]:
+    """The open stem that was retyped here with a slip. In a question, or above 答：, it may be shortened too."""
+    line = text.bare[start : min(text.line_end(start), start + MAX_RETYPED_CHARS)]
+    asked = line[: max(line.rfind("?"), line.rfind("？")) + 1]
+    may_be_short = bool(asked) or text.text.startswith("\n答", start + len(line))
+    if "=" in (words := asked or line) or not (stems and (may_be_short or is_numbered)):
+        return {}
+    used, end = terms(words), start + len(words)
+    shared, stem = max(((len(stem.terms & used), stem) for stem in stems), key=lambda each: each[0])
+    is_alike = shared >= max(3, 0.65 * len(used), (0.25 if may_be_short else 0.75) * len(stem.terms))
+    # An answer may open much alike, but goes on to say something of its own.
+    is_stem = asked or text.letters[text.index(end) - 2 : text.index(end)] in stem.letters
+    return {stem: Copy(end)} if is_alike and is_stem and stem.question.type is QuestionType.OPEN else {}
 
 
 def _fills(written: str, gaps: int, before: str, after: str) -> list[str]:
