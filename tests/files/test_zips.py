@@ -236,6 +236,7 @@ def test_choices_below_a_heading_need_no_numbers_if_none_is_missing():
     paper = [replace(MIXED[1], label=str(number), section=Section(heading="一、选择题")) for number in (1, 2, 3)]
     paper.append(replace(KEYED[1], label="1", section=Section(heading="二、简答题")))
     assert divided(f"一、选择题：BAC\n二、\n{ROOTS}", paper) == ["B", "A", "C", ROOTS]
+    assert divided(f"（一）选择\n1.Ｂ 2.A 3.C\n第二大题\n{ROOTS}", paper) == ["Ｂ", "A", "C", ROOTS]
     assert divided(f"一、选择题：BC\n二、\n{ROOTS}", paper) is None
 
 
@@ -287,6 +288,8 @@ def test_one_question_takes_the_whole_text_but_for_the_name_and_the_stem():
     assert divided(f"姓名：学生甲\n{ROOTS}", OPEN[1:2]) == [ROOTS]
     assert divided(f"作业\n1. 植物的根有哪些主要的功能？\n{ROOTS}", OPEN[1:2]) == [ROOTS]
     assert divided(restated := "根很重要，理由如下。\n植物的根有哪些主要的功能？吸水。", OPEN[1:2]) == [restated]
+    assert divided("周末作业\n学生甲 12号\n一、论述题\n1. 答：吸水\n2024010101 学生甲", OPEN[1:2]) == ["吸水"]
+    assert divided(working := "3+4=7\n答：学生甲有7个", OPEN[1:2]) == [working]
     assert divided("长" * 20_000, OPEN[1:2])[0].endswith(UNREAD)
 
 

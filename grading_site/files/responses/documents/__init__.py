@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from grading_site.files.limits import MAX_ANSWER_CHARS
 from grading_site.files.notices import Notices
 from grading_site.files.responses.documents.dividing import Divider
-from grading_site.files.responses.documents.owners import find_owners, identity_lines
+from grading_site.files.responses.documents.owners import find_owners, identity_lines, is_signature
 from grading_site.files.responses.documents.unpacking import UNREAD, Document, is_partly_unread, placeholder
 from grading_site.files.values import PaperQuestion, Response, Responses, UndividedAnswer
 
@@ -83,7 +83,7 @@ def _text(documents: Sequence[Document], name: str, paper_pictures: Collection[s
         lines = document.text.split("\n")
         for line in identity_lines(document.text, name):
             lines.remove(line)
-        texts.append(UNREAD if document.fault else "\n".join(lines))
+        texts.append(UNREAD if document.fault else "\n".join(line for line in lines if not is_signature(line, name)))
     text = "\n".join(texts)
     for digest in paper_pictures:
         text = text.replace(placeholder(digest), "")

@@ -16,7 +16,9 @@ SHORT_LINE = 40
 # This many terms in common may be chance.
 CHANCE = 1.5
 
-_KIND = re.compile(r".{0,3}(?:选择?|判断|填空|[简问解]答|[简论]述|计算|分析|材料|应用|阅读)题|名词解释")
+_KIND = re.compile(
+    ".{0,3}(?:选|计算|分析|材料|应用|阅读|解答|简述)题|(?:[单多不].{1,2})?(?:选择|判断|填空|[简问]答|论述)题?|名词解释"
+)
 _TITLE = re.compile("作业|练习|习题|报告|第.{1,2}[章节讲]")
 
 
@@ -81,7 +83,8 @@ class Outline:
                     self.names[at] = Text(section.heading).letters.removeprefix(ordinal)
 
     def clues(self, text: Text, line: Line, vocabulary: Vocabulary) -> Clues:
-        letters, is_han = text.letters[text.index(line.body) : text.index(line.end)], line.style.startswith("一")
+        letters = text.letters[text.index(line.body) : text.index(line.end)]
+        is_han = line.style.startswith(("一", "(一", "第一大"))
         may_head = (is_han or not line.style) and len(letters) > 1
         is_kind = may_head and bool(_KIND.fullmatch(letters))
         above = {at for at, name in self.names.items() if may_head and name.startswith(letters)}

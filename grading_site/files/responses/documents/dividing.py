@@ -66,15 +66,23 @@ class Divider:
         return Division(texts, {*doubts, *self._misplaced(texts)} if len(texts) > 1 else set())
 
     def _whole(self, text: Text, lines: Sequence[Line]) -> dict[int, Span]:
-        """But for a title that most of the class have, or that stands above the copied stem."""
-        span = None
+        """But for a title that most of the class have, or that stands above the copied stem or a label."""
+        span, is_below_titles = None, True
         for index, line in enumerate(lines):
             if line.copies and len(self.stems) == 1:
                 return {0: Span(index, line.copies[0].end)}
-            written = text.text[line.start : line.end].strip()
-            is_title = len(written) <= SHORT_LINE and not re.search(r"[。，；,;]|[:：]$|^答|\[", written)
-            span = span or (None if is_title and written in self.common else Span(index, line.start))
-            if not (is_title or written in self.common):
+            clues, written = self.outline.clues(text, line, self.vocabulary), text.text[line.start : line.end].strip()
+            is_label = line.style == "答:" or (line.number == 1 and not line.is_weak and not clues.is_heading)
+            if (
+                is_below_titles
+                and is_label
+                and not any(each.number == 2 and each.style == line.style for each in lines)
+            ):
+                return {0: Span(index, line.body if len(self.stems) == 1 else line.start)}
+            is_short = len(written) <= SHORT_LINE and not re.search(r"[。，；,;]|[:：]$|^答|\[", written)
+            span = span or (None if is_short and clues.is_common else Span(index, line.start))
+            is_below_titles = is_below_titles and (clues.is_title or clues.is_heading)
+            if not (is_short or clues.is_common):
                 break
         return {0: span or Span(0, 0)} if lines else {}
 
@@ -84,7 +92,7 @@ class Divider:
         items = [lines[span.line] for span in reading.spans.values()]
         is_list = len(items) > 1 and [line.number for line in items] == list(range(1, len(items) + 1))
         is_bare = not any(
-            one.copies or one.is_pick or not one.own or re.search("[题问答q]", one.style) for one in items
+            one.copies or one.is_pick or one.own[:1] in "(（" or re.search("[题问答q]", one.style) for one in items
         )
         if not (is_list and is_bare and self.vocabulary.is_telling):
             return reading

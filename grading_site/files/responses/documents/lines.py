@@ -9,7 +9,7 @@ from grading_site.files.responses.documents.stems import Copy, Stem, Text, retyp
 from grading_site.files.responses.labels import HAN_NUMBERS, folded
 
 _N, _HAN = rf"(?:\d{{1,3}}(?!\d)|[{HAN_NUMBERS}]{{1,3}})", f"[{HAN_NUMBERS}]"
-_SPACE, _PICK = r"[^\S\n]{0,20}", "[A-H√✓×✗对错TF]"
+_SPACE, _PICK = r"[^\S\n]{0,20}", "[A-HＡ-Ｈ√✓×✗对错TF]"
 _ENCLOSED = rf"(?:补充|【)?第[ ]?{_N}[ ]?[小大]?[题问]】?|[(（【\[]{_N}[)）】\]]|[①-⑳]"
 _LABEL = re.compile(
     rf"""[^\S\n]* ( (?:{_ENCLOSED} | (?:[问习]?题目?|答|[Qq](?:uestion)?)\ ?{_N}) [.．、:：]?

@@ -60,6 +60,13 @@ def identity_lines(text: str, name: str = "") -> list[str]:
     return found
 
 
+def is_signature(line: str, name: str) -> bool:
+    """The student's name with little else, anywhere in their document."""
+    words = half_width(line).casefold()
+    rest = re.sub(r"[\W\d_]|by|[号班级]", "", _words(words).replace(name.casefold(), "", 1))
+    return len(name) > 1 and name.casefold() in words and not rest and not _ANSWER.search(words)
+
+
 def find_owners(
     documents: Sequence[Document], roster: Mapping[str, str], decided: Mapping[str, str], *, join: bool
 ) -> Owners:

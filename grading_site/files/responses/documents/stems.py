@@ -96,7 +96,7 @@ class Stem:
         if gaps:
             closing = "".join(piece.after for piece in self.pieces[-gaps:]) + "。."
             return Copy(end + len(rest), (*fills, *_fills(rest, gaps, last.after, closing)))
-        answer = rest.lstrip(_signs(rest, last.after + "?。.:"))
+        answer = rest.lstrip(_signs(rest, last.after + "?。.:—"))
         # 光合作用是指… answers the stem 光合作用, and does not copy it.
         is_apart = answer != rest or rest[:1] in ("", "答")
         return Copy(end + len(rest) - len(answer), tuple(fills)) if is_apart else None
