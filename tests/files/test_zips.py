@@ -289,6 +289,7 @@ def test_one_question_takes_the_whole_text_but_for_the_name_and_the_stem():
     assert divided(f"作业\n1. 植物的根有哪些主要的功能？\n{ROOTS}", OPEN[1:2]) == [ROOTS]
     assert divided(restated := "根很重要，理由如下。\n植物的根有哪些主要的功能？吸水。", OPEN[1:2]) == [restated]
     assert divided("周末作业\n学生甲 12号\n一、论述题\n1. 答：吸水\n2024010101 学生甲", OPEN[1:2]) == ["吸水"]
+    assert divided("学生甲 初二（3）班\n吸水\n八年级三班学生甲", OPEN[1:2]) == ["吸水"]
     assert divided(working := "3+4=7\n答：学生甲有7个", OPEN[1:2]) == [working]
     assert divided("长" * 20_000, OPEN[1:2])[0].endswith(UNREAD)
 

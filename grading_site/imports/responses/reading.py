@@ -45,6 +45,7 @@ from grading_site.imports.responses.values import (
 )
 from grading_site.jobs.models import Job
 from grading_site.jobs.steps import Unfinished
+from grading_site.jobs.watchdog import watchdog
 from grading_site.outline import split_label
 from grading_site.refusals import Refusal
 
@@ -82,7 +83,7 @@ def read(job: Job) -> Unfinished | None:
         if isinstance(documents := open_documents(upload, data) if is_zip_of_files(data) else [], Unfinished):
             return documents
         if documents:
-            reader = partial(_read_documents, documents, exam, choices)
+            reader = partial(_read_documents, job, documents, exam, choices)
         reading, numbering = read_file(reader, exam, questions, memory, choices, with_paper=bool(with_paper))
     except BadFile:
         if choices == Choices(divisions=memory.divisions, owners=memory.owners):
@@ -162,7 +163,12 @@ def read(job: Job) -> Unfinished | None:
 
 
 def _read_documents(
-    documents: Sequence[Document], exam: Exam, choices: Choices, questions: Sequence[PaperQuestion], **_columns: object
+    job: Job,
+    documents: Sequence[Document],
+    exam: Exam,
+    choices: Choices,
+    questions: Sequence[PaperQuestion],
+    **_columns: object,
 ) -> Responses:
     matching = Matching(
         roster=dict(exam.course.students.filter(active=True).values_list("number", "name")),
@@ -170,7 +176,8 @@ def _read_documents(
         join=choices.join_files,
         paper_pictures=set(exam.pictures.values_list("digest", flat=True)),
     )
-    return read_documents(documents, questions, matching, choices.divisions)
+    with watchdog.long_task():
+        return read_documents(documents, questions, matching, choices.divisions, job.report)
 
 
 def _students(responses: Responses) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """A zip of students' documents, as the same responses that a sheet gives."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -13,6 +13,8 @@ from grading_site.files.responses.documents.dividing import Divider
 from grading_site.files.responses.documents.owners import find_owners, identity_lines, is_signature
 from grading_site.files.responses.documents.unpacking import UNREAD, Document, is_partly_unread, placeholder
 from grading_site.files.values import PaperQuestion, Response, Responses, UndividedAnswer
+
+PROGRESS_STUDENTS = 50
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +36,7 @@ def read_documents(
     questions: Sequence[PaperQuestion],
     matching: Matching,
     divisions: Mapping[str, Sequence[str]],
+    progress: Callable[[int, int], None] | None = None,
 ) -> Responses:
     owners, notices = find_owners(documents, matching.roster, matching.owners, join=matching.join), Notices()
     copied = {*matching.paper_pictures, *(picture.digest for question in questions for picture in question.pictures)}
@@ -41,7 +44,9 @@ def read_documents(
     divider = Divider(questions, texts.values())
     doubt = _("It has a picture, or something that could not be read.")
     answers, undivided = [], []
-    for student, text in texts.items():
+    for done, (student, text) in enumerate(texts.items()):
+        if progress and done % PROGRESS_STUDENTS == 0:
+            progress(done, len(texts))
         for document in owners.documents[student]:
             for note in document.doubts:
                 notices.add(f"{document.path}: {note}")

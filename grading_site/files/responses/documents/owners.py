@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from grading_site.files.notices import excerpt
 from grading_site.files.responses.documents.unpacking import Document
+from grading_site.files.responses.labels import HAN_NUMBERS
 from grading_site.files.students import MAX_NUMBER_CHARS
 from grading_site.files.text import half_width
 from grading_site.files.values import RosterEntry, UnmatchedFile
@@ -63,7 +64,7 @@ def identity_lines(text: str, name: str = "") -> list[str]:
 def is_signature(line: str, name: str) -> bool:
     """The student's name with little else, anywhere in their document."""
     words = half_width(line).casefold()
-    rest = re.sub(r"[\W\d_]|by|[号班级]", "", _words(words).replace(name.casefold(), "", 1))
+    rest = re.sub(rf"[\W\d_]|by|[{HAN_NUMBERS}初高年级班号]", "", _words(words).replace(name.casefold(), "", 1))
     return len(name) > 1 and name.casefold() in words and not rest and not _ANSWER.search(words)
 
 
