@@ -8,6 +8,8 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_data_path
 
+from termsim_engine.renaming import rename_when_free
+
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("CAIFEN_DATA") or user_data_path("caifen", appauthor=False)).expanduser().resolve()
@@ -41,7 +43,7 @@ def replace_secret_key(file: Path) -> None:
     """Under the lock, since Windows cannot replace a file while the running site reads it."""
     file.chmod(0o600)
     with _key_lock():
-        file.replace(data_folder() / "secret-key")
+        rename_when_free(file, data_folder() / "secret-key")
 
 
 def _key_lock() -> FileLock:

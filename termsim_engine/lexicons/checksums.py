@@ -5,6 +5,8 @@ import zlib
 from functools import cache
 from pathlib import Path
 
+from termsim_engine.renaming import rename_when_free
+
 CHECKSUMS = "checksums.json"
 
 
@@ -40,7 +42,7 @@ def is_damaged(folder: Path) -> bool:
 def _write(folder: Path, listed: dict[str, int]) -> None:
     draft = folder / f".{CHECKSUMS}"
     draft.write_text(json.dumps(listed), "utf-8")
-    draft.replace(folder / CHECKSUMS)
+    rename_when_free(draft, folder / CHECKSUMS)
 
 
 def _checksum(path: Path) -> int:

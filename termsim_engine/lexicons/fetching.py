@@ -12,6 +12,7 @@ from termsim_engine.lexicons.checksums import record_checksums, record_damage, r
 from termsim_engine.lexicons.mirrors import addresses_of
 from termsim_engine.lexicons.problems import Cause, FetchError, Problem, cause_of
 from termsim_engine.lexicons.resources import BASE_NAMES, HOWNET_GLOSSARY, HOWNET_TREE, OPTIONAL, Resources, Source
+from termsim_engine.renaming import rename_when_free
 
 # Bytes a second. HowNet comes before the models, so that the first grades have it, and must not hold them up for long.
 _HOWNET_LEAST_RATE = 20_000
@@ -118,7 +119,7 @@ def _install(resources: Resources, name: str, report: Report | None) -> None:
             ready = _copy(resources, name, scratch)
         record_checksums(ready)
         shutil.rmtree(resources.path(name), ignore_errors=True)
-        ready.rename(resources.path(name))
+        rename_when_free(ready, resources.path(name))
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
     shutil.rmtree(partial, ignore_errors=True)

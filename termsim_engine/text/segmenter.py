@@ -2,7 +2,9 @@
 
 import logging
 import marshal
+import uuid
 import warnings
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,13 +32,16 @@ class Segmenter:
     def __init__(self, cache_folder: Path) -> None:
         jieba.setLogLevel(logging.CRITICAL)
         self._tokenizer = tokenizer = jieba.Tokenizer()
-        tokenizer.tmp_dir, tokenizer.cache_file = str(cache_folder), _CACHE
         try:
             # jieba reads its cache a few bytes at a time, which takes three times as long.
             tokenizer.FREQ, tokenizer.total = marshal.loads((cache_folder / _CACHE).read_bytes())
-            tokenizer.initialized = True
         except (OSError, EOFError, ValueError):
-            tokenizer.initialize()
+            tokenizer.FREQ, tokenizer.total = words = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+            # jieba would write it through `tempfile`, which on Windows tries billions of names in a read-only folder.
+            with suppress(OSError):
+                (draft := cache_folder / f".{uuid.uuid4().hex}").write_bytes(marshal.dumps(words))
+                draft.replace(cache_folder / _CACHE)
+        tokenizer.initialized = True
 
     def cut(self, text: str) -> list[str]:
         """Pieces that join up to `text`, spaces and punctuation included."""
