@@ -1,4 +1,9 @@
-FROM python:3.12-slim
+FROM python:3.12-slim-trixie
+
+# pg_dump, for backups. It must be as new as the server in docker-compose.yml.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends postgresql-client-17 \
+    && rm -rf /var/lib/apt/lists/*
 
 # For a package mirror: docker compose build --build-arg PIP_INDEX_URL=...
 ARG PIP_INDEX_URL

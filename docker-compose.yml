@@ -15,6 +15,7 @@ x-caifen: &caifen
     # Passed on only if they are set.
     CAIFEN_URL:
     CAIFEN_CAREFUL:
+    CAIFEN_DAILY_BACKUP:
     CAIFEN_LLM_URL:
     CAIFEN_LLM_MODEL:
     CAIFEN_LLM_KEY:
@@ -44,10 +45,12 @@ services:
       redis:
         condition: service_healthy
 
-  # Fetches the language resources while the site is already open.
+  # Fetches the language resources while the site is already open, and makes the daily backups.
   fetcher:
     <<: *caifen
     command: caifen prepare --watch
+    # Converting a model must not slow a class down.
+    cpu_shares: 128
 
   web:
     <<: *caifen

@@ -22,11 +22,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock, Timeout
 
+from grading_site.cli import postgres
 from grading_site.cli.site import use_site
 from grading_site.settings.folders import replace_secret_key, secret_key
+from termsim_engine.renaming import rename_when_free
 
 FORMAT = 1
-MANIFEST, DATABASE, SECRET = "manifest.json", "caifen.sqlite3", "secret-key"
+MANIFEST, DATABASE, DUMP, SECRET = "manifest.json", "caifen.sqlite3", "caifen.dump", "secret-key"
 SCRATCH, LOCK, DESTINATION = "backup.partial", "backup.lock", "destination"
 
 
@@ -34,7 +36,7 @@ SCRATCH, LOCK, DESTINATION = "backup.partial", "backup.lock", "destination"
 @click.argument("file", required=False, type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path | None) -> None:
     """Save the whole site, even while it runs, to FILE or to the data folder's backups."""
-    _use_embedded_site()
+    use_site()
     if not connection.introspection.table_names():
         raise click.ClickException(_("There is no site in %(folder)s yet.") % {"folder": settings.DATA})
     if file and file.exists():
@@ -46,7 +48,9 @@ def backup(file: Path | None) -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 def restore(file: Path) -> None:
     """Replace the site's data with a backup, after backing up what is there now."""
-    _use_embedded_site()
+    use_site()
+    if connection.vendor != "sqlite":
+        raise _needs_pg_restore()
     with _scratch() as folder:
         unpacked = _unpack(file, folder / "unpacked")
         _upgrade(unpacked / DATABASE)
@@ -76,7 +80,7 @@ def migrate_with_backup() -> None:
 
 
 def write_backup(path: Path, *, check: bool = False) -> Path:
-    """With `check`, the file gets its name only once it has been read back as `restore` would read it."""
+    """With `check`, the file gets its name only once it has been read back."""
     with _scratch() as folder:
         return _write_zip(path, folder, check=check)
 
@@ -117,36 +121,50 @@ def _draft_of(path: Path) -> Path:
 
 def _write_zip(path: Path, scratch: Path, *, check: bool = False) -> Path:
     """The file appears whole or not at all, and only its owner can read it."""
-    copy, draft = scratch / DATABASE, _draft_of(path)
+    draft = _draft_of(path)
     try:
         (scratch / DESTINATION).write_bytes(os.fsencode(path.absolute()))
         draft.touch(mode=0o600, exist_ok=False)
-        # The copy is consistent even while the site writes, and holds nothing that was deleted, such as uploads.
-        with open_database(settings.DATABASES["default"]["NAME"]) as live:
-            live.execute("VACUUM INTO ?", [str(copy)])
+        copy = _copy_database(scratch)
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
                 archive.writestr(MANIFEST, json.dumps({"format": FORMAT, "caifen": version("caifen")}))
                 archive.writestr(SECRET, secret_key())
-                archive.write(copy, DATABASE)
+                archive.write(copy, copy.name)
             file.flush()
             os.fsync(file.fileno())
         if check:
             copy.unlink()
-            _unpack(draft, scratch / "unpacked")
-        return draft.replace(path)
-    except (OSError, sqlite3.Error) as error:
+            _read_back(draft, scratch / "unpacked")
+        return rename_when_free(draft, path)
+    except (OSError, sqlite3.Error, zipfile.BadZipFile, zlib.error) as error:
         raise _cannot_write(path, error) from error
+
+
+def _copy_database(folder: Path) -> Path:
+    if connection.vendor != "sqlite":
+        postgres.dump(folder / DUMP)
+        return folder / DUMP
+    # The copy is consistent even while the site writes, and holds nothing that was deleted, such as uploads.
+    with open_database(settings.DATABASES["default"]["NAME"]) as live:
+        live.execute("VACUUM INTO ?", [str(folder / DATABASE)])
+    return folder / DATABASE
+
+
+def _read_back(file: Path, folder: Path) -> None:
+    if connection.vendor == "sqlite":
+        _unpack(file, folder)
+    else:
+        with zipfile.ZipFile(file) as archive:
+            archive.extractall(folder)
 
 
 def _cannot_write(path: Path, error: Exception) -> click.ClickException:
     return click.ClickException(_("Cannot write %(file)s: %(cause)s") % {"file": path, "cause": error})
 
 
-def _use_embedded_site() -> None:
-    use_site()
-    if connection.vendor != "sqlite":
-        raise click.ClickException(_("This site is on PostgreSQL. Use pg_dump and pg_restore."))
+def _needs_pg_restore() -> click.ClickException:
+    return click.ClickException(_("A site on PostgreSQL is restored with pg_restore, as the deployment guide shows."))
 
 
 def _dated(name: str) -> Path:
@@ -197,6 +215,8 @@ def _unpack(file: Path, folder: Path) -> Path:
         with zipfile.ZipFile(file) as archive:
             if json.loads(archive.read(MANIFEST))["format"] > FORMAT:
                 raise _too_new()
+            if DUMP in archive.namelist():
+                raise _needs_pg_restore()
             archive.extractall(folder, [DATABASE, SECRET])
         with closing(sqlite3.connect(folder / DATABASE)) as database:
             if database.execute("PRAGMA integrity_check").fetchone() != ("ok",):

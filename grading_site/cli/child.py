@@ -29,5 +29,8 @@ if __name__ == "__main__":
     threading.Thread(target=watch, daemon=True).start()
     # Celery's advice is an option that `serve` lacks. `serve` gives the warning itself.
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    # Celery writes "Warm shutdown" and its advice on Ctrl+C to this stream alone, even with --quiet.
+    sys.__stdout__ = None  # type: ignore[misc]
     sys.argv.pop(0)
-    runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+    with suppress(KeyboardInterrupt):
+        runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)

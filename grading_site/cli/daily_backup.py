@@ -1,4 +1,4 @@
-"""The backup that `serve` makes each day, in a process of its own so that it can give way to an exam."""
+"""The daily backup, in a process of its own so that it can give way to an exam."""
 
 import hashlib
 import shutil
@@ -12,13 +12,15 @@ from pathlib import Path
 import click
 import msgspec
 from django.conf import settings
+from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from grading_site.cli import postgres
 from grading_site.cli.backup import dated_name, open_database, write_backup
 from grading_site.cli.site import use_site
 from grading_site.cli.supervisor import Child
-from grading_site.jobs.backups import Record, backups_enabled, changing_record, default_folder, read_record
+from grading_site.jobs.backups import Record, changing_record, default_folder, read_record
 from grading_site.settings.folders import secret_key
 
 LOOK_SECONDS = 60
@@ -51,7 +53,7 @@ class DailyBackup:
                     child.kill()
             elif time.monotonic() >= self.next_look:
                 self.next_look = time.monotonic() + LOOK_SECONDS
-                if backups_enabled() and _is_due(read_record()) and _has_data() and not _exam_is_on():
+                if settings.DAILY_BACKUP and _is_due(read_record()) and _has_data() and not _exam_is_on():
                     self.child = Child("backup", __name__, [], background=True)
 
 
@@ -97,7 +99,7 @@ def back_up() -> None:
 
 
 def _back_up_to(folder: Path, before: Record) -> str:
-    """Unless the data is as it was. Older files go only once the new one has passed `restore`'s checks.
+    """Unless the data is as it was. Older files go only once the new one has been read back.
 
     Returns the cause of a failure.
     """
@@ -108,7 +110,7 @@ def _back_up_to(folder: Path, before: Record) -> str:
         elif not folder.is_dir():
             return _("%(folder)s is missing. Is its disk plugged in?") % {"folder": folder}
         digest = _digest()
-        if digest != before.digest or latest not in before.present(folder):
+        if not digest or digest != before.digest or latest not in before.present(folder):
             _check_room(folder)
             # Recorded first, so that the file is known however this process ends.
             with changing_record() as record:
@@ -134,6 +136,9 @@ def _record_failure(cause: str) -> None:
 
 
 def _digest() -> str:
+    """Empty on PostgreSQL, whose data is saved whether or not it has changed."""
+    if connection.vendor != "sqlite":
+        return ""
     digest = hashlib.sha256(secret_key().encode())
     with open_database(settings.DATABASES["default"]["NAME"]) as live:
         for (table,) in live.execute("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name").fetchall():
@@ -147,7 +152,10 @@ def _digest() -> str:
 
 def _check_room(folder: Path) -> None:
     """The database is copied within the data folder, and then packed into `folder`, where it is at most as large."""
-    size = sum(file.stat().st_size for file in settings.DATA.glob("caifen.sqlite3*"))
+    if connection.vendor == "sqlite":
+        size = sum(file.stat().st_size for file in settings.DATA.glob("caifen.sqlite3*"))
+    else:
+        size = postgres.database_bytes()
     copies = 2 if folder.stat().st_dev == settings.DATA.stat().st_dev else 1
     for place in (folder, settings.DATA):
         if shutil.disk_usage(place).free < (needed := copies * size + SPARE_BYTES):
@@ -173,6 +181,5 @@ def _worth_keeping(newest_first: Mapping[str, datetime]) -> list[str]:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
-        use_site()
-        back_up()
+    use_site()
+    back_up()

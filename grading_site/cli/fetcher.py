@@ -4,7 +4,6 @@ The work has a process of its own, since converting a model takes much memory an
 """
 
 import math
-import signal
 import sys
 import threading
 import time
@@ -13,7 +12,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 import click
-from django.conf import settings
 from django.db import DatabaseError, close_old_connections
 from django.utils.translation import gettext as _
 
@@ -82,17 +80,6 @@ def _wanted(resources: Resources, failed: Mapping[str, Cause], *, asked: bool) -
     return names
 
 
-def keep_fetching() -> None:
-    """For a site that `serve` does not run. The fetching process ends with this one."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    fetcher = Fetcher()
-    while True:
-        with suppress(DatabaseError):
-            close_old_connections()
-            fetcher.attend()
-        time.sleep(settings.SWEEP_SECONDS)
-
-
 def fetch_and_report(names: list[str]) -> None:
     from grading_site.jobs.downloads import Stage, Transfer, chosen_resources, record_transfers, transfers_of
     from grading_site.jobs.models import Download
@@ -132,6 +119,5 @@ def fetch_and_report(names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    with suppress(KeyboardInterrupt):
-        use_site()
-        fetch_and_report(sys.argv[1:])
+    use_site()
+    fetch_and_report(sys.argv[1:])

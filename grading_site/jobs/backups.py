@@ -4,7 +4,6 @@ It is a file beside the database, so that restoring an old backup does not bring
 """
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,12 +12,12 @@ from pathlib import Path
 
 import msgspec
 from django.conf import settings
-from django.db import connection
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from filelock import FileLock
 
 from grading_site.refusals import Refusal
+from termsim_engine.renaming import rename_when_free
 
 OVERDUE = timedelta(days=2)
 OWN_FOLDER = "caifen-backups"
@@ -52,7 +51,6 @@ class Record:
 class BackupStatus:
     """`newest` is when the newest file in `folder` or the data folder was made. At `checked_at` it held all data."""
 
-    supported: bool
     enabled: bool
     folder: str
     kept: int
@@ -66,15 +64,10 @@ def default_folder() -> Path:
     return settings.DATA / "backups"
 
 
-def backups_enabled() -> bool:
-    return settings.DAILY_BACKUP and connection.vendor == "sqlite"
-
-
 def backup_status() -> BackupStatus:
     record = read_record()
-    present, enabled = record.present(record.folder, default_folder()), backups_enabled()
+    present, enabled = record.present(record.folder, default_folder()), settings.DAILY_BACKUP
     return BackupStatus(
-        supported=connection.vendor == "sqlite",
         enabled=enabled,
         folder=str(record.folder),
         kept=len(record.present(record.folder)),
@@ -87,7 +80,7 @@ def backup_status() -> BackupStatus:
 
 def choose_backup_folder(folder: str) -> None:
     """Empty for the data folder. The next backup is due at once, and those made so far stay where they are."""
-    if not backups_enabled():
+    if not settings.DAILY_BACKUP:
         raise Refusal(_("Daily backups are switched off."))
     if folder := folder.strip().strip('"'):
         if not (Path(folder).is_absolute() and os.path.isdir(folder)):  # noqa: PTH112
@@ -96,7 +89,9 @@ def choose_backup_folder(folder: str) -> None:
         own = Path(folder) if Path(folder).name == OWN_FOLDER else Path(folder, OWN_FOLDER)
         try:
             own.mkdir(exist_ok=True)
-            tempfile.TemporaryFile(dir=own).close()
+            # Not `tempfile`, which on Windows tries billions of names in a folder that refuses them all.
+            (probe := own / ".writable").write_bytes(b"")
+            probe.unlink()
         except OSError as error:
             raise Refusal(_("Cannot write %(file)s: %(cause)s") % {"file": own, "cause": error}) from error
         folder = str(own)
@@ -119,7 +114,7 @@ def changing_record() -> Iterator[Record]:
             file.write(msgspec.json.encode(record))
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(settings.DATA / "backups.json")
+        rename_when_free(draft, settings.DATA / "backups.json")
 
 
 def _read() -> Record:

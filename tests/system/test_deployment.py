@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,7 +16,7 @@ import requests
 import yaml
 
 from benchmarks.exam_day_servers import fresh_database, redis_server
-from tests.serving import caifen, environment, free_port, until
+from tests.serving import MANAGE, caifen, environment, free_port, until
 
 ROOT = Path(__file__).resolve().parents[2]
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text("utf-8"))["services"]
@@ -27,6 +28,12 @@ from tests.cast import hand_in, make_cast, make_exam
 exam = make_exam(make_cast())
 for number in range({STUDENTS}):
     hand_in(exam, str(number), f"根从土壤里吸水，还用{{number + 2}}条侧根固定植株。", "B" if number % 2 else "A")
+"""
+# As the fetcher runs it, without the minute that it waits.
+WATCH = """
+from grading_site.cli import daily_backup, prepare
+daily_backup.LOOK_SECONDS = 0
+prepare.prepare(["--watch"])
 """
 
 
@@ -92,7 +99,7 @@ def addresses(tmp_path):
         }
 
 
-def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, resources, tmp_path):
+def test_the_compose_services_start_become_healthy_grade_an_exam_and_back_it_up(addresses, resources, tmp_path):
     with Container("prepare", tmp_path / "prepare", addresses) as prepare:
         assert prepare.process.wait(300) == 0, prepare.log
     assert f"https://{PUBLIC_HOST}/setup/" in prepare.log
@@ -121,6 +128,21 @@ def test_the_compose_services_start_become_healthy_and_grade_an_exam(addresses, 
         assert [container.log for container in containers if "Traceback" in container.log] == []
         assert_served_only_over_https(f"http://127.0.0.1:{addresses['8000']}", "/sign-in/")
     assert {container.process.returncode for container in containers} == {0}
+    assert_backed_up_daily(tmp_path / "data", prepare.variables)
+
+
+def assert_backed_up_daily(data, variables):
+    watching = environment(data, **variables, CAIFEN_DAILY_BACKUP="1", CAIFEN_CAREFUL="0")
+    with subprocess.Popen([*MANAGE, "shell", "-c", WATCH], env=watching) as fetcher:
+        try:
+            (backup,) = until(lambda: list(data.glob("backups/*-daily.zip")))
+        finally:
+            fetcher.terminate()
+    with zipfile.ZipFile(backup) as archive, fresh_database(os.environ["CAIFEN_TEST_POSTGRES"]) as new:
+        assert archive.read("secret-key") == (data / "secret-key").read_bytes()
+        subprocess.run(["pg_restore", "--single-transaction", "-d", new], input=archive.read("caifen.dump"), check=True)
+        with psycopg.connect(new) as restored:
+            assert restored.execute("SELECT count(*) FROM attempts_attempt").fetchone() == (STUDENTS,)
 
 
 def assert_served_only_over_https(site, path):

@@ -1,5 +1,6 @@
 """The teacher's home, and a course's exams."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Count, Prefetch, Q, QuerySet
@@ -24,7 +25,7 @@ from grading_site.exams.courses import delete_course, restore_course
 from grading_site.exams.forms import NewExamForm
 from grading_site.exams.models import Exam
 from grading_site.exams.papers import with_counts
-from grading_site.jobs.backups import backups_enabled, read_record
+from grading_site.jobs.backups import read_record
 
 RECENT_EXAMS = 5
 
@@ -48,7 +49,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "form": form,
         "page": page,
         "recent_exams": RECENT_EXAMS,
-        "backup_failure": teacher.is_admin and backups_enabled() and read_record().failure,
+        "backup_failure": teacher.is_admin and settings.DAILY_BACKUP and read_record().failure,
         "archived_count": archived.count(),
         "deleted_count": deleted.count(),
     }

@@ -33,8 +33,7 @@ def test_it_says_when_nothing_is_grading_and_how_much_waits(exam, page):
 def test_it_says_when_hownet_is_absent_and_when_workers_differ(page, settings):
     settings.CAREFUL = True
     add_worker()
-    assert "CAIFEN_HOWNET" not in page().text
-    assert "The workers differ" not in page().text
+    assert '<p class="alert' not in page().text
     add_worker("two", hownet=False)
     assert "CAIFEN_HOWNET" in page().text
     assert "The workers differ" in page().text
