@@ -10,6 +10,7 @@ import webbrowser
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 from django.conf import settings
@@ -72,12 +73,12 @@ def start(folder: Path, host: str, demo: bool) -> None:
     try:
         lock = serve.lock_site(host, demo=demo)
     except serve.AlreadyRunning:
-        _open_running(host)
+        _open_running(folder, host)
         return
     with lock:
         _prepare_window(keep_awake=host in EVERYWHERE)
         port = _free_port(host)
-        _address_file().write_text(json.dumps({"host": host, "port": port}), "ascii")
+        _address_file().write_text(json.dumps({"host": host, "port": port, "folder": str(folder)}), "ascii")
         for carried in (folder / CARRIED_RESOURCES, folder.parent / CARRIED_RESOURCES):
             # Copied, not used in place, so that deleting this folder after an upgrade loses nothing.
             _copy_resources(carried, Resources.from_environment().folder)
@@ -88,17 +89,16 @@ def _address_file() -> Path:
     return settings.DATA / "address.json"
 
 
-def _last_address() -> tuple[str, int]:
+def _last_start() -> dict[str, Any]:
     try:
-        address = json.loads(_address_file().read_bytes())
+        return json.loads(_address_file().read_bytes())
     except (OSError, ValueError):
-        return "127.0.0.1", PORTS[0]
-    return address["host"], address["port"]
+        return {"host": "127.0.0.1", "port": PORTS[0]}
 
 
 def _free_port(host: str) -> int:
     """The last one if it is free, since students' open pages and printed slips name it."""
-    for port in (_last_address()[1], *PORTS):
+    for port in (_last_start()["port"], *PORTS):
         with suppress(click.ClickException):
             serve.check_free(host, port)
             return port
@@ -149,8 +149,15 @@ def _open_browser(port: int) -> None:
     webbrowser.open(setup_link(_site(port)) or f"{_site(port)}/")
 
 
-def _open_running(wanted_host: str) -> None:
-    host, port = _last_address()
+def _open_running(folder: Path, wanted_host: str) -> None:
+    running = _last_start()
+    host, port = running["host"], running["port"]
+    # Or the old version would open, and pass for the new one.
+    if running.get("folder", str(folder)) != str(folder):
+        raise click.ClickException(
+            "另一个文件夹里的采分正在运行。请先关闭它的窗口，再双击这个文件。\n"
+            "Caifen is running from another folder. Close its window, then double-click this file again."
+        )
     if not serve.responds(host, port):
         raise click.ClickException("采分已在另一个窗口中启动，请稍候。Caifen has been started in another window; wait.")
     if wanted_host in EVERYWHERE and host not in EVERYWHERE:

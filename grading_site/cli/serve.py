@@ -98,10 +98,15 @@ def _switch_to_demo_data() -> None:
 
 
 def check_free(host: str, port: int) -> None:
+    family, everywhere = (socket.AF_INET6, "::") if ":" in host else (socket.AF_INET, "0.0.0.0")
     try:
-        # Windows lets one program listen everywhere while another has the same port on the loopback address.
-        for address in {host, _local(host)}:
-            socket.create_server((address, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server((host, port), family=family).close()
+        if sys.platform == "win32":
+            # Windows lets one program listen everywhere while another takes its visitors at a single address.
+            for address in (everywhere, _local(host)):
+                with socket.socket(family) as probe:
+                    # Listening too would make the firewall ask.
+                    probe.bind((address, port))
     except OSError as error:
         message = _("Cannot listen on %(host)s, port %(port)d (%(cause)s). Choose another with --host or --port.")
         cause = str(error.strerror).partition(" (while")[0]
@@ -152,17 +157,19 @@ def _supervise(children: list[supervisor.Child], fetcher: Fetcher) -> None:
     while True:
         if time.monotonic() >= next_sweep:
             next_sweep = time.monotonic() + settings.SWEEP_SECONDS
-            with suppress(DatabaseError):
+            # A file that cannot be read for a moment, as while an antivirus holds it, must not stop the site.
+            with suppress(DatabaseError, OSError):
                 close_old_connections()
                 request_grading()
                 _kill_silent_workers(children)
-                fetcher.attend()
                 daily_backup.attend()
-            clear_scratch()
-            # Restoring another site's backup brings its key, which the children read only as they start.
-            if key != (key := secret_key()):
-                for child in children:
-                    child.ask_to_stop()
+                fetcher.attend()
+            with suppress(OSError):
+                clear_scratch()
+                # Restoring another site's backup brings its key, which the children read only as they start.
+                if key != (key := secret_key()):
+                    for child in children:
+                        child.ask_to_stop()
         for child in children:
             if not child.running() and time.monotonic() - child.started > RESTART_SECONDS:
                 click.echo(_("A process stopped (%(name)s). Starting it again.") % {"name": child.name}, err=True)

@@ -17,7 +17,7 @@ def test_a_double_click_opens_the_site_on_a_free_port_and_a_backup_is_made_while
     command = [sys.executable, "-m", "grading_site.cli.desktop", str(tmp_path / "采分 (1)")]
     variables = environment(data, BROWSER="echo opened %s", CAIFEN_CAREFUL="0")
 
-    def click(*arguments, typed=""):
+    def click(*arguments, typed="", command=command):
         return subprocess.run(
             [*command, *arguments], env=variables, input=typed, capture_output=True, encoding="utf-8", timeout=300
         )
@@ -33,6 +33,8 @@ def test_a_double_click_opens_the_site_on_a_free_port_and_a_backup_is_made_while
             assert f":{busy}/" not in link
             assert 'type="password"' in requests.get(link).text
             assert click("start").stdout == f"opened {link}\n"
+            upgraded = click("start", command=[*command[:-1], str(tmp_path / "新版")])
+            assert (upgraded.stdout, "Close its window" in upgraded.stderr) == ("", True)
 
             assert "已备份" in click("tools", typed="1\n").stdout
         finally:

@@ -10,11 +10,14 @@ import zipfile
 from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
+import click
 import psutil
 import pytest
 import requests
 
+from grading_site.cli import serve
 from termsim_engine.lexicons.resources import MIRROR_SETTINGS
 from tests.cast import PASSWORD
 from tests.engine.test_encoder import write_small_bert
@@ -66,6 +69,7 @@ def test_serve_backs_up_and_migrates_prints_a_link_that_creates_the_admin_and_no
         family = site.process.children(recursive=True)
         assert len(family) >= 2
         assert ("running as root" in site.output) == (os.geteuid() == 0)
+        assert_it_outlasts_an_unreadable_file(site)
         site.process.kill()
         until(lambda: not any(map(is_alive, family)))
         assert site.query("SELECT count(*) FROM grading_mark") == [(0,)]
@@ -75,6 +79,16 @@ def test_serve_backs_up_and_migrates_prints_a_link_that_creates_the_admin_and_no
         apps = {app for (app,) in database.execute("SELECT app FROM django_migrations")}
     assert "exams" in apps
     assert "grading" not in apps
+
+
+def assert_it_outlasts_an_unreadable_file(site):
+    """Each sweep clears a killed backup's leftovers, and then reads the key."""
+    (site.data / "unreadable").symlink_to(site.data)
+    (site.data / "unreadable").replace(site.data / "secret-key")
+    for _sweep in range(2):
+        (site.data / "backup.partial").mkdir()
+        until(lambda: site.process.poll() is not None or not (site.data / "backup.partial").exists())
+    assert site.process.poll() is None, site.output
 
 
 def is_alive(process):
@@ -90,6 +104,13 @@ def test_a_port_in_use_is_refused_in_one_line(tmp_path):
     assert done.returncode == 1
     assert "--port" in done.stderr
     assert len(done.stderr.splitlines()) == 1
+
+
+def test_on_windows_a_port_is_in_use_if_it_is_on_any_address(monkeypatch):
+    """Or the demo would take this computer's visitors from a site that is open to a class."""
+    monkeypatch.setattr(serve, "sys", SimpleNamespace(platform="win32"))
+    with socket.create_server(("127.0.0.2", 0)) as taken, pytest.raises(click.ClickException, match="--port"):
+        serve.check_free("127.0.0.1", taken.getsockname()[1])
 
 
 def test_the_demo_keeps_to_its_own_data_and_starts_with_no_network(tmp_path):
@@ -145,6 +166,7 @@ def test_the_site_opens_with_no_resources_and_grades_by_itself_once_they_have_co
         assert "Starting it again" not in site.output
         assert "--uid" not in site.output
         assert "Traceback" not in site.output
+    assert "shutdown" not in site.output
 
 
 def test_a_backup_of_a_running_site_restores_into_another_running_site(tmp_path, fill):
