@@ -11,7 +11,7 @@ def main() -> None:
     from grading_site import cli
 
     if len(sys.argv) < 2 or sys.argv[1] in (*cli.VERBS, "-h", "--help", "--version"):
-        cli.main()
+        cli.main("python manage.py")
     else:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "grading_site.settings.site")
         execute_from_command_line()

@@ -115,7 +115,9 @@ def main(arguments: "list[str]") -> None:
     else:
         install(".", "installed-for-running")
         # Not through manage.py, which answers a mistyped verb with one of Django's own commands.
-        hand_over("-P", "-c", "from grading_site.cli import main; main()", *arguments)
+        program = "import sys; from grading_site.cli import main; main(sys.argv.pop(1))"
+        typed = subprocess.list2cmdline([Path(sys.executable).name.removesuffix(".exe"), sys.argv[0]])
+        hand_over("-P", "-c", program, typed, *arguments)
 
 
 if __name__ == "__main__":

@@ -44,12 +44,13 @@ class Verbs(click.Group):
 
 
 @click.group(cls=Verbs, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="caifen")
+@click.version_option(package_name="caifen", prog_name="caifen")
 def caifen() -> None:
     """Caifen grades Chinese short answers."""
 
 
-def main() -> None:
+def main(command: str = "caifen") -> None:
+    """`command` is what the user types before a verb. Help and advice repeat it."""
     from grading_site.files.values import BadFile
 
     for stream in (sys.stdout, sys.stderr):
@@ -61,6 +62,6 @@ def main() -> None:
         os.environ["DJANGO_SETTINGS_MODULE"] = "grading_site.settings.offline"
         django.setup()
     try:
-        caifen(prog_name="caifen")
+        caifen(prog_name=command)
     except BadFile as refusal:
         sys.exit(str(refusal))

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from grading_site.chunking import chunks
 from grading_site.cli.cache import DiskCache
-from grading_site.cli.resources import fetch_inference_model, load_language
+from grading_site.cli.resources import fetch_inference_model, fetching_command, load_language
 from grading_site.grading.batches import AnsweredQuestion
 from termsim_engine.grader import Grader
 from termsim_engine.scoring.evidence import Assessment
@@ -27,9 +27,8 @@ def load_grader(questions: Sequence[AnsweredQuestion], *, quick: bool) -> Grader
     if not quick and any(is_judged(asked.question) for asked in questions):
         fetch_inference_model(grader.language.resources)
         if not grader.careful_version:
-            click.echo(
-                _("Grading by words only, without the inference model. `caifen resources` fetches it."), err=True
-            )
+            notice = _("Grading by words only, without the inference model. `%(command)s` fetches it.")
+            click.echo(notice % {"command": fetching_command()}, err=True)
     return grader
 
 

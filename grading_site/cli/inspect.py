@@ -91,7 +91,7 @@ def answers(file: Path, paper_file: Path, as_json: bool) -> None:
 @inspect.command()
 @click.argument("files", type=FILE, nargs=-1, required=True)
 @click.option("--paper", "paper_file", type=FILE, required=True, help="The paper that the sheet was made from.")
-@click.option("--digits", type=click.IntRange(1, MAX_DIGITS), help="As for `caifen sheet`. Found out if not given.")
+@click.option("--digits", type=click.IntRange(1, MAX_DIGITS), help="As for `sheet`. Found out if not given.")
 @json_option
 def scans(files: Sequence[Path], paper_file: Path, digits: int | None, as_json: bool) -> None:
     """Each answer on scanned answer sheets, and whether a person must check it."""

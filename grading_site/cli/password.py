@@ -16,7 +16,7 @@ def password(username: str) -> None:
     from grading_site.accounts.users import reset_password, stored_username
 
     if User._meta.db_table not in connection.introspection.table_names():
-        raise click.ClickException(_("There are no accounts yet. Run caifen serve to create the admin."))
+        raise click.ClickException(_("There are no accounts yet. Start the site to create the admin."))
     account = User.objects.filter(username=stored_username(username)).first()
     if account is None:
         message = _("There is no user %(username)s. The admins are: %(admins)s")

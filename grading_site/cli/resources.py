@@ -28,6 +28,11 @@ def resources(source: str | None, as_json: bool) -> None:
         _show(found, as_json)
 
 
+def fetching_command() -> str:
+    """As this user would type it, who may have no `caifen` command."""
+    return f"{click.get_current_context().find_root().info_name} resources"
+
+
 def load_language() -> "Language":
     """The resources that the environment names, fetched first if they are missing."""
     from termsim_engine.similarity.language import Language
@@ -45,11 +50,11 @@ def fetch_or_refuse(found: Resources, *, retry: bool = False) -> None:
         refusal = [_("Grading needs these resources. Run the command again, and it goes on where it stopped.")]
         if settings := [MIRROR_SETTINGS[problem.name] for problem in required if problem.cause in NETWORK_CAUSES]:
             advice = _(
-                "In China, `caifen resources --source china` uses hf-mirror.com and the universities' mirrors. "
+                "In China, `%(command)s --source china` uses hf-mirror.com and the universities' mirrors. "
                 "Name a mirror of your own in %(settings)s. "
                 "With no internet, give --source a resources folder copied from another computer."
             )
-            refusal.append(advice % {"settings": ", ".join(settings)})
+            refusal.append(advice % {"command": fetching_command(), "settings": ", ".join(settings)})
         raise click.ClickException("\n".join(refusal))
 
 
@@ -70,9 +75,11 @@ def show_problem(problem: Problem) -> None:
 def missing_resource(missing: ResourceMissing) -> click.ClickException:
     refusal = _(
         "This needs the language resource “%(name)s”, which is missing. "
-        "Run `caifen resources` to fetch it, or set %(setting)s to a folder that holds it."
+        "Run `%(command)s` to fetch it, or set %(setting)s to a folder that holds it."
     )
-    return click.ClickException(refusal % {"name": missing.name, "setting": missing.setting})
+    return click.ClickException(
+        refusal % {"name": missing.name, "command": fetching_command(), "setting": missing.setting}
+    )
 
 
 def _show(found: Resources, as_json: bool) -> None:

@@ -26,13 +26,17 @@ echo 请先解压：右键单击压缩包，选择“全部解压缩”，再到
 echo Unzip first: right-click the zip, choose "Extract All", and double-click this file in the new folder.
 pause
 """
+# PowerShell finds a file in the present folder only by its path.
+COMMAND = """\
+@"%~dp0python\\python.exe" -c "from grading_site.cli import main; main(r'.\\caifen.bat')" %*
+"""
 ON_FAILURE = "if not %errorlevel%==0 (pause & exit /b 1)"
 BATCH_FILES = {
     "启动 Start.bat": LAUNCHER.format(arguments="start", ending=ON_FAILURE),
     "启动并让学生访问 Start for a class.bat": LAUNCHER.format(arguments="start --host 0.0.0.0", ending=ON_FAILURE),
     "演示 Demo.bat": LAUNCHER.format(arguments="start --demo", ending=ON_FAILURE),
     "备份、恢复、密码 Tools.bat": LAUNCHER.format(arguments="tools", ending="pause"),
-    "caifen.bat": '@"%~dp0python\\python.exe" -c "from grading_site.cli import main; main()" %*\n',
+    "caifen.bat": COMMAND,
 }
 
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -15,6 +16,7 @@ from termsim_engine.lexicons.fetching import fetch, fetch_missing
 from termsim_engine.lexicons.problems import Cause
 from termsim_engine.lexicons.resources import NAMES, ResourceMissing, Resources
 from termsim_engine.similarity.language import Language
+from tests import serving
 from tests.mirrors import Mirror
 
 HOWNET = {"WHOLE.DAT": "0 pet|宠 0\n".encode(), "hownet.txt": "猫咪\tN\tpet|宠\n".encode()}
@@ -134,6 +136,21 @@ def test_this_computers_faults_are_named_and_cost_no_second_download(mirror, tmp
     assert (fetch(here, "hownet"), len(mirror.asked)) == (None, 2)
 
 
+def test_a_finished_resource_waits_for_the_antivirus_that_is_reading_it(mirror, tmp_path, monkeypatch):
+    rename, read = Path.replace, set()
+
+    def refuse_once(draft, target):
+        if draft not in read:
+            read.add(draft)
+            raise PermissionError
+        return rename(draft, target)
+
+    for name in ("rename", "replace"):
+        monkeypatch.setattr(Path, name, refuse_once)
+    here = Resources(tmp_path, mirrors={"hownet": mirror.url})
+    assert (fetch(here, "hownet"), here.has("hownet")) == (None, True)
+
+
 def test_too_little_space_is_noticed_before_the_download(mirror, tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: Mock(free=500_000_000))
     problem = fetch(Resources(tmp_path, mirrors={"encoder": mirror.url}), "encoder")
@@ -152,7 +169,7 @@ def test_the_source_decides_which_hosts_are_asked(mirror, tmp_path, monkeypatch,
 def mirrored(mirror, folder):
     settings = ("CAIFEN_HOWNET_MIRROR", "CAIFEN_CONDA_CHANNEL", "HF_ENDPOINT", "PIP_INDEX_URL")
     return dict.fromkeys(settings, mirror.url) | {
-        "CAIFEN_RESOURCES": folder,
+        "CAIFEN_RESOURCES": str(folder),
         "CAIFEN_HOWNET": "",
         "HF_HUB_DISABLE_XET": "",
     }
@@ -169,10 +186,11 @@ def test_a_copied_folder_works_with_no_network(caifen, copied, mirror):
     assert not any(path.is_symlink() for path in copied.folder.rglob("*"))
 
 
-def test_mirrors_that_lack_the_files_give_one_refusal_that_names_the_settings(caifen, mirror, tmp_path):
+def test_mirrors_that_lack_the_files_give_one_refusal_that_names_the_settings(mirror, tmp_path):
     mirror.files = {}
-    done = caifen("resources", "--json", **mirrored(mirror, tmp_path))
+    done = serving.caifen(tmp_path, "resources", "--json", **mirrored(mirror, tmp_path))
     assert done.returncode == 1
+    assert "`python manage.py resources --source china`" in done.stderr
     assert "Traceback" not in done.stderr
     assert "hf-mirror.com" in done.stderr
     assert "PIP_INDEX_URL, CAIFEN_CONDA_CHANNEL, HF_ENDPOINT" in done.stderr

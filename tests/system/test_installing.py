@@ -31,7 +31,7 @@ def checkout(tmp_path):
         shutil.copy(ROOT / name, root / name)
     # As the site's child processes do, this finds the package only through the .pth file.
     program = "import subprocess, sys; subprocess.run([sys.executable, '-P', '-m', 'grading_site'], check=True)"
-    (root / "grading_site/cli/__init__.py").write_text(f"def main(): {program}", "ascii")
+    (root / "grading_site/cli/__init__.py").write_text(f"def main(command): {program}", "ascii")
     (root / "grading_site/__main__.py").write_text("print('imported')", "ascii")
     venv.create(root / ".venv", symlinks=os.name != "nt")
     (root / ".venv/installed-for-tests").touch()
@@ -75,6 +75,11 @@ def test_a_chinese_folder_that_the_system_names_in_gbk_is_refused_before_anythin
     done = run(checkout, "import os; os.fsencode = lambda path: str(path).encode('gbk')", PYTHONUTF8="1")
     assert "路径不能有中文" in done.stderr
     assert not list(libraries(checkout).glob("*.pth"))
+
+
+def test_the_command_is_told_how_it_was_typed(checkout):
+    (checkout / "grading_site/cli/__init__.py").write_text("def main(*given): import sys; print(*given, sys.argv[1:])")
+    assert run(checkout, "sys.argv.append('grade')").stdout.endswith(" scripts/run.py ['grade']\n")
 
 
 def test_a_failed_installation_names_a_mirror_and_is_tried_again(checkout):
